@@ -1,0 +1,1 @@
+"""The folder of rule pages and library models, installed as `splitlint.knowledge`."""

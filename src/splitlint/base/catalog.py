@@ -1,0 +1,34 @@
+"""The list of rules. A rule exists because `rules/` has a page named `CODE-name.md`."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import NamedTuple
+
+from splitlint.base.knowledge import KNOWLEDGE
+
+# Indexed by the first digit of a code.
+FAMILIES = ("tool", "preprocessing", "overlap", "time", "group", "selection", "target")
+
+
+class Rule(NamedTuple):
+    code: str
+    name: str
+
+    @property
+    def family(self) -> str:
+        return FAMILIES[int(self.code[3])]
+
+    def page(self) -> str:
+        return (KNOWLEDGE / f"{self.code}-{self.name}.md").read_text(encoding="utf-8")
+
+    def summary(self) -> str:
+        """The first paragraph under the page's title, on one line."""
+        return " ".join(self.page().split("\n\n")[1].split())
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    """Every rule by its code, in order."""
+    rules = (Rule(*page.stem.split("-", 1)) for page in sorted(KNOWLEDGE.glob("SPL*.md")))
+    return {rule.code: rule for rule in rules}

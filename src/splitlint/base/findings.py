@@ -1,0 +1,59 @@
+"""What splitlint reports, in the coordinates of the user's own file."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["warning", "error"]
+Confidence = Literal["low", "medium", "high"]
+Role = Literal["split", "learn", "train", "evaluate", "select", "evidence", "call"]
+Applicability = Literal["safe", "unsafe"]
+
+# Each from least to most.
+SEVERITIES: tuple[Severity, ...] = ("warning", "error")
+CONFIDENCES: tuple[Confidence, ...] = ("low", "medium", "high")
+
+
+class Location(NamedTuple):
+    """Counts from 1, columns in code points, end column exclusive.
+
+    `path` is absolute. In a notebook `cell` counts all cells and lines are within the cell.
+    """
+
+    path: str
+    cell: int | None
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Related(NamedTuple):
+    role: Role
+    message: str
+    location: Location
+
+
+class Edit(NamedTuple):
+    """Replaces the text at `location`; an empty location inserts."""
+
+    location: Location
+    text: str
+
+
+class Fix(NamedTuple):
+    applicability: Applicability
+    title: str
+    edits: tuple[Edit, ...]
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    confidence: Confidence
+    message: str
+    location: Location
+    label: str  # A few words to print under `location`.
+    related: tuple[Related, ...]
+    suggestion: str
+    fix: Fix | None = None

@@ -1,0 +1,1 @@
+"""One module a rule. Each reads the trace; none walks syntax or names a library."""
