@@ -1,0 +1,30 @@
+"""The settings of one file, with every source of configuration already applied."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Confidence
+from splitlint.base.task import Task
+
+if TYPE_CHECKING:
+    from splitlint.libraries.schema import CallModel
+
+
+class ConfigError(Exception):
+    """Configuration that cannot be used. The message is one line, written for the user."""
+
+
+class Settings(NamedTuple):
+    rules: frozenset[str] = frozenset(all_rules())
+    min_confidence: Confidence = "medium"
+    task: Task = Task()
+    models: tuple[CallModel, ...] = ()
+
+    def __repr__(self) -> str:
+        """The same in every process, which a set's own order is not: it keys the cache."""
+        return (
+            f"Settings(rules={sorted(self.rules)}, min_confidence={self.min_confidence!r}, "
+            f"task={self.task!r}, models={self.models!r})"
+        )
