@@ -1,0 +1,14 @@
+"""How a path is written for the user."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def shown_path(path: str | Path, start: str | Path = os.curdir) -> str:
+    """Relative to `start`, with forward slashes on every system."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # On another Windows drive.
+        return Path(path).as_posix()

@@ -1,0 +1,57 @@
+"""Finds and reads configuration files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from splitlint.base.paths import shown_path
+from splitlint.config.settings import ConfigError
+from splitlint.config.tables import Config, read_config, within
+from splitlint.config.values import read_table
+
+_PYPROJECT = "pyproject.toml"
+# In order of precedence within one folder.
+CONFIG_NAMES = ("splitlint.toml", _PYPROJECT)
+
+
+def config_in(folder: Path) -> Config | None:
+    for name in CONFIG_NAMES:
+        # Unlike `Path.is_file`, this does not raise in a folder that we may not enter.
+        if os.path.isfile(folder / name) and (config := load_config(folder / name, folder)):  # noqa: PTH113
+            return config
+    return None
+
+
+def load_config(path: Path, root: Path) -> Config | None:
+    """None for a `pyproject.toml` that has no table for splitlint."""
+    with within(shown_path(path)):
+        table = _own_table(path)
+        return None if table is None else read_config(table, root)
+
+
+def _own_table(path: Path) -> Mapping[str, Any] | None:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ConfigError(f"cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError("is not saved as UTF-8, which TOML requires") from None
+    shared = path.name == _PYPROJECT
+    if shared and "splitlint" not in text.lower():
+        return None
+
+    import tomli
+
+    try:
+        document = tomli.loads(text)
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"is not valid TOML: {error}") from None
+    for tool, table in read_table("tool", document.get("tool", {})).items():
+        if tool.lower() == "splitlint":
+            if not shared and (stray := document.keys() - {"tool"} - {"project", "build-system"}):
+                raise ConfigError(f"`{min(stray)}` stands outside the `tool.splitlint` table")
+            return read_table("tool.splitlint", table)
+    return None if shared else document

@@ -1,0 +1,163 @@
+"""What a `[tool.splitlint]` table may hold, checked in full when it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from splitlint.base.findings import CONFIDENCES, SEVERITIES, Confidence, Severity
+from splitlint.base.task import Task
+from splitlint.config.patterns import Patterns
+from splitlint.config.selection import Selection, matching, read_selectors
+from splitlint.config.settings import ConfigError
+from splitlint.config.task import TASK_KEYS, task_from_table
+from splitlint.config.values import (
+    check_keys,
+    read_choice,
+    read_flag,
+    read_table,
+    read_text,
+    read_texts,
+)
+
+if TYPE_CHECKING:
+    from splitlint.libraries.schema import CallModel
+
+OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
+COLOR_CHOICES = ("auto", "always", "never")
+
+_LAYER_KEYS = ("select", "extend-select", "ignore", "min-confidence", "fail-on", "task")
+_RUN_CHOICES = {"output-format": OUTPUT_FORMATS, "color": COLOR_CHOICES}
+_RUN_FLAGS = ("force-exclude", "no-cache", "statistics", "exit-zero", "quiet")
+_RUN_KEYS = (*_RUN_CHOICES, *_RUN_FLAGS, "jobs")
+_MODEL_KEYS = ("calls", "methods")
+KEYS = (
+    *_LAYER_KEYS,
+    *("exclude", "per-file-ignores", "overrides", "baseline"),
+    *_MODEL_KEYS,
+    *_RUN_KEYS,
+)
+
+
+class Layer(NamedTuple):
+    """What one source sets: a file's top level, one of its overrides, or the command line."""
+
+    selection: Selection = Selection()
+    min_confidence: Confidence | None = None
+    fail_on: Severity | None = None
+    task: Mapping[str, Any] = {}
+
+
+class FileIgnore(NamedTuple):
+    paths: Patterns
+    negated: bool
+    codes: frozenset[str]
+
+
+class Config(NamedTuple):
+    """One configuration file. With no arguments, the defaults."""
+
+    layer: Layer = Layer()
+    overrides: tuple[tuple[Patterns, Layer], ...] = ()
+    file_ignores: tuple[FileIgnore, ...] = ()
+    exclude: Patterns | None = None
+    baseline: Path | None = None
+    models: tuple[CallModel, ...] = ()
+    run_options: Mapping[str, Any] = {}  # Defaults for flags of `check`, by their Python names.
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Puts the place before the message of a `ConfigError`."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{place}: {error}") from None
+
+
+def read_config(table: Mapping[str, Any], root: Path) -> Config:
+    """Paths and patterns in the table are relative to `root`."""
+    for key in TASK_KEYS:
+        if key in table:
+            raise ConfigError(f"`{key}` belongs in the `task` table")
+    check_keys(table, KEYS)
+    overrides = table.get("overrides", [])
+    if not isinstance(overrides, list):
+        raise ConfigError("`overrides` must be a list of tables, each headed in double brackets")
+    file_ignores = read_table("per-file-ignores", table.get("per-file-ignores", {}))
+    return Config(
+        layer=_read_layer(table),
+        overrides=tuple(_read_override(n, item, root) for n, item in enumerate(overrides, 1)),
+        file_ignores=tuple(_read_file_ignore(*item, root) for item in file_ignores.items()),
+        exclude=Patterns(read_texts("exclude", table.get("exclude", [])), root),
+        baseline=root / read_text("baseline", table["baseline"]) if "baseline" in table else None,
+        models=_read_models(table),
+        run_options={
+            key.replace("-", "_"): _read_run_option(key, table[key])
+            for key in _RUN_KEYS
+            if key in table
+        },
+    )
+
+
+def _read_layer(table: Mapping[str, Any]) -> Layer:
+    selectors: dict[str, Any] = {
+        key.replace("-", "_"): _read_rules(key, table[key])
+        for key in ("select", "extend-select", "ignore")
+        if key in table
+    }
+    choices: dict[str, Any] = {
+        key.replace("-", "_"): read_choice(key, table[key], allowed)
+        for key, allowed in (("min-confidence", CONFIDENCES), ("fail-on", SEVERITIES))
+        if key in table
+    }
+    task = {key: table[key] for key in TASK_KEYS if key in table}
+    task |= read_table("task", table.get("task", {}))
+    with within("task"):
+        task_from_table(task, Task())
+    return Layer(Selection(**selectors), task=task, **choices)
+
+
+def _read_rules(key: str, value: object) -> tuple[str, ...]:
+    selectors = read_texts(key, value)
+    with within(key):
+        return read_selectors(selectors)
+
+
+def _read_override(number: int, value: object, root: Path) -> tuple[Patterns, Layer]:
+    with within(f"override {number}"):
+        table = read_table("overrides", value)
+        check_keys(table, ("paths", *_LAYER_KEYS, *TASK_KEYS))
+        if not table.get("paths"):
+            raise ConfigError("`paths` must say which files it is for")
+        return Patterns(read_texts("paths", table["paths"]), root), _read_layer(table)
+
+
+def _read_file_ignore(pattern: str, value: object, root: Path) -> FileIgnore:
+    with within("per-file-ignores"):
+        codes = matching(_read_rules(pattern, value))
+    return FileIgnore(Patterns([pattern.removeprefix("!")], root), pattern.startswith("!"), codes)
+
+
+def _read_run_option(key: str, value: object) -> object:
+    if key in _RUN_CHOICES:
+        return read_choice(key, value, _RUN_CHOICES[key])
+    if key in _RUN_FLAGS:
+        return read_flag(key, value)
+    if type(value) is not int or value < 1:
+        raise ConfigError(f"`{key}` must be a whole number, 1 or more")
+    return value
+
+
+def _read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
+    described = {key: table[key] for key in _MODEL_KEYS if key in table}
+    if not described:
+        return ()
+    from splitlint.libraries.schema import ModelError, read_models
+
+    try:
+        return read_models(described)
+    except ModelError as error:
+        raise ConfigError(str(error)) from None
