@@ -1,0 +1,1 @@
+"""Runs the analysis over files and decides what is reported."""

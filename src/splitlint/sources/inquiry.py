@@ -1,0 +1,126 @@
+"""Everything that checking one file asks about other files, kept so that it can be asked again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from splitlint.sources.imports import imports_in
+from splitlint.sources.project import Project, ProjectFiles
+from splitlint.sources.relevance import Relevance
+from splitlint.sources.search import Searches, Words, words_in
+
+_Answer = TypeVar("_Answer")
+_SEARCHES = ("writers_of", "is_called_elsewhere", "users_of")
+_QUESTIONS = ("depend_on", "find_module", "reaches_trigger", *_SEARCHES)
+
+
+class Record(NamedTuple):
+    """One question to an `Inquiry` and its answer, in types that JSON keeps."""
+
+    question: str
+    path: str
+    arguments: list[Any]
+    answer: Any
+    stamp: str  # For a search: the state of the project that gave this answer.
+
+
+class Indexes:
+    """What the inquiries of one run share."""
+
+    def __init__(self, files: ProjectFiles) -> None:
+        self.files = files
+        self._searches: dict[Project, Searches] = {}
+        self._relevance: dict[frozenset[str], Relevance] = {}
+
+    def searches(self, path: Path) -> Searches:
+        project = self.files.project_of(path)
+        if project not in self._searches:
+            self.files.stamp(project)  # Taken before any file is read, so it is never too new.
+            self._searches[project] = Searches(self.files, project)
+        return self._searches[project]
+
+    def relevance(self, triggers: frozenset[str]) -> Relevance:
+        if triggers not in self._relevance:
+            self._relevance[triggers] = Relevance(self.files, triggers)
+        return self._relevance[triggers]
+
+
+class Inquiry:
+    """`words` is called only when needed, since loading the library models takes time."""
+
+    def __init__(self, indexes: Indexes, words: Callable[[], Words]) -> None:
+        self.files = indexes.files
+        self._indexes = indexes
+        self._words = words
+        self._records: dict[tuple[object, ...], Record] = {}
+
+    @property
+    def records(self) -> list[Record]:
+        return list(self._records.values())
+
+    def confirms(self, records: Sequence[Record]) -> bool:
+        """Whether these questions still get these answers."""
+        for record in records:
+            path = Path(record.path)
+            key = (record.question, path, *record.arguments)
+            if record.question not in _QUESTIONS:
+                return False
+            if record.stamp and record.stamp == self._stamp(path):
+                self._records[key] = record
+            else:
+                getattr(self, record.question)(path, *record.arguments)
+                if self._records[key].answer != record.answer:
+                    return False
+        return True
+
+    def is_modelling(self, path: Path, text: str) -> bool:
+        """False only for code in which, with all that it imports, no rule can find anything."""
+        if not self._words().triggers.isdisjoint(words_in(text)):
+            return True
+        modules = (self.find_module(path, name, level) for name, level in imports_in(text))
+        return any(self.reaches_trigger(module) for module in modules if module)
+
+    def depend_on(self, path: Path) -> None:
+        self._note("depend_on", path, (), self.files.digest(path))
+
+    def find_module(self, importer: Path, name: str, level: int) -> Path | None:
+        module = self.files.find_module(name, importer, level)
+        self._note("find_module", importer, (name, level), module and str(module))
+        return module
+
+    def reaches_trigger(self, module: Path) -> bool:
+        answer = self._indexes.relevance(self._words().triggers).reaches_trigger(module)
+        return self._note("reaches_trigger", module, (), answer)
+
+    def writers_of(self, reader: Path, file_name: str) -> list[Path]:
+        found = self._indexes.searches(reader).writers_of(file_name, self._words())
+        return self._note_paths("writers_of", reader, (file_name,), found - {reader})
+
+    def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:
+        answer = self._indexes.searches(definer).is_called_elsewhere(function_name, definer)
+        return self._note("is_called_elsewhere", definer, (function_name,), answer)
+
+    def users_of(self, path: Path) -> list[Path]:
+        found = self._indexes.searches(path).users_of(path, self._words())
+        return self._note_paths("users_of", path, (), found)
+
+    def _stamp(self, path: Path) -> str:
+        return self.files.stamp(self.files.project_of(path))
+
+    def _note_paths(
+        self, question: str, path: Path, arguments: tuple[object, ...], found: set[Path]
+    ) -> list[Path]:
+        paths = sorted(found)
+        self._note(question, path, arguments, [str(path) for path in paths])
+        return paths
+
+    def _note(
+        self, question: str, path: Path, arguments: tuple[object, ...], answer: _Answer
+    ) -> _Answer:
+        key = (question, path, *arguments)
+        if key not in self._records:
+            stamp = self._stamp(path) if question in _SEARCHES else ""
+            self._records[key] = Record(question, str(path), list(arguments), answer, stamp)
+        return answer

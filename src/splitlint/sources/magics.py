@@ -1,0 +1,169 @@
+"""Rewrites IPython's syntax as Python, keeping the code that really runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from splitlint.sources.lexing import STRING, line_end, statement_end
+
+# Magics whose Python runs in the notebook's own namespace. What `timeit` assigns is lost.
+_SHARED = "time|prun|capture|memit|debug"
+_OPTIONS = r"(?:[ \t]+(?:-[lsTD][ \t]+\S+|--?[a-zA-Z][\w-]*))*"
+_TARGETS = r"[\w(\[*][\w.,()\[\]*'\" \t]*=[ \t]*"
+_AUTOMAGICS = "pip3?|conda|mamba|cd|ls|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib"
+
+_HINT = re.compile(r"\n[ \t]*(?:[%!?]|# ?%time )|= *[%!]|\?\n|\.run_(?:cell|line)_magic|\.magic\(")
+_CELL_MARKER = re.compile(r"\n# ?(?:%%(?!\w)|In ?\[[\d ]*\]|<codecell>|COMMAND -{10})")
+_DATABRICKS = "# Databricks notebook source"
+
+# These are compiled on first use: most scripts need none of them.
+_RUNS_PYTHON = rf"({_TARGETS})?%(?:{_SHARED}){_OPTIONS}[ \t]+(?=[^\s%!#])"
+_ASSIGNS = rf"({_TARGETS})[%!]"
+_HELP = r"[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*$"
+_AUTOMAGIC = (
+    rf"(?:{_AUTOMAGICS})[ \t]+(?!(?:in|is|if|and|or|not)\b)(?:[\w\"'~$]|\.\.|\.?/[^\s=/]|--?\w)"
+)
+_EXPORTED = (
+    rf"({_TARGETS})?get_ipython\(\)\.(?:"
+    rf"run_cell_magic\(u?['\"](?:{_SHARED})['\"], *u?(?:{STRING}), *u?(?=['\"])"
+    rf"|run_line_magic\(u?['\"](?:{_SHARED})['\"], *u?(?=['\"])"
+    rf"|magic\(u?(?=['\"](time )))({STRING})\)(?=[ \t]*(?:#|$))"
+)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "", "\\": "\\", "'": "'", '"': '"'}
+
+
+class Piece(NamedTuple):
+    """A run of the rewritten text, and the offset in the source that it starts from."""
+
+    text: str
+    origin: int
+
+
+def cell_starts(script: str) -> list[int]:
+    """Where the cells of a jupytext, Databricks or exported notebook start; `[0]` for others."""
+    return [0, *(marker.start() + 1 for marker in _CELL_MARKER.finditer(script))]
+
+
+def rewrite_script(script: str) -> list[Piece]:
+    databricks = script.startswith(_DATABRICKS)
+    if not databricks and not _HINT.search(f"\n{script}\n"):
+        return [Piece(script, 0)]
+    has_cells = databricks or _CELL_MARKER.search(f"\n{script}") is not None
+    return list(_Rewriter(script, is_cell=False, has_cells=has_cells).pieces())
+
+
+def rewrite_cell(cell: str) -> list[Piece]:
+    header = re.match(r"\s*%%(\w*)", cell)
+    if header and not _is_shared(header[1]):
+        return [Piece("\n", 0)]
+    return list(_Rewriter(cell, is_cell=True, has_cells=False).pieces())
+
+
+def _is_shared(magic: str) -> bool:
+    return magic in _SHARED.split("|")
+
+
+class _Rewriter:
+    def __init__(self, source: str, *, is_cell: bool, has_cells: bool) -> None:
+        self._source = source
+        self._is_cell = is_cell
+        self._has_cells = has_cells
+        # IPython drops the prompts of pasted code, and the indentation that a cell starts with.
+        self._margin: re.Pattern[str] | None = None
+        if is_cell and re.match(r"\s*>>> ", source):
+            self._margin = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |(?=\n))")
+        elif is_cell and (first := re.search(r"(?m)^([ \t]*)(?!%%)[^\s#]", source)) and first[1]:
+            self._margin = re.compile(f"[ \t]{{1,{len(first[1])}}}")
+
+    def pieces(self) -> Iterator[Piece]:
+        source = self._source
+        position = 0
+        while position < len(source):
+            if self._margin and (margin := self._margin.match(source, position)):
+                position = margin.end()
+            end = line_end(source, position)
+            line = source[position:end].lstrip(" \t\f")
+            start = end - len(line)
+            yield Piece(source[position:start], position)
+            pieces, end = self._statement(line, start)
+            yield from pieces
+            yield Piece("\n", end)
+            position = end + 1
+
+    def _statement(self, line: str, start: int) -> tuple[list[Piece], int]:
+        """Rewrites the statement whose first line is `line`, and says where it ends."""
+        end = start + len(line)
+        if line.startswith("#"):
+            return self._comment(line, start)
+        if line.startswith("%%"):
+            if self._has_cells and not _is_shared(re.split(r"\W", line[2:])[0]):
+                end = self._cell_end(start)
+            return [], end
+        if "%" in line and (found := re.match(_RUNS_PYTHON, line)):
+            code, end = self._python(start + found.end())
+            return [Piece(found[1] or "", start), *code], end
+        if "get_ipython" in line and (found := re.match(_EXPORTED, line)):
+            return list(_exported(found, start)), end
+        if (
+            line.startswith(("%", "!", "?"))
+            or ("?" in line and re.match(_HELP, line))
+            or (self._is_cell and re.match(_AUTOMAGIC, line))
+        ):
+            return [Piece("pass", start)], self._continued(start)
+        if ("%" in line or "!" in line) and (found := re.match(_ASSIGNS, line)):
+            targets = found[1]
+            if not targets.count("'") % 2 and not targets.count('"') % 2:
+                return [Piece(f"{targets}get_ipython()", start)], self._continued(start)
+        return self._python(start)
+
+    def _python(self, start: int) -> tuple[list[Piece], int]:
+        end = statement_end(self._source, start, [])
+        return [Piece(self._source[start:end], start)], end
+
+    def _comment(self, line: str, start: int) -> tuple[list[Piece], int]:
+        """jupytext and Databricks save magics as comments."""
+        if self._has_cells and re.match(rf"# MAGIC %(?:python|%(?:{_SHARED}))\b", line):
+            end = self._cell_end(start)
+            body = re.compile(r"\n# MAGIC ?(.*)").finditer(self._source, start, end)
+            return list(_rewrite_extract([Piece(f"{b[1]}\n", b.start(1)) for b in body])), end
+        if self._has_cells and (found := re.match(r"#(?: MAGIC)? ?%time +(?=\w)", line)):
+            code = line[found.end() :]
+            if statement_end(f"{code}\n", 0, []) == len(code):
+                return [Piece(code, start + found.end())], start + len(line)
+        return [Piece(line, start)], start + len(line)
+
+    def _cell_end(self, position: int) -> int:
+        marker = _CELL_MARKER.search(self._source, position)
+        return marker.start() if marker else len(self._source)
+
+    def _continued(self, position: int) -> int:
+        """The end of a magic, which a backslash carries on to the next line."""
+        end = line_end(self._source, position)
+        while self._source[end - 1] == "\\" and end < len(self._source):
+            end = line_end(self._source, end + 1)
+        return end
+
+
+def _exported(call: re.Match[str], start: int) -> Iterator[Piece]:
+    """nbconvert writes a timed cell as a string: `get_ipython().run_cell_magic('time', '', '…')`."""
+    line = call.string
+    position, end = call.start(3) + 1 + len(call[2] or ""), call.end(3) - 1
+    body = []
+    for escape in re.compile(r"\\(.)").finditer(line, position, end):
+        body.append(Piece(line[position : escape.start()], start + position))
+        body.append(Piece(_ESCAPES.get(escape[1], escape[0]), start + escape.start()))
+        position = escape.end()
+    body.append(Piece(line[position:end], start + position))
+    yield Piece(call[1] or "", start)
+    yield from _rewrite_extract(body)
+    yield Piece(line[call.end() :].lstrip(), start + len(line) - len(line[call.end() :].lstrip()))
+
+
+def _rewrite_extract(extract: list[Piece]) -> Iterator[Piece]:
+    """Rewrites a cell that was lifted out of a string or of comments, keeping its origins."""
+    origins = [piece.origin + index for piece in extract for index in range(len(piece.text))]
+    for text, origin in rewrite_cell("".join(piece.text for piece in extract)):
+        for index, character in enumerate(text if origins else ""):
+            yield Piece(character, origins[min(origin + index, len(origins) - 1)])

@@ -1,0 +1,163 @@
+"""The user's own files as one run sees them: project roots, modules and content."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from splitlint.sources.discovery import SUFFIXES, walk
+from splitlint.sources.document import Document, read_bytes
+from splitlint.sources.errors import UnreadableError
+
+_MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
+
+
+class Project(NamedTuple):
+    root: Path
+    is_marked: bool  # Without a marker, the project is just one folder.
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+class ProjectFiles:
+    """Remembers what it has seen on disk, so make a new one for each run.
+
+    `buffers` are documents with unsaved changes, which stand in for their files.
+    """
+
+    def __init__(self, buffers: Mapping[Path, Document] | None = None) -> None:
+        self.buffers = buffers or {}
+        self._listings: dict[Path, frozenset[str]] = {}
+        self._projects: dict[Path, Project] = {}
+        self._modules: dict[tuple[str, Path, int], Path | None] = {}
+        self._search_paths: dict[Path, list[Path]] = {}
+        self._members: dict[Project, list[Path]] = {}
+        self._stamps: dict[Project, str] = {}
+        self._digests: dict[Path, str] = {}
+
+    def document(self, path: Path) -> Document:
+        """Raises `UnreadableError`."""
+        if path in self.buffers:
+            return self.buffers[path]
+        data = read_bytes(path)
+        # A file that changes during the run gets a digest that no content has.
+        if self._digests.setdefault(path, current := digest(data)) != current:
+            self._digests[path] = "changed"
+        return Document.from_bytes(path, data)
+
+    def text(self, path: Path) -> str:
+        """The file's Python; empty if it cannot be read."""
+        try:
+            return self.document(path).text
+        except UnreadableError:
+            return ""
+
+    def digest(self, path: Path) -> str:
+        if path not in self._digests:
+            try:
+                self._digests[path] = digest(read_bytes(path))
+            except UnreadableError as error:
+                self._digests[path] = str(error)
+        return self._digests[path]
+
+    def project_of(self, path: Path) -> Project:
+        folder = path.parent
+        if folder not in self._projects:
+            marked = (
+                Project(above, is_marked=True)
+                for above in path.parents
+                if any(os.path.lexists(above / marker) for marker in _MARKERS)
+            )
+            self._projects[folder] = next(marked, Project(folder, is_marked=False))
+        return self._projects[folder]
+
+    def members(self, project: Project) -> list[Path]:
+        """The project's scripts and notebooks."""
+        if project not in self._members:
+            if project.is_marked:
+                found = set(walk(project.root))
+            else:
+                names = self._listing(project.root)
+                found = {project.root / name for name in names if name.endswith(SUFFIXES)}
+            found.update(path for path in self.buffers if self.project_of(path) == project)
+            self._members[project] = sorted(found)
+        return self._members[project]
+
+    def stamp(self, project: Project) -> str:
+        """Changes whenever one of the project's files does. Reads none of them."""
+        if project not in self._stamps:
+            self._stamps[project] = digest(ascii(list(_statuses(self.members(project)))).encode())
+        return self._stamps[project]
+
+    def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
+        """A module's file, a package's `__init__.py`, or the folder of a namespace package."""
+        key = (name, importer.parent, level)
+        if key not in self._modules:
+            folders = list(importer.parents)[level - 1 : level] if level else self._roots(importer)
+            parts = name.split(".") if name else []
+            found = [module for folder in folders if (module := self._find(folder, parts))]
+            # As in Python, a real module anywhere on the path wins over a bare folder.
+            self._modules[key] = min(found, key=lambda path: path.suffix != ".py", default=None)
+        return self._modules[key]
+
+    def _roots(self, importer: Path) -> list[Path]:
+        """The folders that an absolute import may start from, nearest first."""
+        if importer.parent not in self._search_paths:
+            project = self.project_of(importer)
+            folders = []
+            for folder in importer.parents:
+                folders.append(folder)
+                inside = folder != project.root and project.is_marked
+                if not inside and (project.is_marked or "__init__.py" not in self._listing(folder)):
+                    break
+            if project.is_marked and "__init__.py" in self._listing(project.root):
+                folders.append(project.root.parent)
+            folders += [folder / "src" for folder in folders if "src" in self._listing(folder)]
+            self._search_paths[importer.parent] = folders
+        return self._search_paths[importer.parent]
+
+    def _find(self, folder: Path, parts: list[str]) -> Path | None:
+        for index, part in enumerate(parts, 1):
+            names = self._listing(folder)
+            is_package = part in names and "__init__.py" in self._listing(folder / part)
+            if index == len(parts) and not is_package and f"{part}.py" in names:
+                return folder / f"{part}.py"
+            if part not in names:
+                return None
+            folder /= part
+        names = self._listing(folder)
+        if "__init__.py" in names:
+            return folder / "__init__.py"
+        return folder if self._holds_python(folder) else None
+
+    def _holds_python(self, folder: Path, depth: int = 2) -> bool:
+        """A folder of data named `datasets` must not hide the library of that name."""
+        names = self._listing(folder)
+        return any(name.endswith(".py") for name in names) or (
+            depth > 0
+            and any(self._holds_python(folder / n, depth - 1) for n in names if n.isidentifier())
+        )
+
+    def _listing(self, folder: Path) -> frozenset[str]:
+        if folder not in self._listings:
+            try:
+                names = os.listdir(folder)  # noqa: PTH208
+            except (OSError, ValueError):
+                names = []
+            names += [path.name for path in self.buffers if path.parent == folder]
+            self._listings[folder] = frozenset(names)
+        return self._listings[folder]
+
+
+def _statuses(paths: list[Path]) -> Iterator[tuple[str, int, int, int]]:
+    for path in paths:
+        try:
+            status = path.stat()
+        except OSError:
+            continue
+        yield str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,38 @@
+"""Writes a file whole or not at all."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from pathlib import Path
+
+
+class FileChangedError(OSError):
+    """The file no longer holds what was read from it."""
+
+
+def write_atomically(path: Path, data: bytes, *, expected: bytes | None = None) -> None:
+    """Replaces the content of `path`, keeping its permissions, and any symlink that leads to it.
+
+    With `expected`, a file that holds anything else is left alone. Raises `OSError`.
+    """
+    target = Path(os.path.realpath(path))
+    status = target.stat() if target.exists() else None
+    if status and not stat.S_ISREG(status.st_mode):
+        target.write_bytes(data)  # A device or a pipe must not be replaced.
+        return
+    if status and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+    temporary = target.with_name(f".splitlint-{os.urandom(8).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if status:
+                temporary.chmod(stat.S_IMODE(status.st_mode))
+            file.write(data)
+        if expected is not None and target.read_bytes() != expected:
+            raise FileChangedError(errno.EBUSY, "the file changed since it was read", str(path))
+        temporary.replace(target)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise

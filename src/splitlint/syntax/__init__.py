@@ -1,0 +1,1 @@
+"""Parses documents with LibCST, and maps nodes back to the text."""

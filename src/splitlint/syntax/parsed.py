@@ -1,0 +1,91 @@
+"""A document's LibCST statements, and where their nodes stand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.base.findings import Location
+from splitlint.sources import limits
+from splitlint.sources.document import Document
+from splitlint.sources.lexing import Span
+from splitlint.syntax.marimo import in_run_order
+from splitlint.syntax.parser import Block, ParseError, parse_block
+from splitlint.syntax.positions import Positions
+
+
+class Problem(NamedTuple):
+    """Why a part of the file has no statements."""
+
+    cause: str
+    location: Location
+
+
+class ParsedFile:
+    """The tree holds no comments and no blank lines: read those from `document.text`."""
+
+    def __init__(self, document: Document, blocks: list[Block], problems: list[Problem]) -> None:
+        self.document = document
+        self.path = document.path
+        self.problems = problems
+        self._blocks = blocks
+        self.body: Sequence[cst.BaseStatement] = [s for block in blocks for s in block.body]
+        if "marimo" in document.text:
+            self.body = in_run_order(self.body)
+
+    def span(self, node: cst.CSTNode) -> Span:
+        """Offsets in `document.text`, without the node's own parentheses.
+
+        A tuple's and a generator's parentheses count, as do a definition's decorators.
+        """
+        return self._positions.span(node)
+
+    def locate(self, node: cst.CSTNode) -> Location:
+        return self.document.locate(*self.span(node))
+
+    def code(self, node: cst.CSTNode) -> str:
+        """The node's code on one line, for messages."""
+        if isinstance(node, cst.Name):
+            return node.value
+        code = re.sub(r"\s*\\?\n\s*", "\n", cst.Module(()).code_for_node(node).strip())
+        return re.sub(r"(?<=[(\[{])\n|,?\n(?=[)\]}.])", "", code).replace("\n", " ")
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return Positions(self._blocks)
+
+
+def parse(document: Document) -> ParsedFile:
+    """Never fails: what cannot be parsed is left out, and listed in `problems`."""
+    text = document.text
+    if len(text) > limits.CODE_CHARACTERS:
+        cause = f"it has more than {limits.CODE_CHARACTERS:,} characters of code"
+        return ParsedFile(document, [], [Problem(cause, document.locate(0, 0))])
+    if not document.is_notebook:
+        # A script's cell markers may stand anywhere, so its cells count only if the whole fails.
+        whole = _parse_cells(document, [(0, len(text))])
+        if not whole.problems or len(document.cells) == 1:
+            return whole
+    return _parse_cells(document, document.cells)
+
+
+def parse_text(text: str, path: Path = Path("script.py")) -> ParsedFile:
+    return parse(Document.from_text(path, text))
+
+
+def _parse_cells(document: Document, cells: list[Span]) -> ParsedFile:
+    blocks = []
+    problems = []
+    for start, end in cells:
+        try:
+            blocks.append(parse_block(document.text[start:end], start))
+        except ParseError as error:
+            offset = min(start + error.offset, end - 1)
+            line_end = document.text.index("\n", offset)
+            problems.append(Problem(error.cause, document.locate(offset, line_end)))
+    return ParsedFile(document, blocks, problems)

@@ -1,0 +1,112 @@
+"""Hands code to LibCST's parser, as cheaply and as safely as it can be done."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.sources.lexing import Statement, blank, layout
+from splitlint.syntax.nesting import past_limit
+
+_PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
+
+
+class Block(NamedTuple):
+    """A script or one cell, parsed."""
+
+    body: Sequence[cst.BaseStatement]
+    code: str  # With comments blanked.
+    lines: list[Statement]  # In `code`.
+    offset: int  # Of `code` in the document.
+
+
+class ParseError(Exception):
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.offset = offset
+
+
+def parse_block(text: str, offset: int) -> Block:
+    lines, comments = layout(text)
+    code = blank(text, comments)
+    if refusal := past_limit(code, lines):
+        raise ParseError(*refusal)
+    # Half of a real script is comments and blank lines, which would each become nodes.
+    compact = [_indent(code, start) + code[start:end].rstrip(" \t\f") for start, end in lines]
+    try:
+        with _lean_nodes():
+            module = cst.parse_module("\n".join([*compact, ""]), _UTF_8)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
+        raise _explain(error, text, lines, compact) from error
+    return Block(module.body, code, lines, offset)
+
+
+def _indent(code: str, start: int) -> str:
+    """A form feed starts the count of indentation afresh."""
+    return code[code.rfind("\n", 0, start) + 1 : start].rpartition("\f")[2]
+
+
+_UTF_8 = cst.PartialParserConfig(encoding="utf-8")
+_shared_whitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)
+
+
+@contextmanager
+def _lean_nodes() -> Iterator[None]:
+    """Spares the parser a third of its time.
+
+    It looks each node class up in `libcst` and calls it. Every second node is whitespace, which
+    is immutable and so can be shared; and validation is there for trees that are built by hand.
+    """
+    whitespace, validate = cst.SimpleWhitespace, cst.CSTNode.__post_init__
+    vars(cst)["SimpleWhitespace"] = _shared_whitespace
+    cst.CSTNode.__post_init__ = object.__init__  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        vars(cst)["SimpleWhitespace"] = whitespace
+        cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
+
+
+def _explain(error: Exception, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
+    """LibCST lists the tokens that it expected, and gives no place for a tokenizer error.
+
+    CPython says it better, but is believed only if it does not stop earlier, at syntax that is
+    merely newer than itself.
+    """
+    index = 0
+    if isinstance(error, cst.ParserSyntaxError) and not error.message.startswith("tokenizer"):
+        remaining = error.raw_line
+        while index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0:
+            index += 1
+    # LibCST points at the token after the one that it could not take.
+    earliest = lines[max(index - 1, 0)].start
+    cause, offset = "invalid syntax", lines[index].start
+    if (verdict := _ask_cpython(text)) and verdict[1] >= earliest:
+        cause, offset = verdict
+    if re.compile(_PYTHON_2).match(text, offset) or "Missing parentheses in call" in cause:
+        return ParseError("this is Python 2, and only Python 3 is read", offset)
+    return ParseError(cause if "syntax" in cause else f"syntax error: {cause}", offset)
+
+
+def _ask_cpython(text: str) -> tuple[str, int] | None:
+    """Its complaint, and the start of the line that it is about. Nothing is run."""
+    import ast
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(text.replace("\0", "$"))
+    except SyntaxError as error:
+        *before, rest = text.split("\n", (error.lineno or 1) - 1)
+        indent = len(rest) - len(rest.lstrip(" \t\f"))
+        return error.msg, sum(len(line) + 1 for line in before) + indent
+    except (RecursionError, MemoryError):
+        pass
+    return None

@@ -1,0 +1,62 @@
+"""The interpreter's only view of files other than the one being checked."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from splitlint.sources.errors import UnreadableError
+from splitlint.sources.inquiry import Inquiry
+from splitlint.syntax.parsed import ParsedFile, parse
+
+# A tree takes about a hundred times the memory of its text.
+_KEPT_CHARACTERS = 600_000
+
+
+class Trees:
+    """The imported files that were parsed last, shared between the files that are checked."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Path, ParsedFile] = {}
+        self._characters = 0
+
+    def get(self, path: Path, inquiry: Inquiry) -> ParsedFile:
+        file = self._kept.pop(path, None)
+        if file is None:
+            file = parse(inquiry.files.document(path))
+            self._characters += len(file.document.text)
+        self._kept[path] = file
+        while self._characters > _KEPT_CHARACTERS:
+            self._characters -= len(self._kept.pop(next(iter(self._kept))).document.text)
+        return file
+
+
+class Workspace:
+    """Serves the analysis of one file. A path always gives the same `ParsedFile`."""
+
+    def __init__(self, checked: ParsedFile, inquiry: Inquiry, trees: Trees) -> None:
+        self._inquiry = inquiry
+        self._trees = trees
+        self._parsed: dict[Path, ParsedFile | None] = {checked.path: checked}
+
+    def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
+        """A `.py` file, a package's `__init__.py` or a namespace package's folder, if it is ours."""
+        return self._inquiry.find_module(importer, name, level)
+
+    def parsed(self, path: Path) -> ParsedFile | None:
+        """None for a folder, and for a file of which nothing could be parsed."""
+        if path not in self._parsed:
+            try:
+                file = self._trees.get(path, self._inquiry)
+                self._parsed[path] = file if file.body or not file.problems else None
+            except UnreadableError:
+                self._parsed[path] = None
+            self._inquiry.depend_on(path)
+        return self._parsed[path]
+
+    def writers_of(self, file_name: str, reader: Path) -> list[Path]:
+        """The project's other files that may write a data file with this base name."""
+        return self._inquiry.writers_of(reader, file_name)
+
+    def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
+        """Whether another file of the project imports `definer` and mentions this name."""
+        return self._inquiry.is_called_elsewhere(definer, function_name)
