@@ -24,7 +24,9 @@ def imports_in(text: str) -> list[Import]:
 def _imports(text: str) -> Iterator[Import]:
     for found in _IMPORT.finditer(text):
         start = max(found.start() - _LONGEST_FROM, 0)
-        origin = _FROM.search(text, text.rfind("\n", start, found.start()) + 1 or start, found.start())
+        origin = _FROM.search(
+            text, text.rfind("\n", start, found.start()) + 1 or start, found.start()
+        )
         level = origin[1].count(".") if origin else 0
         package = origin[2].split(".") if origin and origin[2] else []
         if level:

@@ -85,7 +85,9 @@ class Searches:
         index = defaultdict(list)
         for path in self._members:
             for name, level in imports_in(self._files.text(path)):
-                last = name.rpartition(".")[2] or path.parents[min(level, len(path.parents)) - 1].name
+                last = (
+                    name.rpartition(".")[2] or path.parents[min(level, len(path.parents)) - 1].name
+                )
                 index[last].append((path, name, level))
         return index
 

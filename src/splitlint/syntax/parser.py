@@ -83,7 +83,9 @@ def _explain(error: Exception, text: str, lines: list[Statement], compact: list[
     index = 0
     if isinstance(error, cst.ParserSyntaxError) and not error.message.startswith("tokenizer"):
         remaining = error.raw_line
-        while index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0:
+        while (
+            index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0
+        ):
             index += 1
     # LibCST points at the token after the one that it could not take.
     earliest = lines[max(index - 1, 0)].start

@@ -1,0 +1,124 @@
+"""Keeps each file's findings between runs, with everything that they depended on.
+
+An entry is one JSON file, replaced atomically, so concurrent runs need no lock. Whatever goes
+wrong here only costs the time to analyse the file again.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import splitlint
+from splitlint.base.findings import Edit, Finding, Fix, Location, Related
+from splitlint.base.knowledge import KNOWLEDGE
+from splitlint.config.settings import Settings
+from splitlint.sources.inquiry import Inquiry, Record
+from splitlint.sources.project import digest
+from splitlint.sources.writing import write_atomically
+
+_DAY = 24 * 60 * 60
+_KEPT_DAYS = 30
+_TAG = b"Signature: 8a477f597d28d172789f06886806bc55\n# This folder is splitlint's cache.\n"
+
+
+def cache_folder() -> Path:
+    """Outside the project, so that a checkout cannot bring its own results along."""
+    if chosen := os.environ.get("SPLITLINT_CACHE_DIR"):
+        return Path(chosen)
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    return Path(base or os.path.expanduser("~/.cache")) / "splitlint"  # noqa: PTH111
+
+
+class ResultCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / "results"
+        self._is_prepared = False
+
+    def load(self, path: Path, settings: Settings, inquiry: Inquiry) -> list[Finding] | None:
+        """The findings, if nothing that they depended on has changed."""
+        entry = self._entry(path, settings)
+        try:
+            checksum, _, content = entry.read_bytes().partition(b"\n")
+            if checksum != _checksum(content):
+                return None
+            stored_records, stored_findings = json.loads(content)
+        except OSError:
+            return None
+        records = [Record(*record) for record in stored_records]
+        if not inquiry.confirms(records):
+            return None
+        findings = [_finding(*finding) for finding in stored_findings]
+        if inquiry.records != records:
+            self.store(path, settings, findings, inquiry.records)
+        return findings
+
+    def store(
+        self, path: Path, settings: Settings, findings: list[Finding], records: list[Record]
+    ) -> None:
+        content = json.dumps([records, findings], separators=(",", ":")).encode()
+        with suppress(OSError):
+            self._prepare()
+            write_atomically(self._entry(path, settings), _checksum(content) + b"\n" + content)
+
+    def _entry(self, path: Path, settings: Settings) -> Path:
+        return self._folder / f"{digest(os.fsencode(path) + _settings_key(settings))}.entry"
+
+    def _prepare(self) -> None:
+        """Makes the folder, and once a day drops the entries that were written long ago."""
+        if self._is_prepared:
+            return
+        self._is_prepared = True
+        self._folder.mkdir(parents=True, exist_ok=True)
+        tag = self._folder / "CACHEDIR.TAG"
+        now = time.time()
+        if tag.exists() and now - tag.stat().st_mtime < _DAY:
+            return
+        tag.write_bytes(_TAG)
+        (self._folder / ".gitignore").write_bytes(b"*\n")
+        for entry in self._folder.glob("*.entry"):
+            with suppress(OSError):
+                if now - entry.stat().st_mtime > _KEPT_DAYS * _DAY:
+                    entry.unlink()
+
+
+@cache
+def _settings_key(settings: Settings) -> bytes:
+    return ascii(settings).encode()
+
+
+def _checksum(content: bytes) -> bytes:
+    """Matches only for an intact entry that this very build of splitlint wrote."""
+    return digest(_build() + content).encode()
+
+
+@cache
+def _build() -> bytes:
+    """Installs from git share a version number, so the code and the models themselves count."""
+    files = [*_files_under(Path(splitlint.__file__).parent), *_files_under(KNOWLEDGE)]
+    if (parser := find_spec("libcst")) and parser.origin:
+        files += Path(parser.origin).parent.glob("_version.py")
+    return digest(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)])).encode()
+
+
+def _files_under(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".toml")))
+
+
+def _finding(*values: Any) -> Finding:
+    code, severity, confidence, message, place, label, related, suggestion, fix = values
+    notes = tuple(Related(role, text, Location(*at)) for role, text, at in related)
+    if fix:
+        fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]))
+    location = Location(*place)
+    return Finding(code, severity, confidence, message, location, label, notes, suggestion, fix)

@@ -1,0 +1,242 @@
+"""The one core, a document in and findings out, behind the command line, the hook and the editor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from splitlint.base.findings import CONFIDENCES, Finding, Location, Related
+from splitlint.base.task import Task
+from splitlint.config.settings import ConfigError, Settings
+from splitlint.engine import suppression
+from splitlint.engine.directives import Directive, directives_in
+from splitlint.engine.merging import merged
+from splitlint.engine.stack import on_deep_stack
+from splitlint.engine.suppression import Entry, Suppressions
+from splitlint.sources.document import Document
+from splitlint.sources.errors import UnreadableError
+from splitlint.sources.inquiry import Indexes, Inquiry
+from splitlint.sources.project import ProjectFiles
+from splitlint.sources.search import Words
+
+if TYPE_CHECKING:
+    from splitlint.rules.analysis import Analysis
+    from splitlint.rules.diagnosis import Diagnosis
+    from splitlint.syntax.parsed import ParsedFile
+    from splitlint.syntax.workspace import Trees
+
+# A comment in a module with more users than this is never called unused.
+_MOST_USERS = 50
+
+
+class Report(NamedTuple):
+    """`file` and `analysis` are None where there was no modelling code to analyse."""
+
+    findings: list[Finding]  # To be reported: selected, confident enough, not suppressed. Sorted.
+    suppressed: list[Finding]  # Left out only because of a comment.
+    task: Task  # With the file's own directives applied.
+    file: ParsedFile | None = None
+    analysis: Analysis | None = None
+
+
+class _Outcome(NamedTuple):
+    """What the analysis of one file gave, before any selection."""
+
+    found: list[tuple[Finding, Diagnosis | None]]
+    used: set[Entry]  # The comments, in any file, that suppress one of `found`.
+    hidden: set[Finding]
+    task: Task
+    file: ParsedFile | None
+    analysis: Analysis | None
+
+
+class Checker:
+    """Remembers what it has seen on disk, so make a new one for each run or each edit."""
+
+    def __init__(self, files: ProjectFiles | None = None) -> None:
+        self.files = files or ProjectFiles()
+        self._indexes = Indexes(self.files)
+        self._trees: Trees | None = None
+
+    def inquiry(self, settings: Settings) -> Inquiry:
+        return Inquiry(self._indexes, partial(_words, settings))
+
+    def check(
+        self, document: Document, settings: Settings, inquiry: Inquiry | None = None
+    ) -> Report:
+        """Afterwards `inquiry` holds everything else that the result depends on."""
+        return on_deep_stack(
+            lambda: self._check(document, settings, inquiry or self.inquiry(settings))
+        )
+
+    def _check(self, document: Document, settings: Settings, inquiry: Inquiry) -> Report:
+        directives = directives_in(document)
+        own = Suppressions(directives)
+        outcome = self._analyse(document, directives, settings, inquiry)
+        findings, suppressed = [], []
+        for finding, diagnosis in outcome.found:
+            if not is_wanted(finding, settings):
+                continue
+            if finding in outcome.hidden:
+                suppressed.append(finding)
+            else:
+                findings.append(self._with_fix(finding, diagnosis))
+        if "SPL002" in settings.rules:
+            unused = self._unused(document.path, own, outcome, settings, inquiry)
+            for finding in (*suppression.malformed(directives), *suppression.stale(unused)):
+                is_hidden = own.covering(finding.code, finding.location)
+                (suppressed if is_hidden else findings).append(finding)
+        return Report(
+            merged(findings), merged(suppressed), outcome.task, outcome.file, outcome.analysis
+        )
+
+    def _with_fix(self, finding: Finding, diagnosis: Diagnosis | None) -> Finding:
+        """Every finding that will be reported passes here, with its tree still at hand."""
+        return finding
+
+    def _analyse(
+        self, document: Document, directives: list[Directive], settings: Settings, inquiry: Inquiry
+    ) -> _Outcome:
+        task, problems = _declared_task(directives, settings.task)
+        found: list[tuple[Finding, Diagnosis | None]] = []
+        documents = {str(document.path): document}
+        file = analysis = None
+        if inquiry.is_modelling(document.path, document.text):
+            file, analysis = self._interpret(document, task, settings, inquiry)
+            problems += _gaps(file, analysis)
+            for diagnosis in analysis.diagnoses if analysis else ():
+                found.append((_finding(diagnosis), diagnosis))
+                for site in (diagnosis.site, *(note.site for note in diagnosis.notes)):
+                    documents.setdefault(str(site.file.path), site.file.document)
+        found += [(problem, None) for problem in problems]
+        comments = {
+            path: Suppressions(directives if other is document else directives_in(other))
+            for path, other in documents.items()
+        }
+        used: set[Entry] = set()
+        hidden = set()
+        for finding, _ in found:
+            for place in suppression.suppressible_at(finding):
+                if place.path in comments and (
+                    entries := comments[place.path].covering(finding.code, place)
+                ):
+                    used.update(entries)
+                    hidden.add(finding)
+        return _Outcome(found, used, hidden, task, file, analysis)
+
+    def _interpret(
+        self, document: Document, task: Task, settings: Settings, inquiry: Inquiry
+    ) -> tuple[ParsedFile, Analysis | None]:
+        """The analysis is None if it ran out of stack."""
+        from splitlint.rules.analysis import analyse
+        from splitlint.syntax.parsed import parse
+        from splitlint.syntax.workspace import Trees, Workspace
+
+        self._trees = self._trees or Trees()
+        file = parse(document)
+        try:
+            return file, analyse(file, Workspace(file, inquiry, self._trees), task, settings.models)
+        except RecursionError:
+            return file, None
+
+    def _unused(
+        self, path: Path, own: Suppressions, outcome: _Outcome, settings: Settings, inquiry: Inquiry
+    ) -> list[Entry]:
+        """The comments that suppress nothing, whichever of the project's files is checked."""
+        if _is_partial(outcome):
+            return []
+        unused = [
+            entry
+            for entry in own.entries
+            if entry not in outcome.used
+            and (codes := suppression.codes_named(entry[1]))
+            and "SPL002" not in codes
+            and settings.rules.issuperset(codes)
+        ]
+        users = inquiry.users_of(path) if unused else []
+        if len(users) > _MOST_USERS:
+            return []
+        for user in users:
+            inquiry.depend_on(user)
+            try:
+                document = self.files.document(user)
+            except UnreadableError:
+                return []
+            theirs = self._analyse(document, directives_in(document), settings, inquiry)
+            unused = [entry for entry in unused if entry not in theirs.used]
+            if not unused or _is_partial(theirs):
+                return []
+        return unused
+
+
+def is_wanted(finding: Finding, settings: Settings) -> bool:
+    floor = CONFIDENCES.index(settings.min_confidence)
+    return finding.code in settings.rules and CONFIDENCES.index(finding.confidence) >= floor
+
+
+def unreadable(path: Path, error: UnreadableError) -> Finding:
+    place = Location(str(path), None, error.line, 1, error.line, 1)
+    return _not_analysed(f"this file was not analysed: {error}", place)
+
+
+def _words(settings: Settings) -> Words:
+    from splitlint.libraries.vocabulary import vocabulary
+
+    return vocabulary(settings.models)
+
+
+def _finding(diagnosis: Diagnosis) -> Finding:
+    related = tuple(
+        Related(note.role, note.message, note.site.file.locate(note.site.node))
+        for note in diagnosis.notes
+    )
+    return Finding(
+        diagnosis.code,
+        diagnosis.severity,
+        diagnosis.confidence,
+        diagnosis.message,
+        diagnosis.site.file.locate(diagnosis.site.node),
+        diagnosis.label,
+        related,
+        diagnosis.suggestion,
+    )
+
+
+def _declared_task(directives: list[Directive], task: Task) -> tuple[Task, list[Finding]]:
+    problems = []
+    for directive in directives:
+        if directive.kind == "task":
+            from splitlint.config.task import task_from_directive
+
+            try:
+                task = task_from_directive(directive.rest, task)
+            except ConfigError as error:
+                message = f"the task that this comment declares was not used: {error}"
+                problems.append(_not_analysed(message, directive.location, "Correct the comment."))
+    return task, problems
+
+
+def _gaps(file: ParsedFile, analysis: Analysis | None) -> Iterator[Finding]:
+    """Says which parts of a file of modelling code were not analysed."""
+    part = "cell" if file.document.is_notebook or file.body else "file"
+    for cause, place in file.problems:
+        yield _not_analysed(f"this {part} was not analysed: {cause}", place)
+    start = file.document.locate(0, 0)
+    advice = "Findings may be missing. Move the modelling code into smaller scripts."
+    if analysis is None:
+        yield _not_analysed("this file was not analysed: its calls nest too deeply", start, advice)
+    elif site := analysis.cut_short:
+        place = site.file.locate(site.node) if site.file is file else start
+        yield _not_analysed("the analysis was cut short: it ran out of steps", place, advice)
+
+
+def _is_partial(outcome: _Outcome) -> bool:
+    return any(finding.code == "SPL001" for finding, _ in outcome.found)
+
+
+def _not_analysed(
+    message: str, place: Location, suggestion: str = "Repair the file, or exclude it."
+) -> Finding:
+    return Finding("SPL001", "error", "high", message, place, "not analysed", (), suggestion)
