@@ -1,4 +1,4 @@
-"""The one core, a document in and findings out, behind the command line, the hook and the editor."""
+"""The one core, a document in and findings out, for the command, the hook and the editor."""
 
 from __future__ import annotations
 

@@ -112,7 +112,7 @@ def _results(
     worker = _Worker(checker)
     fresh = []
     for job in work:
-        cached = cache and cache.load(job.path, job.settings, checker.inquiry(job.settings))
+        cached = cache.load(*job, checker.inquiry(job.settings)) if cache else None
         if cached is None:
             fresh.append(job)
         else:

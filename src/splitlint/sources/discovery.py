@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -46,7 +46,7 @@ def discover(
         path = Path(os.path.normpath(given.absolute()))
         if not os.path.lexists(path):
             missing.append(given)
-        elif not (force_exclude and _is_excluded(path, excluded)):
+        elif not (force_exclude and is_excluded(path, excluded)):
             for file in walk(path, excluded) if os.path.isdir(path) else [path]:  # noqa: PTH112
                 real = os.path.realpath(file)
                 if real not in files or real == str(file):
@@ -86,7 +86,8 @@ def _is_source(entry: os.DirEntry[str]) -> bool:
     return entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith((".#", "._"))
 
 
-def _is_excluded(path: Path, excluded: Callable[[Path], bool]) -> bool:
+def is_excluded(path: Path, excluded: Callable[[Path], bool]) -> bool:
+    """Whether the path, or a folder between it and the working directory, is excluded."""
     working = Path.cwd()
     below = (part for part in (path, *path.parents) if not working.is_relative_to(part))
     return any(part.name in SKIPPED_FOLDERS or excluded(part) for part in below)
@@ -115,7 +116,7 @@ def _read_ignores(folder: Path, name: str) -> list[_Ignores]:
         return []
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns

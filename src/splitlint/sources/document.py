@@ -217,7 +217,7 @@ def _splice(source: str, edits: list[Edit]) -> str:
     ends = list(_LINE_END.finditer(source))
     newline = ends[0][0] if ends else "\n"
     starts = [0, *(end.end() for end in ends), len(source)]
-    parts = []
+    parts: list[str] = []
     position = 0
     for place, text in sorted(edits, key=lambda edit: edit.location[2:]):
         start = starts[place.line - 1] + place.column - 1

@@ -95,8 +95,8 @@ class Inquiry:
         return self._note("reaches_trigger", module, (), answer)
 
     def writers_of(self, reader: Path, file_name: str) -> list[Path]:
-        found = self._indexes.searches(reader).writers_of(file_name, self._words())
-        return self._note_paths("writers_of", reader, (file_name,), found - {reader})
+        found = self._indexes.searches(reader).writers_of(file_name, reader, self._words())
+        return self._note_paths("writers_of", reader, (file_name,), found)
 
     def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:
         answer = self._indexes.searches(definer).is_called_elsewhere(function_name, definer)

@@ -145,7 +145,7 @@ def _format_text(
 
 def blank(text: str, spans: list[Span], filler: str = " ") -> str:
     """`text` with the ordered `spans` overwritten, so that offsets hold."""
-    parts = []
+    parts: list[str] = []
     position = 0
     for start, end in spans:
         if end > start:

@@ -14,7 +14,12 @@ _OPTIONS = r"(?:[ \t]+(?:-[lsTD][ \t]+\S+|--?[a-zA-Z][\w-]*))*"
 _TARGETS = r"[\w(\[*][\w.,()\[\]*'\" \t]*=[ \t]*"
 _AUTOMAGICS = "pip3?|conda|mamba|cd|ls|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib"
 
-_HINT = re.compile(r"\n[ \t]*(?:[%!?]|# ?%time )|= *[%!]|\?\n|\.run_(?:cell|line)_magic|\.magic\(")
+# A script that holds none of these is plain Python. One at a time, each is a fast literal search.
+_HINTS = (
+    r"\n[ \t]*(?:[%!?]|# ?%time |[\w.*\[\]'\"()]+\?\??[ \t]*\n)",
+    r"=[ \t]*[%!]",
+    rf"magic\(u?['\"](?:{_SHARED})\b",
+)
 _CELL_MARKER = re.compile(r"\n# ?(?:%%(?!\w)|In ?\[[\d ]*\]|<codecell>|COMMAND -{10})")
 _DATABRICKS = "# Databricks notebook source"
 
@@ -48,7 +53,7 @@ def cell_starts(script: str) -> list[int]:
 
 def rewrite_script(script: str) -> list[Piece]:
     databricks = script.startswith(_DATABRICKS)
-    if not databricks and not _HINT.search(f"\n{script}\n"):
+    if not databricks and not any(re.search(hint, f"\n{script}") for hint in _HINTS):
         return [Piece(script, 0)]
     has_cells = databricks or _CELL_MARKER.search(f"\n{script}") is not None
     return list(_Rewriter(script, is_cell=False, has_cells=has_cells).pieces())
@@ -104,7 +109,7 @@ class _Rewriter:
         if "%" in line and (found := re.match(_RUNS_PYTHON, line)):
             code, end = self._python(start + found.end())
             return [Piece(found[1] or "", start), *code], end
-        if "get_ipython" in line and (found := re.match(_EXPORTED, line)):
+        if "get_ipython" in line and not self._is_cell and (found := re.match(_EXPORTED, line)):
             return list(_exported(found, start)), end
         if (
             line.startswith(("%", "!", "?"))
@@ -128,7 +133,7 @@ class _Rewriter:
             end = self._cell_end(start)
             body = re.compile(r"\n# MAGIC ?(.*)").finditer(self._source, start, end)
             return list(_rewrite_extract([Piece(f"{b[1]}\n", b.start(1)) for b in body])), end
-        if self._has_cells and (found := re.match(r"#(?: MAGIC)? ?%time +(?=\w)", line)):
+        if self._has_cells and (found := re.match(r"#(?: MAGIC)? ?%time +(?=[\w.]+ *[(=,])", line)):
             code = line[found.end() :]
             if statement_end(f"{code}\n", 0, []) == len(code):
                 return [Piece(code, start + found.end())], start + len(line)
@@ -147,7 +152,7 @@ class _Rewriter:
 
 
 def _exported(call: re.Match[str], start: int) -> Iterator[Piece]:
-    """nbconvert writes a timed cell as a string: `get_ipython().run_cell_magic('time', '', '…')`."""
+    """nbconvert writes a timed cell as a string: `run_cell_magic('time', '', '…')`."""
     line = call.string
     position, end = call.start(3) + 1 + len(call[2] or ""), call.end(3) - 1
     body = []
@@ -157,13 +162,16 @@ def _exported(call: re.Match[str], start: int) -> Iterator[Piece]:
         position = escape.end()
     body.append(Piece(line[position:end], start + position))
     yield Piece(call[1] or "", start)
-    yield from _rewrite_extract(body)
-    yield Piece(line[call.end() :].lstrip(), start + len(line) - len(line[call.end() :].lstrip()))
+    code = list(_rewrite_extract(body))
+    while code and code[-1].text.isspace():
+        code.pop()
+    yield from code or [Piece("pass", start)]
+    yield Piece(line[call.end() :], start + call.end())
 
 
 def _rewrite_extract(extract: list[Piece]) -> Iterator[Piece]:
-    """Rewrites a cell that was lifted out of a string or of comments, keeping its origins."""
+    """Rewrites a cell lifted out of a string or of comments. Gives a piece for each character."""
     origins = [piece.origin + index for piece in extract for index in range(len(piece.text))]
-    for text, origin in rewrite_cell("".join(piece.text for piece in extract)):
+    for text, origin in rewrite_cell("".join(piece.text for piece in extract) + "\n"):
         for index, character in enumerate(text if origins else ""):
             yield Piece(character, origins[min(origin + index, len(origins) - 1)])

@@ -58,7 +58,7 @@ class Notebook:
         """The line of the file that holds this line of this cell."""
         (start, _), first_line = self._places[cell]
         position, current = start, 1
-        for position, end in self._items(start):  # noqa: B007
+        for position, end in self._items(start):
             current += json.loads(self._text[position:end]).count("\n")
             if current > line:
                 break
@@ -66,7 +66,7 @@ class Notebook:
 
     def with_sources(self, sources: Mapping[int, str]) -> str:
         """The file's text with these cells replaced."""
-        parts = []
+        parts: list[str] = []
         position = 0
         for cell in sorted(sources):
             (start, end), _ = self._places[cell]

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from splitlint.sources.document import read_bytes
+from splitlint.sources.errors import UnreadableError
 from splitlint.sources.imports import imports_in
 from splitlint.sources.project import Project, ProjectFiles
 
@@ -17,6 +20,8 @@ _EXTENSION = re.compile(r"""\.\w+["']""")
 _STRING_END = re.compile(r"""\w["']""")
 _BOUND_NAME = re.compile(r"""(\w+)["'\]]*\s*(?::[^=:]*)?=(?!=)|(\w+)["']\s*:""")
 _LONGEST_NAME = 255
+# Scanning every file for one name takes a tenth of the time that indexing them does.
+_SCANS_BEFORE_INDEXING = 6
 
 
 class Words(Protocol):
@@ -42,9 +47,17 @@ class Searches:
         self._members = files.members(project)
         self._tables: dict[frozenset[str], _Tables] = {}
         self._imported_words: dict[Path, set[str]] = {}
+        self._scans_left = _SCANS_BEFORE_INDEXING
 
-    def writers_of(self, file_name: str, words: Words) -> set[Path]:
-        return self._tables_for(words).writers_of(file_name)
+    def writers_of(self, file_name: str, reader: Path, words: Words) -> set[Path]:
+        # Another file can take the name from `reader` only by importing it.
+        is_imported = bool(self._importers_of(reader))
+        if not is_imported and self._is_only_in(reader, _key(file_name)):
+            return set()
+        tables = self._tables_for(words)
+        if not is_imported and tables.mentions_of(file_name) <= {reader}:
+            return set()
+        return tables.writers_of(file_name) - {reader}
 
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
         if definer not in self._imported_words:
@@ -71,8 +84,23 @@ class Searches:
             self._tables[key] = _Tables(self._files, self._members, words)
         return self._tables[key]
 
+    def _is_only_in(self, path: Path, name: str) -> bool:
+        """Spares a hook, which checks a file or two, the cost of an index. False if unsure."""
+        self._scans_left -= 1
+        if self._scans_left < 0 or not name.isascii() or self._files.buffers.keys() - {path}:
+            return False
+        for other in self._members:
+            with suppress(UnreadableError):
+                if other != path and name.encode() in read_bytes(other):
+                    return False
+        return True
+
     def _importers_of(self, module: Path) -> set[Path]:
-        name = module.parent.name if module.name == "__init__.py" else module.stem
+        name = module.stem
+        if name == "__init__":
+            name = module.parent.name
+        elif module.suffix != ".py" or not name.isidentifier() or self._is_only_in(module, name):
+            return set()
         return {
             importer
             for importer, imported, level in self._imports.get(name, ())
@@ -133,6 +161,9 @@ class _Tables:
 
     def writers_of(self, file_name: str) -> set[Path]:
         return self._writers.get(_key(file_name), set())
+
+    def mentions_of(self, file_name: str) -> set[Path]:
+        return self._mentions.get(_key(file_name), set())
 
     def readers_of(self, writer: Path) -> set[Path]:
         return {p for name in self._names_written.get(writer, ()) for p in self._mentions[name]}

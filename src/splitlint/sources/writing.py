@@ -17,11 +17,11 @@ def write_atomically(path: Path, data: bytes, *, expected: bytes | None = None) 
 
     With `expected`, a file that holds anything else is left alone. Raises `OSError`.
     """
-    target = Path(os.path.realpath(path))
-    status = target.stat() if target.exists() else None
+    status = path.stat() if path.exists() else None
     if status and not stat.S_ISREG(status.st_mode):
-        target.write_bytes(data)  # A device or a pipe must not be replaced.
+        path.write_bytes(data)  # A device or a pipe must not be replaced.
         return
+    target = Path(os.path.realpath(path))
     if status and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     temporary = target.with_name(f".splitlint-{os.urandom(8).hex()}.tmp")

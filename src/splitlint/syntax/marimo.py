@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
@@ -25,6 +25,15 @@ def in_run_order(body: Sequence[cst.BaseStatement]) -> Sequence[cst.BaseStatemen
     for cell in _by_dependency(cells):
         ordered += [statement for statement in _statements(cell) if not _return(statement)]
     return ordered
+
+
+def unparsable_cells(body: Sequence[cst.BaseStatement]) -> Iterator[cst.BaseStatement]:
+    """marimo saves a cell with a syntax error as a string."""
+    for statement in body:
+        match statement:
+            case cst.SimpleStatementLine(body=[cst.Expr(value=call)]):
+                if _attribute(call) == "_unparsable_cell":
+                    yield statement
 
 
 def _is_cell(function: cst.FunctionDef) -> bool:

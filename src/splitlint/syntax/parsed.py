@@ -14,7 +14,7 @@ from splitlint.base.findings import Location
 from splitlint.sources import limits
 from splitlint.sources.document import Document
 from splitlint.sources.lexing import Span
-from splitlint.syntax.marimo import in_run_order
+from splitlint.syntax.marimo import in_run_order, unparsable_cells
 from splitlint.syntax.parser import Block, ParseError, parse_block
 from splitlint.syntax.positions import Positions
 
@@ -37,6 +37,9 @@ class ParsedFile:
         self.body: Sequence[cst.BaseStatement] = [s for block in blocks for s in block.body]
         if "marimo" in document.text:
             self.body = in_run_order(self.body)
+            problems += (
+                Problem("invalid syntax", self.locate(cell)) for cell in unparsable_cells(self.body)
+            )
 
     def span(self, node: cst.CSTNode) -> Span:
         """Offsets in `document.text`, without the node's own parentheses.

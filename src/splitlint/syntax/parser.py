@@ -15,6 +15,10 @@ from splitlint.sources.lexing import Statement, blank, layout
 from splitlint.syntax.nesting import past_limit
 
 _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
+_CONTINUES = re.compile(r"[\s\\]|(?:el(?:se|if)|except|finally)\b")
+_BATCH_CHARACTERS = 4000
+_UTF_8 = cst.PartialParserConfig(encoding="utf-8")
+_shared_whitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)
 
 
 class Block(NamedTuple):
@@ -40,21 +44,31 @@ def parse_block(text: str, offset: int) -> Block:
         raise ParseError(*refusal)
     # Half of a real script is comments and blank lines, which would each become nodes.
     compact = [_indent(code, start) + code[start:end].rstrip(" \t\f") for start, end in lines]
-    try:
-        with _lean_nodes():
-            module = cst.parse_module("\n".join([*compact, ""]), _UTF_8)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
-        raise _explain(error, text, lines, compact) from error
-    return Block(module.body, code, lines, offset)
+    body: list[cst.BaseStatement] = []
+    with _lean_nodes():
+        for batch in _batches(compact):
+            try:
+                body += cst.parse_module("\n".join([*compact[batch], ""]), _UTF_8).body
+            except cst.ParserSyntaxError as error:
+                raise _explain(error, text, lines[batch], compact[batch]) from error
+    return Block(body, code, lines, offset)
+
+
+def _batches(lines: list[str]) -> Iterator[slice]:
+    """Runs of whole statements. The parser's own memory is several times that of its tree."""
+    first = size = 0
+    for index, line in enumerate(lines):
+        if size > _BATCH_CHARACTERS and not _CONTINUES.match(line) and lines[index - 1][0] != "@":
+            yield slice(first, index)
+            first, size = index, 0
+        size += len(line)
+    if lines:
+        yield slice(first, None)
 
 
 def _indent(code: str, start: int) -> str:
     """A form feed starts the count of indentation afresh."""
     return code[code.rfind("\n", 0, start) + 1 : start].rpartition("\f")[2]
-
-
-_UTF_8 = cst.PartialParserConfig(encoding="utf-8")
-_shared_whitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)
 
 
 @contextmanager
@@ -74,14 +88,14 @@ def _lean_nodes() -> Iterator[None]:
         cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
 
 
-def _explain(error: Exception, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
+def _explain(error: cst.ParserSyntaxError, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
     """LibCST lists the tokens that it expected, and gives no place for a tokenizer error.
 
     CPython says it better, but is believed only if it does not stop earlier, at syntax that is
     merely newer than itself.
     """
     index = 0
-    if isinstance(error, cst.ParserSyntaxError) and not error.message.startswith("tokenizer"):
+    if not error.message.startswith("tokenizer"):
         remaining = error.raw_line
         while (
             index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0

@@ -54,7 +54,7 @@ class Positions:
         for decorator in getattr(node, "decorators", ()):
             self._pair(decorator, block)
         self._lines.append((node, block, len(self._lines) - self._first_line))
-        if not isinstance(node, cst.SimpleStatementLine):
+        if type(node) is not cst.SimpleStatementLine:
             suite = getattr(node, "body", None)
             if isinstance(suite, cst.IndentedBlock):
                 inner = len(self._lines)
@@ -81,7 +81,7 @@ class Positions:
             nodes: list[Any] = [owner]
             for node in nodes:
                 line_of[id(node)] = line
-                for name in _child_fields(type(node)):
+                for name in _child_fields(node.__class__):
                     child = getattr(node, name)
                     if type(child) is tuple or type(child) is list:
                         nodes += child
@@ -121,8 +121,8 @@ def _child_fields(kind: type) -> tuple[str, ...]:
 
 def _trim(node: cst.CSTNode, first: int, last: int) -> Span:
     """Leaves out the parentheses and the separator that LibCST counts to a node."""
-    for separator in ("comma", "semicolon"):
-        last -= isinstance(getattr(node, separator, None), cst.CSTNode)
+    separator = "semicolon" if isinstance(node, cst.BaseSmallStatement) else "comma"
+    last -= isinstance(getattr(node, separator, None), cst.CSTNode)
     parentheses = getattr(node, "lpar", None)
     if isinstance(node, cst.BaseExpression) and parentheses:
         count = len(parentheses) - isinstance(node, cst.Tuple | cst.GeneratorExp)

@@ -39,7 +39,7 @@ class Workspace:
         self._parsed: dict[Path, ParsedFile | None] = {checked.path: checked}
 
     def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
-        """A `.py` file, a package's `__init__.py` or a namespace package's folder, if it is ours."""
+        """The project's own `.py` file, package `__init__.py` or namespace package folder."""
         return self._inquiry.find_module(importer, name, level)
 
     def parsed(self, path: Path) -> ParsedFile | None:
