@@ -16,19 +16,14 @@ SCRIPTS = Path(sysconfig.get_path("scripts"))
 def plain_environment(monkeypatch, tmp_path_factory):
     """Keeps the developer's colours, git settings and caches out of the results."""
     for name in list(os.environ):
-        if name.startswith("GIT_") or name in {
-            "NO_COLOR",
-            "FORCE_COLOR",
-            "GITHUB_WORKSPACE",
-            "CI_PROJECT_DIR",
-        }:
+        if name.startswith(("GIT_", "GITHUB_", "CI_", "SPLITLINT_")) or name.endswith("_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("SPLITLINT_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
     # So that editors and hooks under test start this installation's `splitlint`.
     monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
 

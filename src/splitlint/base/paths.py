@@ -1,9 +1,14 @@
-"""How a path is written for the user."""
+"""The two forms of a path: absolute inside splitlint, and relative for the user."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
+
+
+def absolute_path(path: Path) -> Path:
+    """Without `..`, but with links as the user named them."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def shown_path(path: str | Path, start: str | Path = os.curdir) -> str:

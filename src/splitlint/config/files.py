@@ -10,7 +10,7 @@ from typing import Any
 from splitlint.base.paths import shown_path
 from splitlint.config.settings import ConfigError
 from splitlint.config.tables import Config, read_config, within
-from splitlint.config.values import read_table
+from splitlint.config.values import read_file, read_table
 
 _PYPROJECT = "pyproject.toml"
 # In order of precedence within one folder.
@@ -33,12 +33,7 @@ def load_config(path: Path, root: Path) -> Config | None:
 
 
 def _own_table(path: Path) -> Mapping[str, Any] | None:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise ConfigError(f"cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ConfigError("is not saved as UTF-8, which TOML requires") from None
+    text = read_file(path)
     shared = path.name == _PYPROJECT
     if shared and "splitlint" not in text.lower():
         return None

@@ -1,8 +1,9 @@
-"""Checks on the values of a TOML table, each failing with a message that names the key."""
+"""Reads the parts of a settings file, failing with a message that names the key or the cause."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from splitlint.config.settings import ConfigError
@@ -17,6 +18,15 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     spellings = {candidate.lower(): candidate for candidate in known}
     nearest = get_close_matches(word.lower().replace("_", "-"), spellings, n=1)
     return f"; did you mean `{spellings[nearest[0]]}`?" if nearest else ""
+
+
+def read_file(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ConfigError(f"cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError("is not saved as UTF-8") from None
 
 
 def check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:

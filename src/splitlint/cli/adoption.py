@@ -1,0 +1,87 @@
+"""The ways to accept old findings: baselines and `ignore` comments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Finding
+from splitlint.base.paths import shown_path
+from splitlint.cli.inputs import Inputs
+from splitlint.engine.baseline import Baseline, can_record
+from splitlint.engine.originals import Originals
+from splitlint.engine.run import RunResult
+from splitlint.engine.suppression import add_ignore
+from splitlint.output.text import counted
+from splitlint.sources.document import Document, read_bytes
+from splitlint.sources.errors import UnreadableError
+from splitlint.sources.writing import write_atomically
+
+Key = TypeVar("Key")
+
+
+def outside_baselines(
+    findings: Sequence[Finding], baselines: Sequence[Path | None], originals: Originals
+) -> list[Finding]:
+    """`baselines` holds the baseline of each finding, since each project may have its own."""
+    new: set[Finding] = set()
+    for path, group in _grouped(baselines, findings).items():
+        new.update(Baseline.read(path).new_findings(group, originals) if path else group)
+    return [finding for finding in findings if finding in new]
+
+
+def write_baseline(
+    target: Path, result: RunResult, inputs: Inputs, originals: Originals
+) -> tuple[list[Finding], str]:
+    """Gives the findings that a baseline cannot hold, and a line on what was done."""
+    left = [finding for finding in result.findings if not can_record(finding)]
+    analysed = set(inputs.files).difference(
+        (error.path for error in result.internal_errors),
+        (Path(finding.location.path) for finding in left),
+    )
+    folders = [path for path in inputs.paths if path.is_dir()]
+
+    def was_checked(path: Path, code: str) -> bool:
+        if path in analysed:
+            return code in inputs.settings_for(path).rules
+        return not os.path.lexists(path) and any(map(path.is_relative_to, folders))
+
+    baseline = Baseline.read(target) if target.exists() else Baseline(target)
+    updated = baseline.updated(result.findings, originals, was_checked)
+    updated.write()
+    return left, f"{shown_path(target)} holds {counted(len(updated.entries), 'finding')}."
+
+
+def add_ignore_comments(findings: Sequence[Finding], inputs: Inputs) -> tuple[list[Finding], str]:
+    """Gives the findings that got no comment, and a line on what was done."""
+    left = {finding for finding in findings if all_rules()[finding.code].family == "tool"}
+    leaks = [finding for finding in findings if finding not in left]
+    named = set(inputs.files)
+    comments = files = 0
+    for path, group in _grouped((Path(leak.location.path) for leak in leaks), leaks).items():
+        if path not in named:  # A module that was only imported is not ours to edit.
+            left.update(group)
+            continue
+        try:
+            content = read_bytes(path)
+            document = Document.from_bytes(path, content)
+            edits = add_ignore(document, group)
+            write_atomically(path, document.apply(edits), expected=content)
+        except (OSError, UnreadableError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            inputs.errors.append(f"{shown_path(path)}: no comment was added: {cause}")
+            left.update(group)
+        else:
+            comments, files = comments + len(edits), files + 1
+    note = f"Added {counted(comments, 'ignore comment')} to {counted(files, 'file')}."
+    return [finding for finding in findings if finding in left], note
+
+
+def _grouped(keys: Iterable[Key], findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
+    groups: dict[Key, list[Finding]] = {}
+    for key, finding in zip(keys, findings, strict=True):
+        groups.setdefault(key, []).append(finding)
+    return groups

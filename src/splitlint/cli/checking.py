@@ -1,0 +1,146 @@
+"""`splitlint check`: the run, from analysis to exit status."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from splitlint.base.findings import SEVERITIES, Finding
+from splitlint.base.paths import shown_path
+from splitlint.cli.console import Status, emit, print_error, wants_color
+from splitlint.cli.inputs import Inputs
+from splitlint.cli.progress import progress_bar
+from splitlint.engine.originals import Originals
+from splitlint.engine.run import RunResult, check_bytes, check_files
+from splitlint.output.report import Report
+from splitlint.output.summary import summary
+from splitlint.output.text import printable
+
+if TYPE_CHECKING:
+    from splitlint.engine.changes import Changes
+
+
+class Options(NamedTuple):
+    exit_zero: bool
+    baseline: Path | None
+    write_baseline: Path | None
+    changed_since: str | None
+    add_ignore: bool
+    output_format: str
+    output_file: Path | None
+    statistics: bool
+    quiet: bool
+    color: str
+    no_cache: bool
+    jobs: int | None
+
+
+def run_check(inputs: Inputs, options: Options) -> Status:
+    originals = Originals(inputs.contents)
+    # A wrong revision or baseline is refused at once, whatever the run would find.
+    changes = _changes(inputs, options, originals)
+    if options.baseline and not options.write_baseline:
+        from splitlint.engine.baseline import Baseline
+
+        Baseline.read(options.baseline)
+    result = _analyse(inputs, options)
+    findings = result.findings
+    in_baseline = unchanged = 0
+    action = ""
+    if options.write_baseline:
+        from splitlint.cli.adoption import write_baseline
+
+        findings, action = write_baseline(options.write_baseline, result, inputs, originals)
+    else:
+        findings = _outside_baselines(findings, inputs, options, originals)
+        in_baseline = len(result.findings) - len(findings)
+    if changes:
+        findings = [finding for finding in findings if changes.touch(finding)]
+        unchanged = len(result.findings) - in_baseline - len(findings)
+    if options.add_ignore:
+        from splitlint.cli.adoption import add_ignore_comments
+
+        findings, action = add_ignore_comments(findings, inputs)
+        originals = Originals()
+
+    color = (
+        options.color == "always" if options.output_file else wants_color(options.color, sys.stdout)
+    )
+    report = Report(findings, result.files_checked, originals, color=color, errors=inputs.errors)
+    closing = [action] if action else []
+    if findings or not action:
+        closing.append(summary(report, in_baseline=in_baseline, unchanged=unchanged))
+    _present(report, closing, options)
+    if inputs.errors:
+        return Status.ERROR
+    fails = not options.exit_zero and any(_fails(finding, inputs) for finding in findings)
+    return Status.FINDINGS if fails else Status.CLEAN
+
+
+def _changes(inputs: Inputs, options: Options, originals: Originals) -> Changes | None:
+    if options.changed_since is None:
+        return None
+    from splitlint.engine.changes import Changes
+
+    first = inputs.paths[0]
+    folder = next(folder for folder in (first, *first.parents) if folder.is_dir())
+    return Changes(options.changed_since, folder, originals)
+
+
+def _analyse(inputs: Inputs, options: Options) -> RunResult:
+    if inputs.reads_stdin and inputs.files:
+        (path,) = inputs.files
+        result = check_bytes(path, inputs.contents[path], inputs.settings_for)
+    else:
+        with progress_bar(len(inputs.files), quiet=options.quiet) as advance:
+            result = check_files(
+                inputs.files,
+                inputs.settings_for,
+                jobs=options.jobs,
+                use_cache=not options.no_cache,
+                on_progress=advance,
+            )
+    inputs.errors += [
+        f"{shown_path(path)}: internal error: {message}" for path, message in result.internal_errors
+    ]
+    return result
+
+
+def _outside_baselines(
+    findings: list[Finding], inputs: Inputs, options: Options, originals: Originals
+) -> list[Finding]:
+    baselines = [
+        options.baseline or inputs.resolver.config_of(Path(finding.location.path).parent).baseline
+        for finding in findings
+    ]
+    if not any(baselines):
+        return findings
+    from splitlint.cli.adoption import outside_baselines
+
+    return outside_baselines(findings, baselines, originals)
+
+
+def _present(report: Report, closing: list[str], options: Options) -> None:
+    if options.statistics:
+        from splitlint.output import statistics
+
+        render = statistics.render_json if options.output_format == "json" else statistics.render
+        emit(render(report), options.output_file)
+    else:
+        emit(report.render(options.output_format), options.output_file)
+    # After the findings, where they do not scroll out of sight.
+    for error in report.errors:
+        print_error(error, options.color)
+    is_data = options.output_format in ("json", "sarif", "gitlab", "junit")
+    if not options.quiet and (options.output_file or options.write_baseline or not is_data):
+        with_findings = options.output_format == "full" and not options.output_file
+        for line in closing:
+            click.echo(printable(line), err=not with_findings)
+
+
+def _fails(finding: Finding, inputs: Inputs) -> bool:
+    least = inputs.resolver.fail_on(finding.location.path)
+    return SEVERITIES.index(finding.severity) >= SEVERITIES.index(least)

@@ -1,0 +1,1 @@
+"""Presents findings. Each format is a module whose `render` turns a `Report` into text."""

@@ -1,0 +1,68 @@
+"""For a person: each finding with the lines that show the leak, and what to do."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Finding, Related
+from splitlint.output.report import Report, place
+from splitlint.output.snippet import Gutter, Mark, snippet
+from splitlint.output.text import counted, printable
+
+SEVERITY_COLORS = {"error": "red", "warning": "yellow"}
+_EVALUATIONS_SHOWN = 3
+_FIX_FLAGS = {"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}
+
+
+def render(report: Report) -> str:
+    return "".join("\n".join(_finding(finding, report)) + "\n\n" for finding in report.findings)
+
+
+def _finding(finding: Finding, report: Report) -> Iterator[str]:
+    paint = report.paint
+    color = SEVERITY_COLORS[finding.severity]
+    title = paint(f"{finding.severity}[{finding.code}]", fg=color, bold=True)
+    message = f"{all_rules()[finding.code].name}: {printable(finding.message)}"
+    yield f"{title} {paint(message, bold=True)}"
+
+    related, left_out = _first_evaluations(finding.related)
+    marks = [Mark(finding.location, finding.label, "^", color)]
+    marks += [Mark(item.location, item.message, "-", "cyan") for item in related]
+    gutter = Gutter(len(str(max(mark.location.end_line for mark in marks))), paint)
+    by_source: dict[tuple[str, int | None], list[Mark]] = defaultdict(list)
+    for mark in dict.fromkeys(marks):
+        by_source[mark.location.path, mark.location.cell].append(mark)
+    for group in by_source.values():
+        location = group[0].location
+        arrow = paint("-->", fg="blue", bold=True)
+        yield f"{' ' * gutter.digits}{arrow} {printable(place(location))}"
+        if lines := list(snippet(report.originals.lines(location), group, gutter)):
+            yield from (gutter(), *lines, gutter())
+        else:
+            yield from (f"{gutter('=')} {printable(mark.label)}" for mark in group if mark.label)
+    if left_out:
+        yield f"{gutter('=')} and {counted(left_out, 'more evaluation')}"
+    if finding.confidence == "low":
+        yield f"{gutter('=')} low confidence"
+    if finding.suggestion:
+        yield f"{paint('help', fg='green', bold=True)}: {printable(_advice(finding))}"
+
+
+def _first_evaluations(related: tuple[Related, ...]) -> tuple[list[Related], int]:
+    evaluations = [item for item in related if item.role == "evaluate"]
+    left_out = set(evaluations[_EVALUATIONS_SHOWN:])
+    return [item for item in related if item not in left_out], len(left_out)
+
+
+def _advice(finding: Finding) -> str:
+    """The suggestion as the rest of a line that starts with `help:`."""
+    advice = finding.suggestion
+    if advice.split()[0].rstrip(",:").istitle():
+        advice = advice[0].lower() + advice[1:]
+    if ". " not in advice:
+        advice = advice.removesuffix(".")
+    if finding.fix:
+        advice += f" ({_FIX_FLAGS[finding.fix.applicability]} does this)"
+    return advice

@@ -1,0 +1,48 @@
+"""For programs: every field of every finding, in one object."""
+
+from __future__ import annotations
+
+import json
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Finding, Fix, Location
+from splitlint.base.paths import shown_path
+from splitlint.output.report import Report
+
+
+def render(report: Report) -> str:
+    findings = [finding_json(finding) for finding in report.findings]
+    return json_text({"files_checked": report.files_checked, "findings": findings})
+
+
+def json_text(value: object) -> str:
+    """Pure ASCII, so that it survives any terminal's or shell's encoding."""
+    return json.dumps(value, indent=2) + "\n"
+
+
+def finding_json(finding: Finding) -> dict[str, object]:
+    rule = all_rules()[finding.code]
+    return {
+        "code": rule.code,
+        "name": rule.name,
+        "family": rule.family,
+        "severity": finding.severity,
+        "confidence": finding.confidence,
+        "message": finding.message,
+        **location_json(finding.location),
+        "related": [
+            {"role": item.role, "message": item.message, **location_json(item.location)}
+            for item in finding.related
+        ],
+        "suggestion": finding.suggestion,
+        "fix": finding.fix and _fix_json(finding.fix),
+    }
+
+
+def location_json(location: Location) -> dict[str, object]:
+    return location._replace(path=shown_path(location.path))._asdict()
+
+
+def _fix_json(fix: Fix) -> dict[str, object]:
+    edits = [{"text": edit.text, **location_json(edit.location)} for edit in fix.edits]
+    return {"applicability": fix.applicability, "title": fix.title, "edits": edits}

@@ -1,0 +1,98 @@
+"""What every format is given, and the ways in which they say where a finding is."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from splitlint.base.findings import Finding, Location
+from splitlint.base.paths import shown_path
+from splitlint.engine.originals import Originals
+from splitlint.output.text import painter, printable
+
+
+class Report:
+    def __init__(
+        self,
+        findings: Sequence[Finding],
+        files_checked: int,
+        originals: Originals,
+        *,
+        color: bool = False,
+        errors: Sequence[str] = (),
+    ) -> None:
+        self.findings = findings
+        self.files_checked = files_checked
+        self.originals = originals
+        self.errors = errors  # Why the run is incomplete, if it is.
+        self.paint = painter(color)
+
+    def render(self, output_format: str) -> str:
+        text: str = import_module(f"splitlint.output.{output_format}").render(self)
+        return text
+
+    def in_file(self, location: Location) -> Location:
+        """The place in the file on disk. In a notebook that is whole lines of JSON."""
+        if location.cell is None:
+            return location
+        document = self.originals.document(location.path)
+        first, last = (
+            document.json_line(location.cell, line) for line in (location.line, location.end_line)
+        )
+        return Location(location.path, None, first, 1, last, 1)
+
+    def repository_path(self, path: str) -> str:
+        """As a code host knows the file: from the repository's root, with links resolved."""
+        return shown_path(os.path.realpath(path), self._repository)
+
+    def fingerprints(self) -> list[str]:
+        """One for each finding, all different, and independent of line numbers."""
+        from splitlint.engine.fingerprints import fingerprint
+        from splitlint.sources.project import digest
+
+        seen: Counter[str] = Counter()
+        hashes = []
+        for finding in self.findings:
+            path = self.repository_path(finding.location.path)
+            key = f"{path!a} {finding.code} {fingerprint(finding, self.originals)}"
+            seen[key] += 1
+            hashes.append(digest(f"{key} {seen[key]}".encode()))
+        return hashes
+
+    @cached_property
+    def _repository(self) -> Path:
+        here = Path.cwd()
+        # A CI job's checkout need not hold `.git`.
+        workspace = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR")
+        named = Path(workspace).resolve() if workspace else None
+        roots = (f for f in (here, *here.parents) if f == named or os.path.lexists(f / ".git"))
+        return next(roots, here)
+
+
+def position(location: Location) -> str:
+    cell = "" if location.cell is None else f"cell {location.cell}:"
+    return f"{cell}{location.line}:{location.column}"
+
+
+def place(location: Location) -> str:
+    return f"{shown_path(location.path)}:{position(location)}"
+
+
+def with_cell(message: str, location: Location) -> str:
+    """For formats whose own line number is one of JSON."""
+    if location.cell is None:
+        return message
+    return f"cell {location.cell}, line {location.line}: {message}"
+
+
+def story(finding: Finding) -> str:
+    """The whole finding as plain lines, for formats that have a single text field."""
+    lines = [f"{place(finding.location)}: {finding.code} {finding.message}"]
+    if finding.suggestion:  # Ahead of the list, which a reader may cut short.
+        lines.append(f"help: {finding.suggestion}")
+    lines += [f"see {place(item.location)}: {item.message}" for item in finding.related]
+    return "\n".join(map(printable, lines))
