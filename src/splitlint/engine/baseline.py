@@ -117,15 +117,15 @@ def _read_entries(text: str) -> list[Entry]:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
         if "\n<<<<<<<" in text:
-            raise ConfigError("holds a merge conflict; keep the lines of both sides") from None
+            raise ConfigError(
+                "holds a merge conflict; keep both sides, with a comma between them"
+            ) from None
         raise ConfigError(f"is not a baseline, or is damaged: {error}") from None
-    if not isinstance(document, dict) or _FORMAT_KEY not in document:
-        raise ConfigError(f"is not a baseline: it has no `{_FORMAT_KEY}` key")
-    if document[_FORMAT_KEY] != FORMAT:
-        raise ConfigError(
-            f"has format {document[_FORMAT_KEY]!r}, and this release reads format {FORMAT}; "
-            "upgrade splitlint"
-        )
+    version = document.get(_FORMAT_KEY) if isinstance(document, dict) else None
+    if not isinstance(version, int | float):
+        raise ConfigError(f"is not a baseline: it has no format number under `{_FORMAT_KEY}`")
+    if version != FORMAT:
+        raise ConfigError(f"has format {version}, which needs a newer release of splitlint")
     if not isinstance(rows := document.get("findings"), list):
         raise ConfigError("`findings` must be a list")
     return [_read_entry(number, row) for number, row in enumerate(rows, 1)]

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 )
 # What formatters change within a string: its quotes, their escapes, and an f-string's spacing.
 _STRING_STYLE = re.compile(r"""[\s'"\\]""")
-_NUMBER_STYLE = re.compile(r"_|\+|^0+(?=\.)|(?<=\.)0+(?!\d)")
+_NUMBER_STYLE = re.compile(r"_|\+|^0+(?=\.)|(\.\d*?)0+(?!\d)")
 
 
 def fingerprint(finding: Finding, originals: Originals) -> str:
@@ -51,5 +51,5 @@ def _plain(token: re.Match[str]) -> str:
     if token["string"]:
         return f'"{_STRING_STYLE.sub("", token["string"])}"'
     if token["number"]:
-        return _NUMBER_STYLE.sub("", token["number"].lower())
+        return _NUMBER_STYLE.sub(r"\1", token["number"].lower())
     return token["other"] or ""
