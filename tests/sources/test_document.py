@@ -63,7 +63,9 @@ def test_an_edited_notebook_is_what_jupyter_would_have_saved(newline):
 def test_a_source_that_is_one_string_stays_one(indent):
     text = json.dumps(notebook("a = 'é'\nb = old"), indent=indent)
     document = Document.from_text(NOTEBOOK, text)
-    assert document.apply([replacing(document, "old", "new")]) == text.replace("old", "new").encode()
+    assert (
+        document.apply([replacing(document, "old", "new")]) == text.replace("old", "new").encode()
+    )
 
 
 @pytest.mark.parametrize("version", [3, 4])

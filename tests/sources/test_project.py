@@ -52,6 +52,12 @@ def test_the_projects_own_modules(tmp_path, write, importer, name, level, module
     assert ProjectFiles().find_module(name, root / importer, level) == (module and root / module)
 
 
+def test_a_module_named_after_the_library_it_wraps_does_not_hide_it(write):
+    wrapper = write("xgboost.py", "from xgboost import XGBRegressor")
+    assert ProjectFiles().find_module("xgboost", write("train.py", "")) is None
+    assert ProjectFiles().find_module("xgboost", write("train.py", ""), 1) == wrapper
+
+
 def test_an_unsaved_buffer_stands_in_for_its_file(tmp_path):
     path = tmp_path / "new.py"
     files = ProjectFiles({path: Document.from_text(path, "x = 1\n")})

@@ -44,7 +44,7 @@ match x:
 type T[K] = f"{x["#"]} {f"{x}"} {
     x  # x
 }"
-é = "𝑥" + é'''
+é = "🙂" + é'''
 KINDS = (cst.BaseExpression, cst.BaseSmallStatement, cst.SimpleStatementLine)
 STDLIB = Path(sysconfig.get_path("stdlib"))
 
@@ -112,7 +112,7 @@ def test_code_is_one_line():
         ("a\nb = 'c\nd\n", "unterminated string", 2),
         ("if a:\n    b\n  c\n", "unindent", 3),
         ("a\n" * 5000 + "b c\nd\n", "invalid syntax", 5001),
-        ("type A = int\n\nb = 1\nc = = 2\nd\n", "invalid syntax", 4),
+        ("type A = int\n\nb = 1\nc = = 2\n", "invalid syntax", 4),
         ("a\nb = \0\n", "syntax", 2),
     ],
     ids=lambda value: str(value)[-12:],

@@ -64,8 +64,6 @@ def _in_comment(
     for found in re.compile(_DIRECTIVE).finditer(text, *comment):
         kind = _KINDS.get(found[1].lower(), "unknown")
         yield make(kind, found[1], re.findall(r"[^\s,]+", found[2] or ""), found)
-        if kind == "task":
-            return
     for found in re.compile(_NOQA).finditer(text, *comment):
         if codes := re.findall(r"(?i)\bSPL[0-9]+", found[1]):
             yield make("ignore", "noqa", codes, found)

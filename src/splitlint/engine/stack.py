@@ -17,36 +17,56 @@ _one_at_a_time = threading.Lock()
 
 
 def on_deep_stack(work: Callable[[], _Result]) -> _Result:
-    """Runs `work` where any code within the stated limits can be parsed and walked.
-
-    The garbage collector rests meanwhile: a tree is many objects, and none of them is garbage.
-    """
+    """Runs `work` where any code within the stated limits can be parsed and walked."""
     if threading.current_thread().name == _THREAD_NAME:
         return work()
     results: list[_Result] = []
     errors: list[BaseException] = []
+    finished = threading.Event()  # An interrupted `join` takes its thread for ended.
 
     def run() -> None:
-        with _one_at_a_time:
-            limit, collecting = sys.getrecursionlimit(), gc.isenabled()
-            sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-            gc.disable()
-            try:
-                results.append(work())
-            except BaseException as error:
-                errors.append(error)
-            finally:
-                sys.setrecursionlimit(limit)
-                if collecting:
-                    gc.enable()
+        try:
+            with _one_at_a_time:
+                results.append(_without_brakes(work))
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            finished.set()
 
-    thread = threading.Thread(target=run, name=_THREAD_NAME, daemon=True)
+    thread = threading.Thread(target=run, name=_THREAD_NAME)
     usual = threading.stack_size(_STACK_BYTES)
     try:
         thread.start()
+        finished.wait()
+    except KeyboardInterrupt:
+        _interrupt(thread)
+        raise
     finally:
         threading.stack_size(usual)
     thread.join()
     if errors:
         raise errors.pop()
     return results.pop()
+
+
+def _without_brakes(work: Callable[[], _Result]) -> _Result:
+    """The garbage collector rests: a tree is many objects, and none of them is garbage yet."""
+    limit, collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    gc.disable()
+    try:
+        return work()
+    finally:
+        sys.setrecursionlimit(limit)
+        if collecting:
+            gc.enable()
+
+
+def _interrupt(thread: threading.Thread) -> None:
+    """Passes a Ctrl-C on. Exiting while a thread is inside LibCST's parser aborts the process."""
+    import ctypes
+
+    if thread.ident and thread.is_alive():
+        send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        send(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
+        thread.join()

@@ -130,6 +130,9 @@ def _format_text(
             break
         elif mark == closer == _SPECIFICATION:
             closer, depth = fields.pop()
+            if literals is not None:
+                literals.append((start, position - 1))
+            start = position
         elif mark == "\n" and len(closer) == 1:
             position -= 1
             break

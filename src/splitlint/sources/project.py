@@ -11,6 +11,7 @@ from typing import NamedTuple
 from splitlint.sources.discovery import SUFFIXES, walk
 from splitlint.sources.document import Document, read_bytes
 from splitlint.sources.errors import UnreadableError
+from splitlint.sources.imports import imports_in
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
 
@@ -36,6 +37,7 @@ class ProjectFiles:
         self._projects: dict[Path, Project] = {}
         self._modules: dict[tuple[str, Path, int], Path | None] = {}
         self._search_paths: dict[Path, list[Path]] = {}
+        self._wrappers: dict[Path, bool] = {}
         self._members: dict[Project, list[Path]] = {}
         self._stamps: dict[Project, str] = {}
         self._digests: dict[Path, str] = {}
@@ -101,9 +103,19 @@ class ProjectFiles:
             folders = list(importer.parents)[level - 1 : level] if level else self._roots(importer)
             parts = name.split(".") if name else []
             found = [module for folder in folders if (module := self._find(folder, parts))]
+            if len(parts) == 1 and not level:
+                found = [module for module in found if not self._wraps_library(module, name)]
             # As in Python, a real module anywhere on the path wins over a bare folder.
             self._modules[key] = min(found, key=lambda path: path.suffix != ".py", default=None)
         return self._modules[key]
+
+    def _wraps_library(self, module: Path, name: str) -> bool:
+        """A `models/xgboost.py` that imports `xgboost` is not what that name stands for."""
+        if module.name != f"{name}.py":
+            return False
+        if module not in self._wrappers:
+            self._wrappers[module] = (name, 0) in imports_in(self.text(module))
+        return self._wrappers[module]
 
     def _roots(self, importer: Path) -> list[Path]:
         """The folders that an absolute import may start from, nearest first."""

@@ -7,7 +7,7 @@ import re
 from splitlint.sources import limits
 from splitlint.sources.lexing import Span, Statement, blank, statement_end
 
-_LINK = r"""[][(){},;"]|[-+*/%@&|^~<>]+|(?<!\d)\.|\b(?:and|or|not|if|for|lambda|await)\b"""
+_LINK = r"""[][(){},;."']|[-+*/%@&|^~<>]+|\b(?:and|or|not|if|for|lambda|await)\b"""
 
 
 def past_limit(code: str, lines: list[Statement]) -> tuple[str, int] | None:
@@ -54,6 +54,7 @@ def _too_deep(statement: str) -> str | None:
     literals: list[Span] = []
     statement_end(statement, 0, [], literals)
     skeleton = re.sub("\0+", '"', blank(statement, literals, "\0"))
+    skeleton = re.sub(r"\b\d+\.", "0", skeleton)
     stack = [_Bracket()]
     for link in re.findall(_LINK, skeleton):
         bracket = stack[-1]

@@ -51,6 +51,10 @@ def parse_block(text: str, offset: int) -> Block:
                 body += cst.parse_module("\n".join([*compact[batch], ""]), _UTF_8).body
             except cst.ParserSyntaxError as error:
                 raise _explain(error, text, lines[batch], compact[batch]) from error
+    if lines and lines[-1].end == len(code):
+        raise ParseError(
+            "syntax error: the code ends in the middle of a statement", lines[-1].start
+        )
     return Block(body, code, lines, offset)
 
 
@@ -88,7 +92,9 @@ def _lean_nodes() -> Iterator[None]:
         cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
 
 
-def _explain(error: cst.ParserSyntaxError, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
+def _explain(
+    error: cst.ParserSyntaxError, text: str, lines: list[Statement], compact: list[str]
+) -> ParseError:
     """LibCST lists the tokens that it expected, and gives no place for a tokenizer error.
 
     CPython says it better, but is believed only if it does not stop earlier, at syntax that is
