@@ -18,6 +18,8 @@ _one_at_a_time = threading.Lock()
 
 def on_deep_stack(work: Callable[[], _Result]) -> _Result:
     """Runs `work` where any code within the stated limits can be parsed and walked."""
+    import ctypes  # Now, since importing beside a busy thread takes seconds.
+
     if threading.current_thread().name == _THREAD_NAME:
         return work()
     results: list[_Result] = []
@@ -39,7 +41,11 @@ def on_deep_stack(work: Callable[[], _Result]) -> _Result:
         thread.start()
         finished.wait()
     except KeyboardInterrupt:
-        _interrupt(thread)
+        # Exiting while a thread is inside LibCST's parser would abort the process.
+        if thread.ident and thread.is_alive():
+            send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            send(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
+            thread.join()
         raise
     finally:
         threading.stack_size(usual)
@@ -60,13 +66,3 @@ def _without_brakes(work: Callable[[], _Result]) -> _Result:
         sys.setrecursionlimit(limit)
         if collecting:
             gc.enable()
-
-
-def _interrupt(thread: threading.Thread) -> None:
-    """Passes a Ctrl-C on. Exiting while a thread is inside LibCST's parser aborts the process."""
-    import ctypes
-
-    if thread.ident and thread.is_alive():
-        send = ctypes.pythonapi.PyThreadState_SetAsyncExc
-        send(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
-        thread.join()
