@@ -50,7 +50,7 @@ def test_ctrl_c_inside_the_parser_is_quiet():
         "import os, signal, sys, threading\nfrom splitlint.engine.stack import on_deep_stack\n"
         "from splitlint.syntax.parsed import parse_text\ndef work():\n"
         "    threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
-        "    while True: parse_text('a = f(b)\\n' * 100)\n"
+        "    while True: parse_text('a = f(b)\\n' * 10_000)\n"
         "try: on_deep_stack(work)\nexcept KeyboardInterrupt: sys.exit(130)"
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)

@@ -113,6 +113,7 @@ def test_code_is_one_line():
         ("if a:\n    b\n  c\n", "unindent", 3),
         ("a\n" * 5000 + "b c\nd\n", "invalid syntax", 5001),
         ("type A = int\n\nb = 1\nc = = 2\n", "invalid syntax", 4),
+        ("a\n(b): int = 1\n", "LibCST", 2),
         ("a\nb = \0\n", "syntax", 2),
     ],
     ids=lambda value: str(value)[-12:],

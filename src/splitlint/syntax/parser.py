@@ -110,7 +110,9 @@ def _explain(
     # LibCST points at the token after the one that it could not take.
     earliest = lines[max(index - 1, 0)].start
     cause, offset = "invalid syntax", lines[index].start
-    if (verdict := _ask_cpython(text)) and verdict[1] >= earliest:
+    if (verdict := _ask_cpython(text)) is None:
+        return ParseError("LibCST, the parser, does not know the syntax used here", offset)
+    if verdict[1] >= earliest:
         cause, offset = verdict
     if re.compile(_PYTHON_2).match(text, offset) or "Missing parentheses in call" in cause:
         return ParseError("this is Python 2, and only Python 3 is read", offset)
