@@ -1,0 +1,153 @@
+"""Workers and the cache change how long a run takes, and nothing else."""
+
+import subprocess
+import sys
+
+import pytest
+from programs import CALLER, CLEAN, CLEAN_HELPER, HELPER, LEAKY, WRITER
+
+from splitlint.config.settings import Settings
+from splitlint.engine.core import Checker
+from splitlint.engine.run import check_files
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("SPLITLINT_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    """The names of the files that were checked afresh."""
+    names = []
+    check = Checker.check
+
+    def counting(self, document, *rest):
+        names.append(document.path.name)
+        return check(self, document, *rest)
+
+    monkeypatch.setattr(Checker, "check", counting)
+    return names
+
+
+def run(*files, jobs=1, use_cache=True, **settings):
+    result = check_files(files, lambda _: Settings(**settings), jobs=jobs, use_cache=use_cache)
+    assert result.internal_errors == []
+    return result
+
+
+def codes(*files, **options):
+    return [finding.code for finding in run(*files, **options).findings]
+
+
+def test_the_result_is_the_same_however_it_is_reached(write):
+    texts = {"helper": HELPER, "a": CALLER, "b": CALLER, "c": LEAKY, "d": "a = 1", "e": "fit("}
+    files = [write(f"{name}.py", text) for name, text in texts.items()]
+    expected = run(*files, use_cache=False)
+    assert [finding.code for finding in expected.findings] == ["SPL101", "SPL001", "SPL101"]
+    assert run(*reversed(files), jobs=3, use_cache=False) == expected
+    assert run(*files, jobs=2) == run(*files) == expected
+
+
+def test_a_leak_in_a_shared_helper_is_one_finding_with_all_its_evaluations(write):
+    helper = write("helper.py", HELPER)
+    callers = [write(name, CALLER) for name in ("a.py", "b.py")]
+    (finding,) = run(helper, *callers).findings
+    assert finding.location.path == str(helper)
+    spoiled = [item.location.path for item in finding.related if item.role == "evaluate"]
+    assert spoiled == list(map(str, callers))
+
+
+def test_a_helpers_own_settings_apply_to_findings_in_it(write):
+    helper = write("helper.py", HELPER)
+
+    def settings_for(path):
+        return Settings(rules=frozenset()) if path == helper else Settings()
+
+    assert check_files([write("a.py", CALLER)], settings_for).findings == []
+
+
+def test_a_driver_that_only_imports_is_analysed(write):
+    write("helper.py", HELPER)
+    write("steps.py", "def main():\n" + "".join(f"    {line}\n" for line in CALLER.splitlines()))
+    assert codes(write("driver.py", "import steps\nsteps.main()\n")) == ["SPL101"]
+
+
+def test_only_a_change_of_content_or_settings_misses_the_cache(write, analysed):
+    path = write("a.py", LEAKY)
+    assert codes(path) == ["SPL101"]
+    write("a.py", LEAKY)
+    write("unrelated.py", "a = 1")
+    assert (codes(path), len(analysed)) == (["SPL101"], 1)
+    assert codes(path, rules=frozenset()) == []
+    assert codes(write("a.py", CLEAN)) == []
+
+
+def test_an_imported_module_that_appears_changes_or_goes(write):
+    path = write("a.py", CALLER)
+    assert codes(path) == []
+    helper = write("helper.py", HELPER)
+    assert codes(path) == ["SPL101"]
+    write("helper.py", CLEAN_HELPER)
+    assert codes(path) == []
+    write("helper.py", HELPER)
+    assert codes(path) == ["SPL101"]
+    helper.unlink()
+    assert codes(path) == []
+
+
+def test_a_module_that_starts_to_model(write):
+    driver = write("driver.py", "from middle import model\nprint(model)")
+    write("middle.py", "from steps import model")
+    write("steps.py", "a = 1")
+    assert codes(driver) == []
+    write("steps.py", LEAKY)
+    assert codes(driver) == ["SPL101"]
+
+
+def test_a_writer_that_appears_or_changes(write):
+    path = write("a.py", CLEAN)
+    assert codes(path) == []
+    write("prepare.py", WRITER)
+    assert codes(path) == ["SPL101"]
+    write("prepare.py", WRITER.replace("StandardScaler().fit_transform", "abs"))
+    assert codes(path) == []
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"101", b"102")]
+)
+def test_a_damaged_entry_is_ignored(write, cache, damage):
+    expected = run(path := write("a.py", LEAKY))
+    (entry,) = cache.rglob("*.entry")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert run(path) == expected
+
+
+def test_a_cache_that_cannot_be_written_is_no_error(write, monkeypatch):
+    monkeypatch.setenv("SPLITLINT_CACHE_DIR", str(write("a file", "") / "below"))
+    assert codes(write("a.py", LEAKY)) == ["SPL101"]
+
+
+def test_runs_can_share_the_cache_at_once(tmp_path, write):
+    for number in range(6):
+        write(f"a{number}.py", LEAKY)
+    command = [sys.executable, "-m", "splitlint", "check", "--output-format=concise"]
+    runs = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(3)]
+    (output,) = {process.communicate(timeout=120)[0] for process in runs}
+    assert output.count(b"SPL101") == 6
+
+
+def test_libcst_is_not_imported_for_cached_or_irrelevant_files(write, splitlint):
+    def imports_libcst():
+        imported = splitlint("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        assert "splitlint.engine.run" in imported
+        return "libcst" in imported
+
+    write("tool.py", "import os, other\nprofit = 1  # splitlint: ignore[SPL999]\n")
+    write("other.py", "a = 1")
+    assert not imports_libcst()
+    write("a.py", LEAKY)
+    assert [imports_libcst(), imports_libcst()] == [True, False]
