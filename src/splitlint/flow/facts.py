@@ -1,0 +1,76 @@
+"""What a value was derived from. Facts pass to whatever the value is combined with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from splitlint.base.findings import Confidence
+    from splitlint.flow.rows import Source
+    from splitlint.flow.sites import Site
+
+# Besides the records below, the events of the trace serve as facts.
+Facts = frozenset[object]
+NO_FACTS: Facts = frozenset()
+
+_Fact = TypeVar("_Fact")
+
+
+class Origin(NamedTuple):
+    """A column as it was read, `offset` rows later than the row that now holds the value."""
+
+    column: str
+    offset: int = 0
+    tables: frozenset[Source] = frozenset()
+
+
+# Something else went into the value, and we cannot name it.
+UNNAMED = Origin("")
+
+
+class LookAhead(NamedTuple):
+    site: Site
+    how: Literal["shift", "window", "fill", "filter", "join"]
+    steps: int | None  # None where it is unknown or unbounded.
+
+
+class Evidence(NamedTuple):
+    """A sign that rows are ordered in time, or that one entity has several of them."""
+
+    about: Literal["time", "entity"]
+    confidence: Confidence
+    site: Site
+    reason: str
+    column: str = ""
+
+
+class Timestamps(NamedTuple):
+    """The values are dates or times."""
+
+    site: Site
+
+
+class Noise(NamedTuple):
+    """The values are random numbers."""
+
+    site: Site
+
+
+class Written(NamedTuple):
+    """The value was stored as a column here."""
+
+    site: Site
+    column: str
+
+
+def of_type(kind: type[_Fact], facts: Iterable[object]) -> list[_Fact]:
+    return [fact for fact in facts if isinstance(fact, kind)]
+
+
+def without(facts: Facts, *kinds: type) -> Facts:
+    return frozenset(fact for fact in facts if not isinstance(fact, kinds))
+
+
+def only(facts: Facts, *kinds: type) -> Facts:
+    return frozenset(fact for fact in facts if isinstance(fact, kinds))

@@ -1,0 +1,76 @@
+"""Runs a file as the main program, and then whatever in it nobody called."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from splitlint.flow.calls import Calls
+from splitlint.flow.machine import Frame, dispatch_table
+from splitlint.flow.modules import run_module
+from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.flow.sites import Site
+
+if TYPE_CHECKING:
+    from splitlint.syntax.parsed import ParsedFile
+
+# Expressions that a file may evaluate: a floor, and a share that grows with its length.
+_STEPS = 400_000
+_STEPS_PER_CHARACTER = 4
+
+
+class Interpreter(Calls):
+    evaluators = dispatch_table(Calls, "evaluate_")
+    runners = dispatch_table(Calls, "run_")
+
+    def run_script(self, file: ParsedFile) -> None:
+        self.steps_left += _STEPS + _STEPS_PER_CHARACTER * len(file.document.text)
+        module = Module(file.path)
+        module.scope = scope = Scope()
+        self.modules.setdefault(file.path, module)
+        start = len(self.defined)
+        run_module(self, file, scope, "__main__")
+        outer, self.frame = self.frame, Frame(file, scope)
+        # Callers tend to follow what they call, so the last definition goes first.
+        for defined in reversed(self.defined[start:]):
+            if isinstance(defined, Class):
+                if defined.site.file is file:
+                    self._enter_class(defined)
+            elif defined.file is file and defined.owner is None and defined.closure is scope:
+                self._enter(defined)
+        self.frame = outer
+
+    def _enter(self, function: Function, instance: Instance | None = None) -> None:
+        if function.node in self.called:
+            return
+        args = [instance] if instance and function.binding != "static" else []
+        call = Call(Site(function.file, function.node), [*args], {})
+        if instance is None:
+            self.journal.begin()
+        self.call_function(function, call, is_entry=True)
+        if instance is None:
+            self.journal.roll_back()
+
+    def _enter_class(self, cls: Class) -> None:
+        """Calls its unused methods in turn on one instance, as a user of the class would."""
+        methods = [
+            cell.content
+            for cell in cls.scope.cells.values()
+            if isinstance(cell.content, Function) and cell.content.node not in self.called
+        ]
+        methods = [each for each in methods if each.name not in ("forward", "call")]
+        if not methods:
+            return
+        self.journal.begin()
+        instance = Instance(cls, Call(cls.site, [], {}))
+        if self.semantics.adopt(instance):
+            if isinstance(initialiser := cls.find("__init__"), Function):
+                self.call_function(initialiser, instance.call.passing(instance), is_entry=True)
+            for method in sorted(methods, key=_last_if_private):
+                self._enter(method, instance)
+        self.journal.roll_back()
+
+
+def _last_if_private(method: Function) -> tuple[bool, bool]:
+    """Drivers such as `run` go first, so that their helpers get real arguments."""
+    is_driver = method.name.startswith(("run", "main", "execute", "initiate"))
+    return method.name.startswith("_"), not is_driver

@@ -1,0 +1,111 @@
+"""How two sets of rows stand to each other."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from splitlint.flow.rows import HELD_OUT, Part, Piece, Rows, Span, order_of
+
+Relation = Literal["apart", "overlapping", "unknown"]
+
+
+def relation(first: Rows, second: Rows) -> Relation:
+    found = {_between(a, b) for a in first.pieces for b in second.pieces}
+    if "overlapping" in found:
+        return "overlapping"
+    return "unknown" if "unknown" in found else "apart"
+
+
+def overlap(first: Rows, second: Rows) -> bool:
+    """Whether they surely share rows."""
+    return any(_between(a, b) == "overlapping" for a in first.pieces for b in second.pieces)
+
+
+def contains(outer: Rows, inner: Rows) -> bool:
+    return all(
+        any(a.source is b.source and not _narrowing(a, b) for a in outer.pieces)
+        for b in inner.pieces
+    )
+
+
+def distinguishing(rows: Rows, other: Rows) -> list[Part]:
+    """The parts that narrow `rows` and not `other`."""
+    shared = other.parts
+    return [part for part in rows.any_parts if part not in shared]
+
+
+def separating(trained: Rows, held_out: Rows) -> Part | None:
+    """The part of `held_out` that keeps it from `trained`; None if they come from elsewhere."""
+    own = [part for part in distinguishing(held_out, trained) if part.split.kind != "item"]
+    others = trained.any_parts
+    opposed = (part for part in own if any(_exclude(part, other) for other in others))
+    if part := next(opposed, None):
+        return part
+    if set(trained.sources).isdisjoint(held_out.sources):
+        return None
+    return next((part for part in own if part.split.kind != "unknown"), own[0] if own else None)
+
+
+def precedes(first: Span, second: Span) -> bool:
+    return order_of(first.stop, second.start) in (-1, 0)
+
+
+def _between(a: Piece, b: Piece) -> Relation:
+    if a.source is not b.source:
+        return "unknown" if a.source.guessed or b.source.guessed else "apart"
+    if any(_exclude(p, q) for p in a.parts for q in b.parts):
+        return "apart"
+    only_a, only_b = _narrowing(a, b), _narrowing(b, a)
+    if not only_a or not only_b:
+        return "overlapping"
+    only_a = [part for part in only_a if part.split.kind != "item"]
+    only_b = [part for part in only_b if part.split.kind != "item"]
+    if all(_cross(p, q) for p in only_a for q in only_b):
+        return "overlapping"
+    return "unknown"
+
+
+def _narrowing(piece: Piece, other: Piece) -> list[Part]:
+    """The parts of `piece` that the rows of `other` need not lie in."""
+    return [p for p in piece.parts if not any(_covers(p, q) for q in other.parts)]
+
+
+def _covers(outer: Part, inner: Part) -> bool:
+    if outer.split.axis != inner.split.axis:
+        return False
+    a, b = outer.side, inner.side
+    if isinstance(a, int) or isinstance(b, int):
+        return a == b
+    return (a.start is None or order_of(a.start, b.start) in (-1, 0)) and (
+        a.stop is None or order_of(a.stop, b.stop) in (0, 1)
+    )
+
+
+def _exclude(p: Part, q: Part) -> bool:
+    if p.split.axis != q.split.axis:
+        return _turns_of_one_loop(p, q) and p.side == q.side == HELD_OUT
+    a, b = p.side, q.side
+    if isinstance(a, int) or isinstance(b, int):
+        return a != b
+    return precedes(a, b) or precedes(b, a)
+
+
+def _turns_of_one_loop(p: Part, q: Part) -> bool:
+    return p.split.kind == "folds" and p.split.loop is not None and p.split.loop is q.split.loop
+
+
+def _cross(p: Part, q: Part) -> bool:
+    """Whether two parts, neither inside the other, are bound to share rows."""
+    a, b = p.side, q.side
+    if p.split.axis == q.split.axis and isinstance(a, Span) and isinstance(b, Span):
+        return all(
+            start is None or stop is None or order_of(start, stop) == -1
+            for start, stop in ((a.start, b.stop), (b.start, a.stop))
+        )
+    if "unknown" in (p.split.kind, q.split.kind):
+        return False
+    if p.split.family is not None and p.split.family == q.split.family:
+        return _turns_of_one_loop(p, q)
+    if p.split.key is not None and q.split.key is not None:
+        return p.split.by_chance and q.split.by_chance
+    return p.split.by_chance or q.split.by_chance

@@ -1,0 +1,29 @@
+"""Places in a program, with the calls that led to them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import libcst as cst
+
+if TYPE_CHECKING:
+    from splitlint.syntax.parsed import ParsedFile
+
+
+class Site(NamedTuple):
+    file: ParsedFile
+    node: cst.CSTNode
+    caller: Site | None = None
+
+    def callers(self) -> list[Site]:
+        """The calls that led here, outermost first."""
+        return [*self.caller.callers(), self.caller] if self.caller else []
+
+    def code(self) -> str:
+        return self.file.code(self.node)
+
+    def subject(self) -> str:
+        """What the user calls the object at work here: `scaler` in `scaler.fit(X)`."""
+        function = getattr(self.node, "func", self.node)
+        receiver = function.value if isinstance(function, cst.Attribute) else function
+        return self.file.code(getattr(receiver, "func", receiver))

@@ -1,0 +1,137 @@
+"""The record of one run through a program: what was split, learned, trained, scored and chosen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from splitlint.flow.facts import NO_FACTS, Facts, of_type
+
+if TYPE_CHECKING:
+    from splitlint.flow.data import Data
+    from splitlint.flow.loops import Loop
+    from splitlint.flow.rows import Rows
+    from splitlint.flow.sites import Site
+
+_ticks = count()
+Direction = Literal["higher", "lower"]
+
+
+class Event:
+    """Something that happened at a site. `when` orders the events of a trace."""
+
+    __slots__ = ("loops", "site", "when")
+    site: Site
+    when: int
+    loops: tuple[Loop, ...]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Learn(Event):
+    """A step that computed something across rows."""
+
+    kind: Literal["transformer", "statistic", "model", "categories"]
+    data: Data
+    name: str  # The library's name for the transformer or statistic.
+    labels: Data | None = None
+    by: tuple[str, ...] = ()  # Computed within each group of these columns.
+    certain: bool = True  # False for an object that may well learn nothing.
+    made_at: Site | None = None  # Where the transformer was made.
+
+    @property
+    def rows(self) -> Rows:
+        return self.data.rows
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Training(Event):
+    name: str
+    features: Data
+    labels: Data | None
+    model: object  # Equal for trainings of one object.
+    made_at: Site | None = None
+    settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
+    forecasts: bool = False
+    supervised: bool = True
+
+    @property
+    def rows(self) -> Rows:
+        return self.features.rows
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Evaluation(Event):
+    """A model applied to rows. `trainings` holds several for a model that keeps its weights."""
+
+    trainings: tuple[Training, ...]
+    data: Data
+    model: object
+    scores: list[Score] = field(default_factory=list)
+    is_training_pass: bool = False  # Its output was used for a gradient step.
+    is_monitoring: bool = False  # Scored by the training call itself, as it went.
+
+    @property
+    def rows(self) -> Rows:
+        return self.data.rows
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Score(Event):
+    evaluation: Evaluation
+    better: Direction | None = None
+    # It holds one figure for each of these, so that taking the best is a choice.
+    ranges_over: Literal["thresholds", "epochs", "candidates"] | None = None
+    presented_as: list[str] = field(default_factory=list)  # Variable names and printed captions.
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Choice(Event):
+    how: Literal["best", "threshold", "objective", "search", "calibration", "stopping"]
+    scores: tuple[Score, ...]
+    facts: Facts = NO_FACTS  # Everything that went into the figures compared.
+    made_at: Site | None = None  # The callback or setting that makes a training call choose.
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class SearchScore(Event):
+    """A search's best score was read."""
+
+    choice: Choice
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class FoldSummary(Event):
+    """The mean or spread of fold scores, or the one added to or taken from the other."""
+
+    kind: Literal["mean", "spread", "mean-plus-spread", "mean-minus-spread"]
+    better: Direction | None = None
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Lost(Event):
+    """Data went through a call that no model describes."""
+
+    callee: str
+
+
+_Event = TypeVar("_Event", bound=Event)
+
+
+class Trace:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.cut_short: Site | None = None
+
+    def record(self, event: _Event, site: Site, loops: tuple[Loop, ...]) -> _Event:
+        event.site, event.when, event.loops = site, next(_ticks), loops
+        self.events.append(event)
+        return event
+
+    def all(self, kind: type[_Event]) -> list[_Event]:
+        return of_type(kind, self.events)
+
+
+def in_order(kind: type[_Event], facts: Facts) -> list[_Event]:
+    """The events of one kind among `facts`, earliest first."""
+    return sorted(of_type(kind, facts), key=lambda event: event.when)

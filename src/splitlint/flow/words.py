@@ -1,0 +1,108 @@
+"""What names suggest. They are weak evidence, for where provenance ends and for intent."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Purpose = Literal["train", "validation", "test"]
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PURPOSES: dict[Purpose, re.Pattern[str]] = {
+    "train": re.compile(r"[xy]?(train(ing|val)?|trn|tr)(set|loader|data(set)?|gen|df|[xy])?"),
+    "validation": re.compile(
+        r"[xy]?(val|vali|valid|validate|validation|vld|va|dev|calib|calibration|cal|cv)"
+        r"(set|loader|data(set)?|gen|df|[xy])?"
+    ),
+    "test": re.compile(r"[xy]?(test(ing)?|tst|te|holdout)(set|loader|data(set)?|gen|df|[xy])?"),
+}
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_DATES = _set("date dates datetime timestamp timestamps ds dt ts")
+_PERIODS = _set("time day week month year quarter season period hour")
+_NOT_WHEN = _set("birth dob born of per total avg mean count duration built")
+_ID_SUFFIXES = _set("id ids nbr no num number key code uid uuid")
+_INDIVIDUALS = _set(
+    "patient subject participant speaker policyholder person pid mrn volunteer writer signer"
+)
+_ACCOUNTS = _set("customer user client member account household student employee player driver")
+_OCCASIONS = _set(
+    "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
+    "followup scan repetition stay utterance"
+)
+_NOT_ENTITIES = _set(
+    "category cat class label target type region country state city county zip postal area zone "
+    "product item sku store shop brand dept department movie book genre channel status source "
+    "disposition fold cluster row index sample passenger location group level model team station "
+    "content question token input feature weather season game match image img run job experiment"
+)
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=4096)
+def purpose(name: str) -> Purpose | None:
+    """What a variable, key or file is for. None if its name says nothing, or several things."""
+    found = [
+        each
+        for each, pattern in _PURPOSES.items()
+        if any(pattern.fullmatch(word) for word in words(name))
+    ]
+    if found == ["train", "validation"]:
+        return "train"
+    return found[0] if len(found) == 1 else None
+
+
+def is_date(column: str) -> bool:
+    parts = words(column)
+    if not parts or _NOT_WHEN.intersection(parts):
+        return False
+    if len(parts) > 1 and parts[-1] in ("at", "on"):
+        return True
+    return bool(_DATES.intersection(parts)) or parts[-1].endswith(("datetime", "timestamp"))
+
+
+def is_time(column: str) -> bool:
+    """A date, or a unit of time such as a week."""
+    parts = words(column)
+    is_period = bool(parts) and parts[-1] in _PERIODS and not _NOT_WHEN.intersection(parts)
+    return is_period or is_date(column)
+
+
+def is_birth_date(column: str) -> bool:
+    return not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(words(column))
+
+
+def entity_in(column: str) -> str | None:
+    """The kind of thing that an id column names: "patient" for `patient_nbr`."""
+    parts = list(words(column))
+    if parts and parts[-1] in _ID_SUFFIXES:
+        is_id = parts.pop() in ("id", "ids", "uid", "uuid")
+    else:
+        is_id = False
+    if not parts:
+        return None
+    stem = parts[-1]
+    for known in (stem, stem.removesuffix("id"), stem.removesuffix("s")):
+        if known in _INDIVIDUALS or known in _ACCOUNTS:
+            return known
+    return stem if is_id and stem not in _NOT_ENTITIES else None
+
+
+def is_individual(column: str) -> bool:
+    """Whether it names someone who is measured, such as a patient or a speaker."""
+    return entity_in(column) in _INDIVIDUALS
+
+
+def is_occasion(column: str) -> bool:
+    """Whether it numbers the visits, cycles or sessions of one entity."""
+    parts = [word for word in words(column) if word not in _ID_SUFFIXES | _DATES]
+    return len(parts) == 1 and parts[0] in _OCCASIONS

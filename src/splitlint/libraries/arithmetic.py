@@ -1,0 +1,122 @@
+"""Operations that work element by element: the result has the rows and facts of its operands."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, without
+from splitlint.flow.operators import COMPARISONS, unknown_result
+from splitlint.flow.rows import Part, Source, Split
+from splitlint.flow.sites import Site
+from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settled
+from splitlint.libraries.coercion import as_data, tables_in
+from splitlint.libraries.column_names import has_column, operate_on_names
+from splitlint.libraries.context import Context
+from splitlint.libraries.masks import MIRRORED, comparison
+from splitlint.libraries.parts import opposite
+from splitlint.libraries.scores import rivalry, scored_by_hand
+from splitlint.libraries.stacking import is_guessed
+
+
+def operate(context: Context, operator: str, operands: list[Value], site: Site) -> Value:
+    operands = [settled(operand) for operand in operands]
+    if on_names := operate_on_names(operator, operands):
+        return on_names
+    if operator in COMPARISONS or operator == "Subtract":
+        operands = [_rows_if_gathered(context, operand, site) for operand in operands]
+    left, right = operands[0], operands[-1]
+    if operator in ("In", "NotIn") and not isinstance(left, Table):
+        if isinstance(left, Const) and isinstance(right, Table) and right.content.form == "frame":
+            return has_column(right.content, str(left.value), operator)
+        return _unknown(context, operator, operands, site)
+    if not isinstance(left, Table) and not isinstance(right, Table):
+        return _unknown(context, operator, operands, site)
+
+    if not isinstance(left, Table) or (_yields_to(left, right) and operator not in ("In", "NotIn")):
+        left, right, operator = right, left, MIRRORED.get(operator, operator)
+    assert isinstance(left, Table)
+    data, others = left.content, [] if len(operands) == 1 else [right]
+    if operator in COMPARISONS and data.form != "positions" and isinstance(right, Unknown):
+        result = data.influenced(right.known)
+    else:
+        result = combine(data, [] if operator in ("In", "NotIn") else others)
+    if operator in ("Subtract", "Equal", "NotEqual") and others:
+        result = result.influenced(scored_by_hand(context, left, right, operator, site))
+    return Table(result._replace(mask=_mask(context, operator, data, right, site)))
+
+
+def combine(data: Data, others: list[Value]) -> Data:
+    """`data` with each element computed from the matching elements of the others."""
+    if data.form == "positions" and not data.facts and not tables_in(others):
+        return data._replace(mask=())
+    added: Facts = NO_FACTS
+    for other in map(settled, others):
+        if isinstance(other, Table) and other.content.rest is not None and data.rest is not None:
+            matching = other.content
+            if matching.columns.keys() == data.columns.keys():
+                columns = {name: f | matching.columns[name] for name, f in data.columns.items()}
+                data = data._replace(columns=columns)
+                added |= without(matching.rest or NO_FACTS, Source)
+            else:
+                added |= matching.blurred_facts() - {UNNAMED}
+        elif isinstance(other, Table):
+            added |= without(other.content.facts, Source)
+            if other.content.name != data.name and data.name:
+                data = data.series(data.facts) if of_type(Origin, added) else data
+            data = data._replace(evidence=data.evidence | other.content.evidence)
+        elif isinstance(other, Unknown) and not other.known and not other.qualified:
+            added |= {UNNAMED} if data.rest is None else NO_FACTS
+        else:
+            added |= without(other.facts(), Source)
+    return data.influenced(added)._replace(mask=())
+
+
+def combine_by_column(data: Data, arguments: list[Value]) -> Data:
+    """As `combine`, for a call's arguments, where a dictionary gives a value for each column."""
+    arguments = [each for each in arguments if not isinstance(each, Unknown) or each.known]
+    by_column = next(iter(arguments), None)
+    if not isinstance(by_column, Dict) or by_column.is_open or data.form != "frame":
+        return combine(data, arguments)
+    for name, value in by_column.content.items():
+        if isinstance(name, str) and (facts := without(value.facts(), Source)):
+            data = data.setting(name, data.column_facts(name) | facts)
+    return data
+
+
+def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
+    if isinstance(value, Seq) and value.content.is_open and tables_in([value]):
+        return Table(data) if (data := as_data(context, value, site)) else value
+    return value
+
+
+def _yields_to(left: Table, right: Value) -> bool:
+    """Whether the right operand says more about the result's rows."""
+    if not isinstance(right, Table):
+        return False
+    first, second = left.content, right.content
+    return (first.is_item and not second.is_item) or (is_guessed(first) and not is_guessed(second))
+
+
+def _unknown(context: Context, operator: str, operands: list[Value], site: Site) -> Unknown:
+    result = unknown_result(operator, operands)
+    result.site = site
+    if result.known:
+        result.known |= rivalry(context, operator, operands, site)
+    return result
+
+
+def _mask(
+    context: Context, operator: str, data: Data, other: Value, site: Site
+) -> tuple[Part, ...]:
+    theirs = other.content.mask if isinstance(other, Table) else ()
+    if operator == "BitInvert":
+        return opposite(data.mask, data, site)
+    if operator in ("Equal", "NotEqual") and data.mask and isinstance(other, Const):
+        keeps = bool(other.value) == (operator == "Equal")
+        return data.mask if keeps else opposite(data.mask, data, site)
+    if operator in COMPARISONS:
+        return comparison(context, operator, data, other, site)
+    if operator == "BitAnd" and data.mask and theirs:
+        return (*data.mask, *theirs)[:6]
+    if operator in ("BitAnd", "BitOr"):
+        return (Part(Split("unknown", site, data, (operator, data.mask, theirs or other)), 0),)
+    return ()

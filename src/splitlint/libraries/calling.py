@@ -1,0 +1,229 @@
+"""Finding the model for a call, and what to make of a call that has none."""
+
+from __future__ import annotations
+
+import re
+
+from splitlint.flow import words
+from splitlint.flow.facts import of_type, only
+from splitlint.flow.objects import Call, Function, Instance
+from splitlint.flow.trace import Evaluation, Training
+from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, facts_of, settled
+from splitlint.libraries import column_names, results
+from splitlint.libraries.arithmetic import combine
+from splitlint.libraries.coercion import has_scores, tables_in
+from splitlint.libraries.context import HANDLERS, Context, Invocation
+from splitlint.libraries.kinds import (
+    Accessor,
+    ColumnNames,
+    Deferred,
+    Forecast,
+    Labelled,
+    Results,
+    Thing,
+    thing_of,
+)
+from splitlint.libraries.roles.choosing import steered
+from splitlint.libraries.roles.metrics import scored
+from splitlint.libraries.roles.networks import forward
+from splitlint.libraries.roles.transformers import transformed
+from splitlint.libraries.schema import CallModel
+from splitlint.libraries.storing import update
+
+_METRIC = re.compile(r"score|error|loss|criteri|metric|accura|auc|^r?m[sa]l?p?e$|^f1|^r2|^acc$")
+_NETWORK_WORDS = frozenset({"model", "net", "network", "classifier", "encoder"})
+_UNMODELLED = CallModel((), "unknown")
+# Roles that know what to do with a table of scores.
+_ON_RESULTS = frozenset({"summary", "sort", "first-rows", "last-rows", "stack"})
+# Roles that act on the features of a labelled dataset and keep it labelled.
+_ON_ROWS = frozenset({"shuffle", "first-rows", "skip-rows", "loader", "apply", "filter"})
+
+
+class Calling:
+    context: Context
+
+    def invoke(
+        self, model: CallModel, name: str, call: Call, receiver: Value | None = None
+    ) -> Value | None:
+        invocation = Invocation(self.context, model, name.rpartition(".")[2], call, receiver)
+        subject = invocation.subject
+        if any(isinstance(each, Deferred) for each in _flattened(call.values)):
+            if not isinstance(subject, Table):
+                return Deferred(
+                    lambda t: self.invoke(model, name, self._on(call, t), receiver) or t
+                )
+            return self.invoke(model, name, self._on(call, subject), receiver)
+        if isinstance(subject, Labelled) and model.role in _ON_ROWS:
+            return self._on_features(invocation, subject)
+        result = HANDLERS[model.role](invocation)
+        if receiver is not None and isinstance(result, Table) and _is_in_place(call):
+            if isinstance(table := settled(receiver), Table):
+                update(self.context, table, result.content)
+        return result
+
+    def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:
+        invocation.receiver = Table(subject.features)
+        result = HANDLERS[invocation.model.role](invocation)
+        if not isinstance(result, Table):
+            return result
+        labels = subject.labels and subject.labels._replace(rows=result.content.rows)
+        return Labelled(result.content, labels)
+
+    def _on(self, call: Call, table: Table) -> Call:
+        """`call` with its column expressions computed on a table."""
+        kwargs = dict(zip(call.kwargs, self.resolved([*call.kwargs.values()], table), strict=True))
+        return call._replace(args=self.resolved(call.args, table), kwargs=kwargs)
+
+    def resolved(self, values: list[Value], table: Table) -> list[Value]:
+        return [
+            each.compute(table)
+            if isinstance(each, Deferred)
+            else Seq(self.resolved([*each.content.values], table))
+            if isinstance(each, Seq) and any(isinstance(v, Deferred) for v in each.content.values)
+            else each
+            for each in values
+        ]
+
+    def call(self, callee: Value, call: Call) -> Value:
+        callee = settled(callee)
+        if isinstance(callee, Thing):
+            return self._call_thing(callee, call)
+        if not isinstance(callee, Unknown):
+            return self._unmodelled("", call)
+        if callee.qualified:
+            model = self.context.catalogue.call(callee.qualified)
+            result = model and self.invoke(model, callee.qualified, call)
+            return result or self._unmodelled(callee.qualified, call)
+        if callee.parent is not None and isinstance(callee.key, str):
+            if self.context.catalogue.method(callee.key, "estimator", "table"):
+                return self.context.machine.call_method(callee.parent, callee.key, call)
+        name = callee.name or (callee.key if isinstance(callee.key, str) else "")
+        if _NETWORK_WORDS.intersection(words.words(name)[-1:]) and tables_in(call.values):
+            callee.became = Thing(Invocation(self.context, _UNMODELLED, name, call), "network")
+            return self._call_thing(callee.became, call)
+        return self._unmodelled(name, call)
+
+    def _call_thing(self, thing: Thing, call: Call) -> Value:
+        invocation = Invocation(self.context, thing.made.model, thing.made.name, call, thing)
+        if thing.role == "scorer":
+            return scored(self.context, call, "lower" if thing.made.has("lower") else "higher")
+        if thing.role in ("scheduler", "callback"):
+            return steered(self.context, call)
+        if thing.role == "transformer" and (given := tables_in(call.values)):
+            return Table(transformed(thing, invocation, given[0]))
+        return forward(self.context, thing, call)
+
+    def call_method(self, receiver: Value, name: str, call: Call) -> Value:
+        catalogue, receiver = self.context.catalogue, settled(receiver)
+        if isinstance(receiver, Deferred):
+            inner = receiver
+            method = self.context.machine.call_method
+            return Deferred(lambda table: method(inner.compute(table), name, self._on(call, table)))
+        if isinstance(receiver, ColumnNames):
+            return column_names.names_method(self.context, receiver, name, call)
+        if isinstance(receiver, Accessor):
+            return Table(combine(receiver.data, [each for each in call.values if each.facts()]))
+        if isinstance(receiver, Unknown) and receiver.children:
+            if isinstance(stored := receiver.children.get(name), Function | Thing | Instance):
+                return self.context.machine.call(stored, call)
+        if thing := thing_of(receiver):
+            model = catalogue.method(name, thing.made.model.interface, thing.role, "estimator")
+        elif isinstance(receiver, Unknown | Instance):
+            model = catalogue.method(name, "unknown", "estimator", "table")
+            if model and model.role == "transform" and _is_tabular(receiver, call):
+                model = catalogue.method(name, "table")
+        else:
+            model = catalogue.method(name, "table")
+        if isinstance(receiver, Results) and not (model and model.role in _ON_RESULTS):
+            return results.results_method(receiver, call)
+        if model and (result := self.invoke(model, name, call, receiver)):
+            return result
+        if isinstance(receiver, Labelled):
+            return receiver
+        if thing:
+            return self._other_method(thing, name, call)
+        return self._unmodelled(name, call, receiver)
+
+    def _other_method(self, thing: Thing, name: str, call: Call) -> Value:
+        if thing.role == "scorer":
+            return scored(self.context, call)
+        if thing.role == "network" and tables_in(call.values):
+            return forward(self.context, thing, call)
+        return Unknown(thing.facts())
+
+    def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
+        inputs = call.values if receiver is None else [receiver, *call.values]
+        facts = facts_of(inputs)
+        short = name.rpartition(".")[2].lower()
+        if facts and len(call.values) > 1 and _METRIC.search(short):
+            if only(facts, Evaluation, Forecast):
+                return scored(self.context, call)
+        if "stop" in short and has_scores(Seq(call.args[:1])):
+            return steered(self.context, call)
+        return Unknown(facts, site=call.site, inputs=tuple(inputs), made_by=name)
+
+    def adopt(self, instance: Instance) -> bool:
+        catalogue, cls = self.context.catalogue, instance.cls
+        for base in cls.foreign_bases():
+            qualified = base.qualified if isinstance(base, Unknown) else None
+            if qualified and (model := catalogue.call(qualified)) and model.role in _INHERITED:
+                instance.delegate = self.invoke(model, qualified, instance.call)
+                break
+        thing = thing_of(instance)
+        if thing is None or thing.role != "network":
+            return True
+        # Building a network's layers tells us nothing, unless other methods use what it sets up.
+        methods = {name for each in cls.lineage() for name in each.scope.cells}
+        return any(name != "forward" and not name.startswith("_") for name in methods)
+
+    def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
+        thing, cls = thing_of(instance), instance.cls
+        if thing and thing.role == "network" and name in ("__call__", "forward"):
+            return forward(self.context, thing, call)
+        machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
+        if model is None:
+            return None
+        if not cls.find(name):
+            if model.role == "fit" and name != "fit" and cls.find("fit"):  # From a mixin.
+                machine.call_method(instance, "fit", call)
+                then = "transform" if "transforms" in model.traits else "predict"
+                return machine.call_method(instance, then, call.passing(*call.args[:1]))
+            if model.role == "score" and cls.find("predict"):
+                predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
+                return scored(self.context, call.passing(predicted), "higher")
+            return None
+        if model.role == "fit" and cls.find("predict") and thing is None:
+            return self._fit_own_model(instance, name, call, model)
+        if model.role in ("predict", "score") and thing and thing.role == "unknown":
+            return self.invoke(model, name, call, instance)
+        return None
+
+    def _fit_own_model(self, instance: Instance, name: str, call: Call, model: CallModel) -> Value:
+        """A class with `fit` and `predict` that trains no model that we know is a model itself."""
+        machine = self.context.machine
+        events = len(machine.trace.events)
+        method = machine.attribute(instance, name, call.site)
+        result = machine.call(method, call)
+        if not of_type(Training, machine.trace.events[events:]):
+            self.invoke(model, name, call, instance)
+        return result
+
+
+_INHERITED = frozenset({"model", "transformer", "resampler", "splitter", "network", "scorer"})
+
+
+def _flattened(values: list[Value]) -> list[Value]:
+    return [
+        item
+        for each in values
+        for item in (each.content.values[:20] if isinstance(each, Seq) else (each,))
+    ]
+
+
+def _is_in_place(call: Call) -> bool:
+    return getattr(call.kwargs.get("inplace"), "value", False) is True
+
+
+def _is_tabular(receiver: Value, call: Call) -> bool:
+    """`transform` is a table's method too, and is then given a function or its name."""
+    return bool(call.args) and not isinstance(settled(call.args[0]), Table | Unknown | Seq | Dict)

@@ -1,0 +1,189 @@
+"""Lists of column names, of which only some may be known."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, only, without
+from splitlint.flow.objects import Call
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Choice, Learn
+from splitlint.flow.values import (
+    GAP,
+    NONE,
+    Const,
+    Seq,
+    Unknown,
+    Value,
+    facts_of,
+    items_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import AnyColumn, ColumnNames, NameTest
+
+_SAME_NAMES = frozenset({"tolist", "to_list", "copy", "to_numpy", "unique", "values", "astype"})
+
+
+def names_in(value: Value | None) -> tuple[list[str], bool]:
+    """The names that a value surely holds, and whether those are all."""
+    if isinstance(value, ColumnNames):
+        data = value.content
+        return list(data.columns) if data.exact else [], data.exact and data.rest is None
+    names = [text_of(item) for item in items_of(value)]
+    known = [name for name in names if name is not None and name != GAP]
+    is_open = isinstance(value, Seq) and value.content.is_open
+    return known, len(known) == len(names) and not is_open
+
+
+def mention(data: Data, names: list[str], site: Site) -> None:
+    for piece in data.rows.pieces:
+        for name in names:
+            if name not in data.columns or data.rest is None:
+                piece.source.mentions.setdefault(name, site)
+
+
+def chosen_by(key: Value) -> Facts:
+    return only(key.facts(), Learn, Choice)
+
+
+def select(data: Data, key: Value, site: Site) -> Data:
+    key = settled(key)
+    if isinstance(key, NameTest):
+        return data.selecting(key.names) if key.keeps else data.dropping(key.names)
+    if isinstance(key, ColumnNames):
+        return _select_listed(data, key.content).influenced(key.chosen_by)
+    if isinstance(key, AnyColumn):
+        some = _select_listed(data, key.names.content)
+        return data.series(some.blurred_facts())._replace(exact=False)
+    names, is_complete = names_in(key)
+    mention(data, names, site)
+    if is_complete:
+        selected = data.selecting(names) if isinstance(key, Seq) else data.column(names[0])
+        return selected.influenced(chosen_by(key)) if names else data._replace(exact=False)
+    for each in items_of(key):
+        if isinstance(each, AnyColumn):
+            data = _select_listed(data, each.names.content)
+    return data._replace(exact=False).influenced(chosen_by(key))
+
+
+def drop(data: Data, key: Value, site: Site) -> Data:
+    names, is_complete = names_in(key)
+    mention(data, names, site)
+    kept = data.dropping(names)._replace(exact=data.exact and is_complete)
+    return kept.influenced(chosen_by(key))
+
+
+def _select_listed(data: Data, listed: Data) -> Data:
+    if listed.rest is None:
+        selected = data.selecting(listed.columns)
+    else:
+        # Columns made since the names were listed are not among them.
+        later = [
+            name for name in data.columns if _is_new(name, data) and name not in listed.columns
+        ]
+        selected = data.dropping([*listed.dropped, *later])
+    return selected._replace(exact=selected.exact and listed.exact)
+
+
+def _is_new(name: str, data: Data) -> bool:
+    return not any(isinstance(f, Origin) and f.column == name for f in data.columns[name])
+
+
+def renamed(data: Data, names: Value) -> Data:
+    """`data` with its columns named anew, in an order that we do not know."""
+    listed, is_complete = names_in(names)
+    if isinstance(names, ColumnNames):
+        is_opaque = not data.columns and UNNAMED in (data.rest or NO_FACTS)
+        return data._replace(form="frame", exact=data.exact and not is_opaque)
+    if not is_complete or not listed:
+        return data._replace(form="frame", exact=data.exact and not data.columns)
+    if len(listed) == len(data.columns) and data.rest is None:
+        return data._replace(columns=dict(zip(listed, data.columns.values(), strict=True)))
+    shared = without(data.facts, Origin, Source) - {UNNAMED}
+    columns = {name: data.columns.get(name, shared | {Origin(name)}) for name in listed}
+    return data._replace(columns=columns, rest=None, exact=True, form="frame")
+
+
+def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
+    left, right = operands[0], operands[-1]
+    if isinstance(left, NameTest):
+        if operator == "BitInvert":
+            return NameTest(left.names, not left.keeps)
+        if isinstance(right, NameTest) and not left.keeps and not right.keeps:
+            return NameTest(left.names + right.names, False)
+        return Unknown()
+    if isinstance(left, AnyColumn | ColumnNames) and operator in (
+        "Equal",
+        "NotEqual",
+        "In",
+        "NotIn",
+    ):
+        names, is_complete = names_in(right)
+        if is_complete:
+            return NameTest(names, operator in ("Equal", "In"))
+    if isinstance(right, ColumnNames) and isinstance(left, Const) and operator in ("In", "NotIn"):
+        return has_column(right.content, str(left.value), operator)
+    if isinstance(left, ColumnNames) and operator == "Subtract":
+        return ColumnNames(_without(left.content, right), left.chosen_by | chosen_by(right))
+    if isinstance(left, Seq) and isinstance(right, ColumnNames):
+        left, right = right, left
+    if isinstance(left, ColumnNames) and operator in ("Add", "BitOr"):
+        return ColumnNames(_with(left.content, right), left.chosen_by | chosen_by(right))
+    if isinstance(left, AnyColumn | ColumnNames) or isinstance(right, AnyColumn | ColumnNames):
+        return Unknown(facts_of(operands))
+    return None
+
+
+def has_column(data: Data, name: str, operator: str) -> Value:
+    """Code that asks for a column by name expects it, so one that may be there is."""
+    if not data.may_have(name) and not data.exact:
+        return Unknown()
+    return Const(data.may_have(name) == (operator == "In"))
+
+
+def _without(data: Data, removed: Value) -> Data:
+    names, is_complete = names_in(removed)
+    return data.dropping(names)._replace(exact=data.exact and is_complete)
+
+
+def _with(data: Data, added: Value) -> Data:
+    if isinstance(added, ColumnNames):
+        return data.beside(added.content)
+    names, is_complete = names_in(added)
+    for name in names:
+        data = data.setting(name, NO_FACTS)
+    return data._replace(exact=data.exact and is_complete)
+
+
+def names_method(context: Context, names: ColumnNames, method: str, call: Call) -> Value:
+    data, argument = names.content, next(iter(call.values), NONE)
+    if method in _SAME_NAMES:
+        return ColumnNames(data, names.chosen_by)
+    if method in ("drop", "difference"):
+        return ColumnNames(_without(data, argument), names.chosen_by | chosen_by(argument))
+    if method == "isin":
+        return operate_on_names("In", [names, argument]) or Unknown()
+    if method in ("remove", "discard"):
+        context.write(names, _without(data, argument))
+    elif method in ("append", "extend"):
+        context.write(names, _with(data, argument))
+    elif method == "pop":
+        context.write(names, data._replace(exact=False))
+    return Unknown(names.chosen_by | facts_of(call.values))
+
+
+def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> ColumnNames:
+    """The names for which the conditions came out so."""
+    data, facts = names.content, names.chosen_by
+    for condition, answer in conditions:
+        tests = condition.inputs if isinstance(condition, Unknown) and answer else ()
+        for test in tests or (condition,):
+            is_negated = isinstance(condition, Unknown) and condition.made_by is None
+            if isinstance(test, NameTest):
+                keeps = test.keeps == (answer != is_negated)
+                data = data.selecting(test.names) if keeps else data.dropping(test.names)
+            else:
+                data, facts = data._replace(exact=False), facts | chosen_by(test)
+    return ColumnNames(data, facts)

@@ -1,0 +1,112 @@
+"""What a role's handler is given: the run so far, and the call with its arguments by slot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from splitlint.base.task import Task
+from splitlint.flow.journal import Cell
+from splitlint.flow.machine import Machine
+from splitlint.flow.objects import Call
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Event, Score
+from splitlint.flow.values import Const, Value, constant, is_none, settled
+from splitlint.libraries.catalogue import Catalogue
+from splitlint.libraries.schema import CallModel
+
+_Event = TypeVar("_Event", bound=Event)
+
+
+class Context:
+    def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
+        self.machine, self.catalogue, self.task = machine, catalogue, task
+        self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
+        self.written: dict[str, list[tuple[Site, str, Value]]] = {}  # By the file's base name.
+        self.scripts_run: set[Path] = set()
+        self.rankings: dict[Value, tuple[Score, ...]] = {}
+        self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
+        self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
+
+    def record(self, event: _Event, site: Site) -> _Event:
+        return self.machine.trace.record(event, site, self.machine.loops)
+
+    def write(self, cell: Cell[Any], content: object) -> None:
+        self.machine.journal.write(cell, content)
+
+
+class Invocation:
+    """A call that a model describes."""
+
+    __slots__ = ("call", "context", "model", "name", "receiver", "site")
+
+    def __init__(
+        self,
+        context: Context,
+        model: CallModel,
+        name: str,
+        call: Call,
+        receiver: Value | None = None,
+    ) -> None:
+        self.context, self.model, self.name = context, model, name
+        self.call, self.receiver, self.site = call, receiver, call.site
+
+    def has(self, trait: str) -> bool:
+        return trait in self.model.traits
+
+    def parameters_of(self, slot: str) -> tuple[str, ...]:
+        for each, parameters in self.model.arguments:
+            if each == slot:
+                return parameters
+        return (slot,)
+
+    def all_given(self, slot: str) -> list[Value]:
+        call, positional, found = self.call, self.model.parameters, []
+        for parameter in self.parameters_of(slot):
+            if parameter in call.kwargs:
+                found.append(call.kwargs[parameter])
+            elif parameter in positional and positional.index(parameter) < len(call.args):
+                found.append(call.args[positional.index(parameter)])
+        return [settled(value) for value in found if not is_none(value)]
+
+    def given(self, slot: str) -> Value | None:
+        """The argument that the program passed, unless that is None."""
+        return next(iter(self.all_given(slot)), None)
+
+    def get(self, slot: str) -> Value | None:
+        """The argument or its default. None also where unknown `**kwargs` could hold it."""
+        if (given := self.given(slot)) or self.call.is_open:
+            return given
+        parameters = self.parameters_of(slot)
+        return next((Const(v) for name, v in self.model.defaults if name in parameters), None)
+
+    def constant(self, slot: str, otherwise: Any = None) -> Any:
+        return constant(self.get(slot), otherwise)
+
+    @property
+    def subject(self) -> Value:
+        """What it acts on: a method's receiver, or a function's first argument."""
+        if self.receiver is not None:
+            return settled(self.receiver)
+        return self.given("subject") or settled(next(iter(self.call.values), Const(None)))
+
+    @property
+    def others(self) -> list[Value]:
+        """The arguments besides the subject."""
+        subject = self.subject
+        return [value for value in map(settled, self.call.values) if value is not subject]
+
+
+# A handler returns None where the call is not what its model describes.
+Handler = Callable[[Invocation], Value | None]
+HANDLERS: dict[str, Handler] = {}
+
+
+def handles(*roles: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        HANDLERS.update(dict.fromkeys(roles, handler))
+        return handler
+
+    return register

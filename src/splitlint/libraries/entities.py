@@ -1,0 +1,21 @@
+"""Signs that one patient, customer or other entity has several rows."""
+
+from __future__ import annotations
+
+from splitlint.base.findings import Confidence
+from splitlint.flow import words
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Evidence
+from splitlint.flow.sites import Site
+
+
+def note_repeats(
+    data: Data, column: str, how: str, site: Site, confidence: Confidence = "medium"
+) -> None:
+    """The evidence is about the table, whichever of its rows or copies the code used."""
+    if column not in data.unique_by and words.entity_in(column):
+        for source in data.rows.sources:
+            if source.key != column:
+                source.entities.append(
+                    Evidence("entity", confidence, site, f"`{column}` {how}", column)
+                )

@@ -1,0 +1,148 @@
+"""Reading from a table with square brackets."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Origin, Timestamps, without
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.values import (
+    NONE,
+    Const,
+    Seq,
+    Slice,
+    Table,
+    Text,
+    Unknown,
+    Value,
+    constant,
+    is_none,
+    key_of,
+    settled,
+    text_of,
+)
+from splitlint.flow.words import purpose, words
+from splitlint.libraries.coercion import as_data, tables_in
+from splitlint.libraries.column_names import chosen_by, names_in, select
+from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
+from splitlint.libraries.masks import loop_of
+from splitlint.libraries.parts import take_like, take_mask, take_row, take_slice, take_unknown
+
+WHOLE = Slice(NONE, NONE, NONE)
+_ROW_WORDS = frozenset({"idx", "index", "indices", "indexes", "mask", "msk", "rows", "ix", "inds"})
+
+
+def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
+    """A subscript as the rows and the columns that it asks for."""
+    key = settled(key)
+    if isinstance(key, Seq) and key.kind == "tuple" and len(key.content.values) > 1:
+        return settled(key.content.values[0]), settled(key.content.values[1])
+    if isinstance(owner, Table) and _picks_columns(owner.content, key):
+        return WHOLE, key
+    return key, WHOLE
+
+
+def _picks_columns(data: Data, key: Value) -> bool:
+    if isinstance(key, ColumnNames | AnyColumn | NameTest) or text_of(key) is not None:
+        return True
+    if data.is_item:
+        return True
+    if isinstance(key, Seq):
+        return not tables_in([key]) and (data.form == "frame" or bool(names_in(key)[0]))
+    if isinstance(key, Table):
+        return data.form == "frame" and _is_list_of_names(key.content)
+    if not isinstance(key, Unknown) or data.form != "frame":
+        return False
+    is_number = key.amount is not None and loop_of(key) is not None
+    return not is_number and not _ROW_WORDS.intersection(words(key.name))
+
+
+def _is_list_of_names(key: Data) -> bool:
+    """Whether a table used as a key is more likely to hold column names than to pick rows."""
+    return not key.mask and key.form != "positions" and key.rows.pieces[0].source.guessed
+
+
+def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -> Value:
+    table = owner if isinstance(owner, Table) else owner.table
+    data = table.content
+    rows, columns = rows_and_columns(owner, key)
+    if named := named_part(context, data, columns, site):
+        return Table(named)
+    if data.form == "frame" and isinstance(owner, Table) and isinstance(constant(rows), int):
+        data = data._replace(exact=False)  # A column's number, or an item of a tuple.
+        return Table(data if data.rows.pieces[0].source.guessed else take_row(data, rows, site))
+    result = take_columns(take_rows(context, data, rows, site), columns, site)
+    is_view = rows is WHOLE and result.form == "series"
+    return Table(result, view_of=table if is_view else None)
+
+
+def named_part(context: Context, data: Data, key: Value, site: Site) -> Data | None:
+    """`archive["X_test"]`: an archive's members that are named for a purpose have their own rows."""
+    name, (source, parts) = text_of(key) or "", data.rows.pieces[0]
+    if data.form != "array" and not source.guessed:
+        return None
+    if not (meant_for := purpose(name)) or parts or name in data.columns or data.rest is None:
+        return None
+    part = context.sources.setdefault((source, meant_for), Source(site, name, source.guessed))
+    return Data.from_source(part, without(data.rest, Source))._replace(form=data.form, exact=False)
+
+
+def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
+    if isinstance(key, Slice):
+        return data if data.is_item else take_slice(data, key, site)
+    if is_none(key):
+        return data
+    if isinstance(key, Table) or tables_in([key]):
+        selector = as_data(context, key, site)
+        if selector and selector.mask:
+            return take_mask(data, selector.mask, site)
+        if selector and selector.form == "positions":
+            return take_like(data, selector, site)
+        if selector and not selector.is_item and selector.rows.sources != data.rows.sources:
+            if not selector.rows.pieces[0].source.guessed:  # A look-up, row by row of the key.
+                return selector.influenced(without(data.facts, Origin, Source))
+        axis = selector and (selector.rows, selector.facts)
+        return take_unknown(data, site, axis)
+    if isinstance(constant(key), int) or (isinstance(key, Unknown) and key.amount and loop_of(key)):
+        return take_row(data, key, site)
+    if isinstance(key, Const | Text):
+        return take_unknown(data, site, key_of(key))
+    return take_unknown(data, site, key)
+
+
+def take_columns(data: Data, key: Value, site: Site) -> Data:
+    if is_none(key) or (isinstance(key, Slice) and key.is_whole):
+        return data
+    position = constant(key)
+    if isinstance(position, int):
+        return _column_at(data, position)
+    if isinstance(key, Slice):
+        return _columns_at(data, key)
+    if data.rest is None and len(data.columns) == 1 and data.form != "frame":
+        return data.influenced(chosen_by(key))
+    return select(data, key, site)
+
+
+def _column_at(data: Data, position: int) -> Data:
+    names = list(data.columns)
+    if data.rest is None and data.exact and -len(names) <= position < len(names):
+        return data.column(names[position])
+    facts = data.blurred_facts()
+    if data.exact and not data.dropped and not data.columns and data.rest is not None:
+        return data.column(f"#{position}")
+    return data.series(facts)._replace(exact=False)
+
+
+def _columns_at(data: Data, key: Slice) -> Data:
+    bounds = [constant(bound, "") for bound in (key.start, key.stop)]
+    is_known = all(bound is None or isinstance(bound, int) for bound in bounds)
+    if data.rest is None and data.exact and is_known and len(data.columns) > 1:
+        return data.selecting(list(data.columns)[slice(*bounds)] or data.columns)
+    return data._replace(exact=False).influenced(chosen_by(key.start) | chosen_by(key.stop))
+
+
+def row_labels(data: Data, site: Site) -> Data:
+    """A table's index."""
+    facts = frozenset({Origin(data.date_index), Timestamps(site)} if data.date_index else ())
+    return data.series(facts, data.date_index or "")._replace(form="positions", exact=True)

@@ -1,0 +1,164 @@
+"""Values that only libraries make."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import NO_FACTS, Facts
+from splitlint.flow.journal import Cell
+from splitlint.flow.objects import Instance
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Score, Training
+from splitlint.flow.values import Table, Value, settled
+from splitlint.libraries.context import Invocation
+
+
+class Thing(Value):
+    """An estimator, splitter, callback or other object, made by the call `made`."""
+
+    __slots__ = ("learned", "made", "role", "settings", "steps", "trainings")
+
+    def __init__(self, made: Invocation, role: str | None = None) -> None:
+        self.made = made
+        self.role = role or made.model.role
+        self.steps: list[tuple[Value, Value | None]] = []  # Each with the columns that it takes.
+        self.settings: Facts = NO_FACTS  # What its arguments were derived from.
+        self.learned: Cell[Facts] = Cell(NO_FACTS)
+        self.trainings: Cell[tuple[Training, ...]] = Cell(())
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.learned.content
+
+    def clone(self, *, fitted: bool = False) -> Thing:
+        copy = Thing(self.made, self.role)
+        copy.settings = self.settings
+        copy.steps = [
+            (step.clone(fitted=fitted) if isinstance(step, Thing) else step, columns)
+            for step, columns in self.steps
+        ]
+        if fitted or self.made.has("frozen"):
+            copy.learned.content = self.learned.content
+            copy.trainings.content = self.trainings.content
+        return copy
+
+
+def thing_of(value: Value | None) -> Thing | None:
+    value = value.delegate if isinstance(value, Instance) else value
+    value = None if value is None else settled(value)
+    return value if isinstance(value, Thing) else None
+
+
+class Indexer(Value):
+    """`frame.loc` or `frame.iloc`."""
+
+    __slots__ = ("table",)
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+
+class Accessor(Value):
+    """`column.str` or `column.dt`, all of whose members work element by element."""
+
+    __slots__ = ("data",)
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+
+class Labelled(Value):
+    """Features and labels in one object, as boosters and data loaders take them."""
+
+    __slots__ = ("features", "labels")
+
+    def __init__(self, features: Data, labels: Data | None) -> None:
+        self.features, self.labels = features, labels
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.features.facts
+
+
+class ColumnNames(Cell[Data], Value):
+    """The names of a table's columns, as the table that selecting them would give."""
+
+    __slots__ = ("chosen_by",)
+
+    def __init__(self, data: Data, chosen_by: Facts = NO_FACTS) -> None:
+        super().__init__(data)
+        self.chosen_by = chosen_by
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.chosen_by
+
+
+class AnyColumn(Value):
+    """The name that a loop over `names` is at."""
+
+    __slots__ = ("names",)
+
+    def __init__(self, names: ColumnNames) -> None:
+        self.names = names
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.names.chosen_by
+
+
+class NameTest(Value):
+    """A condition on column names: they are, or are not, among `names`."""
+
+    __slots__ = ("keeps", "names")
+
+    def __init__(self, names: list[str], keeps: bool) -> None:
+        self.names, self.keeps = names, keeps
+
+
+class Results(Cell[dict[Hashable, Facts]], Value):
+    """A table of scores, by column. Its rows are candidates, not data."""
+
+    __slots__ = ("ranked_by",)
+
+    def __init__(self, columns: dict[Hashable, Facts], ranked_by: tuple[Score, ...] = ()) -> None:
+        super().__init__(columns)
+        self.ranked_by = ranked_by
+
+    def facts(self, depth: int = 0) -> Facts:
+        return NO_FACTS.union(*self.content.values())
+
+
+class Folds(Value):
+    """What a splitter's `split` returns."""
+
+    __slots__ = ("data", "groups", "invocation", "splitter")
+
+    def __init__(
+        self, invocation: Invocation, splitter: Value | None, data: Data, groups: Value | None
+    ) -> None:
+        self.invocation, self.splitter, self.data, self.groups = invocation, splitter, data, groups
+
+
+class Deferred(Value):
+    """A column expression, such as `col("a") / 2`, which waits for its table."""
+
+    __slots__ = ("compute",)
+
+    def __init__(self, compute: Callable[[Table], Value]) -> None:
+        self.compute = compute
+
+
+class Packed:
+    """As a fact: the value is these columns, packed into one vector."""
+
+    __slots__ = ("data",)
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+
+class Forecast(NamedTuple):
+    """As a fact: a prediction of what comes next, whose rows are those it is compared with."""
+
+    model: Thing
+    trainings: tuple[Training, ...]
+    site: Site

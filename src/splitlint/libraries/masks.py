@@ -1,0 +1,122 @@
+"""Which rows a comparison selects."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from splitlint.flow import words
+from splitlint.flow.amounts import Amount
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Noise, Origin, Timestamps, of_type
+from splitlint.flow.loops import Counter, Loop, counter_in
+from splitlint.flow.relations import distinguishing
+from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
+from splitlint.flow.sites import Site
+from splitlint.flow.values import Const, Seq, Table, Unknown, Value, amount_of, key_of, settled
+from splitlint.libraries.coercion import tables_in
+from splitlint.libraries.context import Context
+from splitlint.libraries.parts import opposite, seed_family, take_span
+from splitlint.libraries.stacking import beyond_loops
+
+MIRRORED = {
+    "LessThan": "GreaterThan",
+    "LessThanEqual": "GreaterThanEqual",
+    "GreaterThan": "LessThan",
+    "GreaterThanEqual": "LessThanEqual",
+}
+
+
+def holds_time(context: Context, column: Data) -> bool:
+    name = column.name
+    if words.is_birth_date(name):
+        return False
+    is_declared = name == context.task.time_column
+    return is_declared or words.is_time(name) or bool(of_type(Timestamps, column.facts))
+
+
+def comparison(
+    context: Context, operator: str, column: Data, other: Value, site: Site
+) -> tuple[Part, ...]:
+    if operator in ("In", "NotIn"):
+        mask = membership(column, other, site)
+        return mask if operator == "In" else opposite(mask, column, site)
+    facts = column.facts
+    origins = frozenset((each.column, each.offset) for each in of_type(Origin, facts))
+    is_below = operator.startswith("Less")
+    if (noise := of_type(Noise, facts)) and not origins:
+        split = Split("random", noise[0].site, column, (facts, column.rows, key_of(other)))
+        split.family = seed_family(context, None)
+        return (Part(split, TRAIN if is_below or operator == "NotEqual" else HELD_OUT),)
+    if column.form == "positions" and not facts:
+        return _by_position(operator, column, other, site)
+
+    # A column that records an earlier split tells its sides apart in a way that we do not know.
+    is_known = bool(origins) and not of_type(Split, facts) and column.exact
+    is_time = holds_time(context, column)
+    split = Split("mask" if is_known else "unknown", site, column, (origins or facts, operator))
+    split.by_time, split.key, split.loop = is_time, column.name or None, loop_of(other)
+    if operator in MIRRORED:
+        split.axis = (origins or facts, "range")
+        bound = _bound(other)
+        return (Part(split, Span(None, bound) if is_below else Span(bound, None)),)
+    split.axis = (origins or facts, "equals", _identity(other))
+    part = Part(split, HELD_OUT if operator == "Equal" else TRAIN)
+    if isinstance(other, Table) and other.content.is_item:
+        split.family = "every value"
+        if operator == "Equal":
+            return (part, *(p for p in other.content.rows.parts if p.split.kind != "item"))
+    return (part,)
+
+
+def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
+    values = settled(values)
+    if given := tables_in([values]):
+        listed = given[0] if isinstance(values, Table) else beyond_loops(given[0])
+        if parts := [p for p in distinguishing(listed.rows, column.rows) if p in listed.rows.parts]:
+            return tuple(keyed(part, column) for part in parts)
+    is_known = isinstance(values, Seq) and not given and not values.content.is_open
+    axis = (column.name, "among", _identity(values))
+    split = Split("mask" if is_known else "unknown", site, column, axis, key=column.name or None)
+    return (Part(split, HELD_OUT),)
+
+
+def keyed(part: Part, column: Data) -> Part:
+    """Rows picked by their value in a column go together with all that share the value."""
+    split = part.split
+    if split.key is not None or column.form == "positions":
+        return part
+    same = Split(split.kind, split.site, split.data, split.axis, split.family, column.name)
+    same.loop = split.loop
+    return Part(same, part.side)
+
+
+def loop_of(value: Value) -> Loop | None:
+    """The loop whose variable this is, or is computed from."""
+    if isinstance(value, Table):
+        loops = [part.split.loop for part in value.content.rows.parts if part.split.loop]
+        return loops[-1] if loops and value.content.is_item else None
+    if not isinstance(value, Unknown):
+        return None
+    counter = value.key if isinstance(value.key, Counter) else counter_in(amount_of(value))
+    return counter.loop if counter else None
+
+
+def _by_position(operator: str, numbers: Data, other: Value, site: Site) -> tuple[Part, ...]:
+    if operator in MIRRORED:
+        cut = amount_of(other)
+        start, stop = (None, cut) if operator.startswith("Less") else (cut, None)
+        return tuple(distinguishing(take_span(numbers, start, stop, site).rows, numbers.rows))
+    split = Split("folds", site, numbers, ("every nth", key_of(other)), family="every nth")
+    return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
+
+
+def _bound(value: Value) -> Amount | str:
+    if isinstance(value, Const) and isinstance(value.value, str):
+        return value.value
+    return Amount.of(_identity(value)) if isinstance(value, Table) else amount_of(value)
+
+
+def _identity(value: Value) -> Hashable:
+    if isinstance(value, Table):
+        return value.content.rows, value.content.name
+    return key_of(value)

@@ -1,0 +1,179 @@
+"""Taking some of a table's rows: by position, by mask, by another table's rows, or somehow."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from copy import copy
+
+from splitlint.flow.amounts import ONE, ZERO, Amount
+from splitlint.flow.data import Data, Order
+from splitlint.flow.loops import Loop, counter_in
+from splitlint.flow.relations import distinguishing
+from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
+from splitlint.flow.sites import Site
+from splitlint.flow.values import Slice, Value, amount_of, constant, is_none, key_of, text_of
+from splitlint.libraries.context import Context
+
+_REVERSED = {"ascending": "descending", "descending": "ascending"}
+
+
+def positions(site: Site) -> Data:
+    """Row numbers that belong to no table yet."""
+    return Data(Rows.of(Source(site, "positions")), {}, None, form="positions")
+
+
+def length(data: Data) -> Amount:
+    total = ZERO
+    for piece in data.rows.pieces:
+        total = total.plus(_length_of(piece))
+    return total
+
+
+def _length_of(piece: Piece) -> Amount:
+    if piece.parts and piece.parts[-1].split.kind == "position":
+        last = piece.parts[-1]
+        if isinstance(last.side, Span) and len(last.split.data.rows.pieces) == 1:
+            start, stop = last.side.start or ZERO, last.side.stop or length(last.split.data)
+            if isinstance(start, Amount) and isinstance(stop, Amount):
+                return stop.minus(start)
+    return Amount.of(piece)
+
+
+def take_slice(data: Data, key: Slice, site: Site) -> Data:
+    step = constant(key.step, 1) or 1
+    if text_of(key.start) is not None or text_of(key.stop) is not None:
+        split = Split("mask", site, data, ("labels", *data.rows.sources), by_time=True)
+        return data.taking(Part(split, Span(text_of(key.start), text_of(key.stop))))
+    if isinstance(step, int) and step < 0:
+        kind = _REVERSED.get(data.order.kind, "other-key" if data.order.site else "as-read")
+        order = Order(kind, site, data.order.column, ("reversed", data.order))  # type: ignore[arg-type]
+        return data if data.order.kind == "shuffled" else data._replace(order=order)
+    if not is_none(key.step) and constant(key.step) != 1:
+        return take_unknown(data, site, (key_of(key.start), key_of(key.stop), key_of(key.step)))
+    start, stop = (None if is_none(end) else amount_of(end) for end in (key.start, key.stop))
+    return take_span(data, start, stop, site)
+
+
+def take_row(data: Data, key: Value, site: Site) -> Data:
+    position = _from_start(data, amount_of(key))
+    return take_span(data, position, position.plus(ONE), site)._replace(is_item=True)
+
+
+def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site) -> Data:
+    start = None if start is None or start == ZERO else _from_start(data, start)
+    stop = None if stop is None or stop == length(data) else _from_start(data, stop)
+    if start is None and stop is None:
+        return data
+    if data.order.kind == "reshuffled":
+        split = Split("random", site, data, object(), cause=data.order.site)
+        return data.taking(Part(split, TRAIN if start is None else HELD_OUT))
+    if unstacked := _unstack(data, start, stop):
+        return data._replace(rows=unstacked)
+    counters = [counter for end in (start, stop) if end and (counter := counter_in(end))]
+    axis = ("position", data.rows, data.order)
+    loop = counters[0].loop if counters else None
+    split = Split("position", site, data, axis, key=key_column(data), loop=loop)
+    if data.order.kind == "shuffled":
+        split.family = data.order.token
+    return data.taking(Part(split, Span(start, stop)))
+
+
+def _from_start(data: Data, position: Amount) -> Amount:
+    return length(data).plus(position) if position.sign() == -1 else position
+
+
+def _unstack(data: Data, start: Amount | None, stop: Amount | None) -> Rows | None:
+    """The tables that were stacked, if the cuts fall on their seams."""
+    pieces = data.rows.pieces
+    if len(pieces) < 2 or data.order.site is not None:
+        return None
+    seams = [ZERO]
+    for piece in pieces:
+        seams.append(seams[-1].plus(_length_of(piece)))
+    first, last = start or ZERO, stop or seams[-1]
+    if first in seams and last in seams and seams.index(first) < seams.index(last):
+        return Rows(pieces[seams.index(first) : seams.index(last)])
+    return None
+
+
+def key_column(data: Data) -> str | None:
+    """The column of which `data` lists the distinct values."""
+    return data.rows.pieces[0].source.key
+
+
+def take_unknown(data: Data, site: Site, axis: Hashable = None, side: int = TRAIN) -> Data:
+    return data.taking(Part(Split("unknown", site, data, axis or object()), side))
+
+
+def take_item(data: Data, loop: Loop) -> Data:
+    split = Split("item", loop.site, data, (loop, loop.turn), loop=loop)
+    return data.taking(Part(split, TRAIN))._replace(is_item=True)
+
+
+def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
+    for part in mask:
+        split, side = part.split, part.side
+        if _is_plain_cut(part) and isinstance(side, Span):
+            data = take_span(data, _amount(side.start), _amount(side.stop), site)
+            continue
+        if split.kind in ("mask", "unknown"):
+            split = copy(split)
+            split.site, split.data = site, data
+        data = data.taking(Part(split, side))
+    return data
+
+
+def take_like(data: Data, selector: Data, site: Site) -> Data:
+    """The rows that a table of positions or labels points at."""
+    mask = [part for part in selector.rows.parts if part not in data.rows.parts]
+    if not mask and len(selector.rows.pieces) > 1 and selector.rows != data.rows:
+        if selector.rows.sources == data.rows.sources:
+            return data._replace(rows=selector.rows)
+        return take_unknown(data, site, selector.rows)
+    if set(selector.rows.sources) < set(data.rows.sources):
+        data = data._replace(rows=selector.rows)
+    taken = take_mask(data, tuple(mask), site)
+    copies = {each._replace(rows=data.rows) for each in selector.copies - data.copies}
+    reordered = selector.order.site is not None and not selector.is_item
+    return taken._replace(
+        order=selector.order if reordered else data.order,
+        copies=data.copies | copies,
+        is_item=selector.is_item,
+    )
+
+
+def exclude(data: Data, removed: Data, site: Site) -> Data:
+    """The rows of `data` that are not in `removed`."""
+    taken = take_like(data, removed, site)
+    return take_mask(data, opposite(tuple(distinguishing(taken.rows, data.rows)), data, site), site)
+
+
+def opposite(mask: tuple[Part, ...], data: Data, site: Site) -> tuple[Part, ...]:
+    if len(mask) == 1:
+        return (mask[0].complement(),)
+    return (Part(Split("unknown", site, data, ("not", mask or object())), HELD_OUT),)
+
+
+def seed_family(context: Context, seed: Value | None) -> Hashable:
+    """Equal for draws that may well come out the same; None for one that is its own."""
+    seed, context.fresh_seed = seed or context.fresh_seed, None
+    return None if seed is None else ("seed", constant(seed))
+
+
+def shuffled(context: Context, data: Data, seed: Value | None, site: Site) -> Data:
+    token = seed_family(context, seed) or object()
+    data = data._replace(order=Order("shuffled", site, token=token))
+    if data.mask:
+        return data._replace(mask=(Part(Split("random", site, data, token), TRAIN),))
+    return data
+
+
+def _is_plain_cut(part: Part) -> bool:
+    """Whether it is a slice of row numbers in their natural order."""
+    cut = part.split.data
+    is_numbers = cut.rows.pieces[0].source.label == "positions" and cut.order.site is None
+    return part.split.kind == "position" and is_numbers and not cut.rows.any_parts
+
+
+def _amount(bound: Amount | str | None) -> Amount | None:
+    return bound if isinstance(bound, Amount) else None

@@ -1,0 +1,113 @@
+"""Tables of scores, and picking their best row."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from splitlint.flow.facts import NO_FACTS, Facts
+from splitlint.flow.objects import Call
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Choice, Score
+from splitlint.flow.values import (
+    Const,
+    Dict,
+    Seq,
+    Slice,
+    Unknown,
+    Value,
+    constant,
+    facts_of,
+    items_of,
+    key_of,
+    settled,
+)
+from splitlint.libraries.column_names import names_in
+from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import Results
+from splitlint.libraries.scores import rivals
+
+ANY = "<any column>"
+
+
+def results_from(given: Value, names: Value | None = None) -> Results:
+    columns: dict[Hashable, Facts] = {}
+    listed = names_in(names)[0]
+
+    def add(name: Hashable, value: Value) -> None:
+        name = ANY if isinstance(name, Value) else name
+        columns[name] = columns.get(name, NO_FACTS) | value.facts()
+
+    given = settled(given)
+    rows = items_of(given)
+    if isinstance(given, Dict) and all(isinstance(row, Dict) for row in given.content.values()):
+        rows = tuple(given.content.values())  # By model, then by metric.
+    for row in map(settled, rows):
+        if isinstance(row, Results):
+            for name, facts in row.content.items():
+                add(name, Unknown(facts))
+        elif isinstance(row, Dict):
+            for name, value in row.content.items():
+                add(name, value)
+        elif isinstance(row, Seq) and len(row.content.values) == len(listed):
+            for name, value in zip(listed, row.content.values, strict=True):
+                add(name, value)
+        else:
+            add(ANY, row)
+    return Results(columns)
+
+
+def column(results: Results, key: Value | None) -> Facts:
+    """The figures under the first of the names in `key`."""
+    for name in map(key_of, items_of(key)[:1]):
+        if name in results.content:
+            return results.content[name]
+        if isinstance(name, str):
+            return results.content.get(ANY, NO_FACTS)
+    return results.facts()
+
+
+def choice(context: Context, scores: tuple[Score, ...], facts: Facts, site: Site) -> Facts:
+    """Records that the best of competing scores was picked."""
+    if not scores:
+        return NO_FACTS
+    first = scores[0].evaluation
+    is_one_model = all(s.evaluation.trainings == first.trainings for s in scores)
+    is_threshold = is_one_model and scores[0].ranges_over in (None, "thresholds")
+    made = Choice("threshold" if is_threshold else "best", scores, facts)
+    return frozenset({context.record(made, site)})
+
+
+def takes_an_end(key: Value) -> bool:
+    if isinstance(key, Slice):
+        return (constant(key.start), constant(key.stop)) in ((None, 1), (0, 1), (-1, None))
+    return constant(items_of(key)[0] if items_of(key) else None) in (0, -1)
+
+
+def results_item(context: Context, results: Results, key: Value, site: Site) -> Value:
+    if results.ranked_by and takes_an_end(key):
+        picked = choice(context, results.ranked_by, results.facts(), site)
+        return Unknown(picked)
+    if isinstance(key, Const) and isinstance(key.value, str):
+        return Results({ANY: column(results, key)}, results.ranked_by)
+    if isinstance(key, Unknown) and key.known:  # The row that a choice or a condition picked.
+        return Unknown(key.known)
+    return Results(results.content, results.ranked_by)
+
+
+def store(context: Context, results: Results, key: Value, value: Value) -> None:
+    name = key_of(items_of(key)[-1]) if items_of(key) else ANY
+    added = results_from(value if isinstance(value, Dict) else Dict({name: value}))
+    if not isinstance(name, str) and not isinstance(value, Dict):
+        added = Results({ANY: value.facts()})
+    context.write(results, results_from(Seq([results, added])).content)
+
+
+def results_method(results: Results, call: Call) -> Results:
+    """Any other method is taken to keep the scores, and to add those that it is given."""
+    if not facts_of(call.values):
+        return Results(results.content, results.ranked_by)
+    return results_from(Seq([results, *call.values]))
+
+
+def ranked(results: Results, key: Value | None) -> Results:
+    return Results(results.content, rivals(column(results, key)))

@@ -1,0 +1,106 @@
+"""Taking the best of several scores, by hand or through an optimiser."""
+
+from __future__ import annotations
+
+from splitlint.flow.branching import is_tracked
+from splitlint.flow.facts import Facts
+from splitlint.flow.iteration import run_loop
+from splitlint.flow.machine import Exit
+from splitlint.flow.objects import Call
+from splitlint.flow.trace import Choice, Score, in_order
+from splitlint.flow.values import NONE, Dict, Seq, Unknown, Value, facts_of, items_of, settled
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.kinds import Results, Thing, thing_of
+from splitlint.libraries.results import choice, column, ranked, results_from
+from splitlint.libraries.scores import rivals
+
+
+def compared(invocation: Invocation) -> Facts:
+    """The figures that a call such as `max` or `sorted` compares."""
+    subject, key = invocation.subject, invocation.given("key")
+    if isinstance(subject, Results):
+        return column(subject, invocation.given("by"))
+    if key is None:
+        return facts_of([subject, *(o for o in invocation.call.args if o is not subject)])
+    if isinstance(key, Unknown) and (key.parent is not None or key.made_by) and not key.qualified:
+        return (key.parent or subject).facts()  # Such as `scores.get`.
+    machine, figures = invocation.context.machine, []
+
+    def measure(candidate: Value) -> Exit | None:
+        figures.append(machine.call(key, invocation.call.passing(candidate)))
+        return None
+
+    run_loop(machine, subject, measure, invocation.site)
+    return facts_of(figures)
+
+
+def pick_best(invocation: Invocation) -> Value:
+    subject, facts = invocation.subject, compared(invocation)
+    chosen = choice(invocation.context, rivals(facts), facts, invocation.site)
+    candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
+    if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
+        if not isinstance(tracked[-1], Results | Dict) or isinstance(subject, Seq):
+            return tracked[-1]
+    return Unknown(facts | chosen)
+
+
+def rank(invocation: Invocation) -> Value:
+    subject = invocation.subject
+    if isinstance(subject, Seq | Dict) and not invocation.has("position"):
+        scores = rivals(compared(invocation))
+        items = subject.keys() if isinstance(subject, Dict) else subject.content.values
+        is_open = subject.is_open if isinstance(subject, Dict) else subject.content.is_open
+        in_place = invocation.receiver is not None and isinstance(subject, Seq)
+        ranking = subject if in_place and isinstance(subject, Seq) else Seq(items, "list", is_open)
+        if scores:
+            ranking.kind = "ranking"
+            invocation.context.rankings[ranking] = scores
+        return ranking
+    results = subject if isinstance(subject, Results) else results_from(subject)
+    results = ranked(results, invocation.given("by"))
+    if invocation.constant("count") == 1:
+        return Unknown(
+            choice(invocation.context, results.ranked_by, results.facts(), invocation.site)
+        )
+    if invocation.constant("inplace") and isinstance(subject, Results):
+        subject.ranked_by = results.ranked_by
+    return results
+
+
+@handles("optimise")
+def optimise(invocation: Invocation) -> Value | None:
+    context, study = invocation.context, thing_of(invocation.receiver)
+    objective = invocation.given("objective") or (study and study.made.given("objective"))
+    if objective is None:
+        return None
+    results: list[Value] = []
+    extra = items_of(invocation.given("arguments"))
+
+    def trial(_: Value) -> Exit | None:
+        call = invocation.call.passing(Unknown(), *extra)
+        results.append(context.machine.call(objective, call._replace(is_open=bool(study))))
+        return Exit.BREAK
+
+    run_loop(context.machine, Unknown(), trial, invocation.site)
+    result = results[0]
+    figure = result.content.get("loss", result) if isinstance(result, Dict) else result
+    facts = figure.facts()
+    chosen: Facts = frozenset()
+    if scores := tuple(in_order(Score, facts)):
+        chosen = frozenset({context.record(Choice("objective", scores, facts), invocation.site)})
+    if isinstance(study, Thing):
+        context.write(study.learned, chosen)
+    return Unknown(chosen)
+
+
+@handles("steer")
+def steer(invocation: Invocation) -> Value:
+    return steered(invocation.context, invocation.call)
+
+
+def steered(context: Context, call: Call) -> Value:
+    """A scheduler or stopper that is told a score acts on it."""
+    facts = facts_of(call.args[:1])
+    if scores := tuple(in_order(Score, facts)):
+        context.record(Choice("stopping", scores, facts), call.site)
+    return NONE

@@ -1,0 +1,208 @@
+"""Where rows come from, and tables that are handed over through files."""
+
+from __future__ import annotations
+
+from splitlint.flow import words
+from splitlint.flow.data import Data, Order
+from splitlint.flow.facts import Evidence, Origin, Timestamps
+from splitlint.flow.loops import Counter
+from splitlint.flow.rows import Source
+from splitlint.flow.values import (
+    GAP,
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Text,
+    Unknown,
+    Value,
+    items_of,
+    key_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.coercion import as_data, tables_in
+from splitlint.libraries.column_names import mention, names_in, renamed
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.roles.timeseries import indexed_by
+
+_MOST_WRITERS = 4
+
+
+@handles("write")
+def write(invocation: Invocation) -> Value:
+    path = text_of(invocation.given("path"))
+    value = invocation.given("value") or invocation.receiver
+    if invocation.has("named-members"):
+        members = invocation.call.kwargs.items()
+        value = Dict({name: _snapshot(member) for name, member in members})
+    if path is not None and value is not None:
+        entry = (invocation.site, path, _snapshot(value))
+        invocation.context.written.setdefault(_base_name(path), []).append(entry)
+    return NONE
+
+
+def _snapshot(value: Value) -> Value:
+    value = settled(value)
+    return Table(value.content._replace(by=None)) if isinstance(value, Table) else value
+
+
+def _base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".npy").removesuffix(".npz")
+
+
+def _handed_over(context: Context, path: str) -> Value | None:
+    """What was written to `path`: by this program, or by the one place in the project that does."""
+    name, machine = _base_name(path), context.machine
+    if GAP in name and not name.replace(GAP, "").partition(".")[0]:
+        return None
+    own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
+    if own or GAP in name:
+        return own[-1] if own else None
+    reader = machine.frame.file.path
+    context.scripts_run.add(reader)
+    candidates = machine.workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
+    for candidate in candidates if len(candidates) <= _MOST_WRITERS else ():
+        if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
+            context.scripts_run.add(candidate)
+            # The writer's own models are for a check of the writer to report on.
+            events, machine.trace.events = machine.trace.events, []
+            stack, machine.stack = machine.stack, []
+            machine.run_script(file)
+            machine.trace.events, machine.stack = events, stack
+    writes = [entry for entry in context.written.get(name, ()) if _agree(entry[1], path)]
+    if len({site.node for site, _, _ in writes}) == 1:
+        return writes[-1][2]
+    context.written.pop(name, None)
+    return None
+
+
+def _agree(first: str, second: str) -> bool:
+    """Whether two paths may be one file, given that each may be relative to another folder."""
+    a, b = (path.replace("\\", "/").split("/")[-2::-1] for path in (first, second))
+    return not a or not b or a[0] == b[0] or any(GAP in p or p in (".", "..") for p in (a[0], b[0]))
+
+
+@handles("read")
+def read(invocation: Invocation) -> Value | None:
+    context, given = invocation.context, invocation.given("path")
+    if listed := [data for data in _path_items(given) if data.is_item]:
+        facts = frozenset({listed[0].rows.pieces[0].source})
+        return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
+    path = text_of(given)
+    stored = _handed_over(context, path) if path else None
+    if stored is not None and not isinstance(stored, Unknown | Const):
+        data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
+        if not isinstance(stored, Table) or data is None:
+            return stored
+        return Table(_as_asked(invocation, data._replace(renumbered=None, date_index=None)))
+    if invocation.has("anything"):
+        unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
+        unknown.known = stored.facts() if stored else unknown.known
+        return unknown
+    return Table(_as_asked(invocation, _new_rows(invocation, given, path or "")))
+
+
+def _path_items(path: Value | None) -> list[Data]:
+    if isinstance(path, Text | Unknown):
+        return [data for each in path.inputs for data in _path_items(settled(each))]
+    return tables_in([path]) if path else []
+
+
+def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str = "") -> Data:
+    context, site = invocation.context, invocation.site
+    source = Source(site, f"{label} {part}".strip())
+    if isinstance(given, Const) or (given is None and invocation.model.role == "dataset"):
+        options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
+        identity = (invocation.name, label, part, *map(key_of, options))
+        source = context.sources.setdefault(identity, source)
+    for variable in _loop_variables(given):
+        if words.entity_in(variable):
+            reason = f"rows are pooled from one file for each `{variable}`"
+            source.entities.append(Evidence("entity", "medium", site, reason, variable))
+    data = Data.from_source(source)
+    if invocation.has("market"):
+        evidence = Evidence("time", "high", site, "rows are market prices, by date")
+        data = data.with_evidence(evidence)._replace(
+            order=Order("ascending", site), date_index="Date"
+        )
+    return data._replace(form="array") if invocation.has("array") else data
+
+
+def _loop_variables(path: Value | None) -> list[str]:
+    if isinstance(path, Unknown) and (isinstance(path.key, Counter) or path.amount):
+        return [path.name]
+    inputs = path.inputs if isinstance(path, Text) else ()
+    return [name for each in inputs for name in _loop_variables(each)]
+
+
+def _as_asked(invocation: Invocation, data: Data) -> Data:
+    """`data` with the columns, dates and index that the reading call asks for."""
+    site = invocation.site
+    if names := invocation.given("names"):
+        data = renamed(data, names)
+    if wanted := invocation.given("columns"):
+        listed, is_complete = names_in(wanted)
+        mention(data, listed, site)
+        data = data.selecting(listed) if is_complete else data._replace(exact=False)
+    dates = names_in(invocation.given("dates"))[0]
+    mention(data, dates, site)
+    for name in dates:
+        data = data.setting(name, data.column_facts(name) | {Timestamps(site)})
+    if index := invocation.given("index"):
+        name = next(iter(names_in(index)[0]), "")
+        column = data.column(name)
+        if invocation.constant("dates") is True or (not name and invocation.given("dates")):
+            column = data.series(frozenset({Origin(name), Timestamps(site)}), name)
+        data = indexed_by(invocation.context, data, column, site).dropping([name])
+    return data
+
+
+@handles("dataset")
+def dataset(invocation: Invocation) -> Value:
+    """A dataset that a library ships, downloads or makes up."""
+    given = invocation.given("path")
+    label = text_of(given) or invocation.name
+
+    def rows(part: str = "") -> Table:
+        is_made_up = invocation.has("made-up")
+        return Table(_new_rows(invocation, Unknown() if is_made_up else given, label, part))
+
+    def with_labels(table: Table) -> Seq:
+        data = table.content._replace(form="array")
+        return Seq([Table(data.dropping(["target"])), Table(data.column("target"))], "tuple")
+
+    part = invocation.get("part")
+    if isinstance(part, Const) and isinstance(part.value, bool):
+        part = Const("train" if part.value else "test")
+    if invocation.has("train-and-test"):
+        return Seq([with_labels(rows("train")), with_labels(rows("test"))], "tuple")
+    if isinstance(part, Seq):
+        return Seq([rows(text_of(each) or "") for each in items_of(part)])
+    if part is None and invocation.has("by-part"):
+        return Dict({name: rows(name) for name in ("train", "validation", "test")})
+    if part is not None and text_of(part) is None:
+        return Unknown(site=invocation.site, made_by=invocation.name)
+    table = rows(text_of(part) or "")
+    if invocation.has("with-labels") or invocation.constant("with_labels"):
+        return with_labels(table)
+    return Table(table.content._replace(form="array")) if invocation.has("array") else table
+
+
+@handles("loader")
+def loader(invocation: Invocation) -> Value | None:
+    """Batches of a dataset, or of the rows that its sampler picks."""
+    context, subject = invocation.context, invocation.subject
+    picked = invocation.given("rows")
+    if picked is None or (
+        isinstance(picked, Unknown) and not picked.known and invocation.has("whole")
+    ):
+        is_plain = tables_in([subject]) or isinstance(subject, Unknown)
+        data = None if is_plain else as_data(context, subject, invocation.site)
+        return Table(data) if data else subject
+    data = as_data(context, subject, invocation.site)
+    if data is None:
+        return None
+    array = Table(data._replace(form="array"))
+    return context.machine.semantics.item(array, picked, invocation.site)

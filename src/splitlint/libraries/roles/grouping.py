@@ -1,0 +1,127 @@
+"""Grouped tables, and the tables of one row a group that summaries of them give."""
+
+from __future__ import annotations
+
+from splitlint.flow import words
+from splitlint.flow.data import AS_READ, Data, Order
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Origin, only, without
+from splitlint.flow.loops import Counter, Loop
+from splitlint.flow.objects import Bound, Function
+from splitlint.flow.rows import Rows, Source
+from splitlint.flow.trace import Learn
+from splitlint.flow.values import Const, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.libraries.coercion import influences, subject_data, tables_in
+from splitlint.libraries.column_names import mention, names_in
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.entities import note_repeats
+from splitlint.libraries.masks import comparison, holds_time
+from splitlint.libraries.parts import take_mask, take_unknown
+
+
+@handles("group")
+def group(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    keys = Seq(items_of(invocation.given("by")) or invocation.call.args)
+    if invocation.has("variadic"):
+        keys = Seq(item for each in invocation.call.args for item in items_of(each))
+    named = names_in(keys)[0]
+    given = tables_in([keys])
+    names = [*named, *(column.name for column in given)]
+    mention(data, named, invocation.site)
+    for name in names:
+        note_repeats(data, name, "is grouped by", invocation.site)
+    facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
+    grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
+    return (
+        grouped if not invocation.has("aggregates") else _aggregate_all(invocation, grouped.content)
+    )
+
+
+def _aggregate_all(invocation: Invocation, data: Data) -> Table:
+    step = Learn("statistic", data._replace(by=None), invocation.name, by=data.by or ())
+    learned = frozenset({invocation.context.record(step, invocation.site)})
+    return Table(aggregated(invocation, data, learned))
+
+
+def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
+    """New rows, one a group. Joined back to the old rows, they bring what they learned."""
+    keys, site = data.by or (), invocation.site
+    source = Source(site, key=keys[0] if len(keys) == 1 else None)
+    summary = data.influenced(learned | data.by_facts if data.rest is None else learned)
+    if data.form == "frame":
+        for key in keys:
+            summary = summary.setting(key, frozenset({Origin(key)}))
+    order, evidence = AS_READ, frozenset[Evidence]()
+    if keys and holds_time(invocation.context, data.column(keys[0])):
+        order = Order("ascending", site, keys[0])
+        if words.is_date(keys[0]):
+            reason = f"there is one row for each `{keys[0]}`"
+            evidence = frozenset({Evidence("time", "medium", site, reason, keys[0])})
+    summary = Data(
+        Rows.of(source),
+        summary.columns,
+        summary.rest,
+        summary.dropped,
+        exact=False,
+        order=order,
+        evidence=evidence,
+        unique_by=frozenset(keys if len(keys) == 1 else ()),
+        form=data.form,
+    )
+    for key in keys if len(keys) > 1 else ():
+        note_repeats(summary, key, "has a row for each of several groups", site)
+    return summary
+
+
+@handles("aggregate")
+def aggregate(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    if data.window:
+        return invocation.context.machine.call_method(
+            Table(data), "mean", invocation.call.passing()
+        )
+    result = _aggregate_all(invocation, data)
+    return result if data.by is not None else Unknown(influences(result.facts()))
+
+
+@handles("transform-groups")
+def transform_groups(invocation: Invocation) -> Value | None:
+    context, function = invocation.context, invocation.given("function")
+    if (data := subject_data(invocation)) is None or function is None:
+        return None
+    if data.window:
+        return context.machine.call_method(Table(data), "mean", invocation.call.passing())
+    rows = Table(data._replace(by=None, by_facts=NO_FACTS))
+    outer, context.group_keys = context.group_keys, data.by or ()
+    if isinstance(function, Const):
+        result = context.machine.call_method(rows, str(function.value), invocation.call.passing())
+    else:
+        result = context.machine.call(function, invocation.call.passing(rows))
+    context.group_keys = outer
+    result = settled(result)
+    by_facts = data.by_facts if only(result.facts() - data.facts, Learn) else NO_FACTS
+    if isinstance(result, Table):
+        return Table(result.content.influenced(by_facts)._replace(rows=data.rows))
+    is_followed = isinstance(function, Const | Function | Bound) or result.facts()
+    shared = rows.content.influenced(influences(result.facts()) | by_facts)
+    return Table(shared if is_followed else shared._replace(exact=False))
+
+
+@handles("one-group")
+def one_group(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    key = tuple(getattr(each, "value", each) for each in invocation.call.args)
+    return Table(take_unknown(data._replace(by=None), invocation.site, (data.by, key)))
+
+
+def group_at(context: Context, data: Data, loop: Loop) -> Value:
+    """The key and rows that a loop over groups is at."""
+    key = Unknown()
+    key.key = Counter(loop, loop.turn)
+    rows = data._replace(by=None, by_facts=NO_FACTS)
+    mask = comparison(context, "Equal", rows.column(next(iter(data.by or ()), "")), key, loop.site)
+    mask[0].split.family = "every value"
+    return Seq([key, Table(take_mask(rows, mask, loop.site))], "tuple")

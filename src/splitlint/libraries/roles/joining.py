@@ -1,0 +1,144 @@
+"""Calls that make one table of several."""
+
+from __future__ import annotations
+
+from splitlint.flow import words
+from splitlint.flow.data import Data
+from splitlint.flow.facts import LookAhead
+from splitlint.flow.rows import Part
+from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
+from splitlint.libraries.coercion import (
+    EMPTY,
+    as_data,
+    has_scores,
+    influences,
+    subject_data,
+    tables_in,
+)
+from splitlint.libraries.column_names import mention, names_in
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.entities import note_repeats
+from splitlint.libraries.kinds import Labelled, Results
+from splitlint.libraries.masks import keyed
+from splitlint.libraries.parts import opposite, take_mask
+from splitlint.libraries.results import results_from
+from splitlint.libraries.stacking import beyond_loops, is_guessed, row_on_row, side_by_side
+
+
+@handles("stack")
+def stack(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if isinstance(subject, Dict):
+        subject = Seq(subject.content.values(), is_open=subject.is_open)
+    given = list(items_of(subject))
+    if invocation.has("pair"):
+        given = [subject, *items_of(next(iter(invocation.others), None))]
+    return stacked(invocation, given, isinstance(subject, Seq) and subject.content.is_open)
+
+
+def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -> Value:
+    context, site = invocation.context, invocation.site
+    given = [v for v in map(settled, given) if not (isinstance(v, Unknown) and v.made_by == EMPTY)]
+    if any(isinstance(each, Results) or has_scores(each) for each in given):
+        if not tables_in(given):
+            return results_from(Seq(given))
+    tables = [data for each in given if (data := as_data(context, each, site))]
+    tables = [data for data in tables if data.facts] or tables
+    others = influences(facts_of(each for each in given if not tables_in([each])))
+    if not tables:
+        return Unknown(others)
+    axis = invocation.get("axis")
+    is_sideways = invocation.constant("axis", 0) not in (0, "index", "rows", "vertical", "diagonal")
+    are_vectors = all(data.rest is None and len(data.columns) == 1 for data in tables)
+    same_rows = all(data.rows == tables[0].rows for data in tables)
+    if invocation.has("sideways"):
+        is_sideways = not are_vectors or same_rows or all(map(is_guessed, tables[1:]))
+    elif invocation.has("new-axis") or isinstance(axis, Unknown):
+        is_sideways = is_sideways or (same_rows and not is_open)
+    elif invocation.has("vectors-sideways"):
+        is_sideways = are_vectors and same_rows and not is_open
+    if is_sideways:
+        result = side_by_side([beyond_loops(data) if is_open else data for data in tables])
+    else:
+        result = row_on_row(tables, site, may_copy=True)
+        if all(data.is_item for data in tables) and not is_open and same_rows:
+            result = tables[0].influenced(result.facts)
+    if invocation.constant("renumbers"):
+        result = result._replace(renumbered=site)
+    return Table(result.influenced(others))
+
+
+@handles("bundle")
+def bundle(invocation: Invocation) -> Value | None:
+    """Features and labels in one object."""
+    context, site = invocation.context, invocation.site
+    given = invocation.all_given("features")[:1] or invocation.call.args[:1]
+    if given and isinstance(given[0], Seq) and given[0].kind == "tuple":
+        given = list(given[0].content.values)
+    given = [*given, *invocation.all_given("labels")][:2]
+    if not given or (features := as_data(context, given[0], site)) is None:
+        return None
+    labels = as_data(context, given[1], site) if len(given) > 1 else None
+    return Labelled(features, labels) if labels else Table(features._replace(form="array"))
+
+
+@handles("join")
+def join(invocation: Invocation) -> Value | None:
+    context, site = invocation.context, invocation.site
+    other = invocation.given("other")
+    left = subject_data(invocation) if tables_in([invocation.subject, other or Seq(())]) else None
+    if left is None and not invocation.has("ambiguous"):
+        left = subject_data(invocation)
+    if left is None or other is None:
+        return None
+    right = as_data(context, other, site)
+    if right is None:
+        return Table(
+            left.influenced(frozenset())
+            ._replace(exact=False)
+            .beside(left.series(other.facts(), "?"))
+        )
+    keys = names_in(invocation.given("on"))[0]
+    mention(left, keys, site)
+    if invocation.constant("direction") in ("forward", "nearest"):
+        ahead = right.influenced(frozenset({LookAhead(site, "join", None)}))
+        right = ahead.dropping(keys)
+    if len(keys) == 1 and _is_parent(invocation, left, right, keys[0], "one_to_many"):
+        left, right = right, left
+    if len(keys) == 1 and _is_parent(invocation, right, left, keys[0], "many_to_one"):
+        for source in right.rows.sources:
+            source.key = keys[0]
+        note_repeats(left, keys[0], "is joined many-to-one", site)
+    result = left.beside(right.dropping(keys))._replace(form="frame")
+    result = result._replace(dropped=result.dropped.difference(keys))
+    how = invocation.constant("how")
+    if parts := _held_by(right, left, keys):
+        if how in ("anti", "left_anti", "leftanti"):
+            return Table(take_mask(left, opposite(parts, left, site), site))
+        if how in ("inner", "right", "semi", "left_semi"):
+            result = take_mask(result, parts, site)
+    return Table(result)
+
+
+def _is_parent(invocation: Invocation, table: Data, other: Data, key: str, validation: str) -> bool:
+    """Whether `table` lists the entities of which `other` has several rows."""
+    short = ":".join(word[0].replace("o", "1") for word in validation.split("_to_"))
+    if invocation.constant("validate") in (validation, short):
+        return True
+    entity = words.entity_in(key)
+
+    def lists_them(data: Data) -> bool:
+        source = data.rows.pieces[0].source
+        plurals = (f"{entity}s", f"{entity}es", f"{(entity or '')[:-1]}ies")
+        names = (source.label.rpartition("/")[2].partition(".")[0], *source.names[:1])
+        return any(word in plurals for name in names for word in words.words(name)[-1:])
+
+    is_summary = key in other.unique_by or other.rows.pieces[0].source.key == key
+    return entity is not None and lists_them(table) and not lists_them(other) and not is_summary
+
+
+def _held_by(right: Data, left: Data, keys: list[str]) -> tuple[Part, ...]:
+    """The splits of the right table that a join passes on to the left one's rows."""
+    column = left.column(keys[0] if keys else "")
+    parts = (part for part in right.rows.parts if part not in left.rows.parts)
+    return tuple(keyed(part, column) for part in parts if part.split.kind in ("random", "folds"))

@@ -1,0 +1,42 @@
+"""Calls that score predictions."""
+
+from __future__ import annotations
+
+from splitlint.flow.facts import of_type
+from splitlint.flow.objects import Call
+from splitlint.flow.trace import Direction, Evaluation, Score
+from splitlint.flow.values import Seq, Unknown, Value, facts_of
+from splitlint.libraries.coercion import as_data
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.kinds import Forecast
+from splitlint.libraries.scores import score
+from splitlint.libraries.training import evaluations_in
+
+
+@handles("metric")
+def metric(invocation: Invocation) -> Value:
+    better: Direction | None = None
+    if invocation.has("higher") or invocation.has("lower"):
+        better = "higher" if invocation.has("higher") else "lower"
+    result = scored(invocation.context, invocation.call, better)
+    if invocation.has("by-threshold"):
+        for each in of_type(Score, result.known):
+            each.ranges_over = "thresholds"
+    return result
+
+
+def scored(context: Context, call: Call, better: Direction | None = None) -> Unknown:
+    """The score of whatever predictions are among the arguments."""
+    given = Seq(call.values)
+    evaluations = evaluations_in(given)
+    for forecast in of_type(Forecast, given.facts()):
+        truths = (each for each in call.values if not of_type(Forecast, each.facts()))
+        if data := as_data(context, next(truths, None), call.site):
+            made = Evaluation(forecast.trainings, data, forecast.model)
+            evaluations.append(context.record(made, forecast.site))
+    if not evaluations:  # Such as the area under a curve of scores.
+        return Unknown(frozenset(of_type(Score, facts_of(call.values))))
+    scores = [score(context, each, call.site, better) for each in evaluations]
+    # A loss keeps the passes that it came from, since a gradient step may follow.
+    passes = [each for each in evaluations if getattr(each.model, "role", "") == "network"]
+    return Unknown(frozenset({*scores, *passes}))

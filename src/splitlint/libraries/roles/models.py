@@ -1,0 +1,259 @@
+"""The methods of estimators: fitting, transforming, predicting and scoring."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Facts, of_type, only
+from splitlint.flow.objects import Instance
+from splitlint.flow.trace import Choice, Score, SearchScore
+from splitlint.flow.values import GAP, NONE, Dict, Table, Unknown, Value, facts_of, text_of
+from splitlint.libraries import column_names
+from splitlint.libraries.coercion import as_data, influences
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.kinds import Forecast, Packed, Thing, thing_of
+from splitlint.libraries.queries import formula_columns
+from splitlint.libraries.roles.transformers import (
+    fit_transformer,
+    make,
+    step_call,
+    through_branches,
+    through_step,
+    transformed,
+)
+from splitlint.libraries.roles.validation import calibrate, search, tune_inside
+from splitlint.libraries.scores import score
+from splitlint.libraries.training import evaluate, features_and_labels, predictions, train
+from splitlint.libraries.watching import hold_back_tail, watch, watched_sets
+
+_CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
+_TRANSFORMING = ("transformer", "side-by-side")
+
+
+def estimator(invocation: Invocation) -> Thing | None:
+    """The receiver, which is taken to be an estimator of some kind if it is unknown."""
+    subject = invocation.subject
+    if thing := thing_of(subject):
+        return thing
+    thing = Thing(invocation, "unknown")
+    if isinstance(subject, Unknown):
+        thing.settings = only(subject.known, Choice)
+        subject.became = thing
+    elif isinstance(subject, Instance):
+        subject.delegate = thing
+    else:
+        return None
+    return thing
+
+
+def _given_data(thing: Thing, invocation: Invocation) -> tuple[Data, Data | None] | None:
+    call = invocation if invocation.given("features") else thing.made
+    features = call.given("features")
+    if features is None or (call is thing.made and invocation.model.role != "fit"):
+        return None
+    context, site = invocation.context, invocation.site
+    return features_and_labels(context, features, call.given("labels"), site)
+
+
+def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data, Data | None]:
+    """For a model that is given one table, and told which of its columns are which."""
+    made = thing.made
+    if formula := text_of(made.given("formula")):
+        label, features = formula_columns(formula)
+        selected = data.selecting(features)._replace(exact=GAP not in formula)
+        return selected, data.selecting(label)
+    if name := text_of(made.get("feature_column")):
+        column = data.column(name)
+        packed = of_type(Packed, column.facts)
+        features_data = column
+        if packed:
+            features_data = packed[0].data.influenced(influences(column.facts))
+            features_data = features_data._replace(rows=data.rows, copies=data.copies)
+        label_name = text_of(made.get("label_column"))
+        return features_data, data.column(label_name) if label_name else None
+    if label_name := text_of(made.given("label_column")):
+        return column_names.drop(data, made.given("label_column") or NONE, made.site), data.column(
+            label_name
+        )
+    return data, labels
+
+
+@handles("fit")
+def fit(invocation: Invocation) -> Value | None:
+    thing = estimator(invocation)
+    if thing is None or (given := _given_data(thing, invocation)) is None:
+        return None
+    data, labels = given
+    result: Value = invocation.subject
+    if thing.made.has("fit-copies") and isinstance(result, Thing):
+        result = thing = thing.clone()
+    if thing.role == "pipeline":
+        _fit_pipeline(thing, invocation, data, labels)
+    elif thing.role == "side-by-side":
+        through_branches(thing, invocation, data, labels, fits=True)
+    elif thing.role == "search":
+        search(thing, invocation, data, labels)
+    elif thing.role == "transformer":
+        tune_inside(thing, invocation, data, labels)
+        fit_transformer(thing, invocation, data, labels)
+    elif thing.role == "unknown" and invocation.has("transforms"):
+        fit_transformer(thing, invocation, data, labels)
+    elif thing.role != "resampler" and not calibrate(thing, invocation, data):
+        tune_inside(thing, invocation, data, labels)
+        history = _fit_model(thing, invocation, data, labels)
+        result = history if thing.made.has("gives-history") else result
+    if invocation.has("transforms"):
+        return _transform(thing, invocation, data)
+    return _predict(thing, invocation, data) if invocation.has("predicts") else result
+
+
+def _fit_pipeline(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
+    context, steps = invocation.context, [step for step, _ in thing.steps]
+    for step in steps[:-1]:
+        data = through_step(invocation, step, data, labels, fits=True)
+    if steps:
+        if last := thing_of(steps[-1]):
+            last.settings |= thing.settings
+        step_call(context, steps[-1], "fit", invocation.call, data, labels)
+    context.write(thing.learned, facts_of(steps))
+
+
+def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> Value:
+    data, labels = _named_columns(thing, data, labels)
+    data, tail = hold_back_tail(invocation, data)
+    context, site = invocation.context, invocation.site
+    train(thing, context, site, data, labels, continues=invocation.has("continues"))
+    watched = invocation.given("watched") or (
+        thing.made.given("watched") if thing.made is not invocation else None
+    )
+    sets = [tail] if tail and watched is None else watched_sets(invocation, watched)
+    curves = Unknown(frozenset(watch(thing, invocation, sets)))
+    history = Unknown()
+    history.children = {"history": Dict({f"val_{name}": curves for name in _CURVES})}
+    return history
+
+
+@handles("train")
+def train_function(invocation: Invocation) -> Value | None:
+    """A function that makes a model and trains it."""
+    thing = make(invocation)
+    if not isinstance(thing, Thing) or invocation.given("features") is None:
+        return None
+    thing.role = "model"
+    given = features_and_labels(
+        invocation.context, invocation.given("features"), None, invocation.site
+    )
+    _fit_model(thing, invocation, *given)
+    return thing
+
+
+@handles("transform")
+def transform(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if isinstance(subject, Table) or invocation.given("features") is None:
+        return None
+    thing = estimator(invocation)
+    data = as_data(invocation.context, invocation.given("features"), invocation.site)
+    if thing is None or data is None:
+        return None
+    if invocation.has("inverse"):
+        return Table(data)
+    return _transform(thing, invocation, data)
+
+
+def _transform(thing: Thing, invocation: Invocation, data: Data) -> Value:
+    if thing.role in ("pipeline", "search"):
+        for step, _ in thing.steps:
+            data = through_step(invocation, step, data, None, fits=False)
+        return Table(data)
+    if thing.role == "side-by-side":
+        return Table(through_branches(thing, invocation, data, None, fits=False))
+    if thing.role == "unknown" and (trainings := thing.trainings.content):
+        # It was fitted as if it were a model, and now turns out to transform.
+        as_fitted = Invocation(
+            invocation.context,
+            invocation.model,
+            "fit",
+            invocation.call._replace(site=trainings[-1].site),
+        )
+        fit_transformer(thing, as_fitted, trainings[-1].features, None)
+        invocation.context.write(thing.trainings, ())
+    if thing.role == "model" and thing.made.get("feature_column"):
+        predicted = _predict(thing, invocation, data)
+        return Table(data.setting("prediction", predicted.facts()))
+    result = transformed(thing, invocation, data)
+    keeps_frame = thing.made.has("keeps-frame") or data.form == "series"
+    return Table(result if keeps_frame else result._replace(form="array"))
+
+
+def _last_step(thing: Thing, invocation: Invocation, data: Data) -> tuple[Value, Data]:
+    for step, _ in thing.steps[:-1]:
+        data = through_step(invocation, step, data, None, fits=False)
+    return thing.steps[-1][0], data
+
+
+def _predict(thing: Thing, invocation: Invocation, data: Data, *, scores: bool = False) -> Value:
+    context = invocation.context
+    if (
+        thing.role in ("pipeline", "search", "calibrator")
+        and thing.steps
+        and not thing.trainings.content
+    ):
+        step, data = _last_step(thing, invocation, data)
+        return step_call(context, step, "score" if scores else "predict", invocation.call, data)
+    if thing.role in _TRANSFORMING:
+        return Unknown(thing.facts())
+    evaluation = evaluate(thing, context, invocation.site, _named_columns(thing, data, None)[0])
+    if scores:
+        return Unknown(frozenset({score(context, evaluation, invocation.site)}))
+    return Table(predictions(thing, evaluation))
+
+
+@handles("predict", "score")
+def predict(invocation: Invocation) -> Value | None:
+    if isinstance(invocation.subject, Table) or (thing := estimator(invocation)) is None:
+        return None
+    context, scores = invocation.context, invocation.model.role == "score"
+    given = invocation.given("features")
+    if given is None and scores:
+        given = thing.made.given("watched") if thing.made is not invocation else None
+    if thing.made.has("forecasts") and not isinstance(given, Table):
+        return Unknown(frozenset({Forecast(thing, thing.trainings.content, invocation.site)}))
+    if given is None or (thing.role == "scorer" and scores):
+        return context.machine.call(thing, invocation.call) if given else Unknown(thing.facts())
+    data, _ = features_and_labels(context, given, None, invocation.site)
+    return _predict(thing, invocation, data, scores=scores)
+
+
+@handles("set-options")
+def set_options(invocation: Invocation) -> Value | None:
+    if thing := thing_of(invocation.subject):
+        thing.settings |= only(facts_of(invocation.call.values), Choice)
+    return invocation.subject
+
+
+@handles("best-model")
+def best_model(invocation: Invocation) -> Value | None:
+    thing = thing_of(invocation.subject)
+    return thing.steps[-1][0] if thing and thing.role == "search" and thing.steps else None
+
+
+@handles("best-score")
+def best_score(invocation: Invocation) -> Value | None:
+    thing = thing_of(invocation.subject)
+    if thing is None or thing.role != "search":
+        return None
+    facts: Facts = frozenset()
+    for made in of_type(Choice, thing.facts()):
+        invocation.context.record(SearchScore(made), invocation.site)
+        facts |= frozenset(of_type(Score, made.scores))
+    return Unknown(facts)
+
+
+@handles("fitted-values")
+def fitted_values(invocation: Invocation) -> Value | None:
+    """What a model made of its own training rows, such as their clusters."""
+    thing = thing_of(invocation.subject)
+    if thing is None or not thing.trainings.content:
+        return None
+    data = thing.trainings.content[-1].features
+    return Table(data.series(thing.facts())._replace(form="array", exact=False))

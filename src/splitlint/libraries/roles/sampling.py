@@ -1,0 +1,178 @@
+"""Calls that keep some rows, or repeat them."""
+
+from __future__ import annotations
+
+from splitlint.flow.amounts import Amount
+from splitlint.flow.data import Copies, Data
+from splitlint.flow.facts import Evidence, Origin
+from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
+from splitlint.flow.values import (
+    NONE,
+    Const,
+    Seq,
+    Slice,
+    Table,
+    Unknown,
+    Value,
+    amount_of,
+    key_of,
+    text_of,
+)
+from splitlint.libraries.coercion import as_data, influences, subject_data, tables_in
+from splitlint.libraries.column_names import names_in, select
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.indexing import take_rows
+from splitlint.libraries.kinds import Results
+from splitlint.libraries.masks import comparison
+from splitlint.libraries.parts import (
+    exclude,
+    key_column,
+    opposite,
+    positions,
+    seed_family,
+    shuffled,
+    take_mask,
+    take_span,
+    take_unknown,
+)
+from splitlint.libraries.queries import conditions_in
+from splitlint.libraries.results import choice
+
+
+@handles("sample")
+def sample(invocation: Invocation) -> Value | None:
+    site, subject = invocation.site, invocation.subject
+    data = subject_data(invocation) if tables_in([subject]) or invocation.receiver else None
+    if data is None and invocation.has("or-count"):
+        data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
+    if data is None:
+        return None
+    seed, size = invocation.given("seed"), invocation.given("size")
+    if isinstance(subject, Seq) and not subject.facts():  # A draw from a few labels, for each row.
+        noise = invocation.context.machine.call(Unknown(qualified="random.random"), invocation.call)
+        draws = data.series(noise.facts())
+        return Table(draws._replace(mask=(Part(Split("random", site, data, object()), TRAIN),)))
+    if invocation.constant("replace") and (invocation.given("replace") or not size or data.copies):
+        others = [Table(copied(d, invocation)) for d in tables_in(invocation.call.args[1:])]
+        result = Table(copied(data, invocation))
+        return Seq([result, *others]) if others and invocation.receiver is None else result
+    if invocation.constant("fraction") == 1:
+        return Table(shuffled(invocation.context, data, seed, site))
+    family = seed_family(invocation.context, seed)
+    amount = key_of(size or invocation.given("fraction") or NONE)
+    axis = (family, data.rows, amount) if family else object()
+    split = Split("random", site, data, axis, family, key_column(data))
+    if data.by is not None:
+        data = data._replace(by=None)
+    return Table(shuffled(invocation.context, data.taking(Part(split, TRAIN)), seed, site))
+
+
+def copied(data: Data, invocation: Invocation, *, adds_rows: bool = True) -> Data:
+    return data._replace(copies=data.copies | {Copies(invocation.site, data.rows, adds_rows)})
+
+
+@handles("repeat")
+def repeat(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if not isinstance(subject, Table):
+        return None
+    data = subject.content
+    is_by_row = invocation.constant("axis") == 0 or (
+        data.rest is None and not invocation.get("axis")
+    )
+    return Table(copied(data, invocation) if is_by_row and not data.is_item else data)
+
+
+@handles("explode")
+def explode(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    reason = "each row is multiplied into several"
+    return Table(data.with_evidence(Evidence("entity", "medium", invocation.site, reason)))
+
+
+@handles("first-rows", "last-rows", "skip-rows")
+def end_rows(invocation: Invocation) -> Value | None:
+    subject, count = invocation.subject, invocation.get("count") or Const(5)
+    if isinstance(subject, Results):
+        if subject.ranked_by and key_of(count) == 1:
+            context = invocation.context
+            return Unknown(choice(context, subject.ranked_by, subject.facts(), invocation.site))
+        return subject
+    if (data := subject_data(invocation)) is None:
+        return None
+    if tables_in([count]):
+        return Table(take_rows(invocation.context, data, count, invocation.site))
+    if data.by is not None:
+        unique_by = frozenset(data.by if key_of(count) == 1 else ())
+        data = data._replace(by=None, unique_by=unique_by)
+        return Table(take_unknown(data, invocation.site))
+    cut: Amount = amount_of(count)
+    bounds = {"first-rows": (None, cut), "last-rows": (cut.scaled(-1), None)}
+    return Table(take_span(data, *bounds.get(invocation.model.role, (cut, None)), invocation.site))
+
+
+@handles("filter")
+def filter_rows(invocation: Invocation) -> Value | None:
+    context, site = invocation.context, invocation.site
+    if (data := subject_data(invocation)) is None:
+        return None
+    condition = invocation.given("condition")
+    if condition is None:
+        return Table(data._replace(exact=False))
+    if isinstance(condition, Seq) and names_in(condition)[0] and not invocation.has("rows-only"):
+        return Table(select(data, condition, site))
+    if (query := text_of(condition)) is None:
+        data = data._replace(by=None)
+        return Table(take_rows(context, data, condition, site))
+    conditions = conditions_in(query, context.machine.frame.scope)
+    for name, operator, value in conditions:
+        data = take_mask(data, comparison(context, operator, data.column(name), value, site), site)
+    return Table(data if conditions else take_unknown(data, site, query))
+
+
+@handles("exclude")
+def exclude_rows(invocation: Invocation) -> Value | None:
+    data, removed = subject_data(invocation), next(iter(invocation.others), NONE)
+    if data is None:
+        return None
+    if invocation.constant("axis", 0) == 1:
+        return Table(data._replace(exact=False).influenced(influences(removed.facts())))
+    return Table(drop_rows(invocation, data, removed))
+
+
+def drop_rows(invocation: Invocation, data: Data, removed: Value) -> Data:
+    context, site = invocation.context, invocation.site
+    selector = as_data(context, removed, site) if tables_in([removed]) else None
+    if selector is None:
+        taken = take_rows(context, data, removed, site)
+        own = tuple(part for part in taken.rows.parts if part not in data.rows.parts)
+        return take_mask(data, opposite(own, data, site), site)
+    if selector.mask:
+        return take_mask(data, opposite(selector.mask, data, site), site)
+    drawn = [part for part in selector.rows.parts if part not in data.rows.parts]
+    if selector.renumbered not in (None, data.renumbered) and drawn and drawn[-1].split.by_chance:
+        # The labels are now 0, 1, 2..., so this drops the first rows and not the drawn ones.
+        rest = take_span(data, Amount.of(drawn[-1]), None, site)
+        rest.rows.parts[-1].split.cause = selector.renumbered
+        return rest
+    return exclude(data, selector, site)
+
+
+@handles("distinct")
+def distinct(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    names = names_in(invocation.given("columns"))[0]
+    if data.form == "positions" and not data.name:
+        return Table(data)
+    if data.form == "frame" and (names or data.rest is not None or len(data.columns) > 1):
+        return Table(
+            data._replace(unique_by=data.unique_by.union(names if len(names) == 1 else ()))
+        )
+    # The list of a column's values is a table of its own, with one row for each.
+    source = Source(invocation.site, key=data.name)
+    source = invocation.context.sources.setdefault((data.rows, data.name, data.facts), source)
+    facts = influences(data.facts) | {Origin(data.name)}
+    listed = Data(Rows.of(source), {data.name: facts}, None, form="series", order=data.order)
+    return Table(listed.taking(*(part for part in data.rows.parts if part.split.kind != "item")))

@@ -1,0 +1,130 @@
+"""Calls that compute across rows."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from splitlint.base.findings import Confidence
+from splitlint.flow import words
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Facts, of_type
+from splitlint.flow.operators import unknown_result
+from splitlint.flow.trace import Evaluation, FoldSummary, Learn, Score, in_order
+from splitlint.flow.values import Const, Seq, Table, Unknown, Value, facts_of, items_of
+from splitlint.libraries.arithmetic import combine
+from splitlint.libraries.coercion import has_scores, influences, subject_data, tables_in
+from splitlint.libraries.column_names import names_in
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.entities import note_repeats
+from splitlint.libraries.kinds import Results
+from splitlint.libraries.results import ANY
+from splitlint.libraries.roles.choosing import pick_best
+from splitlint.libraries.roles.grouping import aggregated
+from splitlint.libraries.roles.timeseries import over_window
+
+
+def learn(
+    invocation: Invocation,
+    data: Data,
+    kind: Literal["statistic", "categories"] = "statistic",
+    labels: Data | None = None,
+) -> Facts:
+    """Records a statistic of `data`. One of a single row or batch tells nothing of other rows."""
+    if data.is_item or data.form == "positions":
+        return frozenset()
+    groups = (p.split.key for p in data.rows.parts if p.split.loop and p.split.key)
+    by = (*(data.by or ()), *invocation.context.group_keys, *groups)
+    step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
+    return frozenset({invocation.context.record(step, invocation.site)})
+
+
+@handles("summary")
+def summary(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if has_scores(subject) or has_scores(Seq(invocation.call.args)) or invocation.given("key"):
+        if not tables_in([subject]) or not invocation.has("best"):
+            return _of_scores(invocation)
+    is_plain = invocation.receiver is None and not invocation.has("tabular")
+    if not isinstance(subject, Table | Seq) and is_plain and not tables_in(subject_inputs(subject)):
+        return unknown_result(invocation.name, invocation.call.values or [subject])
+    data = subject_data(invocation)
+    if data is None:
+        return Unknown(facts_of([subject, *invocation.others]))
+    if data.window:
+        return Table(over_window(data))
+    if data.by is not None:
+        return Table(aggregated(invocation, data, learn(invocation, data)))
+    if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
+        return _of_each_row(invocation, data)
+    if invocation.has("counts") and words.entity_in(data.name):
+        confidence: Confidence = "medium" if words.is_individual(data.name) else "low"
+        note_repeats(data, data.name, "is counted", invocation.site, confidence)
+    facts = influences(facts_of([Table(data), *invocation.others]))
+    if of_type(Evaluation, data.facts):
+        return Unknown(facts | frozenset(of_type(Evaluation, data.facts)))
+    paired = tables_in(invocation.others)
+    return Unknown(facts | learn(invocation, data, labels=paired[0] if paired else None))
+
+
+def subject_inputs(subject: Value) -> tuple[Value, ...]:
+    return subject.inputs if isinstance(subject, Unknown) else ()
+
+
+def _is_along_row(invocation: Invocation, data: Data) -> bool:
+    axes = items_of(invocation.get("axis"))
+    if isinstance(invocation.subject, Seq) and not invocation.subject.content.is_open:
+        return True  # Several tables over the same rows, combined element by element.
+    return bool(axes) and all(
+        isinstance(axis, Const) and axis.value not in (0, "index", "rows") for axis in axes
+    )
+
+
+def _of_each_row(invocation: Invocation, data: Data) -> Value:
+    data = combine(data, [each for each in invocation.others if isinstance(each, Table)])
+    facts = data.facts if data.rest is None and data.exact else data.blurred_facts()
+    return Table(data.series(facts, data.name))
+
+
+def _of_scores(invocation: Invocation) -> Value:
+    if invocation.has("best"):
+        return pick_best(invocation)
+    subject = invocation.subject
+    facts = influences(facts_of([subject, *invocation.others]))
+    facts |= frozenset(of_type(Evaluation, subject.facts()))
+    scores = in_order(Score, facts)
+    in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
+    facts |= frozenset(of_type(FoldSummary, subject.facts()))
+    if in_folds and (invocation.has("mean") or invocation.has("spread")):
+        made = FoldSummary("mean" if invocation.has("mean") else "spread", scores[0].better)
+        facts |= {invocation.context.record(made, invocation.site)}
+    return Results({ANY: facts}) if isinstance(subject, Results) else Unknown(facts)
+
+
+@handles("rescale")
+def rescale(invocation: Invocation) -> Value | None:
+    """Each row's new value depends on the other rows: ranks, quantile bins, z-scores."""
+    if has_scores(invocation.subject) or (data := subject_data(invocation)) is None:
+        return None
+    bins = invocation.get("bins")
+    is_fixed = invocation.has("binning") and not isinstance(bins, Const)
+    if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
+        return Table(combine(data, [o for o in invocation.others if o.facts()]))
+    result = Table(data.influenced(learn(invocation, data))._replace(by=None))
+    with_extra = invocation.has("with-parameters") or invocation.constant("with_edges")
+    return Seq([result, Unknown(influences(result.facts()))], "tuple") if with_extra else result
+
+
+@handles("encode")
+def encode(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    categories = learn(invocation, data, "categories")
+    names, is_complete = names_in(invocation.given("columns"))
+    if names and is_complete:
+        for name in names:
+            data = data.dropping([name]).setting(f"{name}_*", data.column_facts(name) | categories)
+    else:
+        data = data.influenced(categories)
+    if invocation.has("with-categories"):
+        return Seq([Table(data), Unknown(categories)], "tuple")
+    return Table(data._replace(form="frame", exact=data.exact and data.rest is not None))

@@ -1,0 +1,148 @@
+"""Calls that read earlier or later rows."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from splitlint.flow.data import Data, Order
+from splitlint.flow.facts import Evidence, Facts, LookAhead, Origin
+from splitlint.flow.rows import Rows, Source
+from splitlint.flow.sites import Site
+from splitlint.flow.values import Const, Table, Value, amount_of, text_of
+from splitlint.libraries.arithmetic import combine, combine_by_column
+from splitlint.libraries.coercion import subject_data
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.masks import holds_time
+from splitlint.libraries.stacking import as_windows
+
+# Stands for a lag of unknown length, which is taken to undo any look-ahead.
+_FAR = 1_000
+
+
+def moved(facts: Facts, earlier_by: int) -> Facts:
+    """The facts of a column whose rows each took the value from `earlier_by` rows before."""
+    result: set[object] = set()
+    for fact in facts:
+        if isinstance(fact, Origin):
+            result.add(fact._replace(offset=max(-_FAR, min(_FAR, fact.offset - earlier_by))))
+        elif not isinstance(fact, LookAhead) or fact.how not in ("shift", "window"):
+            result.add(fact)
+        elif fact.steps is None:
+            result.update([fact] if earlier_by <= 0 else ())
+        elif fact.steps > earlier_by:
+            result.add(fact._replace(steps=fact.steps - earlier_by))
+    return frozenset(result)
+
+
+def _evidence(site: Site, reason: str) -> Facts:
+    return frozenset({Evidence("time", "high", site, reason)})
+
+
+def _looking_ahead(
+    data: Data, site: Site, how: Literal["shift", "window", "fill", "filter"], steps: int | None
+) -> Data:
+    return data.influenced(frozenset({LookAhead(site, how, steps)}))
+
+
+@handles("shift")
+def shift(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    site, periods = invocation.site, invocation.get("periods") or Const(1)
+    if invocation.constant("axis", 0) not in (0, "index") or data.is_item:
+        return Table(data)
+    amount = amount_of(periods).scaled(-1 if invocation.has("leads") else 1)
+    sign = amount.sign()
+    sign = 1 if sign is None else sign
+    steps = None if amount.terms else abs(int(amount.constant))
+    if data.order.kind == "descending":
+        sign = -sign
+    data = data._replace(by=None, by_facts=frozenset())
+    shifted = data.changing(lambda facts: moved(facts, sign * (_FAR if steps is None else steps)))
+    if sign < 0:
+        shifted = _looking_ahead(shifted, site, "shift", steps)
+    if invocation.has("difference"):
+        shifted = combine(data, [Table(shifted)]) if data.rest is None else _both(data, shifted)
+    reason = "a value is taken from a later row" if sign < 0 else "a value is lagged"
+    return Table(shifted.influenced(_evidence(site, reason)) if sign else data)
+
+
+def _both(data: Data, shifted: Data) -> Data:
+    return data.beside(shifted)._replace(form=data.form)
+
+
+@handles("window")
+def window(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    kind: Literal["trailing", "earlier", "centred"] = "trailing"
+    if invocation.constant("centred"):
+        kind = "centred"
+        data = _looking_ahead(data, invocation.site, "window", None)
+    elif invocation.constant("closed") in ("left", "neither"):
+        kind = "earlier"
+    if not invocation.has("cumulative"):
+        data = data.influenced(_evidence(invocation.site, "a moving window runs over the rows"))
+    data = data._replace(window=kind, by=None, by_facts=frozenset())
+    return Table(over_window(data) if invocation.has("summarises") else data)
+
+
+def over_window(data: Data) -> Data:
+    if data.window == "earlier":
+        return data.changing(lambda facts: moved(facts, 1))._replace(window=None)
+    return data.changing(lambda facts: facts | moved(facts, 1))._replace(window=None)
+
+
+@handles("fill")
+def fill(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    method = invocation.constant("method")
+    is_backward = invocation.has("backward") or method in ("bfill", "backfill", "backward")
+    is_two_sided = invocation.has("two-sided") and method not in ("pad", "ffill")
+    if is_two_sided or is_backward != (data.order.kind == "descending" and bool(method)):
+        return Table(_looking_ahead(data._replace(by=None), invocation.site, "fill", None))
+    if method in ("mean", "min", "max"):
+        filler = invocation.context.machine.call_method(
+            Table(data), method, invocation.call.passing()
+        )
+        return Table(data.influenced(filler.facts()))
+    fillers = invocation.all_given("value")
+    return Table(combine_by_column(data._replace(by=None), fillers))
+
+
+@handles("two-sided")
+def two_sided(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    is_along_row = invocation.constant("axis", 0) != 0 and data.rest is not None
+    if invocation.constant("enabled", True) is False or data.is_item or is_along_row:
+        return Table(data)
+    return Table(_looking_ahead(data, invocation.site, "filter", None))
+
+
+@handles("windows")
+def windows(invocation: Invocation) -> Value | None:
+    data = subject_data(invocation)
+    return data and Table(as_windows(data, invocation.site))
+
+
+@handles("resample-time")
+def resample_time(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    site, column = invocation.site, text_of(invocation.given("on")) or data.date_index or ""
+    evidence = Evidence("time", "high", site, "rows are resampled to a regular frequency", column)
+    data = data._replace(order=Order("ascending", site, column), by=None).with_evidence(evidence)
+    if invocation.has("keeps-rows"):
+        return Table(data)
+    # Each new row sums up rows of its own period only, as a window does.
+    return Table(data._replace(rows=Rows.of(Source(site)), window="trailing"))
+
+
+def indexed_by(context: Context, data: Data, column: Data, site: Site) -> Data:
+    if not holds_time(context, column):
+        return data._replace(date_index=None, renumbered=None)
+    name = column.name or "index"
+    evidence = Evidence("time", "medium", site, f"rows are indexed by `{name}`", name)
+    return data.with_evidence(evidence)._replace(date_index=name, renumbered=None)

@@ -1,0 +1,116 @@
+"""Cross-validation, searches and calibration: calls that split, train and score by themselves."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.rows import HELD_OUT, TRAIN, Part
+from splitlint.flow.trace import Choice, Direction, Score
+from splitlint.flow.values import Seq, Table, Unknown, Value, items_of
+from splitlint.libraries.coercion import tables_in
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.kinds import Folds, Thing, thing_of
+from splitlint.libraries.parts import take_like
+from splitlint.libraries.roles.splitting import fold_split
+from splitlint.libraries.roles.transformers import step_call
+from splitlint.libraries.scores import score
+from splitlint.libraries.stacking import without_cross_fitted
+from splitlint.libraries.training import evaluate, evaluations_in, features_and_labels, train
+
+
+def _one_fold(
+    invocation: Invocation, asked: Invocation, data: Data, *, tunes: bool
+) -> tuple[Data, Data]:
+    """The training and held-out rows of a fold, as the `folds` argument of `asked` deals them."""
+    splitter, groups = asked.get("folds"), invocation.given("groups")
+    if isinstance(splitter, Seq) and (listed := tables_in(items_of(splitter)[:1])[:2]):
+        first, second = (take_like(data, each, invocation.site) for each in (listed[0], listed[-1]))
+        return first, second
+    if isinstance(splitter, Folds):
+        folds = Folds(invocation, splitter.splitter, data, splitter.groups)
+    else:
+        folds = Folds(invocation, splitter, data, groups)
+    split = fold_split(folds, None, repeats=True)
+    split.tunes = tunes
+    split.understood &= splitter is not None or not asked.call.is_open
+    if split.splitter is None and asked is not invocation:
+        split.splitter = asked.site
+    return data.taking(Part(split, TRAIN)), data.taking(Part(split, HELD_OUT))
+
+
+def _assess(
+    invocation: Invocation, model: Value, parts: tuple[Data, Data], labels: Data | None
+) -> Value:
+    """Fits a copy of the model on one part, and returns its predictions for the other."""
+    context, call = invocation.context, invocation.call
+    thing = thing_of(model)
+    if thing is model and thing is not None:
+        model = thing.clone()
+    elif isinstance(model, Unknown):
+        model = Thing(invocation, "unknown")
+    trained, held_out = parts
+    labels = labels and labels.taking(*trained.rows.parts[-1:])
+    fitting = call.passing(*map(Table, filter(None, (trained, labels))))
+    if options := invocation.given("options"):
+        fitting.kwargs.update({"groups": options} if options.facts() else {})
+    context.machine.journal.begin()
+    context.machine.call_method(model, "fit", fitting)
+    predicted = step_call(context, model, "predict", call, held_out)
+    context.machine.journal.roll_back()
+    return predicted
+
+
+def _scores(invocation: Invocation, predicted: Value) -> list[Score]:
+    better: Direction | None = "higher" if not invocation.has("own-metric") else None
+    context = invocation.context
+    return [score(context, each, invocation.site, better) for each in evaluations_in(predicted)]
+
+
+@handles("cross-validate")
+def cross_validate(invocation: Invocation) -> Value | None:
+    context, site = invocation.context, invocation.site
+    if invocation.given("features") is None:
+        return None
+    given = invocation.given("features"), invocation.given("labels")
+    data, labels = features_and_labels(context, *given, site)
+    parts = _one_fold(invocation, invocation, data, tunes=False)
+    predicted = _assess(invocation, invocation.given("model") or Unknown(), parts, labels)
+    if invocation.has("predicts") and isinstance(predicted, Table):
+        out_of_fold = without_cross_fitted(predicted.content, parts[1].rows.parts[-1])
+        return Table(out_of_fold._replace(rows=data.rows))
+    return Unknown(frozenset(_scores(invocation, predicted)))
+
+
+def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
+    context = invocation.context
+    if not thing.steps:
+        thing.steps = [(Thing(invocation, "unknown"), None)]
+    model = thing.steps[-1][0]
+    parts = _one_fold(invocation, thing.made, data, tunes=True)
+    scores = _scores(invocation, _assess(invocation, model, parts, labels))
+    chosen = context.record(
+        Choice("search", tuple(scores), made_at=thing.made.site), invocation.site
+    )
+    if inner := thing_of(model):
+        inner.settings = thing.settings | {chosen}
+    step_call(context, model, "fit", invocation.call, data, labels)
+    context.write(thing.learned, frozenset({chosen}))
+
+
+def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
+    """A model or selector that is handed a splitter runs folds of its own."""
+    if thing_of(thing.made.given("folds")) is not None:
+        trained, held_out = _one_fold(invocation, thing.made, data, tunes=True)
+        stand_in = Thing(thing.made, "model")
+        train(stand_in, invocation.context, invocation.site, trained, labels)
+        evaluate(stand_in, invocation.context, invocation.site, held_out)
+
+
+def calibrate(thing: Thing, invocation: Invocation, data: Data) -> bool:
+    """Whether this fits only a calibration, on top of a model that is already trained."""
+    inner = thing_of(thing.steps[-1][0]) if thing.role == "calibrator" and thing.steps else None
+    if inner is None or not (inner.made.has("frozen") or thing.made.constant("folds") == "prefit"):
+        return False
+    context = invocation.context
+    scores = _scores(invocation, step_call(context, inner, "predict", invocation.call, data))
+    context.record(Choice("calibration", tuple(scores), made_at=thing.made.site), invocation.site)
+    return True

@@ -1,0 +1,99 @@
+"""Scores, and when several of them compete."""
+
+from __future__ import annotations
+
+from itertools import combinations, product
+from typing import NamedTuple
+
+from splitlint.flow.facts import NO_FACTS, Facts, of_type
+from splitlint.flow.operators import ORDERINGS
+from splitlint.flow.rows import Piece
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Direction, Evaluation, FoldSummary, Score, in_order
+from splitlint.flow.values import Table, Unknown, Value
+from splitlint.libraries.context import Context
+
+_MOST_COMPARED = 40
+
+
+class Rivalry(NamedTuple):
+    """The value says which of two competing scores is better."""
+
+    scores: tuple[Score, ...]
+    facts: Facts
+
+
+def score(
+    context: Context, evaluation: Evaluation, site: Site, better: Direction | None = None
+) -> Score:
+    made = context.record(Score(evaluation, better), site)
+    evaluation.scores.append(made)
+    return made
+
+
+def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:
+    """Predictions that are compared with something else, row by row, are being scored."""
+    for predicted, truth in ((left, right), (right, left)):
+        is_truth = isinstance(truth, Table) or (isinstance(truth, Unknown) and not truth.known)
+        if is_truth and isinstance(predicted, Table):
+            facts = predicted.facts()
+            if not of_type(Score, facts) and not of_type(Evaluation, truth.facts()):
+                better: Direction = "higher" if operator == "Equal" else "lower"
+                evaluations = in_order(Evaluation, facts)
+                return frozenset(score(context, each, site, better) for each in evaluations)
+    return NO_FACTS
+
+
+def rivals(facts: Facts) -> tuple[Score, ...]:
+    """Those of the scores among `facts` that compete with each other."""
+    scores = in_order(Score, facts)[-_MOST_COMPARED:]
+    pairs = [pair for pair in combinations(scores, 2) if _compete(*pair)]
+    curves = [each for each in scores if each.ranges_over]
+    return tuple(dict.fromkeys([*curves, *(each for pair in pairs for each in pair)]))
+
+
+def rivalry(context: Context, operator: str, operands: list[Value], site: Site) -> Facts:
+    """What an operation on two scores adds to its result."""
+    left, right = operands[0].facts(), operands[-1].facts()
+    if operator in ("Add", "Subtract"):
+        kinds = [{each.kind for each in of_type(FoldSummary, side)} for side in (left, right)]
+        if kinds == [{"mean"}, {"spread"}]:
+            mean = in_order(FoldSummary, left)[-1]
+            made = FoldSummary("mean-plus-spread" if operator == "Add" else "mean-minus-spread")
+            made.better = None if _is_negated(operands[0]) else mean.better
+            return frozenset({context.record(made, site)})
+    if operator not in ORDERINGS:
+        return NO_FACTS
+    sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))
+    scores = dict.fromkeys(each for pair in product(*sides) if _compete(*pair) for each in pair)
+    return frozenset({Rivalry(tuple(scores), left | right)}) if scores else NO_FACTS
+
+
+def _is_negated(value: Value) -> bool:
+    return isinstance(value, Unknown) and len(value.inputs) == 1
+
+
+def _compete(first: Score, second: Score) -> bool:
+    a, b = first.evaluation, second.evaluation
+    if first is second:
+        return False
+    if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
+        # One model, scored the same way under two settings such as thresholds.
+        return a.rows == b.rows and first.site.node is second.site.node
+    mine, theirs = _whole(a), _whole(b)
+    if mine == theirs:
+        return True
+    # The same split made again with another seed.
+    if not mine[0].parts or not theirs[0].parts:
+        return False
+    p, q = mine[0].parts[-1].split, theirs[0].parts[-1].split
+    is_other_fold = p.loop is not None and p.loop is q.loop
+    return p.by_chance and p.site.node is q.site.node and not is_other_fold
+
+
+def _whole(evaluation: Evaluation) -> list[Piece]:
+    """Its rows, with all of the batches."""
+    return [
+        Piece(source, tuple(part for part in parts if part.split.kind != "item"))
+        for source, parts in evaluation.rows.pieces
+    ]

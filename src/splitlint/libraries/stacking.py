@@ -1,0 +1,145 @@
+"""Making one table of several: row on row, side by side, or from what a loop collected."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from splitlint.flow.amounts import ONE, ZERO, Amount
+from splitlint.flow.data import AS_READ, Copies, Data
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts
+from splitlint.flow.loops import counter_in
+from splitlint.flow.relations import contains
+from splitlint.flow.rows import Part, Piece, Rows, Span
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Learn
+from splitlint.libraries.parts import length, take_span, take_unknown
+
+
+def side_by_side(tables: list[Data]) -> Data:
+    first = next((data for data in tables if not is_guessed(data)), tables[0])
+    return reduce(Data.beside, [data for data in tables if data is not first], first)
+
+
+def is_guessed(data: Data) -> bool:
+    return data.rows.pieces[0].source.guessed
+
+
+def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
+    copies = _copies(tables, site) if may_copy else []
+    tables = [beyond_loops(data) for data in tables]
+    first = tables[0]
+    columns: dict[str, Facts] = {}
+    for name in dict.fromkeys(name for data in tables for name in data.columns):
+        holders = (data for data in tables if data.may_have(name))
+        columns[name] = NO_FACTS.union(*(data.column_facts(name) for data in holders))
+    open_ones = [data for data in tables if data.rest is not None]
+    rows = Rows.stacked([data.rows for data in tables])
+    return first._replace(
+        rows=rows,
+        columns=columns,
+        rest=NO_FACTS.union(*(data.rest or () for data in open_ones)) if open_ones else None,
+        # A test table that lacks the label says nothing of the training table beside it.
+        dropped=frozenset().union(*(data.dropped for data in open_ones)),
+        exact=all(data.exact for data in tables),
+        order=first.order if rows == first.rows else AS_READ,
+        evidence=frozenset().union(*(data.evidence for data in tables)),
+        joined=frozenset().union(*(data.joined for data in tables)),
+        copies=frozenset(copies).union(*(data.copies for data in tables)),
+        unique_by=frozenset(),
+        is_windows=any(data.is_windows for data in tables),
+        is_item=False,
+        mask=(),
+    )
+
+
+def _copies(tables: list[Data], site: Site) -> list[Copies]:
+    for index, data in enumerate(tables[:50]):
+        for earlier in tables[:index]:
+            for inner, outer in ((data, earlier), (earlier, data)):
+                known = all(part.split.kind != "unknown" for part in outer.rows.any_parts)
+                if known and contains(outer.rows, inner.rows):
+                    return [Copies(site, beyond_loops(inner).rows)]
+    return []
+
+
+def beyond_loops(data: Data) -> Data:
+    """What a value that one turn of a finished loop gave stands for over all of its turns."""
+    for part in data.rows.any_parts:
+        split = part.split
+        if split.loop is None or not split.loop.is_over:
+            continue
+        if split.kind == "position" and isinstance(part.side, Span):
+            data = _over_range(data, part, part.side)
+            continue
+        data = data._replace(rows=_replacing(data.rows, part, []))
+        if split.is_fold:
+            data = without_cross_fitted(data, part)
+        if split.kind == "mask" and split.family is None:
+            data = take_unknown(data, split.site, split.loop)
+    return data._replace(is_item=False)
+
+
+def without_cross_fitted(data: Data, fold: Part) -> Data:
+    """Forgets the steps that learned from the other folds only."""
+    other = fold.complement()
+    return data.changing(
+        lambda facts: frozenset(
+            fact for fact in facts if not (isinstance(fact, Learn) and other in fact.rows.parts)
+        )
+    )
+
+
+def _over_range(data: Data, part: Part, span: Span) -> Data:
+    start, stop = span.start or ZERO, span.stop
+    whole, site = part.split.data, part.split.site
+    if not isinstance(start, Amount) or not isinstance(stop, Amount):
+        return data._replace(rows=_replacing(data.rows, part, []))
+    counter, width = counter_in(stop), stop.minus(start)
+    covered = whole
+    if width != ONE and counter_in(width) is None:
+        moved = counter and counter_in(start) and start.terms >= Amount.of(counter).terms
+        if counter and moved and counter.step != width:
+            data = as_windows(data, site)
+            covered = _without_look_back(whole, width)
+        else:
+            data = data._replace(is_windows=not data.is_item)
+    if counter and counter.start is not None and counter.stop is not None:
+        # A range that stops within a window's width of the end covers the table.
+        to_the_end = length(whole).terms <= counter.stop.terms and bool(length(whole).terms)
+        to_the_end = to_the_end or counter.stop.plus(width).plus(ONE) in (
+            length(whole),
+            length(whole).plus(ONE),
+        )
+        from_start = counter.start in (ZERO, width)
+        bounds = (None if from_start else counter.start, None if to_the_end else counter.stop)
+        covered = take_span(covered, *bounds, site)
+    if data.rows == whole.rows.taking(part):
+        return data._replace(rows=covered.rows)
+    added = [each for each in covered.rows.parts if each not in whole.rows.parts]
+    return data._replace(rows=_replacing(data.rows, part, added))
+
+
+def as_windows(data: Data, site: Site) -> Data:
+    evidence = Evidence("time", "high", site, "rows are overlapping windows over a series")
+    return data.with_evidence(evidence)._replace(is_windows=True)
+
+
+def _without_look_back(data: Data, width: Amount) -> Data:
+    """A slice's first `width` rows serve only as the inputs of its first window."""
+    parts = data.rows.parts
+    if parts and parts[-1].split.kind == "position" and isinstance(span := parts[-1].side, Span):
+        if isinstance(span.start, Amount) and not isinstance(span.stop, str):
+            split = parts[-1].split
+            rows = take_span(split.data, span.start.plus(width), span.stop, split.site).rows
+            for part in rows.parts[-1:]:
+                part.names = parts[-1].names
+            return data._replace(rows=rows)
+    return data
+
+
+def _replacing(rows: Rows, old: Part, new: list[Part]) -> Rows:
+    pieces = (
+        Piece(source, tuple(p for part in parts for p in (new if part == old else [part])))
+        for source, parts in rows.pieces
+    )
+    return Rows(tuple(dict.fromkeys(pieces)))

@@ -1,0 +1,97 @@
+"""Writing to a table with square brackets."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, Written, of_type, without
+from splitlint.flow.relations import distinguishing
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.values import Seq, Slice, Table, Text, Value, items_of, settled, text_of
+from splitlint.libraries.coercion import as_data, tables_in
+from splitlint.libraries.column_names import drop, names_in
+from splitlint.libraries.context import Context
+from splitlint.libraries.indexing import rows_and_columns, take_rows
+from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer
+from splitlint.libraries.stacking import without_cross_fitted
+
+
+def update(context: Context, table: Table, data: Data) -> None:
+    """Changes a table in place, and with it the frame that it is a column of."""
+    name, frame = table.content.name, table.view_of
+    context.write(table, data)
+    if frame is not None:
+        whole = frame.content
+        update(context, frame, whole.setting(name, data.facts) if name else _spread(whole, data))
+
+
+def set_item(
+    context: Context, owner: Table | Indexer, key: Value, value: Value | None, site: Site
+) -> None:
+    table = owner if isinstance(owner, Table) else owner.table
+    data = table.content
+    if value is None:
+        update(context, table, drop(data, key, site))
+        return
+    rows, columns = rows_and_columns(owner, key)
+    stored = stored_data(context, data, value, site)
+    is_partial = not (isinstance(rows, Slice) and rows.is_whole)
+    if is_partial:
+        stored = _in_some_rows(context, data, rows, stored, site)
+    update(context, table, with_columns(data, columns, stored, site, keep_old=is_partial))
+
+
+def stored_data(context: Context, target: Data, value: Value, site: Site) -> Data:
+    value = settled(value)
+    if isinstance(value, Table) or (isinstance(value, Seq) and tables_in([value])):
+        if data := as_data(context, value, site):
+            return data
+    return target.series(value.facts())
+
+
+def with_columns(
+    data: Data, key: Value, stored: Data, site: Site, *, keep_old: bool = False
+) -> Data:
+    names, is_complete = names_in(key)
+    data = data._replace(evidence=data.evidence | stored.evidence)
+    if data.form != "frame" and data.rest is None and not names:
+        return data.influenced(without(stored.facts, Source))
+    for name in names:
+        is_matched = len(names) > 1 and (name in stored.columns or stored.rest is not None)
+        facts = stored.column_facts(name) if is_matched else without(stored.facts, Source)
+        if keep_old and data.may_have(name):
+            facts |= data.column_facts(name)
+        if stored.rest is not None and not is_matched:
+            facts = stored.blurred_facts()
+        facts = without(facts, Written) | {Written(site, name)}
+        data = data.setting(name, facts if of_type(Origin, facts) else facts | {Origin(name)})
+    if is_complete and names:
+        return data
+    listed = next((each for each in items_of(key) if isinstance(each, AnyColumn)), key)
+    listed = listed.names if isinstance(listed, AnyColumn) else listed
+    spared = listed.content.dropped if isinstance(listed, ColumnNames) else frozenset()
+    if isinstance(key, Text) and text_of(key):
+        return data.setting(key.pattern, stored.blurred_facts())
+    spread = _spread(data, stored)
+    for name in spared & data.columns.keys():
+        spread = spread.setting(name, data.columns[name])
+    return spread
+
+
+def _spread(data: Data, stored: Data) -> Data:
+    """Some columns were overwritten, and we do not know which."""
+    new = stored.blurred_facts() - data.facts - {UNNAMED}
+    return data.influenced(without(new, Written))
+
+
+def _in_some_rows(context: Context, data: Data, rows: Value, stored: Data, site: Site) -> Data:
+    """What is stored in some rows also depends on how those rows were picked."""
+    picked_by: Facts = NO_FACTS
+    if isinstance(rows, Table) and rows.content.form != "positions":
+        picked_by = without(rows.facts(), Source)
+    for part in distinguishing(take_rows(context, data, rows, site).rows, data.rows):
+        if part.split.is_fold:
+            stored = without_cross_fitted(stored, part)
+        if part.split.kind in ("random", "folds", "forward"):
+            picked_by |= {part.split}
+    return stored.influenced(picked_by)

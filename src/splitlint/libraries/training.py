@@ -1,0 +1,72 @@
+"""Recording that a model was trained or applied."""
+
+from __future__ import annotations
+
+from splitlint.flow.data import Data
+from splitlint.flow.facts import Facts, Origin, of_type, only, without
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Evaluation, Learn, Score, Training
+from splitlint.flow.values import Seq, Value, settled
+from splitlint.libraries.coercion import as_data, require_data
+from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import Labelled, Thing
+
+
+def features_and_labels(
+    context: Context, given: Value | None, labels: Value | None, site: Site
+) -> tuple[Data, Data | None]:
+    given = None if given is None else settled(given)
+    if isinstance(given, Labelled):
+        return given.features, given.labels
+    if (
+        isinstance(given, Seq)
+        and given.kind == "tuple"
+        and labels is None
+        and not given.content.is_open
+    ):
+        given, labels, *_ = *given.content.values, None, None
+    return require_data(context, given, site), as_data(context, labels, site)
+
+
+def train(
+    thing: Thing,
+    context: Context,
+    site: Site,
+    data: Data,
+    labels: Data | None,
+    *,
+    continues: bool = False,
+) -> Training:
+    made = thing.made
+    training = Training(made.name, data, labels, thing, made.site, thing.settings)
+    training.forecasts = made.has("forecasts")
+    training.supervised = not made.has("unsupervised")
+    context.record(training, site)
+    keeps_weights = (
+        made.has("keeps-weights") or thing.role == "network" or made.constant("warm_start")
+    )
+    earlier = thing.trainings.content[-7:] if keeps_weights or continues else ()
+    context.write(thing.trainings, (*earlier, training))
+    if thing.role != "network":
+        step = Learn("model", data, made.name, labels, made_at=made.site)
+        context.record(step, site)
+        context.write(thing.learned, only(data.facts, Learn) | {step})
+    return training
+
+
+def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluation:
+    return context.record(Evaluation(thing.trainings.content, data, thing), site)
+
+
+def predictions(thing: Thing, evaluation: Evaluation) -> Data:
+    data = evaluation.data
+    inherited = without(data.facts, Origin, Source, Score)
+    if thing.role != "network":
+        inherited = without(inherited, Evaluation)
+    facts: Facts = inherited | thing.learned.content | {evaluation}
+    return data.series(facts)._replace(form="array", exact=False, copies=data.copies)
+
+
+def evaluations_in(value: Value) -> list[Evaluation]:
+    return sorted(of_type(Evaluation, value.facts()), key=lambda each: each.when)

@@ -1,0 +1,40 @@
+"""Words that text searches use in place of parsing, derived from the library models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from splitlint.libraries.catalogue import library_names, load_toml
+from splitlint.libraries.schema import CallModel, model_from
+
+# Every finding involves a model that is trained or applied, which takes a call in one of these.
+_MODELLING_ROLES = ("fit", "predict", "score", "gradient-step", "cross-validate")
+# Their names are everyday words, so the name of their library stands in.
+_LIBRARY_ROLES = ("train", "network", "trainer-fit")
+
+
+class Vocabulary(NamedTuple):
+    triggers: frozenset[str]
+    writers: frozenset[str]
+    readers: frozenset[str]
+
+
+@cache
+def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
+    triggers: set[str] = set()
+    models = list(user_models)
+    for library in library_names():
+        table = load_toml(library)
+        own = [model_from(e) for section in ("calls", "methods") for e in table.get(section, ())]
+        if any(model.role in _LIBRARY_ROLES or model.interface for model in own):
+            triggers.add(library)
+        models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]
+
+    def names(among: Iterable[CallModel], *roles: str) -> frozenset[str]:
+        chosen = (name for model in among if model.role in roles for name in model.names)
+        return frozenset(name.rpartition(".")[2] for name in chosen) - {"*"}
+
+    triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
+    return Vocabulary(frozenset(triggers), names(models, "write"), names(models, "read"))

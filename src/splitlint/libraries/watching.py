@@ -1,0 +1,82 @@
+"""Rows that a training call scores as it goes, and whether it acts on those scores."""
+
+from __future__ import annotations
+
+from splitlint.flow.amounts import Amount
+from splitlint.flow.data import Data
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Choice, Score
+from splitlint.flow.values import Const, Dict, Seq, Value, constant, items_of, settled, text_of
+from splitlint.libraries.context import Invocation
+from splitlint.libraries.kinds import Thing, thing_of
+from splitlint.libraries.parts import take_span
+from splitlint.libraries.scores import score
+from splitlint.libraries.training import evaluate, features_and_labels
+
+
+def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | None]:
+    """Some training calls keep the last rows back to watch."""
+    share = invocation.given("watched_share")
+    if share is None or constant(share) == 0:
+        return data, None
+    cut, site = Amount.of(("watched share", constant(share))), invocation.site
+    tail = take_span(data, cut, None, site)
+    for part in tail.rows.parts[-1:]:
+        part.names.append("validation_split")
+    return take_span(data, None, cut, site), tail
+
+
+def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
+    if isinstance(given, Dict):
+        given = Seq(given.content.values())
+    sets = items_of(given)
+    is_list = isinstance(given, Seq) and all(isinstance(s, Seq) for s in map(settled, sets))
+    if not is_list and not invocation.has("watches-list") and given is not None:
+        sets = (Seq(sets[:2], "tuple") if isinstance(given, Seq) else given,)
+    context, site = invocation.context, invocation.site
+    firsts = [
+        Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
+    ]
+    return [features_and_labels(context, each, None, site)[0] for each in firsts]
+
+
+def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]:
+    context, site, scores = invocation.context, invocation.site, []
+    for data in sets:
+        evaluation = evaluate(thing, context, site, data)
+        evaluation.is_monitoring = True
+        scores.append(score(context, evaluation, site))
+        scores[-1].ranges_over = "epochs"
+    if scores and (setting := _stopping_setting(thing.made, invocation)):
+        watched = scores if thing.made.has("watches-all") else scores[-1:]
+        context.record(Choice("stopping", tuple(watched), made_at=setting), site)
+    return scores
+
+
+def _stopping_setting(*calls: Invocation) -> Site | None:
+    """The call that asks for the best iteration to be kept, if one does."""
+    for call in calls:
+        rounds = call.get("stopping")
+        options = call.given("options")
+        if isinstance(options, Dict):
+            stops = (v for k, v in options.content.items() if str(k).startswith("early_stop"))
+            rounds = rounds or next(stops, None)
+        if rounds is not None and constant(rounds, True):
+            return call.site
+        callbacks = (each for given in call.all_given("callbacks") for each in items_of(given))
+        for callback in filter(None, map(thing_of, callbacks)):
+            if callback.role == "callback" and _acts_on_watched(callback.made):
+                return callback.made.site
+    made = calls[0]
+    is_off = any(call.constant("keep_best") is False for call in calls)
+    return made.site if made.has("keeps-best") and not is_off else None
+
+
+def _acts_on_watched(callback: Invocation) -> bool:
+    enabled = callback.get("enabled")
+    if callback.call.is_open or (isinstance(enabled, Const) and not enabled.value):
+        return False
+    if not callback.has("monitors"):
+        return True
+    monitored = (text_of(callback.get("monitor")) or "").lower()
+    return "val" in monitored or "test" in monitored

@@ -1,0 +1,90 @@
+"""Interprets a file along each route that matters, and puts every rule's question to each trace."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+import splitlint.libraries.roles  # noqa: F401
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import CONFIDENCES
+from splitlint.base.task import Task
+from splitlint.flow.interpreter import Interpreter
+from splitlint.flow.machine import Route
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Trace
+from splitlint.libraries.catalogue import catalogue
+from splitlint.libraries.meaning import Meaning
+from splitlint.libraries.schema import CallModel
+from splitlint.rules.diagnosis import Diagnosis, Note, Rule
+from splitlint.rules.study import Study
+
+if TYPE_CHECKING:
+    from splitlint.syntax.parsed import ParsedFile
+    from splitlint.syntax.workspace import Workspace
+
+_MOST_ROUTES = 4
+
+
+class Analysis(NamedTuple):
+    studies: list[Study]  # One for each route.
+    diagnoses: list[Diagnosis]
+
+    @property
+    def traces(self) -> list[Trace]:
+        return [study.trace for study in self.studies]
+
+    @property
+    def cut_short(self) -> Site | None:
+        return next(filter(None, (trace.cut_short for trace in self.traces)), None)
+
+
+@cache
+def _rules() -> list[Rule]:
+    """The `check` function of the module named after each rule."""
+    names = (rule.name for rule in all_rules().values() if rule.family != "tool")
+    return [import_module(f"{__package__}.{name.replace('-', '_')}").check for name in names]
+
+
+def interpret(
+    file: ParsedFile, workspace: Workspace, task: Task, models: tuple[CallModel, ...], route: Route
+) -> Interpreter:
+    machine = Interpreter(workspace, route)
+    machine.semantics = Meaning(machine, catalogue(models), task)
+    machine.run_script(file)
+    return machine
+
+
+def analyse(
+    file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
+) -> Analysis:
+    studies: list[Study] = []
+    route: Route | None = Route()
+    while route is not None and len(studies) < _MOST_ROUTES:
+        trace = interpret(file, workspace, task, user_models, route).trace
+        studies.append(Study(trace, task))
+        route = None if trace.cut_short else route.next()
+    found = [each for s in studies if s.evaluations for rule in _rules() for each in rule(s)]
+    return Analysis(studies, _one_for_each_cause(found))
+
+
+def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
+    merged: dict[object, Diagnosis] = {}
+    for each in sorted(found, key=lambda d: -CONFIDENCES.index(d.confidence)):
+        key = (each.code, each.site.node, each.cause.column if each.code >= "SPL6" else "")
+        first = merged.get(key)
+        if first is None:
+            path = [Note("call", "reached through this call", s) for s in each.site.callers()]
+            merged[key] = each._replace(notes=(*path, *each.notes))
+        elif first.confidence == each.confidence:
+            cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
+            merged[key] = first._replace(notes=first.notes + each.notes, cause=cause)
+    return [each._replace(notes=_distinct(each.notes)) for each in merged.values()]
+
+
+def _distinct(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+    first: dict[object, Note] = {}
+    for note in notes:
+        first.setdefault((note.role, note.site.node), note)
+    return tuple(first.values())

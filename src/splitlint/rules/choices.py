@@ -1,0 +1,99 @@
+"""Choices that rest on the rows of the final score: the question behind SPL501 to SPL503."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from splitlint.base.findings import Confidence
+from splitlint.flow.relations import overlap
+from splitlint.flow.trace import Choice, Evaluation
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.study import Study, purpose_of
+from splitlint.rules.wording import called
+
+
+class Spent(NamedTuple):
+    """A choice that used up the test rows of `evaluation`."""
+
+    choice: Choice
+    evaluation: Evaluation
+    confidence: Confidence
+
+    @property
+    def rows(self) -> str:
+        return called(self.evaluation.rows, "the test rows")
+
+    def diagnosis(
+        self, study: Study, code: str, message: str, label: str, suggestion: str
+    ) -> Diagnosis:
+        choice, rows = self.choice, self.evaluation.rows
+        used = [score.evaluation for score in choice.scores if overlap(score.evaluation.rows, rows)]
+        later = [e for e in study.evaluations if e.when > choice.when and overlap(e.rows, rows)]
+        later = [each for each in later if each not in study.of or study.of[each].is_held_out]
+        notes = [Note("select", "this asks for the best", choice.made_at)] if choice.made_at else []
+        notes += [Note("evaluate", "this score decides the choice", each.site) for each in used]
+        notes += [Note("evaluate", "so this score is optimistic", each.site) for each in later]
+        spoiled = tuple(study.of[each] for each in (*used, *later) if each in study.of)
+        return Diagnosis(
+            code,
+            "warning" if self.confidence == "low" else "error",
+            self.confidence,
+            message,
+            choice.site,
+            label,
+            suggestion,
+            (*(note for note in notes if note.role == "evaluate" or note.site != choice.site),),
+            Cause(choice, spoiled),
+        )
+
+
+def spent_tests(study: Study) -> list[Spent]:
+    found: dict[object, Spent] = {}
+    for choice in study.trace.all(Choice):
+        for evaluation in dict.fromkeys(score.evaluation for score in choice.scores):
+            if confidence := _is_final(study, choice, evaluation):
+                earlier = found.get(choice.site.node)
+                if earlier is None or earlier.confidence == "low":
+                    found[choice.site.node] = Spent(choice, evaluation, confidence)
+    return list(found.values())
+
+
+def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidence | None:
+    """How sure we are that these rows, which decided a choice, also give the final score."""
+    assessment, rows = study.of.get(evaluation), evaluation.rows
+    meant_for = purpose_of(rows)
+    if meant_for == "train" and not (assessment and assessment.split and assessment.is_held_out):
+        return None
+    if assessment is None and meant_for != "test":
+        return None
+    if assessment and not assessment.is_held_out:
+        return None
+    split = assessment.split if assessment else None
+    if split and split.is_fold and split.loop not in choice.loops:
+        return None  # Choosing by cross-validation.
+    untouched = [
+        other
+        for other in study.evaluations
+        if other.scores
+        and not overlap(other.rows, rows)
+        and (study.of[other].is_held_out if other in study.of else True)
+        and purpose_of(other.rows) != "train"
+        and not _is_cross_validation(study, other)
+    ]
+    if meant_for == "validation" or meant_for == "train":
+        return None if untouched else "low"
+    for other in untouched:
+        is_afterwards = other.when > choice.when and not set(other.loops) & set(choice.loops)
+        if (is_afterwards and not other.is_monitoring) or purpose_of(
+            other.rows
+        ) == "test" != meant_for:
+            return None
+    if meant_for is None and (split is None or not split.by_chance):
+        return "low" if split is None or split.kind == "unknown" else "medium"
+    return "high" if meant_for == "test" and split else "medium"
+
+
+def _is_cross_validation(study: Study, evaluation: Evaluation) -> bool:
+    """Folds of other rows do not assess a choice that was made outside them."""
+    split = study.of[evaluation].split if evaluation in study.of else None
+    return split is not None and split.is_fold and evaluation.site.node is split.site.node

@@ -1,0 +1,41 @@
+"""What a rule reports, before its sites are turned into positions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from splitlint.base.findings import Confidence, Role, Severity
+from splitlint.flow.sites import Site
+
+if TYPE_CHECKING:
+    from splitlint.rules.study import Assessment, Study
+
+
+class Note(NamedTuple):
+    role: Role
+    message: str
+    site: Site
+
+
+class Cause(NamedTuple):
+    """What fixes and audits need: the event or fact at fault, and the assessments that it spoils."""
+
+    culprit: object
+    spoiled: tuple[Assessment, ...]
+    column: str = ""  # The time, entity or feature column concerned.
+
+
+class Diagnosis(NamedTuple):
+    code: str
+    severity: Severity
+    confidence: Confidence
+    message: str
+    site: Site
+    label: str
+    suggestion: str
+    notes: tuple[Note, ...]
+    cause: Cause
+
+
+Rule = Callable[["Study"], Iterable[Diagnosis]]

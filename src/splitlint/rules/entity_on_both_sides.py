@@ -1,0 +1,84 @@
+"""SPL401: rows of one entity fall on both sides of a split."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow import words
+from splitlint.flow.facts import Evidence
+from splitlint.flow.rows import Split
+from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.evidence import (
+    DECLARED,
+    entity_evidence,
+    evidence_note,
+    how_to_declare,
+    strongest,
+)
+from splitlint.rules.groups_ignored import misused_splits
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.time_order import timed
+from splitlint.rules.wording import evaluate_notes, held_out, trained
+
+
+def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
+    """Evidence of an entity whose rows this assessment's split does not keep together."""
+    split = assessment.split
+    if split is None or not split.understood or split.kind == "unknown":
+        return None
+    found = entity_evidence(assessment, study.task)
+    if not split.by_chance:
+        # A split in time or by position suits known entities, unless new ones are the aim.
+        is_in_time = (
+            split.by_time or split.kind == "forward" or split.data.order.kind == "ascending"
+        )
+        if "new-entities" not in study.task.predicts or not is_in_time:
+            return None
+    elif split.key is not None:
+        found = [each for each in found if _is_parent(each, split.key, assessment)]
+    elif split.data.rows.pieces[0].source not in (*assessment.training.features.tables, None):
+        found = found if split.data.form == "positions" else []
+    best = strongest(found)
+    in_time = study.ask(timed).get(assessment)
+    if best and in_time and in_time.confidence != "low" and not study.task.predicts:
+        is_of_people = words.is_individual(best.column) or assessment.data.is_windows
+        return best if is_of_people or best.reason == DECLARED else best._replace(confidence="low")
+    return best
+
+
+def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
+    """Whether one entity of the evidence's kind has several values of `key`."""
+    if (
+        not key
+        or key == evidence.column
+        or words.entity_in(key) == words.entity_in(evidence.column)
+    ):
+        return False
+    tables = assessment.training.features.tables
+    is_listed = any(table.key == key and evidence in table.entities for table in tables)
+    return is_listed or (words.is_occasion(key) and not words.is_occasion(evidence.column))
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    evidence = {each: found for each in study.held_out if (found := spread_entity(study, each))}
+
+    def culprits(assessment: Assessment) -> list[Split]:
+        return [assessment.split] if assessment.split and not misused_splits(assessment) else []
+
+    for split, spoiled in by_culprit(list(evidence), culprits):
+        first, best = spoiled[0], evidence[spoiled[0]]
+        entity = f"`{best.column}`" if best.column else "original row"
+        splitter = "`GroupKFold`" if split.is_fold else "`GroupShuffleSplit`"
+        # Rows that only tune may share entities and still leave the final score honest.
+        is_inner = any(part.split.key is not None for part in split.data.rows.parts)
+        yield Diagnosis(
+            "SPL401",
+            "warning" if all(each.only_tunes for each in spoiled) else "error",
+            "low" if is_inner else best.confidence,
+            f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
+            split.site,
+            f"splits by `{split.key}`" if split.key else "splits row by row",
+            f"Keep each {entity} on one side, with {splitter}." + how_to_declare(best),
+            (*evidence_note(best), *evaluate_notes(spoiled, "so this is not a score on new ones")),
+            Cause(split, tuple(spoiled), best.column),
+        )

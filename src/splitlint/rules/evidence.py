@@ -1,0 +1,110 @@
+"""How sure we are that rows are ordered in time, or that entities repeat, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from splitlint.base.findings import CONFIDENCES
+from splitlint.base.task import Task
+from splitlint.flow import words
+from splitlint.flow.facts import Evidence, Timestamps, of_type
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.rules.diagnosis import Note
+from splitlint.rules.study import Assessment
+
+DECLARED = "the task is declared"
+
+
+def strongest(found: Iterable[Evidence]) -> Evidence | None:
+    # Facts come in no fixed order, so ties are broken by content and then by position.
+    ranked = sorted(set(found), key=lambda e: (-CONFIDENCES.index(e.confidence), e.reason))
+    tied = [
+        e for e in ranked if (e.confidence, e.reason) == (ranked[0].confidence, ranked[0].reason)
+    ]
+    if len(tied) > 1:
+        return min(tied, key=lambda e: (str(e.site.file.path), e.site.file.span(e.site.node)))
+    return tied[0] if tied else None
+
+
+def _tables(assessment: Assessment) -> list[Source]:
+    training = assessment.training
+    labels = training.labels.tables if training.labels else []
+    return list(dict.fromkeys([*training.features.tables, *labels]))
+
+
+def _mentions(assessment: Assessment) -> dict[str, Site]:
+    return {name: site for table in _tables(assessment) for name, site in table.mentions.items()}
+
+
+def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
+    """Why the model seems meant to predict later rows; None if it is not."""
+    training, mentions = assessment.training, _mentions(assessment)
+    if "future" in task.predicts or (task.time_column and not task.predicts):
+        column = task.time_column or ""
+        return Evidence("time", "high", mentions.get(column, training.site), DECLARED, column)
+    if task.predicts:
+        return None
+    labels = training.labels
+    facts = assessment.trained_on | training.features.evidence
+    facts |= labels.facts | labels.evidence if labels else frozenset()
+    found = [each for each in of_type(Evidence, facts) if each.about == "time"]
+    if training.forecasts:
+        found.append(Evidence("time", "high", training.site, "the model is a forecaster"))
+    found += [
+        Evidence("time", "low", s.site, "the rows have dates") for s in of_type(Timestamps, facts)
+    ]
+    for name, site in mentions.items():
+        if words.is_date(name):
+            found.append(Evidence("time", "low", site, f"`{name}` looks like a date", name))
+    best = strongest(found)
+    if best and not best.column and (named := strongest(each for each in found if each.column)):
+        best = best._replace(column=named.column)
+    return best
+
+
+def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
+    """For each entity that seems to have several rows, why; none if new entities are not the aim."""
+    features, mentions = assessment.training.features, _mentions(assessment)
+    if task.predicts and "new-entities" not in task.predicts:
+        return []
+    if task.entity_columns:
+        site = assessment.training.site
+        return [
+            Evidence("entity", "high", mentions.get(name, site), DECLARED, name)
+            for name in task.entity_columns
+            if name not in features.unique_by
+        ]
+    found = [each for table in _tables(assessment) for each in table.entities]
+    found += [each for each in features.evidence if each.about == "entity"]
+    occasions = [name for name in mentions if words.is_occasion(name)]
+    keys = {source.key for source in features.rows.sources}
+    for name, site in mentions.items():
+        if not words.entity_in(name) or words.is_occasion(name) or name in keys:
+            continue
+        if occasions:
+            reason = f"`{name}` stands beside `{occasions[0]}`"
+            found.append(Evidence("entity", "medium", site, reason, name))
+        elif features.is_windows and words.entity_in(name):
+            found.append(
+                Evidence("entity", "medium", site, f"each `{name}` gives many windows", name)
+            )
+        else:
+            found.append(Evidence("entity", "low", site, f"`{name}` looks like an id", name))
+    found = [each for each in found if each.column not in features.unique_by]
+    if "new-entities" in task.predicts:
+        found = [each._replace(confidence="high") for each in found]
+    return found
+
+
+def evidence_note(evidence: Evidence) -> list[Note]:
+    return [] if evidence.reason == DECLARED else [Note("evidence", evidence.reason, evidence.site)]
+
+
+def how_to_declare(evidence: Evidence) -> str:
+    if evidence.reason == DECLARED:
+        return ""
+    return (
+        " If the model is for more rows like these, declare"
+        " `# splitlint: task predicts=same-population`."
+    )

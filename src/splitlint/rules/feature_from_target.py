@@ -1,0 +1,56 @@
+"""SPL602: a feature is computed from the same row's label, or the label from features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.facts import Origin, Written, of_type
+from splitlint.flow.trace import Training
+from splitlint.rules.diagnosis import Diagnosis, Note
+from splitlint.rules.study import Study
+from splitlint.rules.targets import (
+    by_feature,
+    diagnosis,
+    holds_unnamed,
+    label_columns,
+    origins,
+    same_row_label,
+    shown,
+)
+
+
+def _revealing_columns(training: Training) -> list[str]:
+    labels, features = same_row_label(training), training.features
+    if labels is None or len(labels.columns) > 1 or label_columns(training):
+        return []
+    needed = origins(labels.facts)
+    if any(offset for _, offset in needed):
+        return []  # A label from other rows; SPL304 reports features that look ahead as it does.
+    derived = [name for name, facts in features.columns.items() if needed <= origins(facts)]
+    raw = [
+        origin.column
+        for origin in of_type(Origin, labels.facts)
+        if holds_unnamed(features, origin)
+        or origins(features.columns.get(origin.column, frozenset())) == {(origin.column, 0)}
+    ]
+    return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for found in by_feature(study, _revealing_columns):
+        name, training = found[0], found[1][0].training
+        labels = training.labels or training.features
+        label = shown(labels.name) if labels.name else "the label"
+        own = training.features.columns.get(name, frozenset())
+        inputs = sorted(column for column, _ in origins(labels.facts))
+        if name in inputs:
+            listed = " and ".join(map(shown, inputs))
+            message = f"{label} is computed from {listed}, which the model is given"
+            remedy, own = f"Drop {listed} from the features.", labels.facts
+        else:
+            message = f"feature {shown(name)} is computed from the same row's {shown(inputs[0])}"
+            message += ", which is the label" if inputs == [labels.name] else f", as {label} is"
+            remedy = f"Drop {shown(name)}, or compute it from earlier rows only."
+        made = [e for e in of_type(Written, own) if e.column in (name, labels.name)]
+        notes = [Note("evidence", "computed here", each.site) for each in made]
+        yield diagnosis("SPL602", "high", found, message, remedy, *notes)

@@ -1,0 +1,23 @@
+"""SPL101: a transformer fitted on rows that are held out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.rules.diagnosis import Diagnosis
+from splitlint.rules.learned_steps import leaks
+from splitlint.rules.study import Study
+from splitlint.rules.wording import held_out, trained
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for leak in study.ask(leaks):
+        if leak.mistake == "before-split" and leak.step.kind in ("transformer", "model"):
+            first = leak.first
+            when = "later " if first.split else ""
+            yield leak.diagnosis(
+                "SPL101",
+                f"{leak.what} learns from rows that are {when}held out as {held_out(first)}",
+                "learns from held-out rows" if leak.step.rows.any_parts else "learns from all rows",
+                f"Split first, fit {leak.what} on {trained(first)}, then transform both parts.",
+            )

@@ -1,0 +1,22 @@
+"""SPL103: a step that learns once, from the rows of every fold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.rules.diagnosis import Diagnosis
+from splitlint.rules.learned_steps import leaks
+from splitlint.rules.study import Study
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for leak in study.ask(leaks):
+        if leak.mistake == "outside-folds" and leak.step.kind != "categories":
+            is_by_hand = leak.first.split is not None and leak.first.split.loop is not None
+            where = "the loop" if is_by_hand else "a `Pipeline` with the model"
+            yield leak.diagnosis(
+                "SPL103",
+                f"{leak.what} learns from every fold before cross-validation holds one out",
+                "learns once, from all folds",
+                f"Move {leak.what} into {where}, so that each fold learns from its training rows.",
+            )

@@ -1,0 +1,65 @@
+"""SPL202: the model was trained on rows that were set aside to score it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.relations import contains, distinguishing, overlap
+from splitlint.flow.rows import TRAIN, Split
+from splitlint.flow.trace import Training
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.study import Assessment, Study, by_culprit, purpose_of
+from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject
+
+
+def offending_trainings(assessment: Assessment) -> list[Training]:
+    """The last training that saw these rows, if they are meant to be unseen."""
+    if not assessment.is_scored or (assessment.evaluation.is_monitoring and _is_whole(assessment)):
+        return []
+    seen = [each for each in assessment.evaluation.trainings if overlap(each.rows, assessment.rows)]
+    return [each for each in seen[-1:] if each.supervised and _is_set_aside(assessment, each)]
+
+
+def _is_whole(assessment: Assessment) -> bool:
+    return contains(assessment.rows, assessment.training.rows)
+
+
+def _is_set_aside(assessment: Assessment, training: Training) -> bool:
+    rows, meant_for = assessment.rows, purpose_of(assessment.rows)
+    if contains(rows, training.rows) or meant_for == "train":
+        return False
+    parts = [p for p in distinguishing(rows, training.rows) if p.split.kind != "item"]
+    if parts and parts[-1].split.kind == "unknown" and len(parts) == 1:
+        return False
+    return meant_for is not None or any(p.split.by_chance and p.side != TRAIN for p in parts)
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for training, spoiled in by_culprit(study.assessments, offending_trainings):
+        first, model = spoiled[0], subject(training.site)
+        splits: list[Split] = [p.split for p in (*first.rows.parts, *training.rows.parts)]
+        causes = [
+            Note("evidence", "this changes which rows are taken", s.cause)
+            for s in splits
+            if s.cause
+        ]
+        if training is not first.training:
+            message = f"{model} keeps weights that it learned from {held_out(first)} earlier on"
+            remedy = f"Build a new {model} for each fold or split."
+        elif causes:
+            message = f"{model} is trained on rows that are also in {held_out(first)}"
+            remedy = "Take both parts from one fixed order of the rows, before anything changes it."
+        else:
+            message = f"{model} is trained on rows that are also in {held_out(first)}"
+            remedy = f"Fit {model} on the training part of the split that made {held_out(first)}."
+        yield Diagnosis(
+            "SPL202",
+            "error",
+            "high",
+            message,
+            training.site,
+            "trains on held-out rows",
+            remedy,
+            (*causes, *split_notes(spoiled, "rows are set aside here"), *evaluate_notes(spoiled)),
+            Cause(training, tuple(spoiled)),
+        )

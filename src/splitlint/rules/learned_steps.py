@@ -1,0 +1,101 @@
+"""Steps that learned from rows which assess the model: the question behind SPL101 to SPL105."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from splitlint.base.findings import Confidence, Severity
+from splitlint.flow.facts import Origin, of_type
+from splitlint.flow.relations import overlap
+from splitlint.flow.trace import Learn, in_order
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.study import Assessment, Study
+from splitlint.rules.wording import evaluate_notes, quoted, split_notes, subject
+
+Mistake = Literal["before-split", "outside-folds", "refit"]
+
+
+class Leak(NamedTuple):
+    step: Learn
+    mistake: Mistake
+    spoiled: list[Assessment]
+
+    @property
+    def first(self) -> Assessment:
+        """The assessment to name: a holdout if there is one."""
+        holdouts = (each for each in self.spoiled if not (each.split and each.split.is_fold))
+        return next(holdouts, self.spoiled[0])
+
+    @property
+    def what(self) -> str:
+        step = self.step
+        return quoted(step.site.code()) if step.kind == "statistic" else subject(step.site)
+
+    @property
+    def saw_labels(self) -> bool:
+        return any(saw_labels(self.step, each) for each in self.spoiled)
+
+    def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
+        step = self.step
+        is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
+        severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
+        confidence: Confidence = "high"
+        if step.kind == "categories" or not step.certain:
+            severity, confidence = "warning", "low"
+        elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
+            confidence = "medium"
+        notes: list[Note] = []
+        if self.mistake != "refit":
+            notes = split_notes(self.spoiled, "rows are held out only here")
+        notes += evaluate_notes(self.spoiled)
+        cause = Cause(step, tuple(self.spoiled))
+        return Diagnosis(
+            code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause
+        )
+
+
+def leaks(study: Study) -> list[Leak]:
+    by_site: dict[object, dict[Mistake, Leak]] = {}
+    for assessment in study.held_out:
+        if assessment.only_tunes and not assessment.is_scored:
+            continue
+        for step in in_order(Learn, assessment.trained_on | assessment.data.facts):
+            if mistake := _mistake(study, step, assessment):
+                found = by_site.setdefault(step.site.node, {})
+                found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
+    return [_one_cause(found) for found in by_site.values()]
+
+
+def _one_cause(found: dict[Mistake, Leak]) -> Leak:
+    before, outside = found.get("before-split"), found.get("outside-folds")
+    if before and outside:
+        before.spoiled.extend(outside.spoiled)
+    return before or outside or found["refit"]
+
+
+def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | None:
+    split = assessment.split
+    if not overlap(step.rows, assessment.rows):
+        return None
+    if split and split.key and split.key in step.by:
+        return None  # Each group is wholly on one side, and learned from itself alone.
+    if study.task.transductive and not saw_labels(step, assessment):
+        return None
+    if step in assessment.trained_on and overlap(step.rows, assessment.training.rows):
+        return "outside-folds" if split and split.is_fold else "before-split"
+    if step.kind == "model" and step not in assessment.trained_on:
+        return None
+    is_refit = step not in assessment.trained_on and not overlap(
+        step.rows, assessment.training.rows
+    )
+    return "refit" if is_refit else "before-split"
+
+
+def saw_labels(step: Learn, assessment: Assessment) -> bool:
+    labels = assessment.training.labels
+    if step.labels is not None or labels is None:
+        return step.labels is not None
+    wanted = {origin.column for origin in of_type(Origin, labels.facts)} - {""}
+    seen = {origin.column for origin in of_type(Origin, step.data.facts)}
+    is_matrix = step.name.startswith("corr") and step.data.rest is not None
+    return is_matrix or (bool(wanted) and wanted <= seen)

@@ -1,0 +1,61 @@
+"""SPL304: a feature is built from later rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.facts import LookAhead, of_type
+from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.evidence import evidence_note, time_evidence
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.targets import label_columns
+from splitlint.rules.wording import evaluate_notes, quoted, train_notes
+
+_REMEDIES = {
+    "shift": "Shift by a positive number, so that each row gets an earlier value.",
+    "window": "Use a trailing window.",
+    "fill": "Fill gaps from earlier rows only, with `ffill`.",
+    "filter": "Use a one-sided form, computed from earlier rows only.",
+    "join": 'Join with `direction="backward"`.',
+}
+
+
+def _in_features(assessment: Assessment) -> list[LookAhead]:
+    features, labels = assessment.training.features, assessment.training.labels
+    found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
+    if not features.exact or features.is_windows:
+        # The column that looks ahead may be the label, which a vague choice of columns leaves out.
+        sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else None
+        found = {e for e in found if e.how != "shift" or (sites and e.site not in sites)}
+    return list(found)
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for ahead, spoiled in by_culprit(study.held_out, _in_features):
+        evidence = time_evidence(spoiled[0], study.task)
+        features = spoiled[0].training.features
+        if (evidence is None and ahead.how in ("fill", "filter")) or (
+            evidence is None and study.task.predicts
+        ):
+            continue
+        confidence = evidence.confidence if evidence and ahead.how in ("fill", "filter") else "high"
+        if not features.exact and ahead.how in ("shift", "window"):
+            confidence = "low" if ahead.how == "shift" else "medium"
+        names = [name for name, facts in features.columns.items() if name and ahead in facts]
+        feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"
+        yield Diagnosis(
+            "SPL304",
+            "error",
+            confidence,
+            f"{feature} is built by {quoted(ahead.site.code())} from later rows, which are not "
+            "known when the prediction is made",
+            ahead.site,
+            "reads later rows",
+            _REMEDIES[ahead.how],
+            (
+                *(evidence_note(evidence) if evidence and evidence.site != ahead.site else []),
+                *train_notes(spoiled, "the model is given it here"),
+                *evaluate_notes(spoiled, "so this is not a score on the future"),
+            ),
+            Cause(ahead, tuple(spoiled), names[0] if len(names) == 1 else ""),
+        )

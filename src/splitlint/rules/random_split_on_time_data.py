@@ -1,0 +1,31 @@
+"""SPL301: time-ordered rows are dealt at random."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.rows import Split
+from splitlint.rules.diagnosis import Diagnosis, Note
+from splitlint.rules.study import Assessment, Study
+from splitlint.rules.time_order import by_time, diagnosis, timed_splits
+from splitlint.rules.wording import held_out
+
+
+def is_random(split: Split, _: Assessment) -> bool:
+    is_permutation = split.by_chance and split.data.form == "positions"
+    return split.kind == "random" or (split.kind == "position" and is_permutation)
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for found in timed_splits(study, is_random):
+        split, evidence, spoiled = found
+        shuffle = split.data.order.site if split.kind == "position" else None
+        yield diagnosis(
+            "SPL301",
+            found,
+            "time-ordered rows are split at random, so the model trains on rows that come after "
+            f"{held_out(spoiled[0])}",
+            "deals rows at random",
+            f"Sort by {by_time(evidence)}, and hold out the latest rows.",
+            *([Note("evidence", "the order is drawn here", shuffle)] if shuffle else []),
+        )

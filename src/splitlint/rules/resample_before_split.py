@@ -1,0 +1,42 @@
+"""SPL201: copies of a row fall on both sides of a split."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.data import Copies
+from splitlint.flow.relations import overlap
+from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject, trained
+
+
+def shared_copies(assessment: Assessment) -> list[Copies]:
+    split = assessment.split
+    if split is None or split.key is not None or split.kind in ("unknown", "mask"):
+        return []
+    return [
+        copies
+        for copies in assessment.training.features.copies & assessment.data.copies
+        if copies.adds_rows and overlap(copies.rows, assessment.rows)
+    ]
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for copies, spoiled in by_culprit(study.held_out, shared_copies):
+        first = spoiled[0]
+        remedy = f"Split first, and resample only {trained(first)}."
+        if first.split and first.split.is_fold:
+            remedy = "Resample inside each fold, with imbalanced-learn's `Pipeline`."
+        yield Diagnosis(
+            "SPL201",
+            "warning" if all(each.only_tunes for each in spoiled) else "error",
+            "high",
+            f"{subject(copies.site)} adds copies of rows before {held_out(first)} is split off, "
+            "so a row and its copies fall on both sides",
+            copies.site,
+            "copies or synthesises rows",
+            remedy,
+            (*split_notes(spoiled, "copies are dealt to both sides"), *evaluate_notes(spoiled)),
+            Cause(copies, tuple(spoiled)),
+        )

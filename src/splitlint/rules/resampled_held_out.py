@@ -1,0 +1,40 @@
+"""SPL204: the held-out part itself is resampled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.data import Copies
+from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.resample_before_split import shared_copies
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.wording import evaluate_notes, held_out, subject
+
+
+def _own_copies(assessment: Assessment) -> list[Copies]:
+    if not assessment.is_scored or assessment.only_tunes:
+        return []
+    return list(assessment.data.copies.difference(shared_copies(assessment)))
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    reported = {copies.site.node for each in study.held_out for copies in shared_copies(each)}
+    for copies, spoiled in by_culprit(study.held_out, _own_copies):
+        if copies.site.node in reported:
+            continue
+        first = spoiled[0]
+        # A bootstrap of the test rows, drawn again and again, estimates the score's spread.
+        is_bootstrap = len(first.evaluation.loops) > len(first.training.loops)
+        is_aimed_at_it = copies not in first.training.features.copies
+        yield Diagnosis(
+            "SPL204",
+            "warning",
+            "medium" if is_aimed_at_it and not is_bootstrap else "low",
+            f"{subject(copies.site)} resamples {held_out(first)}, so the score is not for rows "
+            "as they really occur",
+            copies.site,
+            "changes the held-out rows",
+            f"Resample only the training rows, and score on {held_out(first)} as it is.",
+            (*evaluate_notes(spoiled, "scores on resampled rows"),),
+            Cause(copies, tuple(spoiled)),
+        )

@@ -1,0 +1,65 @@
+"""SPL203: the only score comes from rows that the model was trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.relations import contains
+from splitlint.flow.rows import TRAIN
+from splitlint.flow.words import purpose
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.held_out_in_training import offending_trainings
+from splitlint.rules.study import Assessment, Study
+from splitlint.rules.wording import evaluate_notes, subject
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    honest = [each for each in study.held_out if each.is_scored]
+    judged = {each.training.model for each in honest}
+    judged |= {each.training.made_at for each in honest if each.training.made_at}
+    judged |= {each.training.model for each in study.assessments if offending_trainings(each)}
+    by_model: dict[object, list[Assessment]] = {}
+    for each in study.assessments:
+        training = each.training
+        if each.is_scored and not each.is_held_out and training.supervised:
+            if training.model not in judged and training.made_at not in judged:
+                by_model.setdefault(training.site.node, []).append(each)
+    for spoiled in by_model.values():
+        first = spoiled[0]
+        is_mislabelled = any(map(_is_presented_as_test, spoiled))
+        splits = [
+            p.split for p in first.training.rows.parts if p.split.by_chance and p.side == TRAIN
+        ]
+        is_unused = bool(splits) and not any(
+            part.split.axis == splits[-1].axis
+            for each in study.evaluations
+            for part in each.rows.parts
+            if part.side != TRAIN
+        )
+        model = subject(first.training.site)
+        extent = "are" if contains(first.training.rows, first.rows) else "include"
+        yield Diagnosis(
+            "SPL203",
+            "warning",
+            "medium" if is_mislabelled or is_unused else "low",
+            f"the only rows that score {model} {extent} those that it was trained on",
+            first.evaluation.site,
+            "scores on training rows",
+            f"Score {model} on rows that were held out, or cross-validate it.",
+            (
+                Note("train", "trained on the same rows", first.training.site),
+                *(
+                    Note("split", "the other part is never used", s.site)
+                    for s in splits[-1:]
+                    if is_unused
+                ),
+                *evaluate_notes(spoiled),
+            ),
+            Cause(first.training, tuple(spoiled)),
+        )
+
+
+def _is_presented_as_test(assessment: Assessment) -> bool:
+    names = [name for score in assessment.evaluation.scores for name in score.presented_as]
+    purposes = set(map(purpose, names))
+    return "test" in purposes and "train" not in purposes

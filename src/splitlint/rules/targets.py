@@ -1,0 +1,100 @@
+"""How a model's features stand to its label: the question behind SPL601 to SPL603."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from splitlint.base.findings import Confidence
+from splitlint.flow.data import Data
+from splitlint.flow.facts import UNNAMED, Facts, Origin, of_type
+from splitlint.flow.trace import Training
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.study import Assessment, Study
+from splitlint.rules.wording import evaluate_notes
+
+
+def origins(facts: Facts) -> set[tuple[str, int]]:
+    return {(each.column, each.offset) for each in of_type(Origin, facts)}
+
+
+def holds_unnamed(features: Data, origin: Origin) -> bool:
+    """Whether the column is surely among those of `features` that the code never names."""
+    rest = features.rest
+    is_there = rest is not None and bool(origin.tables) and origin.tables <= rest
+    is_positional = origin.column.startswith("#") and bool(features.dropped or features.columns)
+    is_named = origin.column in features.dropped or origin.column in features.columns
+    return is_there and features.exact and not origin.offset and not is_named and not is_positional
+
+
+def same_row_label(training: Training) -> Data | None:
+    """The label, if we know its columns and each row's features stand beside their own label."""
+    features, labels = training.features, training.labels
+    if labels is None or labels.rest is not None or not labels.exact or not training.supervised:
+        return None
+    if labels.rows != features.rows or features.is_windows or not features.exact:
+        return None
+    is_autoencoder = features.rest is None and set(features.columns) <= set(labels.columns)
+    return (
+        None if is_autoencoder or UNNAMED in labels.facts or not origins(labels.facts) else labels
+    )
+
+
+def label_columns(training: Training) -> list[str]:
+    """The label's own columns, where the features still hold them."""
+    labels, features = same_row_label(training), training.features
+    if labels is None:
+        return []
+    return [
+        name
+        for name, facts in labels.columns.items()
+        if name
+        and (
+            origins(features.columns[name]) == origins(facts)
+            if name in features.columns
+            else any(
+                o.column == name and holds_unnamed(features, o) for o in of_type(Origin, facts)
+            )
+        )
+    ]
+
+
+def by_feature(
+    study: Study, columns: Callable[[Training], list[str]]
+) -> Iterator[tuple[str, list[Assessment]]]:
+    """Each offending column of each table, with the assessments of the models given it."""
+    found: dict[tuple[str, object], list[Assessment]] = {}
+    offending = {t: columns(t) for t in {each.training for each in study.assessments}}
+    for each in study.assessments:
+        if each.is_scored or each.assesses:
+            for name in offending[each.training]:
+                found.setdefault((name, each.training.rows.pieces[0].source), []).append(each)
+    return ((name, spoiled) for (name, _), spoiled in found.items())
+
+
+def diagnosis(
+    code: str,
+    confidence: Confidence,
+    found: tuple[str, list[Assessment]],
+    message: str,
+    suggestion: str,
+    *notes: Note,
+) -> Diagnosis:
+    name, spoiled = found
+    training = spoiled[0].training
+    return Diagnosis(
+        code,
+        "error",
+        confidence,
+        message,
+        training.site,
+        f"is given {shown(name)}",
+        suggestion,
+        (*notes, *evaluate_notes(spoiled, "so this score cannot be had in use")),
+        Cause(training, tuple(spoiled), name),
+    )
+
+
+def shown(column: str) -> str:
+    if column.startswith("#"):
+        return f"column {column[1:]}"
+    return f"`{column}`" if column else "an unnamed column"

@@ -1,0 +1,72 @@
+"""Splits of rows that are ordered in time: the question behind SPL301 to SPL303."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from splitlint.flow.facts import Evidence
+from splitlint.flow.rows import Split
+from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.evidence import (
+    DECLARED,
+    evidence_note,
+    how_to_declare,
+    strongest,
+    time_evidence,
+)
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.wording import evaluate_notes
+
+
+def timed(study: Study) -> dict[Assessment, Evidence]:
+    found = ((each, time_evidence(each, study.task)) for each in study.held_out if each.split)
+    return {assessment: evidence for assessment, evidence in found if evidence}
+
+
+def timed_splits(
+    study: Study, is_wrong: Callable[[Split, Assessment], bool]
+) -> Iterator[tuple[Split, Evidence, list[Assessment]]]:
+    evidence = study.ask(timed)
+
+    def culprits(assessment: Assessment) -> list[Split]:
+        split = assessment.split
+        return [split] if split and split.understood and is_wrong(split, assessment) else []
+
+    for split, spoiled in by_culprit(list(evidence), culprits):
+        if best := strongest(evidence[each] for each in spoiled):
+            yield split, best, spoiled
+
+
+def deals_entities(split: Split, evidence: Evidence) -> bool:
+    """Whole series dealt by their id may well be meant for unseen series of the same period."""
+    return split.key is not None and split.key != evidence.column and evidence.reason != DECLARED
+
+
+def diagnosis(
+    code: str,
+    found: tuple[Split, Evidence, list[Assessment]],
+    message: str,
+    label: str,
+    suggestion: str,
+    *notes: Note,
+) -> Diagnosis:
+    split, evidence, spoiled = found
+    return Diagnosis(
+        code,
+        "warning" if all(each.only_tunes for each in spoiled) else "error",
+        "low" if deals_entities(split, evidence) else evidence.confidence,
+        message,
+        split.site,
+        label,
+        suggestion + how_to_declare(evidence),
+        (
+            *evidence_note(evidence),
+            *notes,
+            *evaluate_notes(spoiled, "so this is not a score on the future"),
+        ),
+        Cause(split, tuple(spoiled), evidence.column),
+    )
+
+
+def by_time(evidence: Evidence) -> str:
+    return f"`{evidence.column}`" if evidence.column else "time"

@@ -1,0 +1,54 @@
+"""SPL502: a search, threshold or calibration uses the test rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.flow.relations import overlap
+from splitlint.flow.trace import Choice, in_order
+from splitlint.rules.choices import spent_tests
+from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.study import Assessment, Study, by_culprit
+from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject, trained
+
+_TUNED = {
+    "objective": "the search's objective is",
+    "threshold": "a threshold or setting is chosen by",
+    "calibration": "the model is calibrated to",
+}
+
+
+def _searches_that_saw(assessment: Assessment) -> list[Choice]:
+    return [
+        choice
+        for choice in in_order(Choice, assessment.training.settings)
+        if choice.how == "search"
+        and assessment.is_scored
+        and not (assessment.split and assessment.split.is_fold)
+        and any(overlap(score.evaluation.rows, assessment.rows) for score in choice.scores)
+    ]
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for spent in study.ask(spent_tests):
+        if tuned := _TUNED.get(spent.choice.how):
+            yield spent.diagnosis(
+                study,
+                "SPL502",
+                f"{tuned} a score on {spent.rows}, which also give the final score",
+                "tunes on test rows",
+                f"Tune by cross-validation or on a validation part, then score {spent.rows} once.",
+            )
+    for choice, spoiled in by_culprit(study.held_out, _searches_that_saw):
+        first = spoiled[0]
+        yield Diagnosis(
+            "SPL502",
+            "error",
+            "high",
+            f"{subject(choice.site)} picks its settings on rows that include {held_out(first)}",
+            choice.site,
+            "searches on test rows too",
+            f"Run the search on {trained(first)} alone.",
+            (*split_notes(spoiled, "rows are held out here"), *evaluate_notes(spoiled)),
+            Cause(choice, tuple(spoiled)),
+        )

@@ -1,0 +1,54 @@
+"""Phrases and notes that several rules share, in the user's own names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from splitlint.flow.rows import Rows
+from splitlint.flow.sites import Site
+from splitlint.flow.words import purpose
+from splitlint.rules.diagnosis import Note
+from splitlint.rules.study import Assessment, names_of
+
+_LONGEST_QUOTE = 40
+
+
+def quoted(code: str) -> str:
+    return f"`{code if len(code) <= _LONGEST_QUOTE else code[: _LONGEST_QUOTE - 3] + '...'}`"
+
+
+def called(rows: Rows, otherwise: str) -> str:
+    """The variable that holds these rows, quoted."""
+    source, parts = rows.pieces[-1]
+    names = [name for name in names_of(rows) if name.isidentifier() and name != "_"]
+    names = [name for name in names if name in source.names or any(name in p.names for p in parts)]
+    telling = [name for name in names if purpose(name)]
+    own = parts[-1].names if parts else source.names
+    return f"`{(telling or own)[0]}`" if telling or (own and own[0] != "_") else otherwise
+
+
+def held_out(assessment: Assessment) -> str:
+    is_fold = assessment.split is not None and assessment.split.is_fold
+    return called(assessment.rows, "the held-out fold" if is_fold else "the test rows")
+
+
+def trained(assessment: Assessment) -> str:
+    return called(assessment.training.rows, "the training rows")
+
+
+def subject(site: Site) -> str:
+    return quoted(site.subject())
+
+
+def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:
+    return [Note("split", message, each.split.site) for each in spoiled if each.split]
+
+
+def evaluate_notes(
+    spoiled: Iterable[Assessment], message: str = "so this is not a score on unseen data"
+) -> list[Note]:
+    return [Note("evaluate", message, each.evaluation.site) for each in spoiled]
+
+
+def train_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:
+    return [Note("train", message, each.training.site) for each in spoiled]
