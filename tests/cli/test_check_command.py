@@ -11,7 +11,7 @@ from splitlint.base.catalog import all_rules
 from splitlint.cli import progress
 from splitlint.cli.main import _run
 
-STALE = "x = 1  # splitlint: ignore[SPL101]\n"  # SPL002, a warning.
+STALE = "x = 1  # splitlint: ignore[SPL999]\n"  # SPL002, a warning.
 
 
 def test_findings_and_a_clean_run(splitlint, write, leaky, sound):
@@ -125,6 +125,20 @@ def test_selection_on_the_command_line(found, write, leaky):
 def test_a_file_that_was_not_analysed_shows_through_any_selection(found, write):
     write("broken.ipynb", "{")
     assert found("--select", "time", "--fail-on", "error") == ["broken.ipynb:1 SPL001"]
+
+
+def test_a_teams_own_splitter_is_described_in_the_configuration(splitlint, found, write, leaky):
+    own = leaky.replace("sklearn.model_selection", "acme").replace("train_test_split", "deal")
+    write("a.py", own.replace("_train", "1").replace("_test", "2"))
+    assert found() == []
+    model = '[[calls]]\nnames = ["acme.deal"]\nrole = "split"\ntraits = ["variadic"]\n'
+    write("splitlint.toml", model)
+    assert found() == ["a.py:7 SPL101"]
+    write("splitlint.toml", model.replace('"split"', '"splt"'))
+    done = splitlint("check")
+    assert done.returncode == 2
+    assert done.stderr.startswith("error: splitlint.toml: ")
+    assert "splt" in done.stderr
 
 
 def test_exclusion(found, write):

@@ -156,6 +156,12 @@ def test_a_long_span_loses_its_middle(write):
     ]
 
 
+def test_labels_of_one_span_share_its_underline(write):
+    place = span(write("a.py", "cv(X)\n"), "cv(X)")
+    lines = render("full", finding(place, Related("evaluate", "and scores", place))).splitlines()
+    assert lines[4:6] == ["  | ^^^^^ learns from all rows", "  |       and scores"]
+
+
 def test_full_shows_the_first_evaluations_and_json_all(write):
     path = write("a.py", "fit()\n" + "".join(f"score({n})\n" for n in range(5)))
     scores = [Related("evaluate", "scored", span(path, f"score({n})")) for n in range(5)]

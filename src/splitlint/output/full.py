@@ -35,7 +35,8 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
     for mark in dict.fromkeys(marks):
         by_source[mark.location.path, mark.location.cell].append(mark)
     for group in by_source.values():
-        location = group[0].location
+        spans = [mark.location for mark in group]
+        location = finding.location if finding.location in spans else min(spans)
         arrow = paint("-->", fg="blue", bold=True)
         yield f"{' ' * gutter.digits}{arrow} {printable(place(location))}"
         if lines := list(snippet(report.originals.lines(location), group, gutter)):

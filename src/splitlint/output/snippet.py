@@ -67,6 +67,7 @@ def _underlines(lines: Sequence[str], mark: Mark) -> Iterator[tuple[int, _Underl
 def _line(number: int, line: str, underlines: list[_Underline], gutter: Gutter) -> Iterator[str]:
     """A long line is shown through a window, and again for a span that starts beyond it."""
     left = right = -1
+    drawn = set()
     for start, end, mark, labelled in sorted(underlines, key=lambda underline: underline.start):
         if left < 0 or (right < len(line) and min(end, start + _LEAD_IN) >= right):
             in_view = len(line) <= _LONGEST_LINE or max(start + 1, end) <= _LONGEST_LINE
@@ -75,10 +76,13 @@ def _line(number: int, line: str, underlines: list[_Underline], gutter: Gutter) 
             opening = _CUT if left else ""
             closing = _CUT if right < len(line) else ""
             yield f"{gutter('|', number)} {opening}{_shown(line[left:right])}{closing}".rstrip()
-        if start >= end and not labelled:
+        repeated = (start, end) in drawn
+        if not labelled and (repeated or start >= end):
             continue
+        drawn.add((start, end))
         indent = " " * (width(_shown(line[left:start])) + (len(_CUT) if left else 0))
-        symbols = mark.symbol * max(1, width(_shown(line[start : min(end, right)])))
+        symbol = " " if repeated else mark.symbol
+        symbols = symbol * max(1, width(_shown(line[start : min(end, right)])))
         text = f"{symbols} {printable(mark.label)}".rstrip() if labelled else symbols
         yield f"{gutter()} {indent}{gutter.paint(text, fg=mark.color, bold=True)}"
 
