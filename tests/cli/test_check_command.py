@@ -127,14 +127,13 @@ def test_a_file_that_was_not_analysed_shows_through_any_selection(found, write):
     assert found("--select", "time", "--fail-on", "error") == ["broken.ipynb:1 SPL001"]
 
 
-def test_a_teams_own_splitter_is_described_in_the_configuration(splitlint, found, write, leaky):
-    own = leaky.replace("sklearn.model_selection", "acme").replace("train_test_split", "deal")
-    write("a.py", own.replace("_train", "1").replace("_test", "2"))
+def test_a_teams_own_function_is_described_in_the_configuration(splitlint, found, write, leaky):
+    write("a.py", "import acme\n" + leaky.replace("StandardScaler().fit_transform", "acme.whiten"))
     assert found() == []
-    model = '[[calls]]\nnames = ["acme.deal"]\nrole = "split"\ntraits = ["variadic"]\n'
-    write("splitlint.toml", model)
-    assert found() == ["a.py:7 SPL101"]
-    write("splitlint.toml", model.replace('"split"', '"splt"'))
+    model = '[[calls]]\nnames = ["acme.whiten"]\nrole = "{}"\n'
+    write("splitlint.toml", model.format("rescale"))
+    assert found() == ["a.py:8 SPL101"]
+    write("splitlint.toml", model.format("splt"))
     done = splitlint("check")
     assert done.returncode == 2
     assert done.stderr.startswith("error: splitlint.toml: ")

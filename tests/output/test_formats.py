@@ -169,6 +169,9 @@ def test_full_shows_the_first_evaluations_and_json_all(write):
     assert render("full", leak).count("scored") == 3
     assert "= and 2 more evaluations" in render("full", leak)
     assert render("json", leak).count("scored") == 5
+    splits = [score._replace(role="split") for score in scores[:4]]
+    both = leak._replace(related=(*splits, *scores))
+    assert "= and 1 more split, 2 more evaluations" in render("full", both)
 
 
 @pytest.mark.parametrize("output_format", OUTPUT_FORMATS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from splitlint.base.catalog import all_rules
@@ -12,7 +12,8 @@ from splitlint.output.snippet import Gutter, Mark, snippet
 from splitlint.output.text import counted, printable
 
 SEVERITY_COLORS = {"error": "red", "warning": "yellow"}
-_EVALUATIONS_SHOWN = 3
+_SHOWN_PER_ROLE = 3
+_ROLE_NOUNS = {"evaluate": "evaluation", "split": "split", "call": "call"}
 _FIX_FLAGS = {"safe": "--fix", "unsafe": "--fix --unsafe-fixes"}
 
 
@@ -27,7 +28,7 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
     message = f"{all_rules()[finding.code].name}: {printable(finding.message)}"
     yield f"{title} {paint(message, bold=True)}"
 
-    related, left_out = _first_evaluations(finding.related)
+    related, left_out = _first_of_each_role(finding.related)
     marks = [Mark(finding.location, finding.label, "^", color)]
     marks += [Mark(item.location, item.message, "-", "cyan") for item in related]
     gutter = Gutter(len(str(max(mark.location.end_line for mark in marks))), paint)
@@ -44,17 +45,25 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
         else:
             yield from (f"{gutter('=')} {printable(mark.label)}" for mark in group if mark.label)
     if left_out:
-        yield f"{gutter('=')} and {counted(left_out, 'more evaluation')}"
+        yield f"{gutter('=')} and {left_out}"
     if finding.confidence == "low":
         yield f"{gutter('=')} low confidence"
     if finding.suggestion:
         yield f"{paint('help', fg='green', bold=True)}: {printable(_advice(finding))}"
 
 
-def _first_evaluations(related: tuple[Related, ...]) -> tuple[list[Related], int]:
-    evaluations = [item for item in related if item.role == "evaluate"]
-    left_out = set(evaluations[_EVALUATIONS_SHOWN:])
-    return [item for item in related if item not in left_out], len(left_out)
+def _first_of_each_role(related: tuple[Related, ...]) -> tuple[list[Related], str]:
+    """Gives those to show, and a count of the rest in words."""
+    seen: Counter[str] = Counter()
+    left_out: Counter[str] = Counter()
+    shown = []
+    for item in related:
+        seen[item.role] += 1
+        if seen[item.role] <= _SHOWN_PER_ROLE:
+            shown.append(item)
+        else:
+            left_out[_ROLE_NOUNS.get(item.role, "location")] += 1
+    return shown, ", ".join(counted(count, f"more {noun}") for noun, count in left_out.items())
 
 
 def _advice(finding: Finding) -> str:
