@@ -95,12 +95,14 @@ def test_the_candidates_for_writing_a_file(write, inquiry):
     write("paths.py", "CLEAN: str = ROOT / 'clean.csv'\n")
     direct = write("a/direct.py", "df.to_csv(f'{out}/clean.csv')")
     indirect = write("indirect.py", "import paths\ndf.to_csv(paths.CLEAN)")
+    write("saving.py", "def keep(df, name): df.to_csv(name)")
+    helped = write("uses_helper.py", "from saving import keep\nkeep(df, 'clean.csv')")
     write("reads.py", "pd.read_csv('clean.csv').to_other()\nx.to_csv('unclean.csv')")
     write("remarks.py", "# df.to_csv('clean.csv')\n")
     array = write("array.py", "np.save('out/features', X)")
     pickled = write("pickled.py", "with open('table', 'wb') as f:\n    pickle.dump(X, f)")
     reader = write("train.py", "pd.read_csv('clean.csv').to_csv('clean.csv')")
-    assert inquiry.writers_of(reader, "clean.csv") == [direct, indirect]
+    assert inquiry.writers_of(reader, "clean.csv") == [direct, indirect, helped]
     assert inquiry.writers_of(reader, "features.npy") == [array]
     assert inquiry.writers_of(reader, "table") == [pickled]
     assert inquiry.writers_of(reader, "raw.csv") == []

@@ -18,8 +18,8 @@ from splitlint.engine.suppression import Entry, Suppressions
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Indexes, Inquiry
+from splitlint.sources.mentions import Words
 from splitlint.sources.project import ProjectFiles
-from splitlint.sources.search import Words
 
 if TYPE_CHECKING:
     from splitlint.rules.analysis import Analysis
@@ -101,20 +101,20 @@ class Checker:
     ) -> _Outcome:
         task, problems = _declared_task(directives, settings.task)
         found: list[tuple[Finding, Diagnosis | None]] = []
-        documents = {str(document.path): document}
+        comments = {str(document.path): Suppressions(directives)}
         file = analysis = None
         if inquiry.is_modelling(document.path, document.text):
             file, analysis = self._interpret(document, task, settings, inquiry)
             problems += _gaps(file, analysis)
             for diagnosis in analysis.diagnoses if analysis else ():
-                found.append((_finding(diagnosis), diagnosis))
-                for site in (diagnosis.site, *(note.site for note in diagnosis.notes)):
-                    documents.setdefault(str(site.file.path), site.file.document)
+                involved = {diagnosis.site.file, *(note.site.file for note in diagnosis.notes)}
+                for other in involved:
+                    if str(other.path) not in comments:
+                        comments[str(other.path)] = Suppressions(directives_in(other.document))
+                # Positions are dear. An unwanted finding needs them only to keep a comment alive.
+                if is_wanted(diagnosis, settings) or any(c.entries for c in comments.values()):
+                    found.append((_finding(diagnosis), diagnosis))
         found += [(problem, None) for problem in problems]
-        comments = {
-            path: Suppressions(directives if other is document else directives_in(other))
-            for path, other in documents.items()
-        }
         used: set[Entry] = set()
         hidden = set()
         for finding, _ in found:
@@ -171,7 +171,7 @@ class Checker:
         return unused
 
 
-def is_wanted(finding: Finding, settings: Settings) -> bool:
+def is_wanted(finding: Finding | Diagnosis, settings: Settings) -> bool:
     floor = CONFIDENCES.index(settings.min_confidence)
     return finding.code in settings.rules and CONFIDENCES.index(finding.confidence) >= floor
 

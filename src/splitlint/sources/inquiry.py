@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from splitlint.sources.imports import imports_in
+from splitlint.sources.mentions import Words, words_in
 from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.relevance import Relevance
-from splitlint.sources.search import Searches, Words, words_in
+from splitlint.sources.search import Searches
 
 _Answer = TypeVar("_Answer")
 _SEARCHES = ("writers_of", "is_called_elsewhere", "users_of")
@@ -31,15 +32,16 @@ class Indexes:
 
     def __init__(self, files: ProjectFiles) -> None:
         self.files = files
-        self._searches: dict[Project, Searches] = {}
+        self._searches: dict[tuple[Project, frozenset[str], frozenset[str]], Searches] = {}
         self._relevance: dict[frozenset[str], Relevance] = {}
 
-    def searches(self, path: Path) -> Searches:
+    def searches(self, path: Path, words: Words) -> Searches:
         project = self.files.project_of(path)
-        if project not in self._searches:
+        key = (project, words.writers, words.readers)
+        if key not in self._searches:
             self.files.stamp(project)  # Taken before any file is read, so it is never too new.
-            self._searches[project] = Searches(self.files, project)
-        return self._searches[project]
+            self._searches[key] = Searches(self.files, project, words)
+        return self._searches[key]
 
     def relevance(self, triggers: frozenset[str]) -> Relevance:
         if triggers not in self._relevance:
@@ -62,8 +64,9 @@ class Inquiry:
 
     def confirms(self, records: Sequence[Record]) -> bool:
         """Whether these questions still get these answers."""
+        paths = {name: Path(name) for name in {record.path for record in records}}
         for record in records:
-            path = Path(record.path)
+            path = paths[record.path]
             key = (record.question, path, *record.arguments)
             if record.question not in _QUESTIONS:
                 return False
@@ -95,16 +98,19 @@ class Inquiry:
         return self._note("reaches_trigger", module, (), answer)
 
     def writers_of(self, reader: Path, file_name: str) -> list[Path]:
-        found = self._indexes.searches(reader).writers_of(file_name, reader, self._words())
+        found = self._searches(reader).writers_of(file_name) - {reader}
         return self._note_paths("writers_of", reader, (file_name,), found)
 
     def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:
-        answer = self._indexes.searches(definer).is_called_elsewhere(function_name, definer)
+        answer = self._searches(definer).is_called_elsewhere(function_name, definer)
         return self._note("is_called_elsewhere", definer, (function_name,), answer)
 
     def users_of(self, path: Path) -> list[Path]:
-        found = self._indexes.searches(path).users_of(path, self._words())
+        found = self._searches(path).users_of(path)
         return self._note_paths("users_of", path, (), found)
+
+    def _searches(self, path: Path) -> Searches:
+        return self._indexes.searches(path, self._words())
 
     def _stamp(self, path: Path) -> str:
         return self.files.stamp(self.files.project_of(path))

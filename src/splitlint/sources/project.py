@@ -14,6 +14,8 @@ from splitlint.sources.errors import UnreadableError
 from splitlint.sources.imports import imports_in
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
+# The files that are read first stay in memory, up to this much.
+_KEPT_BYTES = 8 * 10**6
 
 
 class Project(NamedTuple):
@@ -35,22 +37,25 @@ class ProjectFiles:
         self.buffers = buffers or {}
         self._listings: dict[Path, frozenset[str]] = {}
         self._projects: dict[Path, Project] = {}
-        self._modules: dict[tuple[str, Path, int], Path | None] = {}
+        self._modules: dict[tuple[str, str, int], Path | None] = {}
         self._search_paths: dict[Path, list[Path]] = {}
         self._wrappers: dict[Path, bool] = {}
         self._members: dict[Project, list[Path]] = {}
         self._stamps: dict[Project, str] = {}
         self._digests: dict[Path, str] = {}
+        self._imported: dict[Path, list[Path]] = {}
+        self._contents: dict[Path, bytes] = {}
+        self._documents: dict[Path, Document] = {}
+        self._room = _KEPT_BYTES
 
     def document(self, path: Path) -> Document:
         """Raises `UnreadableError`."""
         if path in self.buffers:
             return self.buffers[path]
-        data = read_bytes(path)
-        # A file that changes during the run gets a digest that no content has.
-        if self._digests.setdefault(path, current := digest(data)) != current:
-            self._digests[path] = "changed"
-        return Document.from_bytes(path, data)
+        document = self._documents.get(path) or Document.from_bytes(path, self._read(path))
+        if path in self._contents:
+            self._documents[path] = document
+        return document
 
     def text(self, path: Path) -> str:
         """The file's Python; empty if it cannot be read."""
@@ -62,10 +67,37 @@ class ProjectFiles:
     def digest(self, path: Path) -> str:
         if path not in self._digests:
             try:
-                self._digests[path] = digest(read_bytes(path))
+                self._read(path)
             except UnreadableError as error:
                 self._digests[path] = str(error)
         return self._digests[path]
+
+    def may_hold(self, path: Path, ascii_name: str) -> bool:
+        """A quick test, which decodes nothing."""
+        try:
+            return path in self.buffers or ascii_name.encode() in self._read(path)
+        except UnreadableError:
+            return False
+
+    def imported_by(self, path: Path) -> list[Path]:
+        """The project's own modules that the file imports directly."""
+        if path not in self._imported:
+            names = imports_in(self.text(path))
+            found = (self.find_module(name, path, level) for name, level in names)
+            self._imported[path] = [module for module in found if module]
+        return self._imported[path]
+
+    def _read(self, path: Path) -> bytes:
+        if path in self._contents:
+            return self._contents[path]
+        data = read_bytes(path)
+        # A file that changes during the run gets a digest that no content has.
+        if self._digests.setdefault(path, current := digest(data)) != current:
+            self._digests[path] = "changed"
+        if len(data) <= self._room:
+            self._room -= len(data)
+            self._contents[path] = data
+        return data
 
     def project_of(self, path: Path) -> Project:
         folder = path.parent
@@ -98,7 +130,7 @@ class ProjectFiles:
 
     def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
         """A module's file, a package's `__init__.py`, or the folder of a namespace package."""
-        key = (name, importer.parent, level)
+        key = (name, os.path.dirname(importer), level)  # noqa: PTH120
         if key not in self._modules:
             folders = list(importer.parents)[level - 1 : level] if level else self._roots(importer)
             parts = name.split(".") if name else []
