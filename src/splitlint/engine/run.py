@@ -14,6 +14,7 @@ from splitlint.engine.cache import ResultCache, cache_folder
 from splitlint.engine.core import Checker, is_wanted, unreadable
 from splitlint.engine.merging import merged
 from splitlint.engine.pool import Failure, attempt, map_files, worker_count
+from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Record
@@ -57,7 +58,9 @@ class _Worker:
             return _Checked([], is_python=False)
         inquiry = self._checker.inquiry(job.settings)
         inquiry.depend_on(job.path)
-        findings = self._checker.check(document, job.settings, inquiry).findings
+        # The tree must be let go before the garbage collector wakes, or it is walked many times.
+        check = self._checker.check
+        findings = on_deep_stack(lambda: check(document, job.settings, inquiry).findings)
         return _Checked(findings, records=inquiry.records)
 
     def is_modelling(self, job: _Job) -> bool:
