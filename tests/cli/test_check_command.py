@@ -132,7 +132,7 @@ def test_a_teams_own_function_is_described_in_the_configuration(splitlint, found
     assert found() == []
     model = '[[calls]]\nnames = ["acme.whiten"]\nrole = "{}"\n'
     write("splitlint.toml", model.format("rescale"))
-    assert found() == ["a.py:8 SPL101"]
+    assert found() == ["a.py:8 SPL102"]
     write("splitlint.toml", model.format("splt"))
     done = splitlint("check")
     assert done.returncode == 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -13,6 +14,11 @@ def absolute_path(path: Path) -> Path:
 
 def shown_path(path: str | Path, start: str | Path = os.curdir) -> str:
     """Relative to `start`, with forward slashes on every system."""
+    return _relative(os.path.abspath(path), os.path.abspath(start))  # noqa: PTH100
+
+
+@lru_cache(maxsize=1024)  # A report names each file many times.
+def _relative(path: str, start: str) -> str:
     try:
         return Path(os.path.relpath(path, start)).as_posix()
     except ValueError:  # On another Windows drive.

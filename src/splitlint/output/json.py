@@ -11,8 +11,9 @@ from splitlint.output.report import Report
 
 
 def render(report: Report) -> str:
-    findings = [finding_json(finding) for finding in report.findings]
-    return json_text({"files_checked": report.files_checked, "findings": findings})
+    # One finding a line: `indent` would switch to the much slower encoder written in Python.
+    rows = ",".join(f"\n  {json.dumps(finding_json(finding))}" for finding in report.findings)
+    return f'{{"files_checked": {report.files_checked}, "findings": [{rows}\n]}}\n'
 
 
 def json_text(value: object) -> str:
