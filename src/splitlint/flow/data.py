@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from splitlint.flow.facts import NO_FACTS, UNNAMED, Evidence, Facts, Origin, only, without
+from splitlint.flow.facts import (
+    NO_FACTS,
+    UNNAMED,
+    Evidence,
+    Facts,
+    LookAhead,
+    Origin,
+    Written,
+    only,
+    without,
+)
 from splitlint.flow.rows import Part, Rows, Source
 from splitlint.flow.sites import Site
 
@@ -62,7 +72,7 @@ class Data(NamedTuple):
     @property
     def name(self) -> str:
         """The name of its only column, or ""."""
-        return next(iter(self.columns)) if self.rest is None and len(self.columns) == 1 else ""
+        return next(iter(self.columns)) if self.is_one_column else ""
 
     @property
     def tables(self) -> list[Source]:
@@ -82,7 +92,14 @@ class Data(NamedTuple):
 
     def blurred_facts(self) -> Facts:
         """The facts of a column that may be any of these."""
-        return without(self.facts, Origin, Source) | {UNNAMED}
+        facts = without(self.facts, Origin, Source, Written)
+        # A column that is shifted ahead is most often the label, and so no fair guess.
+        labels = {fact for fact in facts if isinstance(fact, LookAhead) and fact.how == "shift"}
+        return facts - labels | {UNNAMED}
+
+    @property
+    def is_one_column(self) -> bool:
+        return self.rest is None and len(self.columns) == 1
 
     def series(self, facts: Facts, name: str = "") -> Data:
         """One column over the same rows."""

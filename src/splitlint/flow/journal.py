@@ -1,4 +1,4 @@
-"""Mutable state that can be rolled back, so that each arm of a branch starts from the same point."""
+"""State that can be rolled back, so that each arm of a branch starts from the same point."""
 
 from __future__ import annotations
 

@@ -36,7 +36,7 @@ class Learn(Event):
     name: str  # The library's name for the transformer or statistic.
     labels: Data | None = None
     by: tuple[str, ...] = ()  # Computed within each group of these columns.
-    certain: bool = True  # False for an object that may well learn nothing.
+    certain: bool = True  # False for a step that may well learn nothing of substance.
     made_at: Site | None = None  # Where the transformer was made.
 
     @property

@@ -7,12 +7,13 @@ from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, with
 from splitlint.flow.operators import COMPARISONS, unknown_result
 from splitlint.flow.rows import Part, Source, Split
 from splitlint.flow.sites import Site
+from splitlint.flow.trace import Learn
 from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settled
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import has_column, operate_on_names
 from splitlint.libraries.context import Context
 from splitlint.libraries.masks import MIRRORED, comparison
-from splitlint.libraries.parts import opposite
+from splitlint.libraries.parts import exclude, key_column, opposite
 from splitlint.libraries.scores import rivalry, scored_by_hand
 from splitlint.libraries.stacking import is_guessed
 
@@ -34,6 +35,9 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
     if not isinstance(left, Table) or (_yields_to(left, right) and operator not in ("In", "NotIn")):
         left, right, operator = right, left, MIRRORED.get(operator, operator)
     assert isinstance(left, Table)
+    if operator == "Subtract" and _is_set(left.content) and tables_in([right]):
+        removed = as_data(context, right, site) or left.content
+        return Table(exclude(left.content, removed, site))
     data, others = left.content, [] if len(operands) == 1 else [right]
     if operator in COMPARISONS and data.form != "positions" and isinstance(right, Unknown):
         result = data.influenced(right.known)
@@ -86,6 +90,11 @@ def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
     if isinstance(value, Seq) and value.content.is_open and tables_in([value]):
         return Table(data) if (data := as_data(context, value, site)) else value
     return value
+
+
+def _is_set(data: Data) -> bool:
+    is_distinct_values = key_column(data) is not None and not of_type(Learn, data.facts)
+    return not data.is_item and (is_distinct_values or (data.form == "positions" and not data.name))
 
 
 def _yields_to(left: Table, right: Value) -> bool:

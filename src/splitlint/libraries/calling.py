@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from splitlint.flow import words
-from splitlint.flow.facts import of_type, only
+from splitlint.flow.facts import NO_FACTS, Facts, of_type, only
 from splitlint.flow.objects import Call, Function, Instance
 from splitlint.flow.trace import Evaluation, Training
-from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, facts_of, settled
+from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, settled
 from splitlint.libraries import column_names, results
 from splitlint.libraries.arithmetic import combine
 from splitlint.libraries.coercion import has_scores, tables_in
@@ -153,7 +153,7 @@ class Calling:
 
     def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
         inputs = call.values if receiver is None else [receiver, *call.values]
-        facts = facts_of(inputs)
+        facts = NO_FACTS.union(*map(_what_may_pass, inputs))
         short = name.rpartition(".")[2].lower()
         if facts and len(call.values) > 1 and _METRIC.search(short):
             if only(facts, Evaluation, Forecast):
@@ -210,6 +210,14 @@ class Calling:
 
 
 _INHERITED = frozenset({"model", "transformer", "resampler", "splitter", "network", "scorer"})
+
+
+def _what_may_pass(value: Value) -> Facts:
+    """An unknown call may use any of a table's columns, so none is known to be used."""
+    value = settled(value)
+    if isinstance(value, Table) and not value.content.is_one_column:
+        return value.content.blurred_facts()
+    return value.facts()
 
 
 def _flattened(values: list[Value]) -> list[Value]:

@@ -73,12 +73,12 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
         data = data._replace(exact=False)  # A column's number, or an item of a tuple.
         return Table(data if data.rows.pieces[0].source.guessed else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
-    is_view = rows is WHOLE and result.form == "series"
+    is_view = rows is WHOLE and not isinstance(columns, Seq | ColumnNames | NameTest)
     return Table(result, view_of=table if is_view else None)
 
 
 def named_part(context: Context, data: Data, key: Value, site: Site) -> Data | None:
-    """`archive["X_test"]`: an archive's members that are named for a purpose have their own rows."""
+    """`archive["X_test"]`: members that are named for a purpose have their own rows."""
     name, (source, parts) = text_of(key) or "", data.rows.pieces[0]
     if data.form != "array" and not source.guessed:
         return None

@@ -64,7 +64,7 @@ def comparison(
     if isinstance(other, Table) and other.content.is_item:
         split.family = "every value"
         if operator == "Equal":
-            return (part, *(p for p in other.content.rows.parts if p.split.kind != "item"))
+            return (part, *_lasting(other.content))
     return (part,)
 
 
@@ -72,12 +72,24 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
     values = settled(values)
     if given := tables_in([values]):
         listed = given[0] if isinstance(values, Table) else beyond_loops(given[0])
-        if parts := [p for p in distinguishing(listed.rows, column.rows) if p in listed.rows.parts]:
+        if parts := [part for part in _lasting(listed) if part not in column.rows.parts]:
             return tuple(keyed(part, column) for part in parts)
     is_known = isinstance(values, Seq) and not given and not values.content.is_open
     axis = (column.name, "among", _identity(values))
     split = Split("mask" if is_known else "unknown", site, column, axis, key=column.name or None)
     return (Part(split, HELD_OUT),)
+
+
+def _lasting(values: Data) -> list[Part]:
+    """The splits that picked some values, apart from a loop's walk over them."""
+    parts = values.rows.parts
+    return [p for p in parts if not (p.split.loop and p.split.kind in ("item", "position"))]
+
+
+def missing(column: Data, site: Site) -> Part:
+    split = Split("mask", site, column, (column.name or column.facts, "missing"))
+    split.is_about_gaps = True
+    return Part(split, HELD_OUT)
 
 
 def keyed(part: Part, column: Data) -> Part:

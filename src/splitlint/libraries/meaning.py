@@ -296,8 +296,9 @@ class Meaning(Calling):
                 value.scope.cell("<name>").content = Const(name)
         elif isinstance(value, Table | Labelled):
             data = value.content if isinstance(value, Table) else value.features
-            if len(data.rows.pieces) == 1 and not data.is_item:
-                source, parts = data.rows.pieces[0]
+            source, parts = data.rows.pieces[0]
+            is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
+            if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
                 names = parts[-1].names if parts else source.names
                 if len(names) < _MOST_NAMES and name not in names:
                     names.append(name)

@@ -11,6 +11,7 @@ from splitlint.flow.values import Seq, Slice, Table, Text, Value, items_of, sett
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import drop, names_in
 from splitlint.libraries.context import Context
+from splitlint.libraries.entities import note_repeats
 from splitlint.libraries.indexing import rows_and_columns, take_rows
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer
 from splitlint.libraries.stacking import without_cross_fitted
@@ -35,6 +36,9 @@ def set_item(
         return
     rows, columns = rows_and_columns(owner, key)
     stored = stored_data(context, data, value, site)
+    if context.machine.repetition > 1 and not tables_in([value]) and not value.facts():
+        for name in names_in(columns)[0]:
+            note_repeats(data, name, "is set for a whole table at a time", site)
     is_partial = not (isinstance(rows, Slice) and rows.is_whole)
     if is_partial:
         stored = _in_some_rows(context, data, rows, stored, site)

@@ -37,4 +37,6 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
         return frozenset(name.rpartition(".")[2] for name in chosen) - {"*"}
 
     triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
-    return Vocabulary(frozenset(triggers), names(models, "write"), names(models, "read"))
+    # A method such as `.csv(...)` is spelled like the end of any path.
+    readers = names((model for model in models if not model.of), "read")
+    return Vocabulary(frozenset(triggers), names(models, "write"), readers)

@@ -71,16 +71,25 @@ def analyse(
 
 def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
     merged: dict[object, Diagnosis] = {}
-    for each in sorted(found, key=lambda d: -CONFIDENCES.index(d.confidence)):
-        key = (each.code, each.site.node, each.cause.column if each.code >= "SPL6" else "")
+    for each in sorted(found, key=lambda d: (-CONFIDENCES.index(d.confidence), d.code)):
+        # One step has one fault, however many splits it precedes.
+        kind = "SPL1" if each.code < "SPL2" else each.code
+        key = (kind, each.site.node, each.cause.column if each.code > "SPL6" else "")
         first = merged.get(key)
         if first is None:
-            path = [Note("call", "reached through this call", s) for s in each.site.callers()]
-            merged[key] = each._replace(notes=(*path, *each.notes))
-        elif first.confidence == each.confidence:
+            merged[key] = each._replace(notes=(*_call_path(each.site), *each.notes))
+        elif first.confidence == each.confidence and (
+            each.code == first.code or each.code < "SPL104"
+        ):
             cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
             merged[key] = first._replace(notes=first.notes + each.notes, cause=cause)
     return [each._replace(notes=_distinct(each.notes)) for each in merged.values()]
+
+
+def _call_path(site: Site) -> list[Note]:
+    """A bare `main()` explains nothing, unless it leads into another file."""
+    calls = [c for c in site.callers() if getattr(c.node, "args", True) or c.file is not site.file]
+    return [Note("call", "reached through this call", each) for each in calls]
 
 
 def _distinct(notes: tuple[Note, ...]) -> tuple[Note, ...]:

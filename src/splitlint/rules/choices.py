@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.relations import overlap
+from splitlint.flow.rows import Rows
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Study, purpose_of
@@ -71,29 +72,41 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     split = assessment.split if assessment else None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
-    untouched = [
-        other
-        for other in study.evaluations
-        if other.scores
-        and not overlap(other.rows, rows)
-        and (study.of[other].is_held_out if other in study.of else True)
-        and purpose_of(other.rows) != "train"
-        and not _is_cross_validation(study, other)
-    ]
-    if meant_for == "validation" or meant_for == "train":
-        return None if untouched else "low"
-    for other in untouched:
-        is_afterwards = other.when > choice.when and not set(other.loops) & set(choice.loops)
-        if (is_afterwards and not other.is_monitoring) or purpose_of(
-            other.rows
-        ) == "test" != meant_for:
-            return None
+    others = _other_sets(study, rows)
+    if meant_for in ("validation", "train"):
+        return None if others else "low"
+    if any(_assesses_choice(study, other, choice, evaluation) for other in others):
+        return None
     if meant_for is None and (split is None or not split.by_chance):
         return "low" if split is None or split.kind == "unknown" else "medium"
     return "high" if meant_for == "test" and split else "medium"
 
 
-def _is_cross_validation(study: Study, evaluation: Evaluation) -> bool:
-    """Folds of other rows do not assess a choice that was made outside them."""
-    split = study.of[evaluation].split if evaluation in study.of else None
-    return split is not None and split.is_fold and evaluation.site.node is split.site.node
+def _other_sets(study: Study, rows: Rows) -> list[Evaluation]:
+    """Scores on held-out rows other than these. Cross-validation calls do not assess a choice."""
+    found = []
+    for other in study.evaluations:
+        assessment = study.of.get(other)
+        split = assessment.split if assessment else None
+        if assessment and not assessment.is_held_out:
+            continue
+        is_cross_validation = split is not None and split.site.node is other.site.node
+        if other.scores and not is_cross_validation and purpose_of(other.rows) != "train":
+            found += [] if overlap(other.rows, rows) else [other]
+    return found
+
+
+def _assesses_choice(study: Study, other: Evaluation, choice: Choice, used: Evaluation) -> bool:
+    """Whether `other` gives the final score, after the choice that `used` decided."""
+    mine, theirs = purpose_of(used.rows), purpose_of(other.rows)
+    if theirs == "test" and mine is None:
+        return True
+    uses = [each for each in study.evaluations if overlap(each.rows, other.rows)]
+    uses = [each for each in uses if each.scores and each.site.node is not choice.site.node]
+    if any(each.when < choice.when or set(each.loops) & set(choice.loops) for each in uses):
+        return False
+    deciding = (score.evaluation for each in study.trace.all(Choice) for score in each.scores)
+    if other.is_monitoring or any(overlap(each.rows, other.rows) for each in deciding):
+        return False
+    later = (each for each in study.evaluations if each.when > other.when and each.scores)
+    return theirs != "validation" or not any(overlap(each.rows, used.rows) for each in later)

@@ -19,7 +19,7 @@ class Note(NamedTuple):
 
 
 class Cause(NamedTuple):
-    """What fixes and audits need: the event or fact at fault, and the assessments that it spoils."""
+    """What fixes and audits need: the event or fact at fault, and the assessments it spoils."""
 
     culprit: object
     spoiled: tuple[Assessment, ...]

@@ -64,7 +64,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
 
 
 def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
-    """For each entity that seems to have several rows, why; none if new entities are not the aim."""
+    """Why each entity seems to have several rows; nothing if new entities are not the aim."""
     features, mentions = assessment.training.features, _mentions(assessment)
     if task.predicts and "new-entities" not in task.predicts:
         return []

@@ -14,7 +14,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     chosen_on = {spent.evaluation.rows for spent in study.ask(spent_tests)}
     by_rows: dict[object, list[Assessment]] = {}
     for each in study.held_out:
-        is_holdout = not (each.split and each.split.is_fold) and not each.evaluation.is_monitoring
+        is_holdout = not each.is_fold and not each.evaluation.is_monitoring
         if each.is_scored and is_holdout and purpose_of(each.rows) == "test":
             by_rows.setdefault(each.rows, []).append(each)
     for rows, spoiled in by_rows.items():

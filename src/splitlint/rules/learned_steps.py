@@ -23,8 +23,13 @@ class Leak(NamedTuple):
     @property
     def first(self) -> Assessment:
         """The assessment to name: a holdout if there is one."""
-        holdouts = (each for each in self.spoiled if not (each.split and each.split.is_fold))
+        holdouts = (each for each in self.spoiled if not each.is_fold)
         return next(holdouts, self.spoiled[0])
+
+    @property
+    def _of_one_kind(self) -> list[Assessment]:
+        """The holdouts, or the folds if there are none."""
+        return [each for each in self.spoiled if each.is_fold == self.first.is_fold]
 
     @property
     def what(self) -> str:
@@ -46,7 +51,7 @@ class Leak(NamedTuple):
             confidence = "medium"
         notes: list[Note] = []
         if self.mistake != "refit":
-            notes = split_notes(self.spoiled, "rows are held out only here")
+            notes = split_notes(self._of_one_kind, "rows are held out only here")
         notes += evaluate_notes(self.spoiled)
         cause = Cause(step, tuple(self.spoiled))
         return Diagnosis(
@@ -61,7 +66,7 @@ def leaks(study: Study) -> list[Leak]:
             continue
         for step in in_order(Learn, assessment.trained_on | assessment.data.facts):
             if mistake := _mistake(study, step, assessment):
-                found = by_site.setdefault(step.site.node, {})
+                found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
                 found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
     return [_one_cause(found) for found in by_site.values()]
 
@@ -82,7 +87,7 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     if study.task.transductive and not saw_labels(step, assessment):
         return None
     if step in assessment.trained_on and overlap(step.rows, assessment.training.rows):
-        return "outside-folds" if split and split.is_fold else "before-split"
+        return "outside-folds" if assessment.is_fold else "before-split"
     if step.kind == "model" and step not in assessment.trained_on:
         return None
     is_refit = step not in assessment.trained_on and not overlap(

@@ -26,7 +26,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for copies, spoiled in by_culprit(study.held_out, shared_copies):
         first = spoiled[0]
         remedy = f"Split first, and resample only {trained(first)}."
-        if first.split and first.split.is_fold:
+        if first.is_fold:
             remedy = "Resample inside each fold, with imbalanced-learn's `Pipeline`."
         yield Diagnosis(
             "SPL201",

@@ -35,6 +35,10 @@ class Assessment:
         return bool(self.evaluation.scores)
 
     @property
+    def is_fold(self) -> bool:
+        return self.split is not None and self.split.is_fold
+
+    @property
     def only_tunes(self) -> bool:
         return self.split is not None and self.split.tunes
 

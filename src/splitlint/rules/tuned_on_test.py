@@ -24,7 +24,7 @@ def _searches_that_saw(assessment: Assessment) -> list[Choice]:
         for choice in in_order(Choice, assessment.training.settings)
         if choice.how == "search"
         and assessment.is_scored
-        and not (assessment.split and assessment.split.is_fold)
+        and not assessment.is_fold
         and any(overlap(score.evaluation.rows, assessment.rows) for score in choice.scores)
     ]
 

@@ -28,8 +28,7 @@ def called(rows: Rows, otherwise: str) -> str:
 
 
 def held_out(assessment: Assessment) -> str:
-    is_fold = assessment.split is not None and assessment.split.is_fold
-    return called(assessment.rows, "the held-out fold" if is_fold else "the test rows")
+    return called(assessment.rows, "the held-out fold" if assessment.is_fold else "the test rows")
 
 
 def trained(assessment: Assessment) -> str:

@@ -84,6 +84,14 @@ def select(invocation: Invocation) -> Value | None:
     return Table(result._replace(form="frame"))
 
 
+@handles("one-column")
+def one_column(invocation: Invocation) -> Value | None:
+    key = invocation.given("columns")
+    if key is None:
+        return None
+    return invocation.context.machine.semantics.item(invocation.subject, key, invocation.site)
+
+
 @handles("some-columns")
 def some_columns(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)

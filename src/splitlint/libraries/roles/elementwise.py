@@ -8,7 +8,7 @@ from splitlint.flow.iteration import element
 from splitlint.flow.loops import Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.operators import unknown_result
-from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Source, Split
+from splitlint.flow.rows import Source
 from splitlint.flow.trace import Score
 from splitlint.flow.values import (
     NONE,
@@ -28,7 +28,7 @@ from splitlint.libraries.coercion import EMPTY, as_data, has_scores, subject_dat
 from splitlint.libraries.column_names import renamed
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Accessor, ColumnNames, Folds, Labelled, Results, Thing
-from splitlint.libraries.masks import membership
+from splitlint.libraries.masks import membership, missing
 from splitlint.libraries.parts import length, take_item
 from splitlint.libraries.results import results_from
 from splitlint.libraries.roles.timeseries import indexed_by
@@ -161,9 +161,8 @@ def between(invocation: Invocation) -> Value | None:
 def is_missing(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
-    split = Split("mask", invocation.site, data, (data.name or data.facts, "missing"))
-    side = TRAIN if invocation.has("negated") else HELD_OUT
-    return Table(data._replace(mask=(Part(split, side),)))
+    gaps = missing(data, invocation.site)
+    return Table(data._replace(mask=(gaps.complement() if invocation.has("negated") else gaps,)))
 
 
 @handles("where")

@@ -103,7 +103,10 @@ def transform_groups(invocation: Invocation) -> Value | None:
     result = settled(result)
     by_facts = data.by_facts if only(result.facts() - data.facts, Learn) else NO_FACTS
     if isinstance(result, Table):
-        return Table(result.content.influenced(by_facts)._replace(rows=data.rows))
+        order = result.content.order
+        if order != data.order:  # Sorted within each group, one group after another.
+            order = Order("other-key", invocation.site, next(iter(data.by or ()), ""))
+        return Table(result.content.influenced(by_facts)._replace(rows=data.rows, order=order))
     is_followed = isinstance(function, Const | Function | Bound) or result.facts()
     shared = rows.content.influenced(influences(result.facts()) | by_facts)
     return Table(shared if is_followed else shared._replace(exact=False))

@@ -6,7 +6,7 @@ from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import LookAhead
 from splitlint.flow.rows import Part
-from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
+from splitlint.flow.values import GAP, Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
 from splitlint.libraries.coercion import (
     EMPTY,
     as_data,
@@ -79,7 +79,8 @@ def bundle(invocation: Invocation) -> Value | None:
     if not given or (features := as_data(context, given[0], site)) is None:
         return None
     labels = as_data(context, given[1], site) if len(given) > 1 else None
-    return Labelled(features, labels) if labels else Table(features._replace(form="array"))
+    features = features._replace(form="array")
+    return Labelled(features, labels) if labels else Table(features)
 
 
 @handles("join")
@@ -93,11 +94,7 @@ def join(invocation: Invocation) -> Value | None:
         return None
     right = as_data(context, other, site)
     if right is None:
-        return Table(
-            left.influenced(frozenset())
-            ._replace(exact=False)
-            .beside(left.series(other.facts(), "?"))
-        )
+        return Table(left.beside(left.series(influences(other.facts()), GAP)))
     keys = names_in(invocation.given("on"))[0]
     mention(left, keys, site)
     if invocation.constant("direction") in ("forward", "nearest"):

@@ -13,6 +13,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Forecast, Packed, Thing, thing_of
 from splitlint.libraries.queries import formula_columns
 from splitlint.libraries.roles.transformers import (
+    fit_step,
     fit_transformer,
     make,
     step_call,
@@ -113,7 +114,7 @@ def _fit_pipeline(thing: Thing, invocation: Invocation, data: Data, labels: Data
     if steps:
         if last := thing_of(steps[-1]):
             last.settings |= thing.settings
-        step_call(context, steps[-1], "fit", invocation.call, data, labels)
+        fit_step(context, steps[-1], invocation.call, data, labels)
     context.write(thing.learned, facts_of(steps))
 
 

@@ -59,7 +59,8 @@ def shuffle(invocation: Invocation) -> Value | None:
     if not found or found[0] is None:
         return None
     first = shuffled(context, found[0], seed, site)
-    if invocation.constant("reshuffles"):
+    # A stream of batches is dealt anew at each pass; a table is shuffled once.
+    if invocation.constant("reshuffles") and first.form != "frame":
         first = first._replace(order=first.order._replace(kind="reshuffled"))
     results = [Table(first), *(Table(d._replace(order=first.order)) for d in found[1:] if d)]
     if not invocation.has("in-place"):

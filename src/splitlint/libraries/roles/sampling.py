@@ -23,7 +23,7 @@ from splitlint.libraries.column_names import names_in, select
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.indexing import take_rows
 from splitlint.libraries.kinds import Results
-from splitlint.libraries.masks import comparison
+from splitlint.libraries.masks import comparison, missing
 from splitlint.libraries.parts import (
     exclude,
     key_column,
@@ -129,6 +129,18 @@ def filter_rows(invocation: Invocation) -> Value | None:
     for name, operator, value in conditions:
         data = take_mask(data, comparison(context, operator, data.column(name), value, site), site)
     return Table(data if conditions else take_unknown(data, site, query))
+
+
+@handles("drop-missing")
+def drop_missing(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    names = names_in(invocation.given("columns"))[0]
+    if len(names) != 1 or not data.may_have(names[0]) or len(data.rows.pieces) == 1:
+        return Table(data)
+    # In tables that were stacked, a label's gaps mark the rows to predict.
+    gaps = missing(data.column(names[0]), invocation.site)
+    return Table(take_mask(data, (gaps.complement(),), invocation.site))
 
 
 @handles("exclude")

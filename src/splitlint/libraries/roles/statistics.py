@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from splitlint.libraries.parts import length
 from splitlint.base.findings import Confidence
 from splitlint.flow import words
 from splitlint.flow.data import Data
@@ -35,6 +36,9 @@ def learn(
     groups = (p.split.key for p in data.rows.parts if p.split.loop and p.split.key)
     by = (*(data.by or ()), *invocation.context.group_keys, *groups)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
+    # Counting gaps or distinct values finds out a table's shape more than its content.
+    counts_gaps = any(part.split.is_about_gaps for part in data.mask)
+    step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
     return frozenset({invocation.context.record(step, invocation.site)})
 
 
@@ -54,6 +58,8 @@ def summary(invocation: Invocation) -> Value | None:
         return Table(over_window(data))
     if data.by is not None:
         return Table(aggregated(invocation, data, learn(invocation, data)))
+    if invocation.has("sizes"):
+        return Unknown(amount=length(data))
     if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
         return _of_each_row(invocation, data)
     if invocation.has("counts") and words.entity_in(data.name):

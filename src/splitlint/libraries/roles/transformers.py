@@ -102,7 +102,17 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
 
 def step_call(context: Context, step: Value, method: str, call: Call, *given: Data | None) -> Value:
     arguments = [Table(data) for data in given if data is not None]
-    return context.machine.call_method(step, method, call.passing(*arguments))
+    passed_on = {k: v for k, v in call.kwargs.items() if method == "fit" and k == "groups"}
+    return context.machine.call_method(step, method, call.passing(*arguments, **passed_on))
+
+
+def fit_step(context: Context, step: Value, call: Call, data: Data, labels: Data | None) -> None:
+    """Fits a step in place, also where its `fit` returns a fitted copy."""
+    thing, fitted = thing_of(step), thing_of(step_call(context, step, "fit", call, data, labels))
+    if thing and fitted and thing is not fitted and thing.made is fitted.made:
+        thing.steps = fitted.steps
+        context.write(thing.learned, fitted.learned.content)
+        context.write(thing.trainings, fitted.trainings.content)
 
 
 def through_step(
@@ -115,7 +125,7 @@ def through_step(
     if thing and thing.role == "resampler":
         return resampled(thing, invocation, data)
     if fits:
-        step_call(context, step, "fit", invocation.call, data, labels)
+        fit_step(context, step, invocation.call, data, labels)
     result = step_call(context, step, "transform", invocation.call, data)
     return require_data(context, result, invocation.site)._replace(rows=data.rows)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from splitlint.flow.data import Data
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part
 from splitlint.flow.trace import Choice, Direction, Score
-from splitlint.flow.values import Seq, Table, Unknown, Value, items_of
+from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, items_of
 from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Folds, Thing, thing_of
 from splitlint.libraries.parts import take_like
 from splitlint.libraries.roles.splitting import fold_split
-from splitlint.libraries.roles.transformers import step_call
+from splitlint.libraries.roles.transformers import fit_step, step_call
 from splitlint.libraries.scores import score
 from splitlint.libraries.stacking import without_cross_fitted
 from splitlint.libraries.training import evaluate, evaluations_in, features_and_labels, train
@@ -49,11 +49,11 @@ def _assess(
         model = Thing(invocation, "unknown")
     trained, held_out = parts
     labels = labels and labels.taking(*trained.rows.parts[-1:])
-    fitting = call.passing(*map(Table, filter(None, (trained, labels))))
-    if options := invocation.given("options"):
-        fitting.kwargs.update({"groups": options} if options.facts() else {})
+    options = invocation.given("options")
+    groups = options.content.get("groups") if isinstance(options, Dict) else options
+    fitting = call.passing(groups=groups) if groups else call.passing()
     context.machine.journal.begin()
-    context.machine.call_method(model, "fit", fitting)
+    fit_step(context, model, fitting, trained, labels)
     predicted = step_call(context, model, "predict", call, held_out)
     context.machine.journal.roll_back()
     return predicted
@@ -92,7 +92,7 @@ def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None
     )
     if inner := thing_of(model):
         inner.settings = thing.settings | {chosen}
-    step_call(context, model, "fit", invocation.call, data, labels)
+    fit_step(context, model, invocation.call, data, labels)
     context.write(thing.learned, frozenset({chosen}))
 
 
