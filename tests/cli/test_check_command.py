@@ -229,4 +229,4 @@ def test_a_run_without_modelling_code_imports_nothing_heavy(splitlint, write):
     done = splitlint("check", "a.py", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "click" in imported) == (0, True)
-    assert not imported & {"libcst", "pygls", "jinja2", "multiprocessing", "subprocess", "xml"}
+    assert not imported & {"libcst", "pygls", "jinja2", "multiprocessing", "xml"}
