@@ -29,6 +29,10 @@ class Origin(NamedTuple):
 UNNAMED = Origin("")
 
 
+# Keeps a value that has no other facts from being taken for data.
+NO_ROWS = "holds no rows"
+
+
 class LookAhead(NamedTuple):
     site: Site
     how: Literal["shift", "window", "fill", "filter", "join"]

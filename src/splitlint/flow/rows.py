@@ -50,6 +50,7 @@ class Split:
     family: Hashable = None  # Equal for the folds of one splitter, or for splits with one seed.
     key: str | None = None  # Rows that agree in this column stay together; "" if it has no name.
     by_time: bool = False  # A mask on a date.
+    label: str = ""  # The string that a mask compares with.
     is_about_gaps: bool = False  # A mask on whether values are missing.
     understood: bool = True  # False for a splitter of which we know only that it splits.
     splitter: Site | None = None  # Where the splitter object was made.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Origin, Timestamps, without
+from splitlint.flow.purposes import meant_as
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (
@@ -107,6 +108,8 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
     if isinstance(constant(key), int) or (isinstance(key, Unknown) and key.amount and loop_of(key)):
         return take_row(data, key, site)
     if isinstance(key, Const | Text):
+        if rows := meant_as(data.rows, text_of(key) or ""):
+            return data._replace(rows=rows)
         return take_unknown(data, site, key_of(key))
     return take_unknown(data, site, key)
 

@@ -12,7 +12,17 @@ from splitlint.flow.loops import Counter, Loop, counter_in
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.values import Const, Seq, Table, Unknown, Value, amount_of, key_of, settled
+from splitlint.flow.values import (
+    Const,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    amount_of,
+    key_of,
+    settled,
+    text_of,
+)
 from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Context
 from splitlint.libraries.parts import opposite, seed_family, take_span
@@ -60,6 +70,7 @@ def comparison(
         bound = _bound(other)
         return (Part(split, Span(None, bound) if is_below else Span(bound, None)),)
     split.axis = (origins or facts, "equals", _identity(other))
+    split.label = text_of(other) or ""
     part = Part(split, HELD_OUT if operator == "Equal" else TRAIN)
     if isinstance(other, Table) and other.content.is_item:
         split.family = "every value"

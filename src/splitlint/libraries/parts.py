@@ -8,6 +8,7 @@ from copy import copy
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import Data, Order
 from splitlint.flow.loops import Loop, counter_in
+from splitlint.flow.purposes import meant_as
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
 from splitlint.flow.sites import Site
@@ -115,6 +116,10 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         split, side = part.split, part.side
         if _is_plain_cut(part) and isinstance(side, Span):
             data = take_span(data, _amount(side.start), _amount(side.stop), site)
+            continue
+        if split.label and (rows := meant_as(data.rows, split.label)):
+            others = Rows(tuple(piece for piece in data.rows.pieces if piece not in rows.pieces))
+            data = data._replace(rows=rows if side == HELD_OUT else others)
             continue
         if split.kind in ("mask", "unknown"):
             split = copy(split)

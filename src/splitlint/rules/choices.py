@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import Rows
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
-from splitlint.rules.study import Study, purpose_of
+from splitlint.rules.study import Study
 from splitlint.rules.wording import called
 
 

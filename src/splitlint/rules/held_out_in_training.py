@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.flow.relations import contains, distinguishing, overlap
+from splitlint.flow.purposes import purpose_of
+from splitlint.flow.relations import contains, overlap
 from splitlint.flow.rows import TRAIN, Split
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
-from splitlint.rules.study import Assessment, Study, by_culprit, purpose_of
+from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject
 
 
@@ -28,8 +29,8 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     rows, meant_for = assessment.rows, purpose_of(assessment.rows)
     if contains(rows, training.rows) or meant_for == "train":
         return False
-    parts = [p for p in distinguishing(rows, training.rows) if p.split.kind != "item"]
-    if parts and parts[-1].split.kind == "unknown" and len(parts) == 1:
+    parts = [p for p in rows.parts if p not in training.rows.parts and p.split.kind != "item"]
+    if parts and all(part.split.kind == "unknown" for part in parts):
         return False
     return meant_for is not None or any(p.split.by_chance and p.side != TRAIN for p in parts)
 

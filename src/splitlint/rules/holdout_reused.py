@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.purposes import purpose_of
 from splitlint.rules.choices import spent_tests
 from splitlint.rules.diagnosis import Cause, Diagnosis
-from splitlint.rules.study import Assessment, Study, purpose_of
+from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, held_out
 
 

@@ -9,11 +9,11 @@ from typing import Protocol, TypeVar
 from splitlint.base.task import Task
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts
-from splitlint.flow.relations import overlap, separating
+from splitlint.flow.purposes import purpose_of
+from splitlint.flow.relations import overlap, relation, separating
 from splitlint.flow.rows import Part, Rows, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Evaluation, Trace, Training
-from splitlint.flow.words import Purpose, purpose
 
 _Result = TypeVar("_Result")
 
@@ -49,11 +49,8 @@ class Assessment:
             return False
         if self.is_scored or purpose_of(self.rows) in ("test", "validation"):
             return True
-        return self.split is not None and self.split.kind != "unknown" and not self._fills_gaps
-
-    @property
-    def _fills_gaps(self) -> bool:
-        return self.split is not None and self.split.kind == "mask" and not self.split.by_time
+        fills_gaps = self.split is not None and self.split.kind == "mask" and not self.split.by_time
+        return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
 
     @cached_property
     def trained_on(self) -> Facts:
@@ -74,22 +71,6 @@ class Study:
         if question not in self._answers:
             self._answers[question] = question(self)
         return self._answers[question]  # type: ignore[return-value]
-
-
-def names_of(rows: Rows) -> list[str]:
-    """What the program calls these rows, the most specific names first."""
-    source, parts = rows.pieces[-1]
-    names: list[str] = []
-    for part in reversed(parts):
-        names += part.names
-        if part.split.kind not in ("item", "unknown") and (part.names or part.split.by_chance):
-            return names
-    return [*names, source.label.rpartition("/")[2], *source.names, source.label]
-
-
-def purpose_of(rows: Rows) -> Purpose | None:
-    """What the author means these rows for, going by their first telling name."""
-    return next(filter(None, map(purpose, names_of(rows))), None)
 
 
 class HasSite(Protocol):

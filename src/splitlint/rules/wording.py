@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from splitlint.flow.purposes import names_of
 from splitlint.flow.rows import Rows
 from splitlint.flow.sites import Site
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Note
-from splitlint.rules.study import Assessment, names_of
+from splitlint.rules.study import Assessment
 
 _LONGEST_QUOTE = 40
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import UNNAMED, Origin, Timestamps, of_type, without
+from splitlint.flow.facts import NO_ROWS, UNNAMED, Origin, Timestamps, of_type, without
 from splitlint.flow.iteration import element
 from splitlint.flow.loops import Loop
 from splitlint.flow.objects import Bound, Function
@@ -44,6 +44,12 @@ def report(invocation: Invocation) -> Value:
             for score in of_type(Score, shown):
                 score.presented_as.extend(filter(None, map(text_of, values)))
     return Unknown()
+
+
+@handles("describe")
+def describe(invocation: Invocation) -> Value | None:
+    """What is said about a table, such as its types, holds none of its rows."""
+    return Unknown(frozenset({NO_ROWS})) if isinstance(invocation.subject, Table) else None
 
 
 @handles("identity")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Literal
 
-from splitlint.libraries.parts import length
 from splitlint.base.findings import Confidence
 from splitlint.flow import words
 from splitlint.flow.data import Data
@@ -18,6 +17,7 @@ from splitlint.libraries.column_names import names_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.entities import note_repeats
 from splitlint.libraries.kinds import Results
+from splitlint.libraries.parts import length
 from splitlint.libraries.results import ANY
 from splitlint.libraries.roles.choosing import pick_best
 from splitlint.libraries.roles.grouping import aggregated

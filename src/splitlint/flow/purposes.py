@@ -1,0 +1,29 @@
+"""What the program calls a set of rows, and so what its author means them for."""
+
+from __future__ import annotations
+
+from splitlint.flow.rows import HELD_OUT, Rows
+from splitlint.flow.words import Purpose, purpose
+
+
+def names_of(rows: Rows) -> list[str]:
+    """What the program calls these rows, the most specific names first."""
+    source, parts = rows.pieces[-1]
+    names: list[str] = []
+    for part in reversed(parts):
+        names += [*part.names, part.split.label] if part.side == HELD_OUT else part.names
+        if part.split.kind not in ("item", "unknown") and (part.names or part.split.by_chance):
+            return names
+    return [*names, source.label.rpartition("/")[2], *source.names, source.label]
+
+
+def purpose_of(rows: Rows) -> Purpose | None:
+    """What the author means these rows for, going by their first telling name."""
+    return next(filter(None, map(purpose, names_of(rows))), None)
+
+
+def meant_as(rows: Rows, label: str) -> Rows | None:
+    """Those of several stacked tables that a label such as "train" picks out."""
+    wanted = purpose(label)
+    pieces = tuple(piece for piece in rows.pieces if purpose_of(Rows((piece,))) == wanted)
+    return Rows(pieces) if wanted and 0 < len(pieces) < len(rows.pieces) else None
