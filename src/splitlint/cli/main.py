@@ -16,7 +16,7 @@ from splitlint.cli.console import Status, print_error
 from splitlint.config.settings import ConfigError
 
 # `--help` imports them all, so each keeps its heavy imports inside its function.
-COMMANDS = ("check", "rule")
+COMMANDS = ("check", "audit", "rule", "server")
 
 # Imports and syntax trees make many objects and few cycles: collecting often only costs time.
 _ALLOCATIONS_PER_COLLECTION = 200_000

@@ -1,0 +1,1 @@
+"""What each score can be trusted for, read from the trace that `check` reads."""

@@ -1,0 +1,116 @@
+"""Where the analysis lost track of the rows of a score, and how to help it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from splitlint.audit.cases import Case
+from splitlint.audit.naming import at, source_name
+from splitlint.audit.records import BlindSpot
+from splitlint.flow.facts import UNNAMED
+from splitlint.flow.rows import Source
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Lost
+from splitlint.rules.study import Study
+from splitlint.rules.wording import quoted
+
+_ROLE_ADVICE = {
+    "read": "If it reads a table, describe it like this.",
+    "split": "If it deals rows at random into a training and a test part, describe it like this.",
+    "elementwise": "If it learns nothing across rows, describe it like this; if it does, see the "
+    "`rescale` and `transformer` roles.",
+}
+
+
+class Gap(NamedTuple):
+    kind: Literal["origin", "call", "split"]
+    site: Site
+    name: str  # Quoted.
+    callee: str = ""
+
+    @property
+    def text(self) -> str:
+        if self.kind == "origin":
+            return (
+                f"Where the rows of {self.name} come from, and what was done to them, is unknown."
+            )
+        if self.kind == "call":
+            return f"The data goes through {self.name}, which may learn from rows or copy them."
+        return f"How {self.name} picks rows is unknown."
+
+    def spot(self) -> BlindSpot:
+        role = {"origin": "read", "call": "elementwise", "split": "split"}[self.kind]
+        advice, configuration = _ROLE_ADVICE[role], _configuration(self, role)
+        if configuration:
+            return BlindSpot(self.text, at(self.site)[0], advice, configuration)
+        if self.kind == "split":
+            advice = "Read this line yourself, or take the rows with a splitter, slice or mask."
+        elif isinstance(self.site.node, cst.Call):
+            advice = "Import what is called here by name, so that it can be followed or described."
+        else:
+            advice = "Audit the script that supplies this value."
+        return BlindSpot(self.text, at(self.site)[0], advice)
+
+
+def _configuration(gap: Gap, role: str) -> str:
+    if not all(word.isidentifier() for word in gap.callee.split(".")):
+        return ""
+    entry = f'names = [{json.dumps(gap.callee, ensure_ascii=False)}]\nrole = "{role}"'
+    if "." in gap.callee:
+        return f"[[tool.splitlint.calls]]\n{entry}"
+    if isinstance(getattr(gap.site.node, "func", None), cst.Attribute):
+        return f'[[tool.splitlint.methods]]\nof = "table"\n{entry}'
+    return ""
+
+
+def _lost_by_node(study: Study) -> dict[object, Lost]:
+    return {event.site.node: event for event in reversed(study.trace.all(Lost))}
+
+
+def _narrowing_nodes(study: Study) -> set[object]:
+    """Where any model's rows were narrowed: these calls show in the rows that they concern."""
+    rows = {e.rows for e in study.evaluations} | {a.training.rows for a in study.assessments}
+    return {part.split.site.node for each in rows for part in each.any_parts}
+
+
+def gaps_of(case: Case) -> list[Gap]:
+    return list({gap.site.node: gap for gap in _gaps(case)}.values())
+
+
+def _gaps(case: Case) -> Iterator[Gap]:
+    """Of two gaps at one place, the later says more."""
+    lost, split = case.study.ask(_lost_by_node), case.split
+    tables = [case.evaluation.data, *([case.training.features] if case.training else [])]
+    nodes = [part.split.site.node for data in tables for part in data.rows.any_parts]
+    if any(UNNAMED in data.facts for data in tables):
+        # A call that made only a column leaves no mark on the rows, so any such call may be it.
+        elsewhere = case.study.ask(_narrowing_nodes)
+        nodes += [
+            event.site.node
+            for event in lost.values()
+            if event.when < case.evaluation.when and event.site.node not in elsewhere
+        ]
+    for event in filter(None, map(lost.get, nodes)):
+        yield Gap("call", event.site, f"`{event.callee}`", event.callee)
+    for data in tables:
+        for source in (*data.rows.sources, *data.joined):
+            if source.guessed and source.site:
+                yield _origin(source, source.site, lost.get(source.site.node))
+    if split and (split.kind == "unknown" or not split.understood):
+        site = split.splitter or split.site
+        called = lost.get(site.node)
+        name = f"`{called.callee}`" if called else quoted(site.code())
+        yield Gap("split", site, name, called.callee if called else "")
+
+
+def _origin(source: Source, site: Site, lost: Lost | None) -> Gap:
+    if lost:
+        return Gap("call", site, f"`{lost.callee}`", lost.callee)
+    callee = getattr(site.node, "func", None)
+    last_name = site.file.code(callee).rpartition(".")[2] if callee else None
+    is_callee = source.label.rpartition(".")[2] == last_name
+    return Gap("origin", site, source_name(source), source.label if is_callee else "")

@@ -1,0 +1,30 @@
+"""The audit of one file, from its analysis."""
+
+from __future__ import annotations
+
+from splitlint.audit.cases import cases_of
+from splitlint.audit.designs import design_of, distinct_uses, gathered, judge
+from splitlint.audit.graph import graph_of
+from splitlint.audit.records import FileAudit
+from splitlint.audit.target import declarations
+from splitlint.base.task import Task
+from splitlint.flow.trace import Training
+from splitlint.rules.analysis import Analysis
+
+
+def has_models(analysis: Analysis) -> bool:
+    return any(study.evaluations or study.trace.all(Training) for study in analysis.studies)
+
+
+def with_answers(audit: FileAudit, analysis: Analysis, task: Task) -> FileAudit:
+    cases = cases_of(analysis)
+    judged = [judge(case, bool(audit.problems)) for case in cases if case.is_judged]
+    groups = gathered(judged)
+    spots = {gap.spot() for gap in {gap for each in judged for gap in each.gaps}}
+    return audit._replace(
+        designs=tuple(map(design_of, groups)),
+        other_uses=distinct_uses(case for case in cases if not case.is_judged),
+        blind_spots=tuple(sorted(spots, key=lambda spot: (spot.location, spot))),
+        declarations=tuple(declarations([each.case for each in judged], task)),
+        graph=graph_of(groups),
+    )

@@ -1,0 +1,240 @@
+"""The flow of rows through one program, with what is alike drawn once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
+
+from splitlint.audit.assessing import CHOICES, deciding
+from splitlint.audit.cases import Case, fault, part_shape
+from splitlint.audit.designs import Judged, merged
+from splitlint.audit.naming import (
+    at,
+    listed,
+    rows_name,
+    source_key,
+    source_name,
+    split_manner,
+    split_name,
+    step_name,
+)
+from splitlint.audit.records import Edge, Graph, Node, NodeKind, Point, Verdict, worst
+from splitlint.audit.splitting import is_followed
+from splitlint.flow.data import Copies
+from splitlint.flow.facts import LookAhead
+from splitlint.flow.rows import Rows, Split
+from splitlint.flow.trace import Choice, Training
+from splitlint.output.text import counted
+from splitlint.rules.wording import quoted, subject
+
+_MOST_SOURCES = 3
+_NOUNS = {"step": "step", "call": "call", "model": "model", "source": "source"}
+
+
+class _Box:
+    def __init__(self, kind: NodeKind) -> None:
+        self.kind = kind
+        self.names: dict[str, None] = {}
+        self.details: dict[str, None] = {}
+        self.points: dict[Point, None] = {}
+        self.next: dict[_Box, str] = {}  # With the edge's label.
+
+    def node(self) -> Node:
+        points = merged(("", point) for point in self.points)
+        verdict: Verdict | None = worst(point.verdict for point in points)
+        if verdict == "sound" and self.kind not in ("step", "score"):
+            verdict = None  # Only the answers can clear a source, a split or a model.
+        title, detail = listed(self.names), listed(self.details, most=1)
+        if len(self.names) > 1 and self.kind in _NOUNS:
+            title, detail = counted(len(self.names), _NOUNS[self.kind]), ", ".join(self.names)
+        return Node(self.kind, title.replace("`", ""), detail.replace("`", ""), verdict, points)
+
+    def reaches(self, other: _Box) -> bool:
+        return other in _downstream([self], lambda box: box.next)
+
+
+class _Drawing:
+    def __init__(self) -> None:
+        self.boxes: dict[Hashable, _Box] = {}
+        self.leaking: set[tuple[_Box, _Box]] = set()
+
+    def box(self, kind: NodeKind, key: Hashable, name: str, detail: str, *points: Point) -> _Box:
+        box = self.boxes.setdefault((kind, key), _Box(kind))
+        box.names[name] = box.details[detail] = None
+        box.points.update(dict.fromkeys(points))
+        return box
+
+    def graph(self) -> Graph:
+        index = {box: number for number, box in enumerate(self.boxes.values())}
+        edges = (
+            Edge(index[start], index[end], label.replace("`", ""), (start, end) in self.leaking)
+            for start in index
+            for end, label in start.next.items()
+        )
+        return Graph(tuple(box.node() for box in index), tuple(edges))
+
+
+class _Path:
+    """Draws one score's way from its sources."""
+
+    def __init__(self, drawing: _Drawing, judged: Judged, design: int) -> None:
+        self.drawing, self.judged, self.design = drawing, judged, design
+        self.case: Case = judged.case
+        self.edges: dict[tuple[_Box, _Box], str] = {}
+        self.culprits: list[_Box] = []
+
+    def draw(self) -> None:
+        case, score = self.case, self._score()
+        model = self._model()
+        self.edges[model, score] = ""
+        scored = [[*chain, score] for chain in self._chains(case.rows)]
+        trained = [[*c, model] for c in self._chains(case.training.rows)] if case.training else []
+        for chain in (*trained, *scored):
+            for start, end in pairwise(chain):
+                self.edges[start, end] = case.use.rows if end is score else ""
+        self._steps([*trained, *scored], model)
+        for choice in deciding(case):
+            self._choice(choice, score)
+        self._commit()
+
+    def _blamed(self, box: _Box, points: Iterable[Point]) -> _Box:
+        for point in points:
+            box.points[point] = None
+            if point.verdict == "leaking":
+                self.culprits.append(box)
+        return box
+
+    def _faults(self, kind: type, node: object = None) -> list[Point]:
+        return [
+            fault(each)
+            for each in self.case.diagnoses
+            if isinstance(culprit := each.cause.culprit, kind)
+            and node in (None, getattr(culprit, "site", each.site).node)
+        ]
+
+    def _score(self) -> _Box:
+        use, meaning = self.case.use, self.judged.answers[-1].points[0]
+        point = meaning._replace(locations=(use.location,))
+        return self.drawing.box(
+            "score",
+            self.design,
+            f"Score {self.design + 1}",
+            ", ".join(use.metrics[:1]) or "predictions",
+            point,
+        )
+
+    def _model(self) -> _Box:
+        training, name = self.case.training, self.case.use.model
+        if training is None:
+            point = Point(
+                "unknown", f"The training of `{name}` was not seen.", (self.case.use.location,)
+            )
+            return self.drawing.box("model", None, name, "training not seen", point)
+        rows = rows_name(training.rows)
+        point = Point("sound", f"`{name}` is trained on {rows}.", at(training.site))
+        box = self.drawing.box("model", self.design, name, f"on {rows}", point)
+        return self._blamed(box, self._faults(Training))
+
+    def _chains(self, rows: Rows) -> list[list[_Box]]:
+        """For each piece of the rows, its source and the splits that it went through."""
+        case = self.case
+        keys = frozenset(map(source_key, rows.sources))
+        pieces = [(piece.source, case.shown_parts(piece)) for piece in rows.pieces]
+        before = defaultdict(set)
+        for source, parts in pieces:
+            for depth, part in enumerate(parts):
+                before[part].add((source_key(source), *map(part_shape, parts[:depth])))
+        chains = []
+        for source, parts in pieces:
+            name = source_name(source)
+            point = Point("sound", f"Rows come from {name}.", at(source.site))
+            if source.guessed:
+                point = point._replace(verdict="unknown", text=f"The origin of {name} is unknown.")
+            key = keys if len(keys) > _MOST_SOURCES else source_key(source)
+            detail = "origin unknown" if source.guessed else ""
+            splits = [self._split(part.split, frozenset(before[part])) for part in parts]
+            chains.append([self.drawing.box("source", key, name, detail, point), *splits])
+        return chains
+
+    def _split(self, split: Split, before: Hashable) -> _Box:
+        name, manner = split_name(split), split_manner(split)
+        verdict: Verdict = "sound" if is_followed(split) else "unknown"
+        point = Point(verdict, f"{name.capitalize()}, {manner}.", at(split.site))
+        box = self.drawing.box("split", (name, manner, before), name, manner, point)
+        return self._blamed(box, self._faults(Split, split.site.node))
+
+    def _steps(self, chains: list[list[_Box]], model: _Box) -> None:
+        """Puts each step after the rows that it saw, in place of the edge that led on from them."""
+        case = self.case
+        whole = Rows.stacked([Rows.of(source) for source in case.rows.sources])
+        steps: list[tuple[NodeKind, Rows, str, str, Point]] = [
+            ("step", step.rows, step_name(step), f"from {rows_name(step.rows)}", point)
+            for step, point in self.judged.steps
+        ]
+        for each in case.diagnoses:
+            if isinstance(culprit := each.cause.culprit, Copies):
+                steps.append(("step", culprit.rows, subject(each.site), "resamples", fault(each)))
+            elif isinstance(culprit, LookAhead):
+                name = quoted(each.site.code())
+                steps.append(("step", whole, name, "reads later rows", fault(each)))
+        for gap in self.judged.gaps:
+            if gap.kind == "call":
+                point = Point("unknown", gap.text, at(gap.site))
+                steps.append(("call", whole, gap.name, "not followed", point))
+        onward = {start: end for chain in reversed(chains) for start, end in pairwise(chain)}
+        chains_of = {rows: self._chains(rows) for rows in dict.fromkeys(s[1] for s in steps)}
+        bypassed: set[tuple[_Box, _Box]] = set()
+        for kind, rows, name, detail, point in steps:
+            ends = list(dict.fromkeys(chain[-1] for chain in chains_of[rows]))
+            after = next((onward[end] for end in ends if end in onward), model)
+            if any(chain[-1] is not chain[0] and after in chain for chain in chains_of[rows]):
+                after = model
+            if after.kind == "score":
+                after = model
+            key = (frozenset(ends), after, point.verdict)
+            box = self._blamed(self.drawing.box(kind, key, name, detail), [point])
+            for chain in chains_of[rows]:
+                for edge in pairwise([*chain, box, after]):
+                    self.edges.setdefault(edge, "")
+            bypassed.update((end, after) for end in ends)
+        for edge in bypassed:
+            self.edges.pop(edge, None)
+
+    def _choice(self, choice: Choice, score: _Box) -> None:
+        point = Point("sound", f"The score {CHOICES[choice.how]}.", at(choice.site))
+        detail = quoted(choice.site.code())
+        box = self.drawing.box("choice", score, CHOICES[choice.how], detail, point)
+        self._blamed(box, self._faults(Choice, choice.site.node))
+        self.edges[score, box] = ""
+
+    def _commit(self) -> None:
+        onward = defaultdict(list)
+        for (start, end), label in self.edges.items():
+            # Folding what is alike could otherwise close a circle.
+            if end in start.next or not end.reaches(start):
+                start.next.setdefault(end, label)
+                onward[start].append(end)
+        tainted = _downstream(self.culprits, onward.__getitem__)
+        self.drawing.leaking.update(
+            (start, end)
+            for start, end in self.edges
+            if (end in self.culprits if end.kind == "choice" else start in tainted)
+        )
+
+
+def _downstream(starts: list[_Box], onward: Callable[[_Box], Iterable[_Box]]) -> set[_Box]:
+    found, pending = set(starts), list(starts)
+    while pending:
+        fresh = set(onward(pending.pop())) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+def graph_of(groups: list[list[Judged]]) -> Graph:
+    drawing = _Drawing()
+    for design, group in enumerate(groups):
+        for judged in group:
+            _Path(drawing, judged, design).draw()
+    return drawing.graph()

@@ -1,0 +1,50 @@
+"""Each step that shaped a model's inputs, and the rows that it learned from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from splitlint.audit.cases import Case, fault
+from splitlint.audit.naming import at, rows_name, step_name
+from splitlint.audit.records import Point
+from splitlint.flow.relations import relation
+from splitlint.flow.rows import Rows
+from splitlint.flow.trace import Learn, in_order
+from splitlint.rules.learned_steps import saw_labels
+
+
+def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
+    facts = case.evaluation.data.facts
+    if case.assessment:
+        facts |= case.assessment.trained_on
+    blamed = {each.site.node: each for each in case.diagnoses if each.code.startswith("SPL1")}
+    seen = set()
+    stands = cache(lambda rows: relation(rows, case.rows))
+    for step in in_order(Learn, facts):
+        key: tuple[object, Rows] = (step.site.node, step.rows)
+        if key in seen:
+            continue
+        seen.add(key)
+        between = stands(step.rows)
+        if between != "apart" and (diagnosis := blamed.get(step.site.node)):
+            yield step, fault(diagnosis)
+            continue
+        text = f"{step_name(step)} learns from {rows_name(step.rows)}"
+        if between == "apart":
+            point = Point("sound", f"{text} only.")
+        elif between == "unknown":
+            point = Point("unknown", f"{text}, which may include scored rows.")
+        elif excuse := _excuse(case, step):
+            point = Point("sound", f"{text}, {excuse}.")
+        else:
+            point = Point("unknown", f"{text}, including the rows that are scored.")
+        yield step, point._replace(locations=at(step.site))
+
+
+def _excuse(case: Case, step: Learn) -> str:
+    if case.split and case.split.key and case.split.key in step.by:
+        return f"within each `{case.split.key}`, which is on one side"
+    if case.study.task.transductive and case.assessment and not saw_labels(step, case.assessment):
+        return "without labels, as a transductive task allows"
+    return ""

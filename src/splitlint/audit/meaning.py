@@ -1,0 +1,79 @@
+"""One sentence on what a score estimates, and what it does not."""
+
+from __future__ import annotations
+
+from splitlint.audit.assessing import deciding
+from splitlint.audit.cases import Case
+from splitlint.audit.naming import listed, source_name
+from splitlint.audit.records import Answer, Point, worst
+from splitlint.audit.splitting import is_followed, is_in_time
+from splitlint.audit.target import is_firm, new_ones
+from splitlint.rules.targets import shown
+
+# By prefix of the rule's code; the longest decides. A wrong order or unit changes what the score
+# estimates, and does not spoil it for that.
+_SPOILERS = {
+    "SPL1": "a learned step saw the scored rows",
+    "SPL104": "a step is fitted again on the scored rows",
+    "SPL2": "the model saw the scored rows or their copies",
+    "SPL204": "the scored rows were resampled",
+    "SPL304": "a feature reads later rows",
+    "SPL305": "training labels reach into the scored period",
+    "SPL5": "the scored rows also decide a choice",
+    "SPL506": "unsteady candidates are favoured",
+    "SPL6": "a feature gives the answer away",
+    "SPL603": "a feature is not known in time",
+}
+_DOUBTS = {
+    "target": "the target",
+    "split": "the split",
+    "learned-steps": "the learned steps",
+    "final-assessment": "the use of these rows",
+}
+
+
+def meaning(case: Case, answers: list[Answer]) -> Point:
+    verdict = worst(answer.verdict for answer in answers)
+    if case.kind == "training-score" or (case.assessment and not case.assessment.is_held_out):
+        text = "Measures the fit to rows that the model was trained on, at least in part; says "
+        return Point(verdict, f"{text}nothing about unseen rows.")
+    population, limits = _scope(case)
+    codes = (each.code for each in case.diagnoses if each.confidence != "low")
+    spoilers = [why for code in codes if (why := _SPOILERS.get(code) or _SPOILERS.get(code[:4]))]
+    doubts = [_DOUBTS[each.question] for each in answers[1:] if each.verdict == "unknown"]
+    subject = "performance" if case.evaluation.scores else "performance, if it is scored,"
+    if spoilers:
+        text = f"Not a fair estimate of {subject} on {population}, as {listed(spoilers)}"
+    elif deciding(case):
+        text = f"Serves to choose among candidates on {population}, and flatters the winner"
+    elif doubts:
+        text = f"May estimate {subject} on {population}, but {listed(doubts)} could not be cleared"
+    else:
+        text = f"Estimates {subject} on {population}"
+    return Point(
+        verdict, f"{text}; says nothing about {listed(limits, 'or')}." if limits else f"{text}."
+    )
+
+
+def _scope(case: Case) -> tuple[str, list[str]]:
+    """The rows that the score stands for, and those that it does not."""
+    split, entity = case.split, case.entity
+    table = listed(map(source_name, case.rows.sources))
+    if split is None or not is_followed(split):
+        return f"rows like those scored, from {table}", []
+    is_later, is_grouped = is_in_time(case), split.key is not None
+    columns = case.study.task.entity_columns or ((entity.column,) if entity else ())
+    if is_grouped:
+        population = f"{new_ones(split.key)} like those in {table}"
+    elif is_later:
+        population = f"later rows of {table}"
+    elif split.by_chance:
+        population = f"random rows of {table}"
+    elif split.kind == "mask":
+        population = f"the rows of {table} that meet a condition"
+    else:
+        population = f"a run of rows of {table}, which need not be the latest"
+    if entity and entity.column and is_firm(entity) and split.by_chance and not is_grouped:
+        population += f" whose {shown(entity.column)} was already seen"
+    limits = [] if is_grouped else [new_ones(*columns)]
+    return population, limits if is_later else [*limits, "later dates"]

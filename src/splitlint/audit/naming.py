@@ -1,0 +1,121 @@
+"""What to call the things of a trace, and where they stand."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+import libcst as cst
+
+from splitlint.base.findings import Location
+from splitlint.flow.rows import Rows, Source, Split
+from splitlint.flow.sites import Site
+from splitlint.flow.trace import Evaluation, Learn
+from splitlint.flow.values import GAP
+from splitlint.rules.wording import called, quoted, subject
+
+_ORDERS = {
+    "as-read": "in the order read",
+    "ascending": "oldest first",
+    "descending": "newest first",
+    "other-key": "sorted, but not by time",
+}
+
+
+def at(*sites: Site | None) -> tuple[Location, ...]:
+    return tuple(site.file.locate(site.node) for site in sites if site)
+
+
+def listed(names: Iterable[str], joiner: str = "and", most: int = 3) -> str:
+    names = list(dict.fromkeys(names))
+    if len(names) > most + 1:
+        names[most:] = [f"{len(names) - most} more"]
+    return f" {joiner} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def callee(site: Site) -> str:
+    """The last name of what is called here, or "" if this is no call."""
+    function = site.node.func if isinstance(site.node, cst.Call) else None
+    function = function.attr if isinstance(function, cst.Attribute) else function
+    return function.value if isinstance(function, cst.Name) else ""
+
+
+def model_name(evaluation: Evaluation) -> str:
+    if not evaluation.trainings:
+        return evaluation.site.subject()
+    training = evaluation.trainings[-1]
+    made = training.made_at
+    if made and made.node is not training.site.node:
+        return callee(made) or training.name
+    return training.site.subject()
+
+
+def metric_names(evaluation: Evaluation) -> list[str]:
+    if evaluation.is_monitoring:
+        return ["validation score"]
+    return [callee(score.site) or "computed score" for score in evaluation.scores]
+
+
+def step_name(step: Learn) -> str:
+    if step.kind == "statistic" or step.made_at is None:
+        return quoted(step.site.code())
+    if step.made_at.node is step.site.node:
+        return subject(step.site) if step.name.startswith("fit") else f"`{step.name}`"
+    return f"`{callee(step.made_at) or step.name}`"
+
+
+def source_name(source: Source) -> str:
+    label = source.label.replace("\\", "/").rstrip("/").rpartition("/")[2].replace(GAP, "*")
+    names = [label, *source.names] if label.strip("*") else source.names
+    if name := next(filter(None, names), None):
+        return f"`{name}`"
+    return quoted(source.site.code()) if source.site else "an unnamed table"
+
+
+def source_key(source: Source) -> Hashable:
+    """Equal for the reads of one file, and for the turns of a loop."""
+    if source.label and not source.guessed:
+        return source.label
+    return source.site and source.site.node, source_name(source)
+
+
+def rows_name(rows: Rows) -> str:
+    """The variable that holds the rows, else where they come from."""
+    sources = listed(map(source_name, rows.sources))
+    parts = [part for part in rows.any_parts if part.split.kind not in ("item", "unknown")]
+    if not parts:
+        return f"all rows of {sources}" if not rows.any_parts else f"rows of {sources}"
+    if len(rows.pieces) > 1 and not set(parts) <= set(rows.parts):
+        return listed(rows_name(Rows((piece,))) for piece in rows.pieces)
+    if parts[-1].split.is_fold and isinstance(parts[-1].side, int):
+        return "the held-out fold" if parts[-1].side else "the training folds"
+    return called(rows, f"a part of {sources}")
+
+
+def unit(split: Split) -> str:
+    if split.key is None:
+        return "row by row"
+    return f"by `{split.key}`" if split.key else "by group"
+
+
+def split_name(split: Split) -> str:
+    if not split.understood or split.kind == "unknown":
+        return "split by an unknown rule"
+    if split.kind == "forward":
+        return "forward folds"
+    if split.is_fold:
+        return "search folds" if split.tunes else "folds"
+    if split.by_chance:
+        return "random split"
+    if split.kind == "mask":
+        return "split by date" if split.by_time else "split by condition"
+    return "split by position"
+
+
+def split_manner(split: Split) -> str:
+    """The unit of a split and, where it matters, the order of the rows."""
+    if not split.understood or split.kind == "unknown":
+        return "unit and order unknown"
+    if split.kind in ("position", "forward") and not split.by_chance:
+        order = _ORDERS.get(split.data.order.kind, "shuffled")
+        return order if split.key is None else f"{unit(split)}, {order}"
+    return unit(split)

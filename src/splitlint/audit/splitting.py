@@ -1,0 +1,96 @@
+"""Whether a split keeps the rows apart, and suits the target in time and in entities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.audit.cases import Case
+from splitlint.audit.naming import at, listed, rows_name, split_manner, split_name
+from splitlint.audit.records import Point
+from splitlint.audit.target import is_firm
+from splitlint.flow.relations import relation
+from splitlint.flow.rows import Split
+from splitlint.rules.evidence import DECLARED
+from splitlint.rules.targets import shown
+
+_TIME_RULES = ("SPL301", "SPL302", "SPL303", "SPL305")
+
+
+def is_followed(split: Split) -> bool:
+    return split.understood and split.kind != "unknown"
+
+
+def is_in_time(case: Case) -> bool:
+    """Whether the held-out rows are known to be the later ones."""
+    split = case.split
+    if split is None or not is_followed(split) or case.faults("SPL303"):
+        return False
+    is_cut = split.kind in ("position", "forward")
+    return split.by_time or (is_cut and split.data.order.kind in ("ascending", "descending"))
+
+
+def split_points(case: Case) -> Iterator[Point]:
+    overlaps = case.faults("SPL2")
+    if case.training is None:
+        text = "The model's training was not seen, so it may have been trained on these rows."
+        yield Point("unknown", text, at(case.evaluation.site))
+        return
+    yield from overlaps or [_separation(case, rows_name(case.training.rows))]
+    for topic, faults, judge in (
+        ("Time", case.faults(*_TIME_RULES), _time),
+        ("Entities", case.faults("SPL4"), _entities),
+    ):
+        for point in faults or ([judge(case)] if case.kind != "training-score" else []):
+            yield point._replace(text=f"{topic}: {point.text[0].lower()}{point.text[1:]}")
+
+
+def _separation(case: Case, trained: str) -> Point:
+    assert case.training
+    split, held_out = case.split, case.use.rows
+    between = relation(case.training.rows, case.rows)
+    if between == "overlapping":
+        text = f"The model is scored on {held_out}, and was trained on some of those rows."
+        return Point("leaking", text, at(case.training.site, case.evaluation.site))
+    if split is None:
+        sites = (source.site for source in case.rows.sources)
+        text = f"No split in the code keeps {held_out} apart from {trained}; they may share rows."
+        return Point("unknown", text, at(*sites))
+    manner = f"{split_name(split).capitalize()}, {split_manner(split)}"
+    if between == "apart" and is_followed(split):
+        return Point("sound", f"{manner}: no row is on both sides.", at(split.site))
+    return Point("unknown", f"{manner}: a row may be on both sides.", at(split.site))
+
+
+def _time(case: Case) -> Point:
+    split = case.split
+    if case.time is None:
+        if case.study.task.predicts:
+            return Point("sound", "The declared target needs no order.")
+        if split and is_followed(split):
+            return Point("sound", "The code shows no order in time for the split to respect.")
+    elif split and is_in_time(case):
+        where = at(split.site, split.data.order.site)
+        return Point("sound", "The held-out rows come after the training rows.", where)
+    return Point("unknown", "Whether the held-out rows are the later ones is unknown.")
+
+
+def _entities(case: Case) -> Point:
+    split, task, entity = case.split, case.study.task, case.entity
+    if task.predicts and "new-entities" not in task.predicts:
+        return Point("sound", "The declared target allows an entity on both sides.")
+    wanted = task.entity_columns or ((entity.column,) if entity and is_firm(entity) else ())
+    if split and is_followed(split):
+        key, where = split.key, at(split.site)
+        if key is not None and set(wanted) <= {key, ""}:
+            return Point("sound", f"Each {f'`{key}`' if key else 'group'} is on one side.", where)
+        is_aim = "new-entities" in task.predicts or (entity and entity.reason == DECLARED)
+        if is_firm(case.time) and is_in_time(case) and not is_aim:
+            return Point("sound", "The future of known entities needs no grouping.")
+        if entity is None and wanted:
+            return Point("sound", f"Each {listed(map(shown, wanted))} has one row.", where)
+        if entity is None and not is_aim:
+            return Point("sound", "The code shows no entity with several rows.")
+    names = [shown(name) for name in wanted or [entity.column if entity else ""] if name]
+    return Point(
+        "unknown", f"Whether one {listed(names, 'or') or 'entity'} is on both sides is unknown."
+    )
