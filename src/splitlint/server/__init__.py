@@ -1,0 +1,1 @@
+"""The language server. Only `splitlint server` imports this package, and with it pygls."""

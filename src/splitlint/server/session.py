@@ -1,0 +1,115 @@
+"""Keeps the open buffers, and decides when each is checked."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from splitlint.server.analyst import Analyst
+from splitlint.server.board import Board, Moment
+from splitlint.server.buffers import Buffer
+
+_DEBOUNCE_SECONDS = 0.05
+_PAUSE_SECONDS = 1.0
+# Where indexing the project takes longer than this, it waits for a save instead of a pause.
+_CHEAP_SECONDS = 0.5
+
+
+class Session:
+    """Lives on the event loop. `publish` is called whenever the board may have changed."""
+
+    def __init__(self, publish: Callable[[], None]) -> None:
+        self.buffers: Mapping[Path, Buffer] = {}  # Replaced, never changed: a check holds on to it.
+        self.board = Board()
+        self._publish = publish
+        self._analyst = Analyst()
+        self._typed_in: Path | None = None
+        self._queue: dict[Path, Moment] = {}
+        self._unsettled: set[Path] = set()
+        self._one_check = asyncio.Lock()
+        self._timers: dict[Callable[[], None], asyncio.TimerHandle] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def open(self, buffer: Buffer) -> None:
+        self.board.forget(buffer.path)
+        self.buffers = {**self.buffers, buffer.path: buffer}
+        self._analyst = Analyst()
+        if not os.path.exists(buffer.path):  # noqa: PTH110
+            self.refresh()  # It may be the module that an import has been missing.
+        self._enqueue([buffer.path, *self.board.readers_of(buffer.path)], Moment.QUIET)
+
+    def edit(self, buffer: Buffer) -> None:
+        path = buffer.path
+        self.board.follow(self.buffers[path], buffer)
+        self.buffers = {**self.buffers, path: buffer}
+        if self._typed_in not in (None, path):
+            self._analyst = Analyst()
+        self._typed_in = path
+        affected = [path, *self.board.readers_of(path)]
+        self._unsettled.update(affected)
+        self._enqueue(affected, Moment.TYPING)
+        self._after(_PAUSE_SECONDS, self._settle)
+
+    def save(self, path: Path) -> None:
+        self.refresh()
+        self._enqueue([path], Moment.SAVED)
+
+    def close(self, path: Path) -> None:
+        self.buffers = {other: buffer for other, buffer in self.buffers.items() if other != path}
+        self.board.forget(path)
+        self._queue.pop(path, None)
+        self._analyst = Analyst()
+        self._enqueue(self.board.readers_of(path), Moment.QUIET)
+        self._publish()
+
+    def refresh(self) -> None:
+        """Checks every open file again, because something on disk may have changed."""
+        self._analyst = Analyst()
+        self._queue = dict.fromkeys(self.buffers, Moment.QUIET) | self._queue
+        self._after(_DEBOUNCE_SECONDS, self._start)
+
+    def stop(self) -> None:
+        """With nothing queued, the check that is under way is dropped as it ends."""
+        self._queue.clear()
+        for timer in self._timers.values():
+            timer.cancel()
+
+    async def catch_up(self) -> None:
+        """Returns once the board holds a check of every buffer's present text."""
+        async with self._one_check:
+            while self._queue:
+                path = next(iter(self._queue))
+                buffers, analyst = self.buffers, self._analyst
+                outcome = await asyncio.to_thread(analyst.check, path, buffers)
+                if buffers is self.buffers and analyst is self._analyst and path in self._queue:
+                    self.board.accept(path, outcome, self._queue.pop(path))
+                    self._publish()
+                # Trees and traces are full of cycles, and the command collects only rarely.
+                gc.collect()
+
+    def _settle(self) -> None:
+        if self._analyst.slowest_seconds < _CHEAP_SECONDS:
+            self._analyst = Analyst()
+        typed_first = sorted(self._unsettled, key=lambda path: path != self._typed_in)
+        self._unsettled.clear()
+        self._enqueue(typed_first, Moment.QUIET)
+
+    def _enqueue(self, paths: Iterable[Path], moment: Moment) -> None:
+        """These go first, in this order."""
+        urgent = {path: moment for path in paths if path in self.buffers}
+        self._queue = urgent | self._queue | urgent
+        self._after(_DEBOUNCE_SECONDS, self._start)
+
+    def _after(self, seconds: float, action: Callable[[], None]) -> None:
+        """Asking again for the same action puts it off."""
+        if timer := self._timers.get(action):
+            timer.cancel()
+        self._timers[action] = asyncio.get_running_loop().call_later(seconds, action)
+
+    def _start(self) -> None:
+        task = asyncio.create_task(self.catch_up())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
