@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from splitlint.flow.facts import (
     NO_FACTS,
+    SUMMARISED,
     UNNAMED,
     Evidence,
     Facts,
@@ -84,6 +85,8 @@ class Data(NamedTuple):
     def column_facts(self, name: str) -> Facts:
         if name in self.columns:
             return self.columns[name]
+        if self.rest is not None and SUMMARISED in self.rest:
+            return self.rest
         if self.rest is not None:
             tables = frozenset(fact for fact in self.rest if isinstance(fact, Source))
             return self.rest - tables - {UNNAMED} | {Origin(name, 0, tables)}

@@ -29,6 +29,8 @@ class Origin(NamedTuple):
 UNNAMED = Origin("")
 
 
+# The values sum up other rows, and are no longer a column of the table that was read.
+SUMMARISED = "sums up other rows"
 # Keeps a value that has no other facts from being taken for data.
 NO_ROWS = "holds no rows"
 

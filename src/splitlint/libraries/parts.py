@@ -20,7 +20,7 @@ _REVERSED = {"ascending": "descending", "descending": "ascending"}
 
 def positions(site: Site) -> Data:
     """Row numbers that belong to no table yet."""
-    return Data(Rows.of(Source(site, "positions")), {}, None, form="positions")
+    return Data(Rows.of(Source(site, numbers_rows=True)), {}, None, form="positions")
 
 
 def length(data: Data) -> Amount:
@@ -176,7 +176,7 @@ def shuffled(context: Context, data: Data, seed: Value | None, site: Site) -> Da
 def _is_plain_cut(part: Part) -> bool:
     """Whether it is a slice of row numbers in their natural order."""
     cut = part.split.data
-    is_numbers = cut.rows.pieces[0].source.label == "positions" and cut.order.site is None
+    is_numbers = cut.rows.pieces[0].source.numbers_rows and cut.order.site is None
     return part.split.kind == "position" and is_numbers and not cut.rows.any_parts
 
 

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, Written, of_type, without
+from splitlint.flow.facts import (
+    NO_FACTS,
+    SUMMARISED,
+    UNNAMED,
+    Facts,
+    Origin,
+    Written,
+    of_type,
+    without,
+)
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
@@ -67,7 +76,7 @@ def with_columns(
             facts |= data.column_facts(name)
         if stored.rest is not None and not is_matched:
             facts = stored.blurred_facts()
-        facts = without(facts, Written) | {Written(site, name)}
+        facts = without(facts, Written) - {SUMMARISED} | {Written(site, name)}
         data = data.setting(name, facts if of_type(Origin, facts) else facts | {Origin(name)})
     if is_complete and names:
         return data

@@ -36,14 +36,20 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
             return None
     elif split.key is not None:
         found = [each for each in found if _is_parent(each, split.key, assessment)]
-    elif split.data.rows.pieces[0].source not in (*assessment.training.features.tables, None):
-        found = found if split.data.form == "positions" else []
+    elif not _deals_own_rows(split, assessment):
+        return None
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
     if best and in_time and in_time.confidence != "low" and not study.task.predicts:
         is_of_people = words.is_individual(best.column) or assessment.data.is_windows
         return best if is_of_people or best.reason == DECLARED else best._replace(confidence="low")
     return best
+
+
+def _deals_own_rows(split: Split, assessment: Assessment) -> bool:
+    """Whether it dealt these rows or their numbers, and not those of some other table."""
+    source = split.data.rows.pieces[0].source
+    return source.numbers_rows or source in assessment.training.features.tables
 
 
 def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:

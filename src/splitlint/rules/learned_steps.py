@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from splitlint.base.findings import Confidence, Severity
 from splitlint.flow.facts import Origin, of_type
-from splitlint.flow.relations import overlap
+from splitlint.flow.relations import contains, overlap
 from splitlint.flow.trace import Learn, in_order
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.held_out_in_training import offending_trainings
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, quoted, split_notes, subject
 
@@ -61,7 +62,9 @@ class Leak(NamedTuple):
 
 def leaks(study: Study) -> list[Leak]:
     by_site: dict[object, dict[Mistake, Leak]] = {}
-    for assessment in study.held_out:
+    # Rows that were set aside assess the model even where another mistake trains on them.
+    spoilt = [each for each in study.assessments if _overlaps_in_part(each)]
+    for assessment in [*study.held_out, *spoilt]:
         if assessment.only_tunes and not assessment.is_scored:
             continue
         for step in in_order(Learn, assessment.trained_on | assessment.data.facts):
@@ -69,6 +72,14 @@ def leaks(study: Study) -> list[Leak]:
                 found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
                 found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
     return [_one_cause(found) for found in by_site.values()]
+
+
+def _overlaps_in_part(assessment: Assessment) -> bool:
+    return (
+        bool(offending_trainings(assessment))
+        and not assessment.is_held_out
+        and not contains(assessment.training.rows, assessment.rows)
+    )
 
 
 def _one_cause(found: dict[Mistake, Leak]) -> Leak:
@@ -86,6 +97,8 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
         return None  # Each group is wholly on one side, and learned from itself alone.
     if study.task.transductive and not saw_labels(step, assessment):
         return None
+    if not assessment.is_held_out and contains(assessment.training.rows, step.rows):
+        return None  # It learned from the training rows alone; those are the fault.
     if step in assessment.trained_on and overlap(step.rows, assessment.training.rows):
         return "outside-folds" if assessment.is_fold else "before-split"
     if step.kind == "model" and step not in assessment.trained_on:

@@ -1,21 +1,26 @@
 """One handler for each role of `rules/libraries/all-roles.toml`. Importing registers them."""
 
 from splitlint.libraries.roles import (  # noqa: F401
+    backtesting,
+    batches,
     choosing,
     columns,
     elementwise,
+    expressions,
     files,
     grouping,
     joining,
     metrics,
     models,
     networks,
+    objects,
     ordering,
     random,
     sampling,
     splitting,
     statistics,
     timeseries,
+    trainers,
     transformers,
     validation,
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import AS_READ, Data, Order
-from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Origin, only, without
+from splitlint.flow.facts import NO_FACTS, SUMMARISED, Evidence, Facts, Origin, only, without
 from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.rows import Rows, Source
@@ -48,7 +48,8 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
     """New rows, one a group. Joined back to the old rows, they bring what they learned."""
     keys, site = data.by or (), invocation.site
     source = Source(site, key=keys[0] if len(keys) == 1 else None)
-    summary = data.influenced(learned | data.by_facts if data.rest is None else learned)
+    summary = data.changing(lambda facts: without(facts, Origin, Source) | {SUMMARISED})
+    summary = summary.influenced(learned | data.by_facts)
     if data.form == "frame":
         for key in keys:
             summary = summary.setting(key, frozenset({Origin(key)}))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
-from splitlint.flow.facts import Evidence, Origin
+from splitlint.flow.facts import Evidence, Noise, Origin
 from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
 from splitlint.flow.values import (
     NONE,
@@ -29,7 +29,6 @@ from splitlint.libraries.parts import (
     key_column,
     opposite,
     positions,
-    seed_family,
     shuffled,
     take_mask,
     take_span,
@@ -47,24 +46,31 @@ def sample(invocation: Invocation) -> Value | None:
         data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
     if data is None:
         return None
-    seed, size = invocation.given("seed"), invocation.given("size")
     if isinstance(subject, Seq) and not subject.facts():  # A draw from a few labels, for each row.
-        noise = invocation.context.machine.call(Unknown(qualified="random.random"), invocation.call)
-        draws = data.series(noise.facts())
+        draws = data.series(frozenset({Noise(site)}))
         return Table(draws._replace(mask=(Part(Split("random", site, data, object()), TRAIN),)))
-    if invocation.constant("replace") and (invocation.given("replace") or not size or data.copies):
-        others = [Table(copied(d, invocation)) for d in tables_in(invocation.call.args[1:])]
-        result = Table(copied(data, invocation))
-        return Seq([result, *others]) if others and invocation.receiver is None else result
-    if invocation.constant("fraction") == 1:
-        return Table(shuffled(invocation.context, data, seed, site))
-    family = seed_family(invocation.context, seed)
-    amount = key_of(size or invocation.given("fraction") or NONE)
-    axis = (family, data.rows, amount) if family else object()
-    split = Split("random", site, data, axis, family, key_column(data))
-    if data.by is not None:
-        data = data._replace(by=None)
-    return Table(shuffled(invocation.context, data.taking(Part(split, TRAIN)), seed, site))
+    siblings = tables_in(invocation.call.args[1:]) if invocation.receiver is None else []
+    results = [Table(each) for each in _drawn(invocation, [data, *siblings])]
+    return Seq(results) if siblings and not invocation.has("or-count") else results[0]
+
+
+def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
+    """The same draw from each table."""
+    context, site, first = invocation.context, invocation.site, tables[0]
+    seed, size = invocation.given("seed"), invocation.given("size")
+    # A few row numbers are drawn to split, even where the default lets one come twice.
+    draws_numbers = invocation.has("or-count") and not invocation.given("replace")
+    is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)
+    if invocation.constant("replace") and (is_whole or not draws_numbers):
+        return [copied(data, invocation) for data in tables]
+    order = shuffled(context, first, seed, site).order
+    if invocation.constant("fraction") != 1:
+        family = order.token if isinstance(order.token, tuple) else None
+        amount = key_of(size or invocation.given("fraction") or NONE)
+        split = Split("random", site, first, (order.token, first.rows, amount), family)
+        split.key = key_column(first)
+        tables = [data.taking(Part(split, TRAIN)) for data in tables]
+    return [data._replace(order=order, by=None) for data in tables]
 
 
 def copied(data: Data, invocation: Invocation, *, adds_rows: bool = True) -> Data:
