@@ -25,8 +25,8 @@ def checked_entries(table: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def _check(entry: Mapping[str, Any], section: str, roles: Mapping[str, Any]) -> None:
-    shared = ("names", "role", "parameters", "arguments", "defaults", "traits")
-    keys = (*shared, "module", "interface") if section == "calls" else (*shared, "of")
+    shared = ("names", "role", "parameters", "arguments", "defaults", "traits", "interface")
+    keys = (*shared, "module" if section == "calls" else "of")
     for key in entry:
         _one_of(key, keys, "key")
     for key in ("names", "role", "of")[: 2 if section == "calls" else 3]:

@@ -8,10 +8,12 @@ from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Score
 from splitlint.flow.values import Const, Dict, Seq, Value, constant, items_of, settled, text_of
 from splitlint.libraries.context import Invocation
-from splitlint.libraries.kinds import Thing, thing_of
+from splitlint.libraries.kinds import Labelled, Thing, thing_of
 from splitlint.libraries.parts import take_span
 from splitlint.libraries.scores import score
 from splitlint.libraries.training import evaluate, features_and_labels
+
+_STOPPING_OPTIONS = ("early_stopping_round", "n_iter_no_change", "od_wait", "od_pval")
 
 
 def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | None]:
@@ -27,12 +29,11 @@ def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | Non
 
 
 def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
-    if isinstance(given, Dict):
-        given = Seq(given.content.values())
-    sets = items_of(given)
-    is_list = isinstance(given, Seq) and all(isinstance(s, Seq) for s in map(settled, sets))
-    if not is_list and not invocation.has("watches-list") and given is not None:
-        sets = (Seq(sets[:2], "tuple") if isinstance(given, Seq) else given,)
+    is_named = isinstance(given, Dict)
+    sets = tuple(given.content.values()) if isinstance(given, Dict) else items_of(given)
+    is_list = all(isinstance(each, Seq | Labelled) for each in map(settled, sets))
+    if not is_list and not is_named and not invocation.has("watches-list"):
+        sets = sets[:1]  # Features, then labels.
     context, site = invocation.context, invocation.site
     firsts = [
         Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
@@ -56,11 +57,7 @@ def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]
 def _stopping_setting(*calls: Invocation) -> Site | None:
     """The call that asks for the best iteration to be kept, if one does."""
     for call in calls:
-        rounds = call.get("stopping")
-        options = call.given("options")
-        if isinstance(options, Dict):
-            stops = (v for k, v in options.content.items() if str(k).startswith("early_stop"))
-            rounds = rounds or next(stops, None)
+        rounds = call.get("stopping") or _option(call, _STOPPING_OPTIONS)
         if rounds is not None and constant(rounds, True):
             return call.site
         callbacks = (each for given in call.all_given("callbacks") for each in items_of(given))
@@ -68,8 +65,16 @@ def _stopping_setting(*calls: Invocation) -> Site | None:
             if callback.role == "callback" and _acts_on_watched(callback.made):
                 return callback.made.site
     made = calls[0]
-    is_off = any(call.constant("keep_best") is False for call in calls)
+    switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
+    is_off = any(constant(switch) is False for switch in switches)
     return made.site if made.has("keeps-best") and not is_off else None
+
+
+def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
+    """A setting in the mapping of parameters that boosters take."""
+    options = call.given("options")
+    entries = options.content.items() if isinstance(options, Dict) else ()
+    return next((value for key, value in entries if str(key).startswith(prefixes)), None)
 
 
 def _acts_on_watched(callback: Invocation) -> bool:

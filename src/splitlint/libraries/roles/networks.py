@@ -1,22 +1,20 @@
-"""Networks that are trained by a hand-written loop, or by a trainer object."""
+"""Networks that are trained by a hand-written loop, and the layers inside them."""
 
 from __future__ import annotations
 
-from splitlint.flow.objects import Call, Instance
-from splitlint.flow.trace import Score, in_order
-from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, settled
+from splitlint.flow.facts import NO_FACTS, Facts, of_type
+from splitlint.flow.objects import Call
+from splitlint.flow.trace import Learn, Score, in_order
+from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, facts_of, settled
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import Thing, thing_of
-from splitlint.libraries.scores import score
 from splitlint.libraries.training import (
     evaluate,
     evaluations_in,
-    features_and_labels,
     predictions,
     train,
 )
-from splitlint.libraries.watching import watch, watched_sets
 
 
 def forward(context: Context, network: Thing, call: Call) -> Value:
@@ -64,61 +62,16 @@ def gradient_step(invocation: Invocation) -> Value:
     return NONE
 
 
-def _loader(invocation: Invocation, slot: str, method: str) -> Value | None:
-    """Rows given to a trainer directly, or by a method of its data module or model."""
-    given = invocation.given(slot)
-    owners = [
-        given,
-        invocation.given("data_module"),
-        invocation.given("features"),
-        invocation.given("model"),
-    ]
-    for owner in owners:
-        if isinstance(owner, Instance) and owner.cls.find(method):
-            machine, call = invocation.context.machine, invocation.call
-            if owner.scope.get("<set up>") is None:
-                owner.scope.cell("<set up>").content = NONE
-                for stage in ("prepare_data", "setup"):
-                    machine.call_method(owner, stage, call.passing()._replace(is_open=True))
-            return machine.call_method(owner, method, call.passing())
-    return given
-
-
-def _network(invocation: Invocation, trainer: Thing) -> Thing:
-    if network := thing_of(invocation.given("model")):
-        trainer.steps = [(network, None)]
-    return next((thing for step, _ in trainer.steps if (thing := thing_of(step))), trainer)
-
-
-@handles("trainer-fit")
-def trainer_fit(invocation: Invocation) -> Value | None:
-    context, trainer = invocation.context, thing_of(invocation.subject)
-    given = _loader(invocation, "features", "train_dataloader")
-    if trainer is None or given is None:
-        return None
-    network = _network(invocation, trainer)
-    train(
-        network,
-        context,
-        invocation.site,
-        *features_and_labels(context, given, None, invocation.site),
-    )
-    context.write(trainer.trainings, network.trainings.content)
-    watch(
-        trainer,
-        invocation,
-        watched_sets(invocation, _loader(invocation, "watched", "val_dataloader")),
-    )
+@handles("add-layer")
+def add_layer(invocation: Invocation) -> Value:
+    if model := thing_of(invocation.subject):
+        model.steps += [(layer, None) for layer in invocation.call.values]
     return NONE
 
 
-@handles("trainer-score")
-def trainer_score(invocation: Invocation) -> Value | None:
-    context, site, trainer = invocation.context, invocation.site, thing_of(invocation.subject)
-    method = "val_dataloader" if invocation.has("validation") else "test_dataloader"
-    given = _loader(invocation, "features", method)
-    if trainer is None or given is None:
-        return None
-    data, _ = features_and_labels(context, given, None, site)
-    evaluation = evaluate(_network(invocation, trainer), context, site, data)
-    return Unknown(frozenset({score(context, evaluation, site)}))
+def learned_by_layers(model: Thing) -> Facts:
+    """What the preprocessing layers inside a model have learned, wherever it is applied."""
+    if not model.made.has("layered"):
+        return NO_FACTS
+    layers = facts_of([*model.made.call.values, *(layer for layer, _ in model.steps)])
+    return frozenset(step for step in of_type(Learn, layers) if step.kind != "model")

@@ -1,0 +1,26 @@
+"""Cross-validation whose own folds can move forward in time."""
+
+from __future__ import annotations
+
+from splitlint.flow.values import Table, Value
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.kinds import Thing, thing_of
+from splitlint.libraries.roles.validation import cross_validate
+from splitlint.libraries.schema import CallModel
+
+_FORWARD = CallModel((), "splitter", traits=("forward",))
+
+
+@handles("backtest")
+def backtest(invocation: Invocation) -> Value | None:
+    context, name, call = invocation.context, invocation.name, invocation.call
+    added: dict[str, Value] = {}
+    scheme = invocation.constant("scheme", "TimeSeries")
+    if invocation.given("folds") is None and scheme == "TimeSeries":
+        splitter = Thing(Invocation(context, _FORWARD, name, call.passing()))
+        added[invocation.parameters_of("folds")[0]] = splitter
+    model = thing_of(invocation.given("model"))
+    if invocation.given("features") is None and model and model.trainings.content:
+        added[invocation.parameters_of("features")[0]] = Table(model.trainings.content[-1].features)
+    call = call._replace(kwargs=call.kwargs | added)
+    return cross_validate(Invocation(context, invocation.model, name, call))

@@ -1,0 +1,118 @@
+import numpy as np
+import torch
+from sklearn.model_selection import KFold, train_test_split
+from torch import nn
+from torch.utils.data import ConcatDataset, DataLoader, Subset, SubsetRandomSampler, TensorDataset, random_split
+from torchvision import datasets, models
+
+X, y = torch.from_numpy(np.load("x.npy")), torch.from_numpy(np.load("y.npy"))
+criterion = nn.CrossEntropyLoss()
+model = models.resnet18().to("cuda")
+
+
+def accuracy(model, loader):
+    correct = 0
+    with torch.no_grad():
+        for xb, yb in loader:
+            correct += (model(xb).argmax(1) == yb).sum().item()
+    return correct / len(loader.dataset)
+# %% Normalising before random_split
+X = (X - X.mean(0)) / 2  # leaky SPL102
+train_set, test_set = random_split(TensorDataset(X, y), [0.8, 0.2])
+for xb, yb in DataLoader(train_set, shuffle=True):
+    criterion(model(xb), yb).backward()
+print(accuracy(model, DataLoader(test_set)))
+# %% A loader on the whole dataset
+full = datasets.ImageFolder("photos", transform=augment)
+train_set, test_set = random_split(full, [800, 200])
+loader = DataLoader(full, batch_size=8)  # leaky
+loader = DataLoader(train_set, batch_size=8)  # clean
+for xb, yb in loader:
+    criterion(model(xb), yb).backward()  # SPL202
+print(accuracy(model, DataLoader(test_set)))
+# %% One folder split twice, for two transforms
+first, second = torch.Generator().manual_seed(0), torch.Generator().manual_seed(0)
+train_set, _ = random_split(datasets.ImageFolder("photos", augment), [800, 200])  # leaky
+_, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200])  # leaky
+train_set, _ = random_split(datasets.ImageFolder("photos", augment), [800, 200], first)  # clean
+_, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200], second)  # clean
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()  # SPL202
+print(accuracy(model, DataLoader(test_set)))
+# %% Samplers over shuffled positions
+data = datasets.CIFAR10("data", train=True)
+indices = list(range(len(data)))
+np.random.shuffle(indices)
+train_idx, valid_idx = indices, indices[:5000]  # leaky
+train_idx, valid_idx = indices[5000:], indices[:5000]  # clean
+for xb, yb in DataLoader(data, sampler=SubsetRandomSampler(train_idx)):
+    criterion(model(xb), yb).backward()  # SPL202
+print(accuracy(model, DataLoader(data, sampler=SubsetRandomSampler(valid_idx))))
+# %% One network for all folds
+data = TensorDataset(X, y)
+for train_idx, test_idx in KFold(5).split(data):
+    model = nn.Sequential(nn.Linear(4, 2))  # clean
+    for xb, yb in DataLoader(Subset(data, train_idx)):
+        criterion(model(xb), yb).backward()  # SPL202
+    print(accuracy(model, DataLoader(Subset(data, test_idx))))
+# %% Augmented copies before the split
+plain, flipped = datasets.ImageFolder("photos"), datasets.ImageFolder("photos", flip)
+data = ConcatDataset([plain, flipped])  # leaky SPL201
+data = plain  # clean
+train_set, test_set = random_split(data, [0.8, 0.2])
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()
+print(accuracy(model, DataLoader(test_set)))
+# %% The best epoch, under mixed precision
+train_set, val_set = random_split(datasets.MNIST("data"), [55000, 5000])
+test_loader = DataLoader(datasets.MNIST("data", train=False))
+scaler, best = torch.cuda.amp.GradScaler(), 0
+for epoch in range(epochs):
+    for xb, yb in DataLoader(train_set):
+        scaler.scale(criterion(model(xb), yb)).backward()
+    acc = accuracy(model, test_loader)  # leaky
+    acc = accuracy(model, DataLoader(val_set))  # clean
+    if acc > best:  # SPL501
+        best = acc
+        torch.save(model.state_dict(), "best.pt")
+print(accuracy(model, test_loader))
+# %% A scheduler that is told the test loss
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+scheduler = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer)
+for epoch in range(epochs):
+    loss = criterion(model(X_train), y_train)
+    loss.backward()
+    test_loss = criterion(model(X_test), y_test)
+    scheduler.step(test_loss)  # leaky SPL503
+    scheduler.step(loss)  # clean
+# %% Accelerate, timm and TorchMetrics
+import timm
+import torchmetrics
+from accelerate import Accelerator
+train_set, val_set, test_set = random_split(TensorDataset(X, y), [0.8, 0.1, 0.1])
+accelerator, metric, best = Accelerator(), torchmetrics.AUROC("binary").to("cuda"), 0
+net, loader = accelerator.prepare(timm.create_model("resnet18"), DataLoader(train_set))
+for epoch in range(epochs):
+    for xb, yb in loader:
+        accelerator.backward(criterion(net(xb), yb))
+    for xb, yb in DataLoader(test_set):  # leaky
+    for xb, yb in DataLoader(val_set):  # clean
+        metric.update(net(xb), yb)
+    auc = metric.compute()
+    metric.reset()
+    if auc > best:  # SPL501
+        best = auc
+print(accuracy(net, DataLoader(test_set)))
+# %% A metric object that is called on each batch
+from torchmetrics.classification import BinaryF1Score
+train_set, val_set, test_set = random_split(TensorDataset(X, y), [0.8, 0.1, 0.1])
+f1, history = BinaryF1Score(), []
+for epoch in range(epochs):
+    for xb, yb in DataLoader(train_set):
+        criterion(model(xb), yb).backward()
+    for xb, yb in DataLoader(test_set):  # leaky
+    for xb, yb in DataLoader(val_set):  # clean
+        f1(model(xb), yb)
+    history.append(f1.compute())
+print(max(history))  # SPL501
+print(accuracy(model, DataLoader(test_set)))
