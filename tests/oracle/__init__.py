@@ -1,0 +1,1 @@
+"""Checks findings and fixes against what generated programs really do when they are run."""

@@ -1,0 +1,178 @@
+"""Runs a program with the real libraries, and records what each scored model was given.
+
+Nothing here knows how the program was written. A row is recognised by its label, wherever that
+reaches a model's `fit` or a metric.
+"""
+
+import warnings
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, wraps
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from imblearn.over_sampling import SMOTE
+from sklearn import metrics
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from threadpoolctl import ThreadpoolController
+
+from oracle.tables import ClassName, Row, contents
+
+MODELS = (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    GaussianNB,
+    KNeighborsClassifier,
+    KNeighborsRegressor,
+    LinearRegression,
+    LogisticRegression,
+    Ridge,
+)
+METRICS = ("accuracy_score", "mean_absolute_error", "mean_squared_error", "r2_score")
+_THREADS = ThreadpoolController()
+
+
+class Batch(NamedTuple):
+    """What a model was given. Each line comes from one row, or from several if synthetic."""
+
+    features: np.ndarray
+    origins: list[frozenset[Row]]
+
+    @property
+    def rows(self):
+        return frozenset().union(*self.origins)
+
+
+class Scoring(NamedTuple):
+    model: str  # Its class and parameters.
+    trained: Batch
+    scored: Batch
+    score: float
+
+    @property
+    def table(self):
+        return next(iter(self.scored.origins[0])).table
+
+
+class _EnoughError(BaseException):
+    """Ends a run early; scikit-learn's searches would swallow an ordinary exception."""
+
+
+class Run:
+    """`frames` replaces the contents of some tables, and `relabel` the labels that metrics read."""
+
+    def __init__(self, program, frames=(), relabel=None, stop_after=None):
+        self.scorings = []
+        self.printed = []
+        self._frames = {table: contents(table) for table in program.tables} | dict(frames)
+        self._relabel = relabel
+        self._stop_after = stop_after
+        self._predictions = []
+        self._rows = {
+            label: frozenset([Row(table, number)])
+            for table, frame in self._frames.items()
+            if not table.has_classes
+            for number, label in enumerate(frame["outcome"])
+        }
+        _running.append(self)
+        try:
+            with suppress(_EnoughError):
+                exec(_compiled(program.text), {"__name__": "__main__", "print": self._print})
+        finally:
+            _running.pop()
+
+    def _print(self, *values):
+        self.printed += values
+
+    def _origins(self, labels):
+        return [
+            label.rows if isinstance(label, ClassName) else self._rows[label]
+            for label in np.asarray(labels).ravel()
+        ]
+
+    def read_csv(self, _, file, parse_dates=()):
+        frame = next(frame for table, frame in self._frames.items() if table.file == file).copy()
+        for name in parse_dates:
+            frame[name] = pd.to_datetime(frame[name], format="%Y-%m-%d")
+        return frame
+
+    def fit(self, real, model, X, y):
+        model.trained_on_ = Batch(np.array(X, dtype=float), self._origins(y))
+        return real(model, X, y)
+
+    def predict(self, real, model, X):
+        predicted = real(model, X)
+        name = f"{type(model).__name__}{model.get_params()}"
+        self._predictions.append((predicted, name, model.trained_on_, np.array(X, dtype=float)))
+        return predicted
+
+    def fit_resample(self, real, sampler, X, y):
+        features, labels = real(sampler, X, y)
+        given = list(y)
+        tagged = np.array(labels, dtype=object)
+        tagged[: len(given)] = given
+        for line in range(len(given), len(tagged)):
+            name = tagged[line]
+            tagged[line] = ClassName.of(name, (r for old in given if old == name for r in old.rows))
+        labels[:] = tagged
+        return features, labels
+
+    def metric(self, real, y_true, y_pred, **options):
+        name, trained, features = next(
+            made for predicted, *made in reversed(self._predictions) if predicted is y_pred
+        )
+        scoring = Scoring(name, trained, Batch(features, self._origins(y_true)), 0.0)
+        index = len(self.scorings)
+        if self._relabel:
+            y_true = self._relabel(index, scoring, np.array(y_true), y_pred)
+        # No two scores are equal, so a printed score tells which model it belongs to.
+        score = real(y_true, y_pred, **options)
+        score += index * 1e-11 * max(1, abs(score))
+        self.scorings.append(scoring._replace(score=score))
+        if index == self._stop_after:
+            raise _EnoughError
+        return score
+
+
+_running = []
+
+
+@cache
+def _compiled(text):
+    return compile(text, "<generated>", "exec")
+
+
+def _reporting(real, method):
+    @wraps(real)
+    def call(*arguments, **options):
+        return method(_running[-1], real, *arguments, **options)
+
+    return call
+
+
+@contextmanager
+def instrumented():
+    """Makes the libraries report to the current `Run`."""
+    hooks = [(pd, "read_csv", Run.read_csv), (SMOTE, "fit_resample", Run.fit_resample)]
+    hooks += [(model, "fit", Run.fit) for model in MODELS]
+    hooks += [(model, "predict", Run.predict) for model in MODELS]
+    hooks += [(metrics, name, Run.metric) for name in METRICS]
+    # The scorers behind `scoring="..."` hold their own references to the metrics.
+    hooks += [
+        (scorer, "_score_func", Run.metric)
+        for scorer in metrics._scorer._SCORERS.values()
+        if scorer._score_func.__name__ in METRICS
+    ]
+    with ExitStack() as stack:
+        stack.enter_context(_THREADS.limit(limits=1))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore")
+        # pandas' own string type would strip each `ClassName` of its row.
+        stack.enter_context(pd.option_context("future.infer_string", False))
+        for owner, name, method in hooks:
+            stack.enter_context(patch.object(owner, name, _reporting(getattr(owner, name), method)))
+        yield

@@ -1,0 +1,114 @@
+"""The oracle itself, on programs whose truth is plain to see."""
+
+import pytest
+
+from oracle import dress
+from oracle.experiments import Symptom, observe
+from oracle.programs import Program, with_imports
+from oracle.tables import MEASURES, Table
+
+PLAIN = Table("t.csv")
+GAPS = Table("t.csv", has_gaps=True)
+CLASSES = Table("t.csv", has_classes=True)
+SERIES = Table("t.csv", "series")
+VISITS = Table("t.csv", "visits")
+
+TAKE = f"X, y = df[{MEASURES}], df['outcome']"
+SORT = "df = df.sort_values('date')"
+SPLIT = "A, B, a, b = train_test_split(X, y, random_state=0)"
+CUT = "A, B, a, b = X[:42], X[42:], y[:42], y[42:]"
+SCORE = "print(Ridge().fit(A, a).score(B, b))"
+CLASSIFY = "print(GaussianNB().fit(A, a).score(B, b))"
+DUMMIES = "X = pd.get_dummies(df[['price', 'region']])"
+CHOOSE = "best = max([1, 100], key=lambda alpha: {})"
+REFIT = "print(Ridge(alpha=best).fit(A, a).score(B, b))"
+ON_TEST = "Ridge(alpha=alpha).fit(A, a).score(B, b)"
+LEARNED = {Symptom.TRAINING_CHANGES, Symptom.INPUT_CHANGES}
+
+PROGRAMS = {
+    "plain holdout": (PLAIN, [TAKE, SPLIT, SCORE], set()),
+    "scaled first": (PLAIN, [TAKE, "X = MinMaxScaler().fit_transform(X)", SPLIT, SCORE], LEARNED),
+    "row-wise step": (PLAIN, [TAKE, "X = Normalizer().fit_transform(X)", SPLIT, SCORE], set()),
+    "median of all": (GAPS, [TAKE, "X = X.fillna(X.median())", SPLIT, SCORE], LEARNED),
+    "median of training": (
+        GAPS,
+        [TAKE, SPLIT, "A, B = A.fillna(A.median()), B.fillna(A.median())", SCORE],
+        set(),
+    ),
+    "median of each part": (
+        GAPS,
+        [TAKE, SPLIT, "A, B = A.fillna(A.median()), B.fillna(B.median())", SCORE],
+        {Symptom.INPUT_CHANGES},
+    ),
+    "categories of all": (PLAIN, [TAKE, DUMMIES, SPLIT, SCORE], LEARNED),
+    "features chosen on all": (
+        CLASSES,
+        [TAKE, "X = SelectKBest(k=3).fit_transform(X, y)", SPLIT, CLASSIFY],
+        LEARNED,
+    ),
+    "scaled outside folds": (
+        PLAIN,
+        [TAKE, "cross_val_score(Ridge(), X / X.max(), y, scoring='neg_mean_squared_error')"],
+        LEARNED,
+    ),
+    "scaled inside folds": (
+        PLAIN,
+        [TAKE, "cross_val_score(make_pipeline(MaxAbsScaler(), Ridge()), X, y)"],
+        set(),
+    ),
+    "synthetic rows first": (
+        CLASSES,
+        [TAKE, "X, y = SMOTE(random_state=0).fit_resample(X, y)", SPLIT, CLASSIFY],
+        {Symptom.SHARED_ROWS},
+    ),
+    "synthetic training rows": (
+        CLASSES,
+        [TAKE, SPLIT, "A, a = SMOTE(random_state=0).fit_resample(A, a)", CLASSIFY],
+        set(),
+    ),
+    "copied test rows": (
+        PLAIN,
+        [TAKE, SPLIT, "B, b = resample(B, b, random_state=0)", SCORE],
+        {Symptom.RESAMPLED},
+    ),
+    "training score alone": (
+        PLAIN,
+        [TAKE, "Ridge().fit(X, y).score(X, y)"],
+        {Symptom.NEVER_HELD_OUT},
+    ),
+    "dates dealt": (SERIES, [SORT, TAKE, SPLIT, SCORE], {Symptom.DATES_INTERLEAVE}),
+    "lag": (SERIES, [SORT, "df['price'] = df['price'].diff().fillna(0)", TAKE, CUT, SCORE], set()),
+    "lead": (
+        SERIES,
+        [SORT, "df['price'] = df['price'].shift(-1, fill_value=0)", TAKE, CUT, SCORE],
+        {Symptom.INPUT_CHANGES},
+    ),
+    "patients dealt": (VISITS, [TAKE, SPLIT, SCORE], {Symptom.SHARED_ENTITIES}),
+    "patients kept whole": (
+        VISITS,
+        [TAKE, "cross_val_score(Ridge(), X, y, cv=GroupKFold(3), groups=df['patient_id'])"],
+        set(),
+    ),
+    "chosen on test": (
+        PLAIN,
+        [TAKE, SPLIT, CHOOSE.format(ON_TEST), REFIT],
+        {Symptom.CHOICE_CHANGES},
+    ),
+    "best test score": (
+        PLAIN,
+        [TAKE, SPLIT, f"print(max({ON_TEST} for alpha in [1, 100]))"],
+        {Symptom.CHOICE_CHANGES},
+    ),
+    "test scores listed": (PLAIN, [TAKE, SPLIT, f"for alpha in [1, 100]: print({ON_TEST})"], set()),
+    "chosen by folds": (
+        PLAIN,
+        [TAKE, SPLIT, CHOOSE.format("cross_val_score(Ridge(alpha=alpha), A, a).mean()"), REFIT],
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize(("table", "lines", "symptoms"), PROGRAMS.values(), ids=PROGRAMS)
+def test_the_experiments_show_exactly_the_symptoms_of_a_known_leak(table, lines, symptoms):
+    body = dress.statements("\n".join(["df = pd.read_csv('t.csv')", *lines]))
+    assert observe(Program(with_imports(dress.Script([], body)), (table,))).proven == symptoms
