@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, rows_name
 from splitlint.audit.records import Point
-from splitlint.flow.relations import overlap, relation
+from splitlint.flow.relations import relation
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.output.text import counted
 from splitlint.rules.study import Assessment, Study
@@ -65,15 +65,22 @@ def assessment_points(case: Case) -> Iterator[Point]:
     yield from faults
 
 
+def _may_reuse(other: Evaluation, case: Case) -> bool:
+    between = relation(other.rows, case.rows)
+    is_elsewhere = other.site != case.evaluation.site  # Not just the next turn of a backtest.
+    is_related = not set(other.rows.sources).isdisjoint(case.rows.sources)
+    return between == "overlapping" or (between == "unknown" and is_elsewhere and is_related)
+
+
 def _holdout_use(case: Case, is_at_fault: bool) -> Point:
-    uses = [each for each in case.study.ask(_holdout_scores) if overlap(each.rows, case.rows)]
+    uses = [each for each in case.study.ask(_holdout_scores) if _may_reuse(each, case)]
     sites = list(dict.fromkeys(each.site for each in uses))
-    trainings = {each.trainings[-1:] for each in uses}
-    text = f"{case.use.rows[0].upper()}{case.use.rows[1:]}: scored"
-    if len(trainings) <= 1:
-        return Point("sound", f"{text} for one fitted model.", at(*sites))
+    trainings = {(each.model, each.trainings[-1:]) for each in uses}
     in_loop = ", in a loop" if len(uses) > len(sites) else ""
-    text = f"{text} at {counted(len(sites), 'place')}{in_loop}, for several fitted models."
+    text = f"The holdout is scored at {counted(len(sites), 'place')}{in_loop}"
+    if len(trainings) <= 1:
+        return Point("sound", f"{text}, for one fitted model.", at(*sites))
+    text = f"{text}, for several fitted models; picking among them spends it."
     if not is_at_fault and (later := _assessed_afterwards(case, case.evaluation.when)):
         return Point("sound", f"{text} {later}", at(*sites))
     return Point("unknown", text, at(*sites))
@@ -104,7 +111,9 @@ def _earlier_choices(case: Case) -> Iterator[Point]:
         if choice in settings
         and any(relation(s.evaluation.rows, case.rows) != "apart" for s in choice.scores)
     ]
-    if doubtful:
+    if case.training is None:
+        yield Point("unknown", "The model may have been chosen elsewhere by these rows.")
+    elif doubtful:
         text = "The model's settings were chosen on rows that may include these."
         yield Point("unknown", text, at(*(choice.site for choice in doubtful)))
     else:

@@ -52,7 +52,7 @@ class Gap(NamedTuple):
         elif isinstance(self.site.node, cst.Call):
             advice = "Import what is called here by name, so that it can be followed or described."
         else:
-            advice = "Audit the script that supplies this value."
+            advice = "Audit the script that passes it in, or give the call that makes it the `read` role."
         return BlindSpot(self.text, at(self.site)[0], advice)
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from splitlint.audit.cases import cases_of
-from splitlint.audit.designs import design_of, distinct_uses, gathered, judge
+from splitlint.audit.cases import cases_of, worth_judging
+from splitlint.audit.designs import design_of, distinct_uses, gathered
 from splitlint.audit.graph import graph_of
+from splitlint.audit.judging import folded, judge
 from splitlint.audit.records import FileAudit
 from splitlint.audit.target import declarations
 from splitlint.base.task import Task
@@ -18,12 +19,13 @@ def has_models(analysis: Analysis) -> bool:
 
 def with_answers(audit: FileAudit, analysis: Analysis, task: Task) -> FileAudit:
     cases = cases_of(analysis)
-    judged = [judge(case, bool(audit.problems)) for case in cases if case.is_judged]
-    groups = gathered(judged)
+    judged = [judge(case, bool(audit.problems)) for case in worth_judging(cases)]
+    groups = gathered(folded(judged))
+    shown = {each.case.identity for each in judged}
     spots = {gap.spot() for gap in {gap for each in judged for gap in each.gaps}}
     return audit._replace(
         designs=tuple(map(design_of, groups)),
-        other_uses=distinct_uses(case for case in cases if not case.is_judged),
+        other_uses=distinct_uses(case for case in cases if case.identity not in shown),
         blind_spots=tuple(sorted(spots, key=lambda spot: (spot.location, spot))),
         declarations=tuple(declarations([each.case for each in judged], task)),
         graph=graph_of(groups),

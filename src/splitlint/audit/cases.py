@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
 
@@ -17,10 +16,11 @@ from splitlint.audit.naming import (
     split_name,
 )
 from splitlint.audit.records import Point, Use, UseKind, verdict_of
+from splitlint.flow import words
 from splitlint.flow.facts import Evidence
-from splitlint.flow.relations import contains
+from splitlint.flow.relations import contains, overlap
 from splitlint.flow.rows import Part, Piece, Rows, Span
-from splitlint.flow.trace import Evaluation
+from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.analysis import Analysis
 from splitlint.rules.diagnosis import Diagnosis
 from splitlint.rules.evidence import entity_evidence, strongest, time_evidence
@@ -35,10 +35,18 @@ class Case:
         self.split = self.assessment.split if self.assessment else None
         self.diagnoses: list[Diagnosis] = []
 
+    @property
+    def is_set_aside(self) -> bool:
+        return bool(self.split and self.assessment and self.assessment.assesses)
+
+    @property
+    def is_on_training_rows(self) -> bool:
+        return self.training is not None and contains(self.training.rows, self.rows)
+
     @cached_property
     def kind(self) -> UseKind:
         split, assessment = self.split, self.assessment
-        if not self.evaluation.scores and not (split and assessment and assessment.assesses):
+        if not self.evaluation.scores:
             return "predictions"
         if assessment and not assessment.is_held_out:
             return "training-score"
@@ -46,13 +54,14 @@ class Case:
             return "tuning" if split.tunes else "cross-validation"
         return "holdout"
 
-    @property
-    def is_judged(self) -> bool:
-        """Whether it claims something about unseen rows, or is at fault all the same."""
-        if self.diagnoses or self.kind not in ("predictions", "training-score"):
-            return True
-        is_on_training_rows = self.training and contains(self.training.rows, self.rows)
-        return self.kind == "training-score" and not is_on_training_rows
+    @cached_property
+    def group(self) -> str | None:
+        """The entity that the split is meant to keep together; "" if it has no name."""
+        split = self.split
+        if split is None or split.key is None or split.by_time or words.is_date(split.key):
+            return None
+        is_meant = split.by_chance or split.is_fold or split.key in self.study.task.entity_columns
+        return split.key if is_meant or words.entity_in(split.key) else None
 
     @cached_property
     def time(self) -> Evidence | None:
@@ -78,15 +87,25 @@ class Case:
             tuple(dict.fromkeys(metric_names(evaluation))),
         )
 
+    @cached_property
+    def identity(self) -> Hashable:
+        """Equal for what a reader takes for one score, met at each turn of a loop or route."""
+        made_at = self.training and self.training.made_at
+        pieces = (tuple(map(_side, self.shown_parts(piece))) for piece in self.rows.pieces)
+        return self.evaluation.site, made_at, frozenset(pieces)
+
     def faults(self, *prefixes: str) -> list[Point]:
         return [fault(each) for each in self.diagnoses if each.code.startswith(prefixes)]
 
     def shown_parts(self, piece: Piece) -> list[Part]:
         """Without batches, and without filters that do not bear on this assessment."""
+        axis = self.split.axis if self.split else None
         return [
             part
             for part in piece.parts
-            if part.split.kind not in ("item", "unknown") or part.split is self.split
+            if part.split.kind not in ("item", "unknown", "mask")
+            or part.split.by_time
+            or part.split.axis == axis
         ]
 
     def shape(self, rows: Rows) -> Hashable:
@@ -97,10 +116,13 @@ class Case:
         )
 
 
-def part_shape(part: Part) -> Hashable:
+def _side(part: Part) -> Hashable:
     side = part.side
-    ends = (side.start is None, side.stop is None) if isinstance(side, Span) else side
-    return split_name(part.split), split_manner(part.split), ends
+    return (side.start is None, side.stop is None) if isinstance(side, Span) else side
+
+
+def part_shape(part: Part) -> Hashable:
+    return split_name(part.split), split_manner(part.split), _side(part)
 
 
 def fault(diagnosis: Diagnosis) -> Point:
@@ -111,21 +133,27 @@ def fault(diagnosis: Diagnosis) -> Point:
 
 def cases_of(analysis: Analysis) -> list[Case]:
     cases = {e: Case(study, e) for study in analysis.studies for e in study.evaluations}
-    # The turns of a loop and the routes through a program give one reported score.
-    folded: dict[Hashable, list[Case]] = defaultdict(list)
-    untrained: dict[object, list[Case]] = defaultdict(list)
-    keys = {}
-    for evaluation, case in cases.items():
-        made_at = case.training and case.training.made_at
-        keys[case] = (evaluation.site, made_at, case.shape(case.rows))
-        folded[keys[case]].append(case)
-        if case.assessment is None:
-            untrained[evaluation.site.node].append(case)
+    untrained = [case for case in cases.values() if case.assessment is None]
     for diagnosis in analysis.diagnoses:
         spoiled = [cases[each.evaluation] for each in diagnosis.cause.spoiled]
-        for note in diagnosis.notes:
-            spoiled += untrained.get(note.site.node, []) if note.role == "evaluate" else []
-        for key in {keys[case] for case in spoiled}:
-            for case in folded[key]:
-                case.diagnoses.append(diagnosis)
+        if isinstance(choice := diagnosis.cause.culprit, Choice):
+            used = {score.evaluation.rows for score in choice.scores}
+            spoiled += [case for case in untrained if any(overlap(case.rows, r) for r in used)]
+        for case in dict.fromkeys(spoiled):
+            case.diagnoses.append(diagnosis)
     return list(cases.values())
+
+
+def worth_judging(cases: list[Case]) -> list[Case]:
+    """Those that claim something about unseen rows, and others that no such case speaks for."""
+    scores = [case for case in cases if case.evaluation.scores and not case.is_on_training_rows]
+    scored_rows = {case.rows for case in scores}
+    covered = {id(diagnosis) for case in scores for diagnosis in case.diagnoses}
+    chosen = set(scores)
+    return [
+        case
+        for case in cases
+        if case in chosen
+        or any(id(diagnosis) not in covered for diagnosis in case.diagnoses)
+        or (case.is_set_aside and not any(contains(rows, case.rows) for rows in scored_rows))
+    ]

@@ -1,58 +1,31 @@
-"""Answers the five questions for each score, and gathers the scores whose answers agree."""
+"""Gathers the scores whose answers agree, so that twenty models on one split are told once."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from typing import get_args
 
-from splitlint.audit.assessing import assessment_points
-from splitlint.audit.blind_spots import Gap, gaps_of
 from splitlint.audit.cases import Case
-from splitlint.audit.learning import learned_steps
-from splitlint.audit.meaning import meaning
-from splitlint.audit.naming import at, listed, source_name, split_name
-from splitlint.audit.records import VERDICTS, Answer, Design, Point, Question, Use
-from splitlint.audit.splitting import split_points
-from splitlint.audit.target import target_points
+from splitlint.audit.judging import Judged
+from splitlint.audit.naming import listed, source_name, split_name
+from splitlint.audit.records import VERDICTS, Answer, Design, Point, Use, UseKind
 from splitlint.base.findings import Location
-from splitlint.flow.trace import Learn
-
-_INCOMPLETE = Point("unknown", "Part of the file was not analysed, and may change this.")
-
-
-class Judged(NamedTuple):
-    case: Case
-    steps: list[tuple[Learn, Point]]
-    gaps: list[Gap]
-    answers: list[Answer]
-
-
-def judge(case: Case, is_partial: bool) -> Judged:
-    steps, gaps = list(learned_steps(case)), gaps_of(case)
-    learned = [point for _, point in steps] + case.faults("SPL1")
-    learned += [Point("unknown", gap.text, at(gap.site)) for gap in gaps]
-    if case.training is None:
-        learned.append(Point("unknown", "What the model learned from was not seen."))
-    points: dict[Question, Iterable[Point]] = {
-        "target": target_points(case),
-        "split": split_points(case),
-        "learned-steps": learned or [Point("sound", "No step before the model learns from rows.")],
-        "final-assessment": assessment_points(case),
-    }
-    caveats = (_INCOMPLETE,) if is_partial else ()
-    answers = [Answer(question, (*own, *caveats)) for question, own in points.items()]
-    return Judged(case, steps, gaps, [*answers, Answer("meaning", (meaning(case, answers),))])
 
 
 def gathered(judged: Iterable[Judged]) -> list[list[Judged]]:
-    """The worst first, and otherwise in the order in which they run."""
+    """The worst first, and among those the final scores."""
     groups: dict[Hashable, list[Judged]] = {}
     for each in judged:
         case = each.case
         verdicts = tuple(answer.verdict for answer in each.answers)
-        key = (case.kind, case.shape(case.rows), verdicts, each.answers[-1].points)
+        key = (case.kind, case.shape(case.rows), verdicts, each.meaning)
         groups.setdefault(key, []).append(each)
-    return sorted(groups.values(), key=lambda g: -VERDICTS.index(g[0].answers[-1].verdict))
+    return sorted(groups.values(), key=_importance)
+
+
+def _importance(group: list[Judged]) -> tuple[int, int]:
+    first = group[0]
+    return -VERDICTS.index(first.meaning.verdict), get_args(UseKind).index(first.case.kind)
 
 
 def design_of(group: list[Judged]) -> Design:
@@ -60,6 +33,7 @@ def design_of(group: list[Judged]) -> Design:
     for index, (question, _) in enumerate(group[0].answers):
         points = merged((j.case.use.model, p) for j in group for p in j.answers[index].points)
         answers.append(Answer(question, points))
+    answers.append(Answer("meaning", (group[0].meaning,)))
     return Design(_title(group), distinct_uses(each.case for each in group), tuple(answers))
 
 
@@ -92,10 +66,10 @@ def distinct_uses(cases: Iterable[Case]) -> tuple[Use, ...]:
 def _title(group: list[Judged]) -> str:
     case = group[0].case
     rows = listed(each.case.use.rows for each in group)
-    if case.split and case.kind in ("cross-validation", "tuning"):
+    if case.kind in ("cross-validation", "tuning"):
         tables = listed(map(source_name, case.rows.sources))
         return f"{'Search' if case.kind == 'tuning' else 'Cross-validation'} on {tables}"
     if case.kind == "training-score":
         return f"Score on {rows}, seen in training"
     title = f"{'Score on' if case.evaluation.scores else 'Predictions for'} {rows}"
-    return f"{title}, after a {split_name(case.split)}" if case.split else title
+    return f"{title} ({split_name(case.split)})" if case.split else title

@@ -8,16 +8,18 @@ from itertools import pairwise
 
 from splitlint.audit.assessing import CHOICES, deciding
 from splitlint.audit.cases import Case, fault, part_shape
-from splitlint.audit.designs import Judged, merged
+from splitlint.audit.designs import merged
+from splitlint.audit.judging import Judged
 from splitlint.audit.naming import (
     at,
+    callee,
     listed,
     rows_name,
+    short_step_name,
     source_key,
     source_name,
     split_manner,
     split_name,
-    step_name,
 )
 from splitlint.audit.records import Edge, Graph, Node, NodeKind, Point, Verdict, worst
 from splitlint.audit.splitting import is_followed
@@ -29,13 +31,20 @@ from splitlint.output.text import counted
 from splitlint.rules.wording import quoted, subject
 
 _MOST_SOURCES = 3
-_NOUNS = {"step": "step", "call": "call", "model": "model", "source": "source"}
+_SCORES = {
+    "holdout": "holdout",
+    "cross-validation": "cross-validation",
+    "tuning": "search",
+    "training-score": "on seen rows",
+    "predictions": "predictions",
+}
 
 
 class _Box:
     def __init__(self, kind: NodeKind) -> None:
         self.kind = kind
         self.names: dict[str, None] = {}
+        self.members: set[Hashable] = set()
         self.details: dict[str, None] = {}
         self.points: dict[Point, None] = {}
         self.next: dict[_Box, str] = {}  # With the edge's label.
@@ -45,9 +54,13 @@ class _Box:
         verdict: Verdict | None = worst(point.verdict for point in points)
         if verdict == "sound" and self.kind not in ("step", "score"):
             verdict = None  # Only the answers can clear a source, a split or a model.
-        title, detail = listed(self.names), listed(self.details, most=1)
-        if len(self.names) > 1 and self.kind in _NOUNS:
-            title, detail = counted(len(self.names), _NOUNS[self.kind]), ", ".join(self.names)
+        title, detail = next(iter(self.names)), listed(filter(None, self.details), most=1)
+        if self.kind == "score":
+            detail = f"no. {listed(self.details, most=6)} below"
+        elif self.kind == "choice":
+            title = title if len(self.names) == 1 else "choices"
+        elif self.kind != "split" and len(self.members) > 1:
+            title, detail = counted(len(self.members), self.kind), ", ".join(self.names)
         return Node(self.kind, title.replace("`", ""), detail.replace("`", ""), verdict, points)
 
     def reaches(self, other: _Box) -> bool:
@@ -63,6 +76,7 @@ class _Drawing:
         box = self.boxes.setdefault((kind, key), _Box(kind))
         box.names[name] = box.details[detail] = None
         box.points.update(dict.fromkeys(points))
+        box.members.add((name, *(point.locations for point in points if kind != "source")))
         return box
 
     def graph(self) -> Graph:
@@ -114,15 +128,11 @@ class _Path:
         ]
 
     def _score(self) -> _Box:
-        use, meaning = self.case.use, self.judged.answers[-1].points[0]
-        point = meaning._replace(locations=(use.location,))
-        return self.drawing.box(
-            "score",
-            self.design,
-            f"Score {self.design + 1}",
-            ", ".join(use.metrics[:1]) or "predictions",
-            point,
-        )
+        case, meaning = self.case, self.judged.meaning
+        use, number = case.use, str(self.design + 1)
+        point = meaning._replace(text=f"{number}. {meaning.text}", locations=(use.location,))
+        key = (use.kind, case.shape(case.rows), meaning.verdict)
+        return self.drawing.box("score", key, _SCORES[use.kind], number, point)
 
     def _model(self) -> _Box:
         training, name = self.case.training, self.case.use.model
@@ -133,8 +143,9 @@ class _Path:
             return self.drawing.box("model", None, name, "training not seen", point)
         rows = rows_name(training.rows)
         point = Point("sound", f"`{name}` is trained on {rows}.", at(training.site))
-        box = self.drawing.box("model", self.design, name, f"on {rows}", point)
-        return self._blamed(box, self._faults(Training))
+        faults = self._faults(Training)
+        key = (self.case.shape(training.rows), frozenset(each.verdict for each in faults))
+        return self._blamed(self.drawing.box("model", key, name, f"on {rows}", point), faults)
 
     def _chains(self, rows: Rows) -> list[list[_Box]]:
         """For each piece of the rows, its source and the splits that it went through."""
@@ -152,7 +163,8 @@ class _Path:
             if source.guessed:
                 point = point._replace(verdict="unknown", text=f"The origin of {name} is unknown.")
             key = keys if len(keys) > _MOST_SOURCES else source_key(source)
-            detail = "origin unknown" if source.guessed else ""
+            reader = callee(source.site) if source.site else ""
+            detail = "origin unknown" if source.guessed else reader
             splits = [self._split(part.split, frozenset(before[part])) for part in parts]
             chains.append([self.drawing.box("source", key, name, detail, point), *splits])
         return chains
@@ -169,7 +181,7 @@ class _Path:
         case = self.case
         whole = Rows.stacked([Rows.of(source) for source in case.rows.sources])
         steps: list[tuple[NodeKind, Rows, str, str, Point]] = [
-            ("step", step.rows, step_name(step), f"from {rows_name(step.rows)}", point)
+            ("step", step.rows, short_step_name(step), f"learns from {rows_name(step.rows)}", point)
             for step, point in self.judged.steps
         ]
         for each in case.diagnoses:
@@ -188,12 +200,10 @@ class _Path:
         for kind, rows, name, detail, point in steps:
             ends = list(dict.fromkeys(chain[-1] for chain in chains_of[rows]))
             after = next((onward[end] for end in ends if end in onward), model)
-            if any(chain[-1] is not chain[0] and after in chain for chain in chains_of[rows]):
-                after = model
-            if after.kind == "score":
+            if after.kind == "score" or any(after in chain for chain in chains_of[rows]):
                 after = model
             key = (frozenset(ends), after, point.verdict)
-            box = self._blamed(self.drawing.box(kind, key, name, detail), [point])
+            box = self._blamed(self.drawing.box(kind, key, name, detail, point), [point])
             for chain in chains_of[rows]:
                 for edge in pairwise([*chain, box, after]):
                     self.edges.setdefault(edge, "")
@@ -202,11 +212,9 @@ class _Path:
             self.edges.pop(edge, None)
 
     def _choice(self, choice: Choice, score: _Box) -> None:
-        point = Point("sound", f"The score {CHOICES[choice.how]}.", at(choice.site))
-        detail = quoted(choice.site.code())
-        box = self.drawing.box("choice", score, CHOICES[choice.how], detail, point)
-        self._blamed(box, self._faults(Choice, choice.site.node))
-        self.edges[score, box] = ""
+        if faults := self._faults(Choice, choice.site.node):
+            box = self.drawing.box("choice", score, CHOICES[choice.how], quoted(choice.site.code()))
+            self.edges[score, self._blamed(box, faults)] = ""
 
     def _commit(self) -> None:
         onward = defaultdict(list)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import partial
@@ -55,6 +56,7 @@ def render(audit: Audit, originals: Originals) -> str:
         counted=counted,
         printable=printable,
         shown_path=shown_path,
+        breakable=_breakable,
         rules=all_rules(),
         excerpt=partial(_excerpt, originals),
         hunks=partial(_hunks, originals),
@@ -62,6 +64,11 @@ def render(audit: Audit, originals: Originals) -> str:
     files = sorted(audit.files, key=lambda file: (-VERDICTS.index(file.verdict), not file.designs))
     page = environment.get_template("page.html")
     return page.render(audit=audit, files=files, version=__version__) + "\n"
+
+
+def _breakable(name: str) -> list[str]:
+    """The runs of a name between which a line may break."""
+    return re.split(r"(?<=[a-z_.])(?=[A-Z])|(?<=[_.(])(?=[a-z])", name)
 
 
 def _visible(value: object) -> object:
@@ -73,13 +80,15 @@ def _excerpt(originals: Originals, location: Location, context: int = 0) -> Iter
     lines = originals.lines(location)
     first = max(location.line - context, 1)
     last = min(location.end_line + context, location.line + _MOST_LINES - 1, len(lines))
+    shown = [text for text in lines[first - 1 : last] if text.strip()]
+    indent = min((len(text) - len(text.lstrip()) for text in shown), default=0)
     for number in range(first, last + 1):
         text = lines[number - 1]
         start = location.column - 1 if number == location.line else len(text) - len(text.lstrip())
         end = location.end_column - 1 if number == location.end_line else len(text)
-        runs = [text[:start], text[start:end], text[end:]]
+        runs = [text[indent:start], text[start:end], text[end:]]
         if not location.line <= number <= location.end_line:
-            runs = [text]
+            runs = [text[indent:]]
         yield _Line(number, *(phrases.shortened(run, _LONGEST_LINE) for run in runs))
 
 

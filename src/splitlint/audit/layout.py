@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from splitlint.audit.records import Edge, Graph, Node
 
-NODE_WIDTH, NODE_HEIGHT = 168, 66
-_COLUMN_GAP, _ROW_GAP, _LANE_HEIGHT, _MARGIN = 40, 12, 14, 10
+NODE_WIDTH, NODE_HEIGHT = 152, 76
+_COLUMN_GAP, _ROW_GAP, _LANE_HEIGHT, _MARGIN = 36, 12, 12, 6
 _SWEEPS = 4
 # These stand in columns of their own, after everything else.
 _LAST_COLUMNS = ("model", "score", "choice")

@@ -25,7 +25,6 @@ _SPOILERS = {
     "SPL603": "a feature is not known in time",
 }
 _DOUBTS = {
-    "target": "the target",
     "split": "the split",
     "learned-steps": "the learned steps",
     "final-assessment": "the use of these rows",
@@ -34,7 +33,7 @@ _DOUBTS = {
 
 def meaning(case: Case, answers: list[Answer]) -> Point:
     verdict = worst(answer.verdict for answer in answers)
-    if case.kind == "training-score" or (case.assessment and not case.assessment.is_held_out):
+    if case.assessment and not case.assessment.is_held_out:
         text = "Measures the fit to rows that the model was trained on, at least in part; says "
         return Point(verdict, f"{text}nothing about unseen rows.")
     population, limits = _scope(case)
@@ -44,10 +43,12 @@ def meaning(case: Case, answers: list[Answer]) -> Point:
     subject = "performance" if case.evaluation.scores else "performance, if it is scored,"
     if spoilers:
         text = f"Not a fair estimate of {subject} on {population}, as {listed(spoilers)}"
+    elif verdict == "leaking":
+        text = f"At best estimates {subject} on {population}, which is not the target"
     elif deciding(case):
         text = f"Serves to choose among candidates on {population}, and flatters the winner"
     elif doubts:
-        text = f"May estimate {subject} on {population}, but {listed(doubts)} could not be cleared"
+        text = f"May estimate {subject} on {population}, subject to doubts about {listed(doubts)}"
     else:
         text = f"Estimates {subject} on {population}"
     return Point(
@@ -61,10 +62,11 @@ def _scope(case: Case) -> tuple[str, list[str]]:
     table = listed(map(source_name, case.rows.sources))
     if split is None or not is_followed(split):
         return f"rows like those scored, from {table}", []
-    is_later, is_grouped = is_in_time(case), split.key is not None
+    is_later, is_grouped = is_in_time(case), case.group is not None
     columns = case.study.task.entity_columns or ((entity.column,) if entity else ())
     if is_grouped:
-        population = f"{new_ones(split.key)} like those in {table}"
+        population = f"{new_ones(case.group)} like those in {table}"
+        population += ", at later dates" if is_later else ""
     elif is_later:
         population = f"later rows of {table}"
     elif split.by_chance:

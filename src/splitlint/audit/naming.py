@@ -41,26 +41,35 @@ def callee(site: Site) -> str:
 
 def model_name(evaluation: Evaluation) -> str:
     if not evaluation.trainings:
-        return evaluation.site.subject()
+        return _receiver(evaluation.site)
     training = evaluation.trainings[-1]
     made = training.made_at
     if made and made.node is not training.site.node:
         return callee(made) or training.name
-    return training.site.subject()
+    return _receiver(training.site)
+
+
+def _receiver(site: Site) -> str:
+    return f"self.{callee(site)}" if site.subject() == "self" else site.subject()
 
 
 def metric_names(evaluation: Evaluation) -> list[str]:
     if evaluation.is_monitoring:
         return ["validation score"]
-    return [callee(score.site) or "computed score" for score in evaluation.scores]
+    names = (callee(score.site) or "computed score" for score in evaluation.scores)
+    return ["search score" if name == "fit" else name for name in names]
+
+
+def short_step_name(step: Learn) -> str:
+    if step.made_at is None:
+        return f"`{callee(step.site) or step.name}`"
+    if step.made_at.node is step.site.node and step.name.startswith("fit"):
+        return subject(step.site)  # An object of unknown make.
+    return f"`{callee(step.made_at) or step.name}`"
 
 
 def step_name(step: Learn) -> str:
-    if step.kind == "statistic" or step.made_at is None:
-        return quoted(step.site.code())
-    if step.made_at.node is step.site.node:
-        return subject(step.site) if step.name.startswith("fit") else f"`{step.name}`"
-    return f"`{callee(step.made_at) or step.name}`"
+    return short_step_name(step) if step.made_at else quoted(step.site.code())
 
 
 def source_name(source: Source) -> str:
@@ -91,10 +100,10 @@ def rows_name(rows: Rows) -> str:
     return called(rows, f"a part of {sources}")
 
 
-def unit(split: Split) -> str:
+def _unit(split: Split) -> str:
     if split.key is None:
         return "row by row"
-    return f"by `{split.key}`" if split.key else "by group"
+    return f"on `{split.key}`" if split.key else "group by group"
 
 
 def split_name(split: Split) -> str:
@@ -117,5 +126,5 @@ def split_manner(split: Split) -> str:
         return "unit and order unknown"
     if split.kind in ("position", "forward") and not split.by_chance:
         order = _ORDERS.get(split.data.order.kind, "shuffled")
-        return order if split.key is None else f"{unit(split)}, {order}"
-    return unit(split)
+        return order if split.key is None else f"{_unit(split)}, {order}"
+    return _unit(split)

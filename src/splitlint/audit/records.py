@@ -43,6 +43,10 @@ class Point(NamedTuple):
     code: str = ""  # The rule that says so.
     models: tuple[str, ...] = ()  # Those that it holds for, unless it holds for all.
 
+    @property
+    def clause(self) -> str:
+        return self.text[0].lower() + self.text[1:]
+
 
 class Answer(NamedTuple):
     question: Question
@@ -87,8 +91,8 @@ class Design(NamedTuple):
         return self.answers[-1].points[0].text
 
     @property
-    def models(self) -> list[str]:
-        return list(dict.fromkeys(use.model for use in self.uses))
+    def model_count(self) -> int:
+        return len({(use.model, use.trained_at) for use in self.uses})
 
 
 class BlindSpot(NamedTuple):

@@ -10,6 +10,7 @@ from splitlint.audit.records import Point
 from splitlint.audit.target import is_firm
 from splitlint.flow.relations import relation
 from splitlint.flow.rows import Split
+from splitlint.flow.trace import Training
 from splitlint.rules.evidence import DECLARED
 from splitlint.rules.targets import shown
 
@@ -35,22 +36,21 @@ def split_points(case: Case) -> Iterator[Point]:
         text = "The model's training was not seen, so it may have been trained on these rows."
         yield Point("unknown", text, at(case.evaluation.site))
         return
-    yield from overlaps or [_separation(case, rows_name(case.training.rows))]
+    yield from overlaps or [_separation(case, case.training)]
     for topic, faults, judge in (
         ("Time", case.faults(*_TIME_RULES), _time),
         ("Entities", case.faults("SPL4"), _entities),
     ):
         for point in faults or ([judge(case)] if case.kind != "training-score" else []):
-            yield point._replace(text=f"{topic}: {point.text[0].lower()}{point.text[1:]}")
+            yield point._replace(text=f"{topic}: {point.clause}")
 
 
-def _separation(case: Case, trained: str) -> Point:
-    assert case.training
-    split, held_out = case.split, case.use.rows
-    between = relation(case.training.rows, case.rows)
+def _separation(case: Case, training: Training) -> Point:
+    split, held_out, trained = case.split, case.use.rows, rows_name(training.rows)
+    between = relation(training.rows, case.rows)
     if between == "overlapping":
         text = f"The model is scored on {held_out}, and was trained on some of those rows."
-        return Point("leaking", text, at(case.training.site, case.evaluation.site))
+        return Point("leaking", text, at(training.site, case.evaluation.site))
     if split is None:
         sites = (source.site for source in case.rows.sources)
         text = f"No split in the code keeps {held_out} apart from {trained}; they may share rows."
@@ -66,12 +66,12 @@ def _time(case: Case) -> Point:
     if case.time is None:
         if case.study.task.predicts:
             return Point("sound", "The declared target needs no order.")
-        if split and is_followed(split):
+        if split and is_followed(split) and case.use.origin_known:
             return Point("sound", "The code shows no order in time for the split to respect.")
     elif split and is_in_time(case):
         where = at(split.site, split.data.order.site)
         return Point("sound", "The held-out rows come after the training rows.", where)
-    return Point("unknown", "Whether the held-out rows are the later ones is unknown.")
+    return Point("unknown", "Whether the split respects an order in time is unknown.")
 
 
 def _entities(case: Case) -> Point:
@@ -80,7 +80,8 @@ def _entities(case: Case) -> Point:
         return Point("sound", "The declared target allows an entity on both sides.")
     wanted = task.entity_columns or ((entity.column,) if entity and is_firm(entity) else ())
     if split and is_followed(split):
-        key, where = split.key, at(split.site)
+        where = at(split.site)
+        key = split.key if split.key in wanted else case.group
         if key is not None and set(wanted) <= {key, ""}:
             return Point("sound", f"Each {f'`{key}`' if key else 'group'} is on one side.", where)
         is_aim = "new-entities" in task.predicts or (entity and entity.reason == DECLARED)
@@ -88,7 +89,7 @@ def _entities(case: Case) -> Point:
             return Point("sound", "The future of known entities needs no grouping.")
         if entity is None and wanted:
             return Point("sound", f"Each {listed(map(shown, wanted))} has one row.", where)
-        if entity is None and not is_aim:
+        if entity is None and not is_aim and case.use.origin_known:
             return Point("sound", "The code shows no entity with several rows.")
     names = [shown(name) for name in wanted or [entity.column if entity else ""] if name]
     return Point(

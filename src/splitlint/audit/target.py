@@ -33,7 +33,9 @@ def new_ones(*columns: str | None) -> str:
 def target_points(case: Case) -> Iterator[Point]:
     faults = case.faults("SPL6", "SPL304")
     yield from _population(case)
-    if case.training and not case.faults("SPL6"):
+    if case.training is None:
+        yield Point("unknown", "The model's training was not seen, so its label is unknown.")
+    elif not case.faults("SPL6"):
         yield _label(case.training)
     yield from faults
 
@@ -45,8 +47,8 @@ def _population(case: Case) -> Iterator[Point]:
         yield Point("sound", f"For {listed(aims)}, as declared.")
         return
     signs = [_sign(case.time, "later dates")] if case.time else []
-    if case.split and case.split.key is not None:
-        text = f"For {new_ones(case.split.key)}, inferred: the split keeps groups together."
+    if case.split and case.group is not None:
+        text = f"For {new_ones(case.group)}, inferred: the split keeps groups together."
         signs.append(Point("sound", text, at(case.split.site)))
     elif case.entity and (case.entity.reason == DECLARED or not _forecasts_known_ones(case)):
         signs.append(_sign(case.entity, new_ones(case.entity.column)))
@@ -96,7 +98,7 @@ def declarations(cases: list[Case], task: Task) -> Iterator[Declaration]:
         return
     time = strongest(case.time for case in cases if case.time)
     entity = strongest(c.entity for c in cases if c.entity and not _forecasts_known_ones(c))
-    keys = [case.split.key for case in cases if case.split and case.split.key is not None]
+    keys = [case.group for case in cases if case.group is not None]
     firm_time = time.column if time and is_firm(time) else None
     firm_entity = entity.column if entity and is_firm(entity) else next(iter(keys), None)
     yield _declaration(firm_time, firm_entity)
