@@ -43,7 +43,14 @@ def codes(*files, **options):
 
 
 def test_the_result_is_the_same_however_it_is_reached(write):
-    texts = {"helper": HELPER, "a": CALLER, "b": CALLER, "c": LEAKY, "d": "a = 1", "e": "fit("}
+    texts = {
+        "helper": HELPER,
+        "a": CALLER,
+        "b": CALLER,
+        "c": LEAKY,
+        "d": "a = 1",
+        "e": "model.fit(",
+    }
     files = [write(f"{name}.py", text) for name, text in texts.items()]
     expected = run(*files, use_cache=False)
     assert [finding.code for finding in expected.findings] == ["SPL101", "SPL001", "SPL101"]

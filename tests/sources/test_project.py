@@ -83,7 +83,7 @@ def test_modelling_code_is_found_through_cyclic_imports(write, inquiry):
     write("a.py", "import b")
     write("b.py", "import a\nfrom c import go")
     write("c.py", "def go(m): m.fit()")
-    write("d.py", "import e\nprofit = fitted")
+    write("d.py", "import e\nprofit = fit = 1  # fit\n'fit'")
     write("e.py", "import d")
     driver = write("driver.py", "")
     assert inquiry.is_modelling(driver, "import d, a")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from splitlint.sources.imports import imports_in
-from splitlint.sources.mentions import Words, words_in
+from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
-from splitlint.sources.relevance import Relevance
+from splitlint.sources.relevance import Relevance, holds_trigger
 from splitlint.sources.search import Searches
 
 _Answer = TypeVar("_Answer")
@@ -80,7 +80,7 @@ class Inquiry:
 
     def is_modelling(self, path: Path, text: str) -> bool:
         """False only for code in which, with all that it imports, no rule can find anything."""
-        if not self._words().triggers.isdisjoint(words_in(text)):
+        if holds_trigger(text, self._words().triggers):
             return True
         modules = (self.find_module(path, name, level) for name, level in imports_in(text))
         return any(self.reaches_trigger(module) for module in modules if module)

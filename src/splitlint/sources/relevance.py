@@ -2,10 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
+from splitlint.sources.imports import imports_in
+from splitlint.sources.lexing import Span, blank, statement_end
 from splitlint.sources.mentions import words_in
 from splitlint.sources.project import ProjectFiles
+
+
+def holds_trigger(text: str, triggers: frozenset[str]) -> bool:
+    """Whether code can reach one of these names: as an attribute, or through an import.
+
+    Words such as `fit` and `score` are common in prose and as variables, where they mean nothing.
+    """
+    present = triggers & words_in(text)
+    if not present:
+        return False
+    # A call settles it, also in broken code, where a stray quote may turn the rest into a string.
+    if any(f".{word}(" in text for word in present):
+        return True
+    comments: list[Span] = []
+    literals: list[Span] = []
+    position = 0
+    while position < len(text):
+        position = statement_end(text, position, comments, literals) + 1
+    code = blank(blank(text, comments), literals)
+    if re.search(r"import\s*\*", code):
+        return not present.isdisjoint(words_in(code))
+    attributes = re.findall(r"\.[\s\\]*(\w+)", code)
+    imported = (part for name, _ in imports_in(code) for part in name.split("."))
+    return not present.isdisjoint([*attributes, *imported])
 
 
 class Relevance:
@@ -36,7 +63,7 @@ class Relevance:
     def _holds_trigger(self, path: Path) -> bool:
         """Or is already known to reach one."""
         if path not in self._known and path not in self._without_trigger:
-            if self._triggers.isdisjoint(words_in(self._files.text(path))):
+            if not holds_trigger(self._files.text(path), self._triggers):
                 self._without_trigger.add(path)
             else:
                 self._known[path] = True

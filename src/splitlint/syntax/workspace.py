@@ -8,8 +8,8 @@ from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Inquiry
 from splitlint.syntax.parsed import ParsedFile, parse
 
-# A tree takes about a hundred times the memory of its text.
-_KEPT_CHARACTERS = 600_000
+# The tree of ordinary code takes about 25 bytes for each of its characters.
+_KEPT_CHARACTERS = 3_000_000
 
 
 class Trees:
