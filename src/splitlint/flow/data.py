@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from splitlint.flow.facts import (
     NO_FACTS,
+    NUMBERS_ONLY,
     SUMMARISED,
     UNNAMED,
     Evidence,
@@ -56,11 +57,13 @@ class Data(NamedTuple):
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
     is_item: bool = False  # One row, or one batch.
+    is_batched: bool = False  # A loader, which wraps a dataset.
     is_windows: bool = False  # Each row is a run of the source's rows.
     mask: tuple[Part, ...] = ()  # As booleans, the rows that it selects.
     by: tuple[str, ...] | None = None  # Grouped by these columns.
     by_facts: Facts = NO_FACTS
     window: Literal["trailing", "earlier", "centred"] | None = None
+    interface: str = ""  # Whose methods it has beyond the usual ones.
 
     @staticmethod
     def from_source(source: Source, facts: Facts = NO_FACTS) -> Data:
@@ -89,7 +92,7 @@ class Data(NamedTuple):
             return self.rest
         if self.rest is not None:
             tables = frozenset(fact for fact in self.rest if isinstance(fact, Source))
-            return self.rest - tables - {UNNAMED} | {Origin(name, 0, tables)}
+            return self.rest - tables - {UNNAMED, NUMBERS_ONLY} | {Origin(name, 0, tables)}
         # A name that some step made up, such as a dummy column.
         return self.blurred_facts()
 

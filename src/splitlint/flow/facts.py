@@ -31,6 +31,8 @@ UNNAMED = Origin("")
 
 # The values sum up other rows, and are no longer a column of the table that was read.
 SUMMARISED = "sums up other rows"
+# Columns that do not hold numbers were left out.
+NUMBERS_ONLY = "numeric columns"
 # Keeps a value that has no other facts from being taken for data.
 NO_ROWS = "holds no rows"
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from splitlint.flow.facts import Facts
 from splitlint.flow.journal import Cell, now
-from splitlint.flow.values import Value
+from splitlint.flow.values import Value, facts_of
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -91,6 +92,10 @@ class Instance(Value):
         self.cls, self.call = cls, call
         self.scope = Scope()
         self.delegate: Value | None = None  # The library object that it inherits its meaning from.
+
+    def facts(self, depth: int = 0) -> Facts:
+        """A record, such as a dataclass, holds what its fields hold."""
+        return facts_of(filter(None, map(self.scope.get, self.cls.fields)), depth + 1)
 
 
 class Bound(Value):

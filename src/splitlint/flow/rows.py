@@ -51,7 +51,9 @@ class Split:
     family: Hashable = None  # Equal for the folds of one splitter, or for splits with one seed.
     key: str | None = None  # Rows that agree in this column stay together; "" if it has no name.
     by_time: bool = False  # A mask on a date.
+    is_equality: bool = False  # A mask on whether `key` has one value.
     label: str = ""  # The string that a mask compares with.
+    marks_repeats: bool = False  # A mask on whether a value of `key` has come before.
     is_about_gaps: bool = False  # A mask on whether values are missing.
     understood: bool = True  # False for a splitter of which we know only that it splits.
     splitter: Site | None = None  # Where the splitter object was made.
@@ -92,9 +94,10 @@ def order_of(first: Amount | str | None, second: Amount | str | None) -> int | N
 class Part:
     """One side of a split."""
 
-    __slots__ = ("identity", "names", "side", "split")
+    __slots__ = ("identity", "names", "side", "split", "taken_at")
 
-    def __init__(self, split: Split, side: int | Span) -> None:
+    def __init__(self, split: Split, side: int | Span, taken_at: Site | None = None) -> None:
+        self.taken_at = taken_at  # Where a mask or index that the split made was applied.
         self.split = split
         self.side = side
         self.identity = hash((split.axis, side))
@@ -149,6 +152,14 @@ class Rows(NamedTuple):
                 for source, had in self.pieces
             )
         )
+
+    def leaving(self, old: Part, *new: Part) -> Rows:
+        """These rows, no longer narrowed by `old` but by `new`."""
+        pieces = (
+            Piece(source, tuple(p for part in parts for p in (new if part == old else [part])))
+            for source, parts in self.pieces
+        )
+        return Rows(tuple(dict.fromkeys(pieces)))
 
     @property
     def sources(self) -> list[Source]:

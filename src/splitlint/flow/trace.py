@@ -54,6 +54,7 @@ class Training(Event):
     settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
     forecasts: bool = False
     supervised: bool = True
+    predicts_numbers: bool = False  # Known to be a regression.
 
     @property
     def rows(self) -> Rows:
@@ -69,6 +70,7 @@ class Evaluation(Event):
     model: object
     scores: list[Score] = field(default_factory=list)
     is_training_pass: bool = False  # Its output was used for a gradient step.
+    is_staged: bool = False  # It gives predictions for each stage of the training.
     is_monitoring: bool = False  # Scored by the training call itself, as it went.
 
     @property
@@ -90,6 +92,8 @@ class Choice(Event):
     how: Literal["best", "threshold", "objective", "search", "calibration", "stopping"]
     scores: tuple[Score, ...]
     facts: Facts = NO_FACTS  # Everything that went into the figures compared.
+    prefers: Direction | None = None
+    keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
     made_at: Site | None = None  # The callback or setting that makes a training call choose.
 
 
@@ -105,7 +109,7 @@ class FoldSummary(Event):
     """The mean or spread of fold scores, or the one added to or taken from the other."""
 
     kind: Literal["mean", "spread", "mean-plus-spread", "mean-minus-spread"]
-    better: Direction | None = None
+    is_given: bool = False  # A search reported it, and the user did not work it out.
 
 
 @dataclass(eq=False, slots=True, repr=False)

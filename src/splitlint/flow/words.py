@@ -31,9 +31,13 @@ _INDIVIDUALS = _set(
     "patient subject participant speaker policyholder person pid mrn volunteer writer signer"
 )
 _ACCOUNTS = _set("customer user client member account household student employee player driver")
+_THINGS = _set("unit engine machine device turbine battery animal author document recording")
 _OCCASIONS = _set(
     "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
     "followup scan repetition stay utterance"
+)
+_MORE_COLUMNS = _set(
+    "label labels target targets outcome outcomes features demographics info churn"
 )
 _NOT_ENTITIES = _set(
     "category cat class label target type region country state city county zip postal area zone "
@@ -92,7 +96,7 @@ def entity_in(column: str) -> str | None:
         return None
     stem = parts[-1]
     for known in (stem, stem.removesuffix("id"), stem.removesuffix("s")):
-        if known in _INDIVIDUALS or known in _ACCOUNTS:
+        if known in _INDIVIDUALS or known in _ACCOUNTS or known in _THINGS:
             return known
     return stem if is_id and stem not in _NOT_ENTITIES else None
 
@@ -106,3 +110,8 @@ def is_occasion(column: str) -> bool:
     """Whether it numbers the visits, cycles or sessions of one entity."""
     parts = [word for word in words(column) if word not in _ID_SUFFIXES | _DATES]
     return len(parts) == 1 and parts[0] in _OCCASIONS
+
+
+def is_about_same_rows(path: str) -> bool:
+    """Whether a file seems to hold more columns for rows that another file lists."""
+    return not _MORE_COLUMNS.isdisjoint(words(path.rpartition("/")[2]))

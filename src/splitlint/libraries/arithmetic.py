@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, without
+from splitlint.flow.facts import NO_FACTS, SUMMARISED, UNNAMED, Facts, Origin, of_type, without
 from splitlint.flow.operators import COMPARISONS, unknown_result
+from splitlint.flow.relations import relation
 from splitlint.flow.rows import Part, Source, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Learn
+from splitlint.flow.trace import Choice, Evaluation, Learn, Score, in_order
 from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settled
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import has_column, operate_on_names
 from splitlint.libraries.context import Context
-from splitlint.libraries.masks import MIRRORED, comparison
+from splitlint.libraries.masks import MIRRORED, comparison, loop_of
 from splitlint.libraries.parts import exclude, key_column, opposite
+from splitlint.libraries.results import choice
 from splitlint.libraries.scores import rivalry, scored_by_hand
-from splitlint.libraries.stacking import is_guessed
+from splitlint.libraries.stacking import is_guessed, row_on_row
 
 
 def operate(context: Context, operator: str, operands: list[Value], site: Site) -> Value:
@@ -38,9 +40,14 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
     if operator == "Subtract" and _is_set(left.content) and tables_in([right]):
         removed = as_data(context, right, site) or left.content
         return Table(exclude(left.content, removed, site))
+    if operator == "Add" and isinstance(right, Table) and _are_lists(left.content, right.content):
+        return Table(row_on_row([left.content, right.content], site, may_copy=False))
+    if operator == "Subtract" and isinstance(right, Table):
+        left, right = _without_own_row(left, right)
     data, others = left.content, [] if len(operands) == 1 else [right]
     if operator in COMPARISONS and data.form != "positions" and isinstance(right, Unknown):
-        result = data.influenced(right.known)
+        result = data.influenced(without(right.known, Score))
+        _note_threshold(context, data, right, site)
     else:
         result = combine(data, [] if operator in ("In", "NotIn") else others)
     if operator in ("Subtract", "Equal", "NotEqual") and others:
@@ -51,7 +58,7 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
 def combine(data: Data, others: list[Value]) -> Data:
     """`data` with each element computed from the matching elements of the others."""
     if data.form == "positions" and not data.facts and not tables_in(others):
-        return data._replace(mask=())
+        return data._replace(mask=(), exact=not others)
     added: Facts = NO_FACTS
     for other in map(settled, others):
         if isinstance(other, Table) and other.content.rest is not None and data.rest is not None:
@@ -90,6 +97,36 @@ def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
     if isinstance(value, Seq) and value.content.is_open and tables_in([value]):
         return Table(data) if (data := as_data(context, value, site)) else value
     return value
+
+
+def _note_threshold(context: Context, data: Data, cut: Unknown, site: Site) -> None:
+    """A cut-off read from a curve of scores, however it was read, was chosen by those scores."""
+    curves = tuple(each for each in in_order(Score, cut.known) if each.ranges_over == "thresholds")
+    is_each_in_turn = loop_of(cut) is not None
+    if (
+        curves
+        and of_type(Evaluation, data.facts)
+        and not of_type(Choice, cut.known)
+        and not is_each_in_turn
+    ):
+        choice(context, curves, cut.known, site)
+
+
+def _are_lists(first: Data, second: Data) -> bool:
+    """Columns with no row in common are added only to join them end to end."""
+    if first.is_item or second.is_item or SUMMARISED in first.facts | second.facts:
+        return False
+    if any(data.rows.pieces[0].source.numbers_rows for data in (first, second)):
+        return False
+    return relation(first.rows, second.rows) == "apart"
+
+
+def _without_own_row(total: Table, own: Table) -> tuple[Table, Value]:
+    """A running total less the row's own value holds earlier rows only."""
+    origins = of_type(Origin, own.facts())
+    if len(origins) == 1 and {origins[0], origins[0]._replace(offset=-1)} <= total.facts():
+        return Table(total.content.changing(lambda facts: facts - {origins[0]})), Const(0)
+    return total, own
 
 
 def _is_set(data: Data) -> bool:

@@ -13,6 +13,7 @@ from splitlint.libraries import column_names, results
 from splitlint.libraries.arithmetic import combine
 from splitlint.libraries.coercion import has_scores, tables_in
 from splitlint.libraries.context import HANDLERS, Context, Invocation
+from splitlint.libraries.interfaces import interface_of, with_interface
 from splitlint.libraries.kinds import (
     Accessor,
     ColumnNames,
@@ -59,7 +60,7 @@ class Calling:
         if receiver is not None and isinstance(result, Table) and _is_in_place(call):
             if isinstance(table := settled(receiver), Table):
                 update(self.context, table, result.content)
-        return result
+        return with_interface(result, model.interface) if result and model.interface else result
 
     def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:
         invocation.receiver = Table(subject.features)
@@ -104,6 +105,8 @@ class Calling:
         return self._unmodelled(name, call)
 
     def _call_thing(self, thing: Thing, call: Call) -> Value:
+        if model := self.context.catalogue.method("__call__", thing.made.model.interface):
+            return self.invoke(model, thing.made.name, call, thing) or Unknown()
         invocation = Invocation(self.context, thing.made.model, thing.made.name, call, thing)
         if thing.role == "scorer":
             return scored(self.context, call, "lower" if thing.made.has("lower") else "higher")
@@ -116,6 +119,9 @@ class Calling:
     def call_method(self, receiver: Value, name: str, call: Call) -> Value:
         catalogue, receiver = self.context.catalogue, settled(receiver)
         if isinstance(receiver, Deferred):
+            if model := catalogue.method(name, "expression"):
+                invocation = Invocation(self.context, model, name, call, receiver)
+                return HANDLERS[model.role](invocation) or receiver
             inner = receiver
             method = self.context.machine.call_method
             return Deferred(lambda table: method(inner.compute(table), name, self._on(call, table)))
@@ -132,8 +138,11 @@ class Calling:
             model = catalogue.method(name, "unknown", "estimator", "table")
             if model and model.role == "transform" and _is_tabular(receiver, call):
                 model = catalogue.method(name, "table")
+        elif isinstance(receiver, Dict) and interface_of(receiver):  # Named parts, treated alike.
+            parts = receiver.content.items()
+            return Dict({key: self.call_method(part, name, call) for key, part in parts})
         else:
-            model = catalogue.method(name, "table")
+            model = catalogue.method(name, interface_of(receiver), "table")
         if isinstance(receiver, Results) and not (model and model.role in _ON_RESULTS):
             return results.results_method(receiver, call)
         if model and (result := self.invoke(model, name, call, receiver)):

@@ -54,6 +54,7 @@ class Catalogue:
 
     def method(self, name: str, *owners: str) -> CallModel | None:
         for owner in owners:
+            self._load(owner)
             if found := self._methods.get((owner, name)):
                 return found
         return None

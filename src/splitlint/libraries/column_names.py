@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, only, without
+from splitlint.flow.facts import NO_FACTS, NUMBERS_ONLY, UNNAMED, Facts, Origin, only, without
 from splitlint.flow.objects import Call
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
@@ -84,6 +84,8 @@ def _select_listed(data: Data, listed: Data) -> Data:
             name for name in data.columns if _is_new(name, data) and name not in listed.columns
         ]
         selected = data.dropping([*listed.dropped, *later])
+        if selected.rest is not None:
+            selected = selected._replace(rest=selected.rest | (listed.rest & {NUMBERS_ONLY}))
     return selected._replace(exact=selected.exact and listed.exact)
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from splitlint.base.task import Task
+from splitlint.flow.facts import Facts
 from splitlint.flow.journal import Cell
 from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Call
@@ -20,13 +21,21 @@ from splitlint.libraries.schema import CallModel
 _Event = TypeVar("_Event", bound=Event)
 
 
+class Ranking(NamedTuple):
+    """Candidates were sorted by these scores."""
+
+    scores: tuple[Score, ...]
+    facts: Facts
+    site: Site
+
+
 class Context:
     def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
         self.machine, self.catalogue, self.task = machine, catalogue, task
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
         self.written: dict[str, list[tuple[Site, str, Value]]] = {}  # By the file's base name.
         self.scripts_run: set[Path] = set()
-        self.rankings: dict[Value, tuple[Score, ...]] = {}
+        self.rankings: dict[Value, Ranking] = {}
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
         self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
 
@@ -88,7 +97,7 @@ class Invocation:
     @property
     def subject(self) -> Value:
         """What it acts on: a method's receiver, or a function's first argument."""
-        if self.receiver is not None:
+        if self.receiver is not None and self.parameters_of("subject") == ("subject",):
             return settled(self.receiver)
         return self.given("subject") or settled(next(iter(self.call.values), Const(None)))
 

@@ -9,6 +9,11 @@ from splitlint.flow.facts import Evidence
 from splitlint.flow.sites import Site
 
 
+def multiplied(data: Data, site: Site, reason: str, column: str = "") -> Data:
+    """Rows that each stand for one of several pieces of an earlier row."""
+    return data.with_evidence(Evidence("entity", "medium", site, reason, column))
+
+
 def note_repeats(
     data: Data, column: str, how: str, site: Site, confidence: Confidence = "medium"
 ) -> None:

@@ -26,11 +26,13 @@ from splitlint.flow.words import purpose, words
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import chosen_by, names_in, select
 from splitlint.libraries.context import Context
+from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
 from splitlint.libraries.masks import loop_of
 from splitlint.libraries.parts import take_like, take_mask, take_row, take_slice, take_unknown
 
 WHOLE = Slice(NONE, NONE, NONE)
+_WIDEST = 40  # Columns that a slice may name by number.
 _ROW_WORDS = frozenset({"idx", "index", "indices", "indexes", "mask", "msk", "rows", "ix", "inds"})
 
 
@@ -121,6 +123,8 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
     if isinstance(position, int):
         return _column_at(data, position)
     if isinstance(key, Slice):
+        if data.is_item and loop_of(key.start) and loop_of(key.stop):
+            data = multiplied(data, site, "each row is cut into several pieces")
         return _columns_at(data, key)
     if data.rest is None and len(data.columns) == 1 and data.form != "frame":
         return data.influenced(chosen_by(key))
@@ -142,6 +146,12 @@ def _columns_at(data: Data, key: Slice) -> Data:
     is_known = all(bound is None or isinstance(bound, int) for bound in bounds)
     if data.rest is None and data.exact and is_known and len(data.columns) > 1:
         return data.selecting(list(data.columns)[slice(*bounds)] or data.columns)
+    start, stop = bounds[0] or 0, bounds[1]
+    if data.exact and not data.columns and not data.dropped and is_known and is_none(key.step):
+        if stop is not None and 0 <= start < stop <= _WIDEST and data.form == "array":
+            return data.selecting(f"#{number}" for number in range(start, stop))
+        if 0 <= start <= _WIDEST and -_WIDEST <= (stop or 0) <= 0:
+            return data.dropping(f"#{number}" for number in (*range(start), *range(stop or 0, 0)))
     return data._replace(exact=False).influenced(chosen_by(key.start) | chosen_by(key.stop))
 
 

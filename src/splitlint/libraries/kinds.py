@@ -10,9 +10,9 @@ from splitlint.flow.facts import NO_FACTS, Facts
 from splitlint.flow.journal import Cell
 from splitlint.flow.objects import Instance
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Score, Training
+from splitlint.flow.trace import Training
 from splitlint.flow.values import Table, Value, settled
-from splitlint.libraries.context import Invocation
+from splitlint.libraries.context import Invocation, Ranking
 
 
 class Thing(Value):
@@ -119,7 +119,7 @@ class Results(Cell[dict[Hashable, Facts]], Value):
 
     __slots__ = ("ranked_by",)
 
-    def __init__(self, columns: dict[Hashable, Facts], ranked_by: tuple[Score, ...] = ()) -> None:
+    def __init__(self, columns: dict[Hashable, Facts], ranked_by: Ranking | None = None) -> None:
         super().__init__(columns)
         self.ranked_by = ranked_by
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from copy import copy
 
 from splitlint.flow import words
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Noise, Origin, Timestamps, of_type
 from splitlint.flow.loops import Counter, Loop, counter_in
-from splitlint.flow.relations import distinguishing
+from splitlint.flow.relations import distinguishing, relation
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (
@@ -25,9 +26,10 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Context
-from splitlint.libraries.parts import opposite, seed_family, take_span
+from splitlint.libraries.parts import just_after, opposite, seed_family, take_span
 from splitlint.libraries.stacking import beyond_loops
 
+_A_HAIR = 1e-6
 MIRRORED = {
     "LessThan": "GreaterThan",
     "LessThanEqual": "GreaterThanEqual",
@@ -60,17 +62,24 @@ def comparison(
     if column.form == "positions" and not facts:
         return _by_position(operator, column, other, site)
 
-    # A column that records an earlier split tells its sides apart in a way that we do not know.
+    if len(dealt := {each.site.node: each for each in of_type(Split, facts)}) == 1:
+        (recorded,) = dealt.values()
+        if recorded.kind == "folds" and operator in ("Equal", "NotEqual"):
+            split = copy(recorded)
+            split.axis, split.loop = (recorded.family, "fold", _identity(other)), loop_of(other)
+            return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
+
+    # Any other column that records an earlier split tells its sides apart in an unknown way.
     is_known = bool(origins) and not of_type(Split, facts) and column.exact
     is_time = holds_time(context, column)
     split = Split("mask" if is_known else "unknown", site, column, (origins or facts, operator))
     split.by_time, split.key, split.loop = is_time, column.name or None, loop_of(other)
     if operator in MIRRORED:
         split.axis = (origins or facts, "range")
-        bound = _bound(other)
+        bound = _bound(other, is_after=operator in ("LessThanEqual", "GreaterThan"))
         return (Part(split, Span(None, bound) if is_below else Span(bound, None)),)
     split.axis = (origins or facts, "equals", _identity(other))
-    split.label = text_of(other) or ""
+    split.is_equality, split.label = True, text_of(other) or ""
     part = Part(split, HELD_OUT if operator == "Equal" else TRAIN)
     if isinstance(other, Table) and other.content.is_item:
         split.family = "every value"
@@ -83,8 +92,15 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
     values = settled(values)
     if given := tables_in([values]):
         listed = given[0] if isinstance(values, Table) else beyond_loops(given[0])
-        if parts := [part for part in _lasting(listed) if part not in column.rows.parts]:
-            return tuple(keyed(part, column) for part in parts)
+        parts = [part for part in _lasting(listed) if part not in column.rows.parts]
+        # Rows that are already apart are being thinned by value, not split again.
+        if parts and not (
+            column.name
+            and relation(column.rows, listed.rows) == "apart"
+            and column.rows.sources == listed.rows.sources
+        ):
+            is_own_column = column.rows.sources == listed.rows.sources
+            return tuple(part if is_own_column else keyed(part, column) for part in parts)
     is_known = isinstance(values, Seq) and not given and not values.content.is_open
     axis = (column.name, "among", _identity(values))
     split = Split("mask" if is_known else "unknown", site, column, axis, key=column.name or None)
@@ -133,10 +149,12 @@ def _by_position(operator: str, numbers: Data, other: Value, site: Site) -> tupl
     return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
 
 
-def _bound(value: Value) -> Amount | str:
+def _bound(value: Value, *, is_after: bool) -> Amount | str:
+    """A cut just before the value, or just after it."""
     if isinstance(value, Const) and isinstance(value.value, str):
-        return value.value
-    return Amount.of(_identity(value)) if isinstance(value, Table) else amount_of(value)
+        return just_after(value.value) if is_after else value.value
+    amount = Amount.of(_identity(value)) if isinstance(value, Table) else amount_of(value)
+    return amount.plus(Amount(_A_HAIR)) if is_after else amount
 
 
 def _identity(value: Value) -> Hashable:

@@ -44,6 +44,7 @@ from splitlint.libraries.kinds import (
     Thing,
     thing_of,
 )
+from splitlint.libraries.masks import loop_of
 from splitlint.libraries.parts import opposite, positions, take_item, take_mask, take_unknown
 from splitlint.libraries.roles.grouping import group_at
 from splitlint.libraries.roles.splitting import fold_at, is_single
@@ -72,7 +73,7 @@ class Meaning(Calling):
         if isinstance(owner, Deferred):
             inner = owner
             return Deferred(lambda table: self.attribute(inner.compute(table), name, site))
-        if isinstance(owner, Results | ColumnNames | Labelled | Accessor):
+        if isinstance(owner, Results | ColumnNames | Accessor):
             return Table(owner.data) if isinstance(owner, Accessor) else owner
         thing = thing_of(owner)
         model = self.context.catalogue.method(
@@ -83,6 +84,8 @@ class Meaning(Calling):
                 return result
         if isinstance(owner, Unknown):
             return owner.child(name, site)
+        if isinstance(owner, Labelled):
+            return owner
         if isinstance(owner, Table):
             data = owner.content
             if data.form == "frame" or (data.rest is not None and not data.is_item):
@@ -121,10 +124,10 @@ class Meaning(Calling):
             key = key.compute(owner)
         if isinstance(owner, Seq) and owner.kind == "ranking":
             if results.takes_an_end(key) or (isinstance(key, Slice) and key_of(key.stop) == 1):
-                results.choice(context, context.rankings[owner], owner.facts(), site)
+                results.first_of(context, context.rankings[owner])
             return owner if isinstance(key, Slice) else next(reversed(owner.content.values), NONE)
         if isinstance(owner, Results):
-            return results.results_item(context, owner, key, site)
+            return results.results_item(context, owner, key)
         if isinstance(owner, ColumnNames):
             data = indexing.take_columns(owner.content, key, site)
             if isinstance(key, Const) or (
@@ -268,7 +271,10 @@ class Meaning(Calling):
                 return value
             as_data(self.context, value, site)
             value = settled(value)
-        if not isinstance(value, Table) or not any(p.split.loop for p in value.content.rows.parts):
+        if not isinstance(value, Table) or not self.context.machine.loops:
+            return value
+        is_per_turn = any(part.split.loop for part in value.content.rows.parts)
+        if not is_per_turn and not any(map(_depends_on_turn, (each for each, _ in conditions))):
             return value
         data = value.content
         for condition, answer in conditions:
@@ -305,4 +311,8 @@ class Meaning(Calling):
 
     def act_on(self, condition: Value, site: Site) -> None:
         for each in of_type(Rivalry, condition.facts()):
-            results.choice(self.context, each.scores, each.facts, site)
+            results.choice(self.context, each.scores, each.facts, site, each.prefers)
+
+
+def _depends_on_turn(condition: Value) -> bool:
+    return isinstance(condition, Unknown) and any(map(loop_of, condition.inputs))

@@ -44,7 +44,8 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
     step = constant(key.step, 1) or 1
     if text_of(key.start) is not None or text_of(key.stop) is not None:
         split = Split("mask", site, data, ("labels", *data.rows.sources), by_time=True)
-        return data.taking(Part(split, Span(text_of(key.start), text_of(key.stop))))
+        last = text_of(key.stop)  # A slice of labels includes its end.
+        return data.taking(Part(split, Span(text_of(key.start), last and just_after(last))))
     if isinstance(step, int) and step < 0:
         kind = _REVERSED.get(data.order.kind, "other-key" if data.order.site else "as-read")
         order = Order(kind, site, data.order.column, ("reversed", data.order))  # type: ignore[arg-type]
@@ -53,6 +54,11 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
         return take_unknown(data, site, (key_of(key.start), key_of(key.stop), key_of(key.step)))
     start, stop = (None if is_none(end) else amount_of(end) for end in (key.start, key.stop))
     return take_span(data, start, stop, site)
+
+
+def just_after(date: str) -> str:
+    """Sorts after `date`, and before any longer form of it."""
+    return date + " "
 
 
 def take_row(data: Data, key: Value, site: Site) -> Data:
@@ -117,6 +123,9 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         if _is_plain_cut(part) and isinstance(side, Span):
             data = take_span(data, _amount(side.start), _amount(side.stop), site)
             continue
+        if split.marks_repeats and split.key and side == TRAIN:
+            data = data._replace(unique_by=data.unique_by | {split.key})
+            continue
         if split.label and (rows := meant_as(data.rows, split.label)):
             others = Rows(tuple(piece for piece in data.rows.pieces if piece not in rows.pieces))
             data = data._replace(rows=rows if side == HELD_OUT else others)
@@ -124,7 +133,7 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         if split.kind in ("mask", "unknown"):
             split = copy(split)
             split.site, split.data = site, data
-        data = data.taking(Part(split, side))
+        data = data.taking(Part(split, side, site))
     return data
 
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from splitlint.flow.facts import NO_FACTS, Facts
 from splitlint.flow.objects import Call
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Choice, Score
+from splitlint.flow.trace import Choice, Direction, Score
 from splitlint.flow.values import (
     Const,
     Dict,
@@ -22,7 +22,7 @@ from splitlint.flow.values import (
     settled,
 )
 from splitlint.libraries.column_names import names_in
-from splitlint.libraries.context import Context
+from splitlint.libraries.context import Context, Ranking
 from splitlint.libraries.kinds import Results
 from splitlint.libraries.scores import rivals
 
@@ -66,15 +66,26 @@ def column(results: Results, key: Value | None) -> Facts:
     return results.facts()
 
 
-def choice(context: Context, scores: tuple[Score, ...], facts: Facts, site: Site) -> Facts:
+def choice(
+    context: Context,
+    scores: tuple[Score, ...],
+    facts: Facts,
+    site: Site,
+    prefers: Direction | None = None,
+) -> Facts:
     """Records that the best of competing scores was picked."""
     if not scores:
         return NO_FACTS
     first = scores[0].evaluation
     is_one_model = all(s.evaluation.trainings == first.trainings for s in scores)
     is_threshold = is_one_model and scores[0].ranges_over in (None, "thresholds")
-    made = Choice("threshold" if is_threshold else "best", scores, facts)
+    made = Choice("threshold" if is_threshold else "best", scores, facts, prefers)
     return frozenset({context.record(made, site)})
+
+
+def first_of(context: Context, ranking: Ranking | None) -> Facts:
+    """Sorting is a choice once the program takes an end of the result."""
+    return choice(context, *ranking) if ranking else NO_FACTS
 
 
 def takes_an_end(key: Value) -> bool:
@@ -83,10 +94,9 @@ def takes_an_end(key: Value) -> bool:
     return constant(items_of(key)[0] if items_of(key) else None) in (0, -1)
 
 
-def results_item(context: Context, results: Results, key: Value, site: Site) -> Value:
+def results_item(context: Context, results: Results, key: Value) -> Value:
     if results.ranked_by and takes_an_end(key):
-        picked = choice(context, results.ranked_by, results.facts(), site)
-        return Unknown(picked)
+        return Unknown(first_of(context, results.ranked_by))
     if isinstance(key, Const) and isinstance(key.value, str):
         return Results({ANY: column(results, key)}, results.ranked_by)
     if isinstance(key, Unknown) and key.known:  # The row that a choice or a condition picked.
@@ -109,5 +119,6 @@ def results_method(results: Results, call: Call) -> Results:
     return results_from(Seq([results, *call.values]))
 
 
-def ranked(results: Results, key: Value | None) -> Results:
-    return Results(results.content, rivals(column(results, key)))
+def ranking(facts: Facts, site: Site) -> Ranking | None:
+    scores = rivals(facts)
+    return Ranking(scores, facts, site) if scores else None

@@ -18,7 +18,7 @@ class CallModel(NamedTuple):
     names: tuple[str, ...]
     role: str
     of: str = ""  # For a method or attribute, what it belongs to.
-    interface: str = ""  # For a class, whose methods it has beyond the usual ones.
+    interface: str = ""  # Whose methods its result has beyond the usual ones.
     parameters: tuple[str, ...] = ()  # In positional order.
     arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()  # The parameters that fill each slot.
     defaults: tuple[tuple[str, Scalar], ...] = ()

@@ -21,12 +21,15 @@ class Rivalry(NamedTuple):
 
     scores: tuple[Score, ...]
     facts: Facts
+    prefers: Direction
 
 
 def score(
     context: Context, evaluation: Evaluation, site: Site, better: Direction | None = None
 ) -> Score:
-    made = context.record(Score(evaluation, better), site)
+    made = context.record(
+        Score(evaluation, better, "epochs" if evaluation.is_staged else None), site
+    )
     evaluation.scores.append(made)
     return made
 
@@ -58,19 +61,18 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
     if operator in ("Add", "Subtract"):
         kinds = [{each.kind for each in of_type(FoldSummary, side)} for side in (left, right)]
         if kinds == [{"mean"}, {"spread"}]:
-            mean = in_order(FoldSummary, left)[-1]
             made = FoldSummary("mean-plus-spread" if operator == "Add" else "mean-minus-spread")
-            made.better = None if _is_negated(operands[0]) else mean.better
             return frozenset({context.record(made, site)})
     if operator not in ORDERINGS:
         return NO_FACTS
     sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))
     scores = dict.fromkeys(each for pair in product(*sides) if _compete(*pair) for each in pair)
-    return frozenset({Rivalry(tuple(scores), left | right)}) if scores else NO_FACTS
-
-
-def _is_negated(value: Value) -> bool:
-    return isinstance(value, Unknown) and len(value.inputs) == 1
+    if not scores:
+        return NO_FACTS
+    # The newcomer is compared with the best so far, and wins where the comparison holds.
+    is_new_on_left = max(scores, key=lambda each: each.when) in left
+    prefers: Direction = "higher" if operator.startswith("Greater") == is_new_on_left else "lower"
+    return frozenset({Rivalry(tuple(scores), left | right, prefers)})
 
 
 def _compete(first: Score, second: Score) -> bool:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import reduce
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
-from splitlint.flow.data import AS_READ, Copies, Data
+from splitlint.flow.data import AS_READ, Copies, Data, Order
 from splitlint.flow.facts import NO_FACTS, Evidence, Facts
 from splitlint.flow.loops import counter_in
 from splitlint.flow.relations import contains
-from splitlint.flow.rows import Part, Piece, Rows, Span
+from splitlint.flow.rows import Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
 from splitlint.libraries.parts import length, take_span, take_unknown
@@ -41,7 +41,7 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
         # A test table that lacks the label says nothing of the training table beside it.
         dropped=frozenset().union(*(data.dropped for data in open_ones)),
         exact=all(data.exact for data in tables),
-        order=first.order if rows == first.rows else AS_READ,
+        order=first.order if rows == first.rows else _stacked_order(tables, site),
         evidence=frozenset().union(*(data.evidence for data in tables)),
         joined=frozenset().union(*(data.joined for data in tables)),
         copies=frozenset(copies).union(*(data.copies for data in tables)),
@@ -52,7 +52,19 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
     )
 
 
+def _stacked_order(tables: list[Data], site: Site) -> Order:
+    """Series that each came in order from their source now follow one another."""
+    are_series = all(
+        data.order.kind == "ascending" and data.order.site == data.rows.pieces[0].source.site
+        for data in tables
+    )
+    sources = {data.rows.pieces[0].source for data in tables}
+    return Order("other-key", site) if are_series and len(sources) > 1 else AS_READ
+
+
 def _copies(tables: list[Data], site: Site) -> list[Copies]:
+    if len({data.copies for data in tables}) > 1:
+        return []  # An earlier call made them.
     for index, data in enumerate(tables[:50]):
         for earlier in tables[:index]:
             for inner, outer in ((data, earlier), (earlier, data)):
@@ -71,7 +83,7 @@ def beyond_loops(data: Data) -> Data:
         if split.kind == "position" and isinstance(part.side, Span):
             data = _over_range(data, part, part.side)
             continue
-        data = data._replace(rows=_replacing(data.rows, part, []))
+        data = data._replace(rows=data.rows.leaving(part))
         if split.is_fold:
             data = without_cross_fitted(data, part)
         if split.kind == "mask" and split.family is None:
@@ -93,14 +105,14 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
     start, stop = span.start or ZERO, span.stop
     whole, site = part.split.data, part.split.site
     if not isinstance(start, Amount) or not isinstance(stop, Amount):
-        return data._replace(rows=_replacing(data.rows, part, []))
+        return data._replace(rows=data.rows.leaving(part))
     counter, width = counter_in(stop), stop.minus(start)
     covered = whole
     if width != ONE and counter_in(width) is None:
         moved = counter and counter_in(start) and start.terms >= Amount.of(counter).terms
         if counter and moved and counter.step != width:
             data = as_windows(data, site)
-            covered = _without_look_back(whole, width)
+            covered = without_look_back(whole, width)
         else:
             data = data._replace(is_windows=not data.is_item)
     if counter and counter.start is not None and counter.stop is not None:
@@ -116,7 +128,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
     if data.rows == whole.rows.taking(part):
         return data._replace(rows=covered.rows)
     added = [each for each in covered.rows.parts if each not in whole.rows.parts]
-    return data._replace(rows=_replacing(data.rows, part, added))
+    return data._replace(rows=data.rows.leaving(part, *added))
 
 
 def as_windows(data: Data, site: Site) -> Data:
@@ -124,7 +136,7 @@ def as_windows(data: Data, site: Site) -> Data:
     return data.with_evidence(evidence)._replace(is_windows=True)
 
 
-def _without_look_back(data: Data, width: Amount) -> Data:
+def without_look_back(data: Data, width: Amount) -> Data:
     """A slice's first `width` rows serve only as the inputs of its first window."""
     parts = data.rows.parts
     if parts and parts[-1].split.kind == "position" and isinstance(span := parts[-1].side, Span):
@@ -135,11 +147,3 @@ def _without_look_back(data: Data, width: Amount) -> Data:
                 part.names = parts[-1].names
             return data._replace(rows=rows)
     return data
-
-
-def _replacing(rows: Rows, old: Part, new: list[Part]) -> Rows:
-    pieces = (
-        Piece(source, tuple(p for part in parts for p in (new if part == old else [part])))
-        for source, parts in rows.pieces
-    )
-    return Rows(tuple(dict.fromkeys(pieces)))

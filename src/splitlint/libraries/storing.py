@@ -44,21 +44,21 @@ def set_item(
         update(context, table, drop(data, key, site))
         return
     rows, columns = rows_and_columns(owner, key)
-    stored = stored_data(context, data, value, site)
-    if context.machine.repetition > 1 and not tables_in([value]) and not value.facts():
-        for name in names_in(columns)[0]:
-            note_repeats(data, name, "is set for a whole table at a time", site)
+    stored = stored_data(context, data, columns, value, site)
     is_partial = not (isinstance(rows, Slice) and rows.is_whole)
     if is_partial:
         stored = _in_some_rows(context, data, rows, stored, site)
     update(context, table, with_columns(data, columns, stored, site, keep_old=is_partial))
 
 
-def stored_data(context: Context, target: Data, value: Value, site: Site) -> Data:
+def stored_data(context: Context, target: Data, key: Value, value: Value, site: Site) -> Data:
     value = settled(value)
     if isinstance(value, Table) or (isinstance(value, Seq) and tables_in([value])):
         if data := as_data(context, value, site):
             return data
+    if context.machine.repetition > 1 and not value.facts():
+        for name in names_in(key)[0]:
+            note_repeats(target, name, "is set for a whole table at a time", site)
     return target.series(value.facts())
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, Origin, of_type, only, without
 from splitlint.flow.rows import Source
@@ -11,6 +13,8 @@ from splitlint.flow.values import Seq, Value, settled
 from splitlint.libraries.coercion import as_data, require_data
 from splitlint.libraries.context import Context
 from splitlint.libraries.kinds import Labelled, Thing
+
+_REGRESSION = re.compile(r"Regressor$|^(LinearRegression|OLS|(Ridge|Lasso|ElasticNet)(CV)?)$|SVR$")
 
 
 def features_and_labels(
@@ -42,6 +46,7 @@ def train(
     training = Training(made.name, data, labels, thing, made.site, thing.settings)
     training.forecasts = made.has("forecasts")
     training.supervised = not made.has("unsupervised")
+    training.predicts_numbers = bool(_REGRESSION.search(made.name))
     context.record(training, site)
     keeps_weights = (
         made.has("keeps-weights") or thing.role == "network" or made.constant("warm_start")

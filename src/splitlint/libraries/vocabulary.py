@@ -28,7 +28,7 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
     for library in library_names():
         table = load_toml(library)
         own = [model_from(e) for section in ("calls", "methods") for e in table.get(section, ())]
-        if any(model.role in _LIBRARY_ROLES or model.interface for model in own):
+        if any(m.role in _LIBRARY_ROLES or (m.of and m.role in _MODELLING_ROLES) for m in own):
             triggers.add(library)
         models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +14,7 @@ from splitlint.base.task import Task
 from splitlint.flow.interpreter import Interpreter
 from splitlint.flow.machine import Route
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Trace
+from splitlint.flow.trace import Learn, Trace
 from splitlint.libraries.catalogue import catalogue
 from splitlint.libraries.meaning import Meaning
 from splitlint.libraries.schema import CallModel
@@ -83,7 +84,23 @@ def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
         ):
             cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
             merged[key] = first._replace(notes=first.notes + each.notes, cause=cause)
-    return [each._replace(notes=_distinct(each.notes)) for each in merged.values()]
+    return [each._replace(notes=_distinct(each)) for each in _one_for_each_line(merged.values())]
+
+
+def _one_for_each_line(found: Iterable[Diagnosis]) -> list[Diagnosis]:
+    """`(x - x.mean()) / x.std()` is one mistake, made with two statistics."""
+    merged: dict[object, Diagnosis] = {}
+    for each in found:
+        step, key = each.cause.culprit, object()
+        if isinstance(step, Learn) and step.kind == "statistic":
+            at = each.site.file.locate(each.site.node)
+            key = (each.code, each.confidence, at.path, at.cell, at.line)
+        if first := merged.get(key):
+            cause = first.cause._replace(accomplices=(*first.cause.accomplices, each.cause))
+            notes = (*first.notes, Note("learn", "this too", each.site), *each.notes)
+            each = first._replace(cause=cause, notes=notes)
+        merged[key] = each
+    return list(merged.values())
 
 
 def _call_path(site: Site) -> list[Note]:
@@ -92,8 +109,9 @@ def _call_path(site: Site) -> list[Note]:
     return [Note("call", "reached through this call", each) for each in calls]
 
 
-def _distinct(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+def _distinct(diagnosis: Diagnosis) -> tuple[Note, ...]:
     first: dict[object, Note] = {}
-    for note in notes:
-        first.setdefault((note.role, note.site.node), note)
+    for note in diagnosis.notes:
+        if note.role == "evaluate" or note.site.node is not diagnosis.site.node:
+            first.setdefault((note.role, note.site.node), note)
     return tuple(first.values())

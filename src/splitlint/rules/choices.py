@@ -44,14 +44,21 @@ class Spent(NamedTuple):
             choice.site,
             label,
             suggestion,
-            (*(note for note in notes if note.role == "evaluate" or note.site != choice.site),),
+            tuple(notes),
             Cause(choice, spoiled),
         )
 
 
 def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
-    for choice in study.trace.all(Choice):
+    choices = study.trace.all(Choice)
+    ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
+    for choice in choices:
+        if (
+            choice.keeps_figure_only
+            and {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
+        ):
+            continue  # The lowest and the highest together only describe a range.
         for evaluation in dict.fromkeys(score.evaluation for score in choice.scores):
             if confidence := _is_final(study, choice, evaluation):
                 earlier = found.get(choice.site.node)
@@ -73,7 +80,7 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     split = assessment.split if assessment else None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
-    others = _other_sets(study, rows)
+    others = [each for each in _other_sets(study, rows) if _is_same_task(each, evaluation)]
     if meant_for in ("validation", "train"):
         return None if others else "low"
     if any(_assesses_choice(study, other, choice, evaluation) for other in others):
@@ -81,6 +88,14 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     if meant_for is None and (split is None or not split.by_chance):
         return "low" if split is None or split.kind == "unknown" else "medium"
     return "high" if meant_for == "test" and split else "medium"
+
+
+def _is_same_task(other: Evaluation, used: Evaluation) -> bool:
+    """A function that nobody calls scores a model of its own, on rows that we cannot trace."""
+    if not other.trainings or not used.trainings:
+        return bool(other.trainings) or purpose_of(other.rows) is not None
+    mine, theirs = (each.trainings[-1].rows.sources for each in (used, other))
+    return all(each.guessed for each in mine) or not all(each.guessed for each in theirs)
 
 
 def _other_sets(study: Study, rows: Rows) -> list[Evaluation]:
@@ -100,14 +115,15 @@ def _other_sets(study: Study, rows: Rows) -> list[Evaluation]:
 def _assesses_choice(study: Study, other: Evaluation, choice: Choice, used: Evaluation) -> bool:
     """Whether `other` gives the final score, after the choice that `used` decided."""
     mine, theirs = purpose_of(used.rows), purpose_of(other.rows)
-    if theirs == "test" and mine is None:
+    deciding = [score.evaluation for each in study.trace.all(Choice) for score in each.scores]
+    decides_too = any(overlap(each.rows, other.rows) for each in deciding)
+    if mine is None and (theirs == "test" or (theirs is None and not decides_too)):
         return True
     uses = [each for each in study.evaluations if overlap(each.rows, other.rows)]
     uses = [each for each in uses if each.scores and each.site.node is not choice.site.node]
     if any(each.when < choice.when or set(each.loops) & set(choice.loops) for each in uses):
         return False
-    deciding = (score.evaluation for each in study.trace.all(Choice) for score in each.scores)
-    if other.is_monitoring or any(overlap(each.rows, other.rows) for each in deciding):
+    if other.is_monitoring or decides_too:
         return False
     later = (each for each in study.evaluations if each.when > other.when and each.scores)
     return theirs != "validation" or not any(overlap(each.rows, used.rows) for each in later)

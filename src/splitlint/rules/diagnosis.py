@@ -24,6 +24,7 @@ class Cause(NamedTuple):
     culprit: object
     spoiled: tuple[Assessment, ...]
     column: str = ""  # The time, entity or feature column concerned.
+    accomplices: tuple[Cause, ...] = ()  # Other statistics on the line that are at fault too.
 
 
 class Diagnosis(NamedTuple):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from splitlint.flow import words
 from splitlint.flow.facts import Evidence
-from splitlint.flow.rows import Split
+from splitlint.flow.relations import distinguishing
+from splitlint.flow.rows import HELD_OUT, Split
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.evidence import (
     DECLARED,
@@ -18,7 +19,7 @@ from splitlint.rules.evidence import (
 from splitlint.rules.groups_ignored import misused_splits
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.time_order import timed
-from splitlint.rules.wording import evaluate_notes, held_out, trained
+from splitlint.rules.wording import evaluate_notes, held_out, taken_notes, trained
 
 
 def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
@@ -26,16 +27,29 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     split = assessment.split
     if split is None or not split.understood or split.kind == "unknown":
         return None
-    found = entity_evidence(assessment, study.task)
+    parts = distinguishing(assessment.rows, assessment.training.rows)
+    parts += distinguishing(assessment.training.rows, assessment.rows)
+    # One entity's own rows, taken for a model of its own, have no other side to be on.
+    parts += [p for p in split.data.rows.parts if p.split.is_equality and p.side == HELD_OUT]
+    kept_together = {part.split.key for part in parts}
+    found = [
+        each for each in entity_evidence(assessment, study.task) if each.column not in kept_together
+    ]
+    wants_new = "new-entities" in study.task.predicts
     if not split.by_chance:
-        # A split in time or by position suits known entities, unless new ones are the aim.
-        is_in_time = (
-            split.by_time or split.kind == "forward" or split.data.order.kind == "ascending"
-        )
-        if "new-entities" not in study.task.predicts or not is_in_time:
+        # A split in time suits known entities, unless new ones are the aim.
+        order = split.data.order
+        is_in_time = split.by_time or split.kind == "forward" or order.kind == "ascending"
+        is_in_file_order = split.kind == "position" and order.kind == "as-read"
+        if not (wants_new and is_in_time) and not is_in_file_order:
             return None
+        # A file may well list each entity's rows together.
+        found = found if is_in_time else [each._replace(confidence="low") for each in found]
     elif split.key is not None:
-        found = [each for each in found if _is_parent(each, split.key, assessment)]
+        doubtful = [
+            e._replace(confidence="medium") for e in found if e.reason == DECLARED and split.key
+        ]
+        found = [each for each in found if _is_parent(each, split.key, assessment)] or doubtful
     elif not _deals_own_rows(split, assessment):
         return None
     best = strongest(found)
@@ -76,7 +90,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         entity = f"`{best.column}`" if best.column else "original row"
         splitter = "`GroupKFold`" if split.is_fold else "`GroupShuffleSplit`"
         # Rows that only tune may share entities and still leave the final score honest.
-        is_inner = any(part.split.key is not None for part in split.data.rows.parts)
+        is_inner = any(p.split.key is not None and p.split.by_chance for p in split.data.rows.parts)
         yield Diagnosis(
             "SPL401",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
@@ -85,6 +99,10 @@ def check(study: Study) -> Iterator[Diagnosis]:
             split.site,
             f"splits by `{split.key}`" if split.key else "splits row by row",
             f"Keep each {entity} on one side, with {splitter}." + how_to_declare(best),
-            (*evidence_note(best), *evaluate_notes(spoiled, "so this is not a score on new ones")),
+            (
+                *evidence_note(best),
+                *taken_notes(spoiled),
+                *evaluate_notes(spoiled, "so this is not a score on new ones"),
+            ),
             Cause(split, tuple(spoiled), best.column),
         )

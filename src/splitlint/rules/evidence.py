@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
 from splitlint.flow import words
-from splitlint.flow.facts import Evidence, Timestamps, of_type
+from splitlint.flow.facts import Evidence, Origin, Timestamps, of_type
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.rules.diagnosis import Note
@@ -76,7 +76,9 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
             if name not in features.unique_by
         ]
     found = [each for table in _tables(assessment) for each in table.entities]
-    found += [each for each in features.evidence if each.about == "entity"]
+    dealt = assessment.split.data if assessment.split else features
+    dealt = features if dealt.rows.pieces[0].source.numbers_rows else dealt
+    found += [each for each in dealt.evidence if each.about == "entity"]
     occasions = [name for name in mentions if words.is_occasion(name)]
     keys = {source.key for source in features.rows.sources}
     for name, site in mentions.items():
@@ -91,7 +93,11 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
             )
         else:
             found.append(Evidence("entity", "low", site, f"`{name}` looks like an id", name))
-    found = [each for each in found if each.column not in features.unique_by]
+    # A model that tells entities apart must have seen each of them.
+    labels = assessment.training.labels
+    predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
+    predicted = predicted if len(predicted) == 1 else set()
+    found = [each for each in found if each.column not in features.unique_by | predicted - {""}]
     if "new-entities" in task.predicts:
         found = [each._replace(confidence="high") for each in found]
     return found

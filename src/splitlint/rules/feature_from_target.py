@@ -19,7 +19,7 @@ from splitlint.rules.targets import (
 )
 
 
-def _revealing_columns(training: Training) -> list[str]:
+def revealing_columns(training: Training) -> list[str]:
     labels, features = same_row_label(training), training.features
     if labels is None or len(labels.columns) > 1 or label_columns(training):
         return []
@@ -37,7 +37,7 @@ def _revealing_columns(training: Training) -> list[str]:
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
-    for found in by_feature(study, _revealing_columns):
+    for found in by_feature(study, revealing_columns):
         name, training = found[0], found[1][0].training
         labels = training.labels or training.features
         label = shown(labels.name) if labels.name else "the label"

@@ -16,14 +16,10 @@ def check(study: Study) -> Iterator[Diagnosis]:
             continue
         spoiled = tuple(study.of[s.evaluation] for s in choice.scores if s.evaluation in study.of)
         notes = tuple(Note("evaluate", "gives the fold scores", e.evaluation.site) for e in spoiled)
-        flattering = [
-            each
-            for each in summaries
-            if (each.kind, each.better)
-            in (("mean-plus-spread", "higher"), ("mean-minus-spread", "lower"))
-        ]
+        is_score = choice.prefers == "higher"
+        kind = "mean-plus-spread" if is_score else "mean-minus-spread"
+        flattering = [each for each in summaries if choice.prefers and each.kind == kind]
         if flattering:
-            is_score = flattering[0].better == "higher"
             yield Diagnosis(
                 "SPL506",
                 "warning",
@@ -37,7 +33,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 (Note("select", "candidates are ranked here", choice.site), *notes),
                 Cause(choice, spoiled),
             )
-        elif all(each.kind == "mean" for each in summaries):
+        elif all(each.kind == "mean" and not each.is_given for each in summaries):
             yield Diagnosis(
                 "SPL506",
                 "warning",

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow.purposes import purpose_of
-from splitlint.flow.relations import contains, overlap
-from splitlint.flow.rows import TRAIN, Split
+from splitlint.flow.relations import contains, distinguishing, overlap
+from splitlint.flow.rows import TRAIN, Part, Span, Split
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
@@ -21,18 +21,40 @@ def offending_trainings(assessment: Assessment) -> list[Training]:
     return [each for each in seen[-1:] if each.supervised and _is_set_aside(assessment, each)]
 
 
+def set_aside(study: Study) -> list[Assessment]:
+    """Held-out rows, and those that still assess a model although some were trained on."""
+    return study.held_out + [
+        each
+        for each in study.assessments
+        if not each.is_held_out
+        and not contains(each.training.rows, each.rows)
+        and offending_trainings(each)
+    ]
+
+
 def _is_whole(assessment: Assessment) -> bool:
     return contains(assessment.rows, assessment.training.rows)
 
 
 def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     rows, meant_for = assessment.rows, purpose_of(assessment.rows)
-    if contains(rows, training.rows) or meant_for == "train":
+    if meant_for == "train":
         return False
+    if contains(rows, training.rows):
+        return meant_for == "test" and contains(training.rows, rows) and bool(rows.parts)
     parts = [p for p in rows.parts if p not in training.rows.parts and p.split.kind != "item"]
     if parts and all(part.split.kind == "unknown" for part in parts):
         return False
-    return meant_for is not None or any(p.split.by_chance and p.side != TRAIN for p in parts)
+    return meant_for is not None or any(_looks_held_out(part, training) for part in parts)
+
+
+def _looks_held_out(part: Part, training: Training) -> bool:
+    if not isinstance(part.side, Span):
+        return part.split.by_chance and part.side != TRAIN
+    is_tail = part.split.kind == "position" and part.side.stop is None
+    if is_tail and part.split.data.rows == training.rows:
+        return purpose_of(training.rows) != "train"
+    return any(other.split.axis == part.split.axis for other in training.rows.parts)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -44,10 +66,15 @@ def check(study: Study) -> Iterator[Diagnosis]:
             for s in splits
             if s.cause
         ]
+        causes += [
+            Note("split", "the training rows are picked here", part.split.site)
+            for part in distinguishing(training.rows, first.rows)[-1:]
+            if part.split.kind != "item"
+        ]
         if training is not first.training:
             message = f"{model} keeps weights that it learned from {held_out(first)} earlier on"
             remedy = f"Build a new {model} for each fold or split."
-        elif causes:
+        elif any(split.cause for split in splits):
             message = f"{model} is trained on rows that are also in {held_out(first)}"
             remedy = "Take both parts from one fixed order of the rows, before anything changes it."
         else:

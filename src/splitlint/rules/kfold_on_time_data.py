@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import Diagnosis, Note
-from splitlint.rules.study import Study
+from splitlint.rules.study import Assessment, Study
 from splitlint.rules.time_order import by_time, diagnosis, timed_splits
 
 
+def _trains_on_other_folds(split: Split, assessment: Assessment) -> bool:
+    if split.by_time and split.is_fold and assessment.part:  # Each period is left out in turn.
+        is_one_period = isinstance(assessment.part.side, int)
+        return is_one_period and assessment.part.complement() in assessment.training.rows.parts
+    return split.kind == "folds"
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
-    for found in timed_splits(study, lambda split, _: split.kind == "folds"):
+    for found in timed_splits(study, _trains_on_other_folds):
         split, evidence, _ = found
         yield diagnosis(
             "SPL302",

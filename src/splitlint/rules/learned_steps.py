@@ -9,7 +9,8 @@ from splitlint.flow.facts import Origin, of_type
 from splitlint.flow.relations import contains, overlap
 from splitlint.flow.trace import Learn, in_order
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
-from splitlint.rules.held_out_in_training import offending_trainings
+from splitlint.rules.feature_from_target import revealing_columns
+from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, quoted, split_notes, subject
 
@@ -62,24 +63,14 @@ class Leak(NamedTuple):
 
 def leaks(study: Study) -> list[Leak]:
     by_site: dict[object, dict[Mistake, Leak]] = {}
-    # Rows that were set aside assess the model even where another mistake trains on them.
-    spoilt = [each for each in study.assessments if _overlaps_in_part(each)]
-    for assessment in [*study.held_out, *spoilt]:
-        if assessment.only_tunes and not assessment.is_scored:
+    for assessment in study.ask(set_aside):
+        if assessment.split and assessment.split.tunes and not assessment.is_scored:
             continue
         for step in in_order(Learn, assessment.trained_on | assessment.data.facts):
             if mistake := _mistake(study, step, assessment):
                 found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
                 found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
     return [_one_cause(found) for found in by_site.values()]
-
-
-def _overlaps_in_part(assessment: Assessment) -> bool:
-    return (
-        bool(offending_trainings(assessment))
-        and not assessment.is_held_out
-        and not contains(assessment.training.rows, assessment.rows)
-    )
 
 
 def _one_cause(found: dict[Mistake, Leak]) -> Leak:
@@ -95,6 +86,9 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
         return None
     if split and split.key and split.key in step.by:
         return None  # Each group is wholly on one side, and learned from itself alone.
+    labels = assessment.training.labels
+    if labels and labels.name and labels.name in step.by and revealing_columns(assessment.training):
+        return None  # Worked out class by class, which SPL602 reports.
     if study.task.transductive and not saw_labels(step, assessment):
         return None
     if not assessment.is_held_out and contains(assessment.training.rows, step.rows):

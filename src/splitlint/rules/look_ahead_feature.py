@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from splitlint.flow.facts import LookAhead, of_type
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.evidence import evidence_note, time_evidence
+from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.targets import label_columns
 from splitlint.rules.wording import evaluate_notes, quoted, train_notes
@@ -25,13 +26,14 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
     found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
     if not features.exact or features.is_windows:
         # The column that looks ahead may be the label, which a vague choice of columns leaves out.
-        sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else None
-        found = {e for e in found if e.how != "shift" or (sites and e.site not in sites)}
+        is_known = labels is not None and labels.exact and not features.is_windows
+        sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
+        found = {e for e in found if e.how != "shift" or (is_known and e.site not in sites)}
     return list(found)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
-    for ahead, spoiled in by_culprit(study.held_out, _in_features):
+    for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
         features = spoiled[0].training.features
         if (evidence is None and ahead.how in ("fill", "filter")) or (

@@ -43,7 +43,7 @@ def _too_close(assessment: Assessment) -> list[Split]:
     if horizon is None or gap is None or gap.terms or assessment.split is None:
         return []
     # With a gap of h - 1, the last training label is known by the first held-out row.
-    return [assessment.split] if 0 <= gap.constant < max(1, (horizon.steps or 1) - 1) else []
+    return [assessment.split] if 0 <= gap.constant < (horizon.steps or 2) - 1 else []
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -51,9 +51,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         return
     for split, spoiled in by_culprit(study.held_out, _too_close):
         if horizon := _horizon(spoiled[0]):
-            steps = (
-                f"{horizon.steps} row{'s' * (horizon.steps != 1)}" if horizon.steps else "some rows"
-            )
+            steps = f"{horizon.steps} rows" if horizon.steps else "some rows"
             yield Diagnosis(
                 "SPL305",
                 "warning",

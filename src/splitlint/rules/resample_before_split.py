@@ -8,7 +8,7 @@ from splitlint.flow.data import Copies
 from splitlint.flow.relations import overlap
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.study import Assessment, Study, by_culprit
-from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject, trained
+from splitlint.rules.wording import evaluate_notes, held_out, quoted, split_notes, trained
 
 
 def shared_copies(assessment: Assessment) -> list[Copies]:
@@ -32,7 +32,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             "SPL201",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
             "high",
-            f"{subject(copies.site)} adds copies of rows before {held_out(first)} is split off, "
+            f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is split off, "
             "so a row and its copies fall on both sides",
             copies.site,
             "copies or synthesises rows",

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow.data import Copies
+from splitlint.flow.relations import overlap
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.resample_before_split import shared_copies
 from splitlint.rules.study import Assessment, Study, by_culprit
-from splitlint.rules.wording import evaluate_notes, held_out, subject
+from splitlint.rules.wording import evaluate_notes, held_out, quoted
 
 
 def _own_copies(assessment: Assessment) -> list[Copies]:
-    if not assessment.is_scored or assessment.only_tunes:
+    if not assessment.is_scored or (assessment.split and assessment.split.tunes):
         return []
     return list(assessment.data.copies.difference(shared_copies(assessment)))
 
@@ -25,12 +26,14 @@ def check(study: Study) -> Iterator[Diagnosis]:
         first = spoiled[0]
         # A bootstrap of the test rows, drawn again and again, estimates the score's spread.
         is_bootstrap = len(first.evaluation.loops) > len(first.training.loops)
-        is_aimed_at_it = copies not in first.training.features.copies
+        if is_bootstrap:
+            continue
+        is_aimed_at_it = not overlap(copies.rows, first.training.rows)
         yield Diagnosis(
             "SPL204",
             "warning",
-            "medium" if is_aimed_at_it and not is_bootstrap else "low",
-            f"{subject(copies.site)} resamples {held_out(first)}, so the score is not for rows "
+            "medium" if is_aimed_at_it else "low",
+            f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not for rows "
             "as they really occur",
             copies.site,
             "changes the held-out rows",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.flow.relations import contains
+from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
@@ -21,7 +21,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     by_model: dict[object, list[Assessment]] = {}
     for each in study.assessments:
         training = each.training
-        if each.is_scored and not each.is_held_out and training.supervised:
+        if each.is_scored and not each.is_held_out and training.supervised and _is_sure(each):
             if training.model not in judged and training.made_at not in judged:
                 by_model.setdefault(training.site.node, []).append(each)
     for spoiled in by_model.values():
@@ -57,6 +57,13 @@ def check(study: Study) -> Iterator[Diagnosis]:
             ),
             Cause(first.training, tuple(spoiled)),
         )
+
+
+def _is_sure(assessment: Assessment) -> bool:
+    """Rows picked in a way that we could not follow may be just those that training left out."""
+    trained, scored = assessment.training.rows, assessment.rows
+    parts = (*distinguishing(trained, scored), *distinguishing(scored, trained))
+    return all(part.split.kind != "unknown" for part in parts)
 
 
 def _is_presented_as_test(assessment: Assessment) -> bool:

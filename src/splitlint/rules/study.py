@@ -29,6 +29,8 @@ class Assessment:
         self.is_held_out = not overlap(self.training.rows, self.rows)
         self.part: Part | None = separating(self.training.rows, self.rows)
         self.split: Split | None = self.part.split if self.part else None
+        # It guides choices, and other rows are left to assess them.
+        self.only_tunes = self.split is not None and self.split.tunes
 
     @property
     def is_scored(self) -> bool:
@@ -37,10 +39,6 @@ class Assessment:
     @property
     def is_fold(self) -> bool:
         return self.split is not None and self.split.is_fold
-
-    @property
-    def only_tunes(self) -> bool:
-        return self.split is not None and self.split.tunes
 
     @cached_property
     def assesses(self) -> bool:
@@ -64,6 +62,9 @@ class Study:
         self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
         self.assessments = list(self.of.values())
         self.held_out = [each for each in self.assessments if each.assesses]
+        finals = {e.rows for e in self.held_out if e.is_scored and not _is_for_tuning(e)}
+        for each in filter(_is_for_tuning, self.held_out):
+            each.only_tunes |= any(not overlap(each.rows, rows) for rows in finals)
         self._answers: dict[object, object] = {}
 
     def ask(self, question: Callable[[Study], _Result]) -> _Result:
@@ -71,6 +72,10 @@ class Study:
         if question not in self._answers:
             self._answers[question] = question(self)
         return self._answers[question]  # type: ignore[return-value]
+
+
+def _is_for_tuning(assessment: Assessment) -> bool:
+    return assessment.is_fold or purpose_of(assessment.rows) == "validation"
 
 
 class HasSite(Protocol):

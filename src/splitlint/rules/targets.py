@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.data import Data
-from splitlint.flow.facts import UNNAMED, Facts, Origin, of_type
+from splitlint.flow.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, of_type
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
@@ -21,9 +21,18 @@ def holds_unnamed(features: Data, origin: Origin) -> bool:
     """Whether the column is surely among those of `features` that the code never names."""
     rest = features.rest
     is_there = rest is not None and bool(origin.tables) and origin.tables <= rest
-    is_positional = origin.column.startswith("#") and bool(features.dropped or features.columns)
     is_named = origin.column in features.dropped or origin.column in features.columns
-    return is_there and features.exact and not origin.offset and not is_named and not is_positional
+    # A column's number says nothing of its name, nor of its number from the other end.
+    known = {_counting(name) for name in (*features.dropped, *features.columns)}
+    own = _counting(origin.column)
+    is_comparable = known <= {own} or (own == "from the end" and "by name" not in known)
+    return is_there and features.exact and not origin.offset and not is_named and is_comparable
+
+
+def _counting(column: str) -> str:
+    if not column.startswith("#"):
+        return "by name"
+    return "from the end" if column.startswith("#-") else "from the start"
 
 
 def same_row_label(training: Training) -> Data | None:
@@ -33,7 +42,10 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if labels.rows != features.rows or features.is_windows or not features.exact:
         return None
-    is_autoencoder = features.rest is None and set(features.columns) <= set(labels.columns)
+    if NUMBERS_ONLY in features.facts and not training.predicts_numbers:
+        return None
+    is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)
+    is_autoencoder = is_autoencoder and set(features.columns) <= set(labels.columns)
     return (
         None if is_autoencoder or UNNAMED in labels.facts or not origins(labels.facts) else labels
     )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from splitlint.flow.facts import Evidence
+from splitlint.base.findings import Confidence
+from splitlint.flow.facts import Evidence, LookAhead, of_type
 from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
@@ -15,7 +16,7 @@ from splitlint.rules.evidence import (
     time_evidence,
 )
 from splitlint.rules.study import Assessment, Study, by_culprit
-from splitlint.rules.wording import evaluate_notes
+from splitlint.rules.wording import evaluate_notes, taken_notes
 
 
 def timed(study: Study) -> dict[Assessment, Evidence]:
@@ -37,9 +38,22 @@ def timed_splits(
             yield split, best, spoiled
 
 
-def deals_entities(split: Split, evidence: Evidence) -> bool:
-    """Whole series dealt by their id may well be meant for unseen series of the same period."""
-    return split.key is not None and split.key != evidence.column and evidence.reason != DECLARED
+def _confidence(split: Split, evidence: Evidence, assessment: Assessment) -> Confidence:
+    if (
+        split.key is None
+        or split.by_time
+        or split.key == evidence.column
+        or evidence.reason == DECLARED
+    ):
+        return evidence.confidence
+    # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
+    features, labels = assessment.training.features, assessment.training.labels
+    forecasts = labels is not None and bool(of_type(LookAhead, labels.facts))
+    has_calendar = any(
+        each.about == "time" and each.confidence != "low" and each.column
+        for each in features.evidence
+    )
+    return "medium" if forecasts and has_calendar and not features.is_windows else "low"
 
 
 def diagnosis(
@@ -54,7 +68,7 @@ def diagnosis(
     return Diagnosis(
         code,
         "warning" if all(each.only_tunes for each in spoiled) else "error",
-        "low" if deals_entities(split, evidence) else evidence.confidence,
+        _confidence(split, evidence, spoiled[0]),
         message,
         split.site,
         label,
@@ -62,6 +76,7 @@ def diagnosis(
         (
             *evidence_note(evidence),
             *notes,
+            *taken_notes(spoiled),
             *evaluate_notes(spoiled, "so this is not a score on the future"),
         ),
         Cause(split, tuple(spoiled), evidence.column),

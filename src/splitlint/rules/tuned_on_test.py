@@ -19,13 +19,15 @@ _TUNED = {
 
 
 def _searches_that_saw(assessment: Assessment) -> list[Choice]:
+    """The choices behind a model's settings that were made in folds over its test rows."""
     return [
         choice
         for choice in in_order(Choice, assessment.training.settings)
-        if choice.how == "search"
-        and assessment.is_scored
-        and not assessment.is_fold
-        and any(overlap(score.evaluation.rows, assessment.rows) for score in choice.scores)
+        for rows in {score.evaluation.rows for score in choice.scores}
+        if assessment.is_scored
+        and not assessment.only_tunes
+        and any(part.split.is_fold for part in rows.parts)
+        and any(overlap(rows.leaving(part), assessment.rows) for part in rows.parts[-1:])
     ]
 
 
@@ -43,12 +45,14 @@ def check(study: Study) -> Iterator[Diagnosis]:
         first = spoiled[0]
         yield Diagnosis(
             "SPL502",
-            "error",
-            "high",
+            "warning" if first.is_fold else "error",
+            "medium" if first.is_fold else "high",
             f"{subject(choice.site)} picks its settings on rows that include {held_out(first)}",
             choice.site,
             "searches on test rows too",
-            f"Run the search on {trained(first)} alone.",
+            "Cross-validate the search as a whole, so that each fold makes its own choice."
+            if first.is_fold
+            else f"Run the search on {trained(first)} alone.",
             (*split_notes(spoiled, "rows are held out here"), *evaluate_notes(spoiled)),
             Cause(choice, tuple(spoiled)),
         )

@@ -14,20 +14,20 @@ def check(study: Study) -> Iterator[Diagnosis]:
     def unavailable(training: Training) -> list[str]:
         features = training.features
         read = {column for column, offset in origins(features.facts) if offset >= 0}
+        is_cut = any(name.startswith("#") for name in features.dropped)
         return [
             name
             for name in study.task.unavailable_columns
             if features.exact
-            and (name in read or features.may_have(name))
+            and (name in read or (features.may_have(name) and not is_cut))
             and name not in label_columns(training)
         ]
 
     for found in by_feature(study, unavailable) if study.task.unavailable_columns else ():
-        name, features = found[0], found[1][0].training.features
-        is_named = any(name == column for column, _ in origins(features.facts))
+        name = found[0]
         yield diagnosis(
             "SPL603",
-            "high" if is_named or name in features.columns else "medium",
+            "high",
             found,
             f"`{name}` is declared unavailable when predictions are made, yet reaches the model",
             f"Drop `{name}`, and whatever is computed from it, from the features.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from splitlint.flow.purposes import names_of
+from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import Rows
 from splitlint.flow.sites import Site
 from splitlint.flow.words import purpose
@@ -42,6 +43,18 @@ def subject(site: Site) -> str:
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:
     return [Note("split", message, each.split.site) for each in spoiled if each.split]
+
+
+def taken_notes(spoiled: Iterable[Assessment]) -> list[Note]:
+    """Where rows are picked by a mask or an index that was made elsewhere."""
+    parts = [
+        part
+        for each in spoiled
+        for part in (each.part, *distinguishing(each.training.rows, each.rows)[-1:])
+        if part
+    ]
+    sites = (part.taken_at for part in parts if part.taken_at)
+    return [Note("split", "rows are taken here", site) for site in sites]
 
 
 def evaluate_notes(

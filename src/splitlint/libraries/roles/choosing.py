@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from splitlint.flow.branching import is_tracked
-from splitlint.flow.facts import Facts
+from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.iteration import run_loop
 from splitlint.flow.machine import Exit
 from splitlint.flow.objects import Call
-from splitlint.flow.trace import Choice, Score, in_order
+from splitlint.flow.trace import Choice, Direction, Score, in_order
 from splitlint.flow.values import NONE, Dict, Seq, Unknown, Value, facts_of, items_of, settled
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import Results, Thing, thing_of
-from splitlint.libraries.results import choice, column, ranked, results_from
+from splitlint.libraries.results import choice, column, first_of, ranking, results_from
 from splitlint.libraries.scores import rivals
 
 
@@ -36,7 +36,10 @@ def compared(invocation: Invocation) -> Facts:
 
 def pick_best(invocation: Invocation) -> Value:
     subject, facts = invocation.subject, compared(invocation)
-    chosen = choice(invocation.context, rivals(facts), facts, invocation.site)
+    prefers: Direction = "lower" if "min" in invocation.name else "higher"
+    chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
+    for made in of_type(Choice, chosen):
+        made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
     if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], Results | Dict) or isinstance(subject, Seq):
@@ -45,26 +48,23 @@ def pick_best(invocation: Invocation) -> Value:
 
 
 def rank(invocation: Invocation) -> Value:
-    subject = invocation.subject
+    subject, context = invocation.subject, invocation.context
     if isinstance(subject, Seq | Dict) and not invocation.has("position"):
-        scores = rivals(compared(invocation))
-        items = subject.keys() if isinstance(subject, Dict) else subject.content.values
-        is_open = subject.is_open if isinstance(subject, Dict) else subject.content.is_open
-        in_place = invocation.receiver is not None and isinstance(subject, Seq)
-        ranking = subject if in_place and isinstance(subject, Seq) else Seq(items, "list", is_open)
-        if scores:
-            ranking.kind = "ranking"
-            invocation.context.rankings[ranking] = scores
-        return ranking
+        ranked_by = ranking(compared(invocation), invocation.site)
+        if isinstance(subject, Dict):
+            subject = Seq(subject.keys(), is_open=subject.is_open)
+        elif invocation.receiver is None:
+            subject = Seq(subject.content.values, is_open=subject.content.is_open)
+        if ranked_by:
+            subject.kind, context.rankings[subject] = "ranking", ranked_by
+        return subject
     results = subject if isinstance(subject, Results) else results_from(subject)
-    results = ranked(results, invocation.given("by"))
+    ranked_by = ranking(column(results, invocation.given("by")), invocation.site)
     if invocation.constant("count") == 1:
-        return Unknown(
-            choice(invocation.context, results.ranked_by, results.facts(), invocation.site)
-        )
-    if invocation.constant("inplace") and isinstance(subject, Results):
-        subject.ranked_by = results.ranked_by
-    return results
+        return Unknown(first_of(context, ranked_by))
+    if invocation.constant("inplace"):
+        results.ranked_by = ranked_by
+    return Results(results.content, ranked_by)
 
 
 @handles("optimise")

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from splitlint.flow.data import Data
+from splitlint.flow.facts import NUMBERS_ONLY
 from splitlint.flow.objects import Function
 from splitlint.flow.values import (
     NONE,
@@ -20,6 +23,7 @@ from splitlint.libraries import column_names
 from splitlint.libraries.coercion import subject_data
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import ColumnNames, Deferred
+from splitlint.libraries.queries import formula_columns
 from splitlint.libraries.roles.sampling import drop_rows
 from splitlint.libraries.storing import stored_data, update, with_columns
 
@@ -94,8 +98,13 @@ def one_column(invocation: Invocation) -> Value | None:
 
 @handles("some-columns")
 def some_columns(invocation: Invocation) -> Value | None:
-    data = subject_data(invocation)
-    return data and Table(data._replace(exact=False))
+    if (data := subject_data(invocation)) is None:
+        return None
+    kinds = items_of(invocation.given("types"))
+    names = [text_of(each) or getattr(each, "qualified", None) or "" for each in kinds]
+    if any(name.endswith("number") for name in names) and data.rest is not None:
+        return Table(data._replace(rest=data.rest | {NUMBERS_ONLY}))
+    return Table(data._replace(exact=False))
 
 
 @handles("assign")
@@ -113,11 +122,24 @@ def assign(invocation: Invocation) -> Value | None:
     for key, each in pairs:
         if isinstance(each, Function):
             each = invocation.context.machine.call(each, call.passing(Table(data)))
-        stored = stored_data(invocation.context, data, each, call.site)
+        stored = stored_data(invocation.context, data, key, each, call.site)
         data = with_columns(data, key, stored, call.site)
     if invocation.has("in-place") and isinstance(table := invocation.subject, Table):
         update(invocation.context, table, data)
     return Table(data)
+
+
+@handles("formula")
+def formula(invocation: Invocation) -> Value | None:
+    """`eval("a = b / c")`, or an expression with no name."""
+    text = text_of(invocation.given("formula"))
+    if text is None or (data := subject_data(invocation)) is None:
+        return None
+    named, inputs = formula_columns(re.sub(r"^(\s*\w+\s*)=(?!=)|^", r"\1~", text, count=1))
+    computed = data.series(data.selecting(inputs).facts)
+    if not named:
+        return Table(computed)
+    return Table(with_columns(data, Const(named[0]), computed, invocation.site))
 
 
 @handles("rename")

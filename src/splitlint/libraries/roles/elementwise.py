@@ -8,7 +8,7 @@ from splitlint.flow.iteration import element
 from splitlint.flow.loops import Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.operators import unknown_result
-from splitlint.flow.rows import Source
+from splitlint.flow.rows import HELD_OUT, Part, Source, Split
 from splitlint.flow.trace import Score
 from splitlint.flow.values import (
     NONE,
@@ -25,7 +25,7 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries.arithmetic import combine, combine_by_column, operate
 from splitlint.libraries.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
-from splitlint.libraries.column_names import renamed
+from splitlint.libraries.column_names import names_in, renamed
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Accessor, ColumnNames, Folds, Labelled, Results, Thing
 from splitlint.libraries.masks import membership, missing
@@ -169,6 +169,16 @@ def is_missing(invocation: Invocation) -> Value | None:
         return None
     gaps = missing(data, invocation.site)
     return Table(data._replace(mask=(gaps.complement() if invocation.has("negated") else gaps,)))
+
+
+@handles("is-repeat")
+def is_repeat(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    names = names_in(invocation.given("columns"))[0] or [data.name]
+    split = Split("unknown", invocation.site, data, (*names, "repeats"), marks_repeats=True)
+    split.key = names[0] if len(names) == 1 else None
+    return Table(data._replace(mask=(Part(split, HELD_OUT),)))
 
 
 @handles("where")

@@ -25,6 +25,7 @@ from splitlint.flow.values import (
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import mention, names_in, renamed
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.kinds import Labelled
 from splitlint.libraries.roles.timeseries import indexed_by
 
 _MOST_WRITERS = 4
@@ -63,6 +64,10 @@ def _handed_over(context: Context, path: str) -> Value | None:
     reader = machine.frame.file.path
     context.scripts_run.add(reader)
     candidates = machine.workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
+    # A writer may build the name, as in f"{part}.csv".
+    built = "}." + path.rpartition(".")[2]
+    if not candidates and words.purpose(name):
+        candidates = machine.workspace.writers_of(built, reader)
     for candidate in candidates if len(candidates) <= _MOST_WRITERS else ():
         if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)
@@ -198,11 +203,26 @@ def loader(invocation: Invocation) -> Value | None:
     if picked is None or (
         isinstance(picked, Unknown) and not picked.known and invocation.has("whole")
     ):
-        is_plain = tables_in([subject]) or isinstance(subject, Unknown)
-        data = None if is_plain else as_data(context, subject, invocation.site)
-        return Table(data) if data else subject
+        if isinstance(subject, Unknown):
+            return subject
+        if isinstance(subject, Labelled):
+            return Labelled(subject.features._replace(is_batched=True), subject.labels)
+        data = as_data(context, subject, invocation.site)
+        return Table(data._replace(is_batched=True)) if data else subject
     data = as_data(context, subject, invocation.site)
     if data is None:
         return None
-    array = Table(data._replace(form="array"))
+    array = Table(data._replace(form="array", is_batched=invocation.has("whole")))
     return context.machine.semantics.item(array, picked, invocation.site)
+
+
+@handles("wrapped-dataset")
+def wrapped_dataset(invocation: Invocation) -> Value:
+    """A loader wraps the dataset that it was given, and a subset wraps the whole."""
+    subject = invocation.subject
+    for data in tables_in([subject]):
+        parts = data.rows.parts
+        if not data.is_batched and parts and parts[-1].split.kind == "random":
+            return Table(data._replace(rows=data.rows.leaving(parts[-1])))
+        return Table(data._replace(is_batched=False))
+    return subject

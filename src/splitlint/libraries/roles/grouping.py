@@ -9,7 +9,7 @@ from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.trace import Learn
-from splitlint.flow.values import Const, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, items_of, settled
 from splitlint.libraries.coercion import influences, subject_data, tables_in
 from splitlint.libraries.column_names import mention, names_in
 from splitlint.libraries.context import Context, Invocation, handles
@@ -83,6 +83,14 @@ def aggregate(invocation: Invocation) -> Value | None:
         return invocation.context.machine.call_method(
             Table(data), "mean", invocation.call.passing()
         )
+    call = invocation.call
+    named = [*call.kwargs, *(k for a in call.args if isinstance(a, Dict) for k in a.content)]
+    if call.kwargs and not call.is_open:
+        data = data._replace(
+            columns=dict.fromkeys(call.kwargs, data.facts), rest=None, form="frame"
+        )
+    elif named and all(isinstance(name, str) for name in named):
+        data = data.selecting(map(str, named))
     result = _aggregate_all(invocation, data)
     return result if data.by is not None else Unknown(influences(result.facts()))
 

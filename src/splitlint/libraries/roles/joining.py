@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import LookAhead
+from splitlint.flow.facts import SUMMARISED, LookAhead
 from splitlint.flow.rows import Part
 from splitlint.flow.values import GAP, Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
 from splitlint.libraries.coercion import (
@@ -17,7 +17,7 @@ from splitlint.libraries.coercion import (
 )
 from splitlint.libraries.column_names import mention, names_in
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.entities import note_repeats
+from splitlint.libraries.entities import multiplied, note_repeats
 from splitlint.libraries.kinds import Labelled, Results
 from splitlint.libraries.masks import keyed
 from splitlint.libraries.parts import opposite, take_mask
@@ -63,9 +63,17 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
         result = row_on_row(tables, site, may_copy=True)
         if all(data.is_item for data in tables) and not is_open and same_rows:
             result = tables[0].influenced(result.facts)
+        elif is_open and not invocation.has("new-axis") and (entity := _pooled_over(tables[0])):
+            result = multiplied(result, site, f"rows are pooled over each `{entity}`", entity)
     if invocation.constant("renumbers"):
         result = result._replace(renumbered=site)
     return Table(result.influenced(others))
+
+
+def _pooled_over(data: Data) -> str | None:
+    """The entity that a loop was at when it collected these rows."""
+    loops = (part.split.loop for part in data.rows.parts if part.split.kind == "item")
+    return next((loop.variable for loop in loops if loop and words.entity_in(loop.variable)), None)
 
 
 @handles("bundle")
@@ -106,6 +114,8 @@ def join(invocation: Invocation) -> Value | None:
         for source in right.rows.sources:
             source.key = keys[0]
         note_repeats(left, keys[0], "is joined many-to-one", site)
+    if right.rest is not None and SUMMARISED in right.rest:
+        right = right._replace(rest=influences(right.rest))
     result = left.beside(right.dropping(keys))._replace(form="frame")
     result = result._replace(dropped=result.dropped.difference(keys))
     how = invocation.constant("how")
@@ -120,8 +130,8 @@ def join(invocation: Invocation) -> Value | None:
 def _is_parent(invocation: Invocation, table: Data, other: Data, key: str, validation: str) -> bool:
     """Whether `table` lists the entities of which `other` has several rows."""
     short = ":".join(word[0].replace("o", "1") for word in validation.split("_to_"))
-    if invocation.constant("validate") in (validation, short):
-        return True
+    if stated := invocation.constant("validate"):
+        return stated in (validation, short)
     entity = words.entity_in(key)
 
     def lists_them(data: Data) -> bool:
@@ -131,6 +141,7 @@ def _is_parent(invocation: Invocation, table: Data, other: Data, key: str, valid
         return any(word in plurals for name in names for word in words.words(name)[-1:])
 
     is_summary = key in other.unique_by or other.rows.pieces[0].source.key == key
+    is_summary = is_summary or words.is_about_same_rows(other.rows.pieces[0].source.label)
     return entity is not None and lists_them(table) and not lists_them(other) and not is_summary
 
 

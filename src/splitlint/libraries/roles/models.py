@@ -5,13 +5,14 @@ from __future__ import annotations
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type, only
 from splitlint.flow.objects import Instance
-from splitlint.flow.trace import Choice, Score, SearchScore
-from splitlint.flow.values import GAP, NONE, Dict, Table, Unknown, Value, facts_of, text_of
+from splitlint.flow.trace import Choice, FoldSummary, Score, SearchScore
+from splitlint.flow.values import GAP, NONE, Dict, Seq, Table, Unknown, Value, facts_of, text_of
 from splitlint.libraries import column_names
 from splitlint.libraries.coercion import as_data, influences
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Forecast, Packed, Thing, thing_of
 from splitlint.libraries.queries import formula_columns
+from splitlint.libraries.roles.networks import learned_by_layers
 from splitlint.libraries.roles.transformers import (
     fit_step,
     fit_transformer,
@@ -23,7 +24,13 @@ from splitlint.libraries.roles.transformers import (
 )
 from splitlint.libraries.roles.validation import calibrate, search, tune_inside
 from splitlint.libraries.scores import score
-from splitlint.libraries.training import evaluate, features_and_labels, predictions, train
+from splitlint.libraries.training import (
+    evaluate,
+    evaluations_in,
+    features_and_labels,
+    predictions,
+    train,
+)
 from splitlint.libraries.watching import hold_back_tail, watch, watched_sets
 
 _CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
@@ -120,7 +127,7 @@ def _fit_pipeline(thing: Thing, invocation: Invocation, data: Data, labels: Data
 
 def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> Value:
     data, labels = _named_columns(thing, data, labels)
-    data, tail = hold_back_tail(invocation, data)
+    data, tail = hold_back_tail(invocation, data.influenced(learned_by_layers(thing)))
     context, site = invocation.context, invocation.site
     train(thing, context, site, data, labels, continues=invocation.has("continues"))
     watched = invocation.given("watched") or (
@@ -222,13 +229,21 @@ def predict(invocation: Invocation) -> Value | None:
     if given is None or (thing.role == "scorer" and scores):
         return context.machine.call(thing, invocation.call) if given else Unknown(thing.facts())
     data, _ = features_and_labels(context, given, None, invocation.site)
-    return _predict(thing, invocation, data, scores=scores)
+    result = _predict(thing, invocation, data, scores=scores)
+    if invocation.has("by-stage"):
+        for evaluation in evaluations_in(result):
+            evaluation.is_staged = True
+        return Seq([result], is_open=True)
+    return result
 
 
 @handles("set-options")
 def set_options(invocation: Invocation) -> Value | None:
     if thing := thing_of(invocation.subject):
         thing.settings |= only(facts_of(invocation.call.values), Choice)
+        made = thing.made
+        call = made.call._replace(kwargs=made.call.kwargs | invocation.call.kwargs)
+        thing.made = Invocation(made.context, made.model, made.name, call)
     return invocation.subject
 
 
@@ -248,6 +263,24 @@ def best_score(invocation: Invocation) -> Value | None:
         invocation.context.record(SearchScore(made), invocation.site)
         facts |= frozenset(of_type(Score, made.scores))
     return Unknown(facts)
+
+
+@handles("search-results")
+def search_results(invocation: Invocation) -> Value | None:
+    thing = thing_of(invocation.subject)
+    if thing is None or not (choices := of_type(Choice, thing.facts())):
+        return None
+    context, site = invocation.context, invocation.site
+    fold_scores = [Score(each.evaluation, "higher", "candidates") for each in choices[0].scores]
+    scores = frozenset(context.record(each, choices[0].site) for each in fold_scores)
+    mean, spread = FoldSummary("mean", is_given=True), FoldSummary("spread")
+    return Dict(
+        {
+            "mean_test_score": Unknown(scores | {context.record(mean, site)}),
+            "std_test_score": Unknown(scores | {context.record(spread, site)}),
+            "params": Unknown(thing.facts()),
+        }
+    )
 
 
 @handles("fitted-values")

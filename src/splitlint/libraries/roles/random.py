@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from splitlint.flow.facts import Noise
+from splitlint.flow.rows import Piece
 from splitlint.flow.values import NONE, Seq, Table, Unknown, Value, amount_of, constant, settled
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.context import Invocation, handles
@@ -25,8 +26,8 @@ def count_up(invocation: Invocation) -> Value:
 def _is_cut(bound: Value) -> bool:
     """Whether a bound may fall short of a table's whole length."""
     amount = amount_of(bound)
-    is_length = all(weight == 1 and hasattr(symbol, "source") for symbol, weight in amount.terms)
-    return bool(amount.terms) and (bool(amount.constant) or not is_length)
+    is_length = all(weight == 1 and isinstance(symbol, Piece) for symbol, weight in amount.terms)
+    return bool(amount.constant) or not is_length
 
 
 @handles("seed")
@@ -59,8 +60,7 @@ def shuffle(invocation: Invocation) -> Value | None:
     if not found or found[0] is None:
         return None
     first = shuffled(context, found[0], seed, site)
-    # A stream of batches is dealt anew at each pass; a table is shuffled once.
-    if invocation.constant("reshuffles") and first.form != "frame":
+    if invocation.constant("reshuffles"):
         first = first._replace(order=first.order._replace(kind="reshuffled"))
     results = [Table(first), *(Table(d._replace(order=first.order)) for d in found[1:] if d)]
     if not invocation.has("in-place"):

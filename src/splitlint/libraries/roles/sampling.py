@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
-from splitlint.flow.facts import Evidence, Noise, Origin
+from splitlint.flow.facts import Noise, Origin, without
 from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
 from splitlint.flow.values import (
     NONE,
@@ -21,6 +21,7 @@ from splitlint.flow.values import (
 from splitlint.libraries.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.column_names import names_in, select
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.entities import multiplied
 from splitlint.libraries.indexing import take_rows
 from splitlint.libraries.kinds import Results
 from splitlint.libraries.masks import comparison, missing
@@ -35,13 +36,15 @@ from splitlint.libraries.parts import (
     take_unknown,
 )
 from splitlint.libraries.queries import conditions_in
-from splitlint.libraries.results import choice
+from splitlint.libraries.results import first_of
 
 
 @handles("sample")
 def sample(invocation: Invocation) -> Value | None:
     site, subject = invocation.site, invocation.subject
-    data = subject_data(invocation) if tables_in([subject]) or invocation.receiver else None
+    data = (
+        subject_data(invocation) if tables_in([subject]) or not invocation.has("or-count") else None
+    )
     if data is None and invocation.has("or-count"):
         data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
     if data is None:
@@ -63,6 +66,10 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)
     if invocation.constant("replace") and (is_whole or not draws_numbers):
         return [copied(data, invocation) for data in tables]
+    if invocation.constant("replace"):
+        tables = [copied(data, invocation) for data in tables]
+    if invocation.constant("renumbers"):
+        tables = [data._replace(renumbered=site) for data in tables]
     order = shuffled(context, first, seed, site).order
     if invocation.constant("fraction") != 1:
         family = order.token if isinstance(order.token, tuple) else None
@@ -93,8 +100,7 @@ def repeat(invocation: Invocation) -> Value | None:
 def explode(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
-    reason = "each row is multiplied into several"
-    return Table(data.with_evidence(Evidence("entity", "medium", invocation.site, reason)))
+    return Table(multiplied(data, invocation.site, "each row is multiplied into several"))
 
 
 @handles("first-rows", "last-rows", "skip-rows")
@@ -102,8 +108,7 @@ def end_rows(invocation: Invocation) -> Value | None:
     subject, count = invocation.subject, invocation.get("count") or Const(5)
     if isinstance(subject, Results):
         if subject.ranked_by and key_of(count) == 1:
-            context = invocation.context
-            return Unknown(choice(context, subject.ranked_by, subject.facts(), invocation.site))
+            return Unknown(first_of(invocation.context, subject.ranked_by))
         return subject
     if (data := subject_data(invocation)) is None:
         return None
@@ -125,7 +130,7 @@ def filter_rows(invocation: Invocation) -> Value | None:
         return None
     condition = invocation.given("condition")
     if condition is None:
-        return Table(data._replace(exact=False))
+        return Table(_named_like(data, text_of(invocation.given("like"))))
     if isinstance(condition, Seq) and names_in(condition)[0] and not invocation.has("rows-only"):
         return Table(select(data, condition, site))
     if (query := text_of(condition)) is None:
@@ -135,6 +140,13 @@ def filter_rows(invocation: Invocation) -> Value | None:
     for name, operator, value in conditions:
         data = take_mask(data, comparison(context, operator, data.column(name), value, site), site)
     return Table(data if conditions else take_unknown(data, site, query))
+
+
+def _named_like(data: Data, text: str | None) -> Data:
+    if text is None:
+        return data._replace(exact=False)
+    kept = data.dropping(name for name in data.columns if text not in name)
+    return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 
 
 @handles("drop-missing")

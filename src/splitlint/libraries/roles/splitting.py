@@ -23,6 +23,7 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries.coercion import as_data, require_data, subject_data
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import Folds, Labelled, thing_of
 from splitlint.libraries.parts import key_column, seed_family, take_span
 
@@ -76,6 +77,9 @@ def cut(invocation: Invocation) -> Value | None:
     if not isinstance(subject, Table) or invocation.constant("axis", 0) != 0:
         return None
     data = subject.content
+    if data.is_item and not isinstance(at, Seq):
+        piece = multiplied(data, invocation.site, "each row is cut into several pieces")
+        return Seq([Table(piece)], is_open=True)
     if not isinstance(at, Seq) or at.content.is_open:
         return subject if invocation.has("batches") else None
     cuts = [None, *map(amount_of, at.content.values), None]
@@ -115,7 +119,8 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Spl
     split.key = key_column(data)
     groups = as_data(invocation.context, folds.groups, invocation.site)
     if made and made.has("groups"):
-        split.key = groups.name if groups else ""
+        is_numbering = groups and groups.rows.pieces[0].source.numbers_rows and groups.exact
+        split.key = None if is_numbering else groups.name if groups else ""
         split.lacks_groups = folds.groups is None and not invocation.call.is_open
     elif folds.groups is not None and split.understood and kind != "forward":
         split.ignores_groups = True

@@ -101,7 +101,7 @@ def _of_scores(invocation: Invocation) -> Value:
     in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
     facts |= frozenset(of_type(FoldSummary, subject.facts()))
     if in_folds and (invocation.has("mean") or invocation.has("spread")):
-        made = FoldSummary("mean" if invocation.has("mean") else "spread", scores[0].better)
+        made = FoldSummary("mean" if invocation.has("mean") else "spread")
         facts |= {invocation.context.record(made, invocation.site)}
     return Results({ANY: facts}) if isinstance(subject, Results) else Unknown(facts)
 

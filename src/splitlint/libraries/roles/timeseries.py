@@ -5,14 +5,17 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.flow.data import Data, Order
-from splitlint.flow.facts import Evidence, Facts, LookAhead, Origin
+from splitlint.flow.facts import Evidence, Facts, LookAhead, Origin, of_type
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
+from splitlint.flow.trace import Learn
 from splitlint.flow.values import Const, Table, Value, amount_of, text_of
 from splitlint.libraries.arithmetic import combine, combine_by_column
 from splitlint.libraries.coercion import subject_data
+from splitlint.libraries.column_names import select
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.masks import holds_time
+from splitlint.libraries.parts import take_like
 from splitlint.libraries.stacking import as_windows
 
 # Stands for a lag of unknown length, which is taken to undo any look-ahead.
@@ -111,12 +114,30 @@ def fill(invocation: Invocation) -> Value | None:
     return Table(combine_by_column(data._replace(by=None), fillers))
 
 
+@handles("reindex")
+def reindex(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    names, rows = invocation.given("columns"), invocation.given("rows")
+    if invocation.constant("axis") in (1, "columns"):
+        names, rows = rows, None
+    if names is not None:  # The given names now decide which dummy columns there are.
+        own = {step for step in of_type(Learn, data.facts) if step.kind == "categories"}
+        data = select(data.changing(lambda facts: facts - own), names, invocation.site)
+    if isinstance(rows, Table) and rows.content.order.kind == "shuffled":
+        data = take_like(data, rows.content, invocation.site)
+    if invocation.constant("method") in ("bfill", "backfill", "nearest"):
+        data = _looking_ahead(data, invocation.site, "fill", None)
+    return Table(data)
+
+
 @handles("two-sided")
 def two_sided(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     is_along_row = invocation.constant("axis", 0) != 0 and data.rest is not None
-    if invocation.constant("enabled", True) is False or data.is_item or is_along_row:
+    is_off = invocation.constant("enabled", True) in (False, "full", "valid")
+    if is_off or data.is_item or is_along_row:
         return Table(data)
     return Table(_looking_ahead(data, invocation.site, "filter", None))
 

@@ -55,7 +55,8 @@ def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Da
     made, context = thing.made, invocation.context
     if made.has("stateless") or made.has("frozen") or made.constant("prefit") or data.is_item:
         return
-    if made.given("fixed") or (made.has("switched") and not _is_switched_on(made)):
+    is_fixed = made.given("fixed") and made.constant("fixed") != "auto"
+    if is_fixed or (made.has("switched") and not _is_switched_on(made)):
         return
     if names := column_names.names_in(made.given("inputs"))[0]:
         data = data.selecting(names)
@@ -73,7 +74,9 @@ def _is_switched_on(made: Invocation) -> bool:
     """For a transformer that learns only under some settings, such as an imputer's strategy."""
     settings = [made.get("switch"), *made.all_given("switch")]
     return any(
-        not isinstance(s, Const) or s.value not in (False, "constant") for s in settings if s
+        not isinstance(s, Const) or s.value not in (False, "constant", "missing", "arbitrary")
+        for s in settings
+        if s
     )
 
 
@@ -97,7 +100,7 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
         for name in names:
             data = data.setting(name, data.column_facts(name) | learned)
         return data
-    return data.influenced(learned)._replace(exact=data.exact and not made.has("selects"))
+    return data.influenced(learned)
 
 
 def step_call(context: Context, step: Value, method: str, call: Call, *given: Data | None) -> Value:

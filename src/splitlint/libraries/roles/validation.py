@@ -5,7 +5,7 @@ from __future__ import annotations
 from splitlint.flow.data import Data
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part
 from splitlint.flow.trace import Choice, Direction, Score
-from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, items_of
+from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, constant, items_of
 from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Folds, Thing, thing_of
@@ -98,7 +98,8 @@ def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None
 
 def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     """A model or selector that is handed a splitter runs folds of its own."""
-    if thing_of(thing.made.given("folds")) is not None:
+    folds = thing.made.given("folds")
+    if thing_of(folds) is not None or (isinstance(constant(folds), int) and constant(folds) > 1):
         trained, held_out = _one_fold(invocation, thing.made, data, tunes=True)
         stand_in = Thing(thing.made, "model")
         train(stand_in, invocation.context, invocation.site, trained, labels)
