@@ -121,6 +121,9 @@ class Document:
         starts = self._python.cell_starts if self.is_notebook else cell_starts(self.text)
         return list(pairwise([*starts, len(self.text)]))
 
+    def has_same_source(self, other: Document) -> bool:
+        return self._sources == other._sources
+
     def lines(self, cell: int | None) -> list[str]:
         """The user's own lines, without their ends."""
         if cell not in self._lines:

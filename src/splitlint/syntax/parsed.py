@@ -15,7 +15,7 @@ from splitlint.sources import limits
 from splitlint.sources.document import Document
 from splitlint.sources.lexing import Span
 from splitlint.syntax.marimo import in_run_order, unparsable_cells
-from splitlint.syntax.parser import Block, ParseError, parse_block
+from splitlint.syntax.parser import Batches, Block, ParseError, parse_block
 from splitlint.syntax.positions import Positions
 
 
@@ -63,30 +63,31 @@ class ParsedFile:
         return Positions(self._blocks)
 
 
-def parse(document: Document) -> ParsedFile:
+def parse(document: Document, batches: Batches | None = None) -> ParsedFile:
     """Never fails: what cannot be parsed is left out, and listed in `problems`."""
     text = document.text
+    batches = batches or Batches()
     if len(text) > limits.CODE_CHARACTERS:
         cause = f"it has more than {limits.CODE_CHARACTERS:,} characters of code"
         return ParsedFile(document, [], [Problem(cause, document.locate(0, 0))])
     if not document.is_notebook:
         # A script's cell markers may stand anywhere, so its cells count only if the whole fails.
-        whole = _parse_cells(document, [(0, len(text))])
+        whole = _parse_cells(document, [(0, len(text))], batches)
         if not whole.problems or len(document.cells) == 1:
             return whole
-    return _parse_cells(document, document.cells)
+    return _parse_cells(document, document.cells, batches)
 
 
 def parse_text(text: str, path: Path = Path("script.py")) -> ParsedFile:
     return parse(Document.from_text(path, text))
 
 
-def _parse_cells(document: Document, cells: list[Span]) -> ParsedFile:
+def _parse_cells(document: Document, cells: list[Span], batches: Batches) -> ParsedFile:
     blocks = []
     problems = []
     for start, end in cells:
         try:
-            blocks.append(parse_block(document.text[start:end], start))
+            blocks.append(parse_block(document.text[start:end], start, batches))
         except ParseError as error:
             offset = min(start + error.offset, end - 1)
             line_end = document.text.index("\n", offset)

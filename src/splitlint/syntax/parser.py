@@ -37,7 +37,21 @@ class ParseError(Exception):
         self.offset = offset
 
 
-def parse_block(text: str, offset: int) -> Block:
+class Batches:
+    """Parses runs of statements, taking those that are unchanged from the parse before."""
+
+    def __init__(self, earlier: Batches | None = None) -> None:
+        self._earlier = dict(earlier._parsed) if earlier else {}
+        self._parsed: dict[str, Sequence[cst.BaseStatement]] = {}
+
+    def parse(self, code: str) -> Sequence[cst.BaseStatement]:
+        # Each is taken once: a node has one place in a file.
+        body = self._earlier.pop(code, None) or cst.parse_module(code, _UTF_8).body
+        self._parsed[code] = body
+        return body
+
+
+def parse_block(text: str, offset: int, batches: Batches) -> Block:
     lines, comments = layout(text)
     code = blank(text, comments)
     if refusal := past_limit(code, lines):
@@ -48,7 +62,7 @@ def parse_block(text: str, offset: int) -> Block:
     with _lean_nodes():
         for batch in _batches(compact):
             try:
-                body += cst.parse_module("\n".join([*compact[batch], ""]), _UTF_8).body
+                body += batches.parse("\n".join([*compact[batch], ""]))
             except cst.ParserSyntaxError as error:
                 raise _explain(error, text, lines[batch], compact[batch]) from error
     if lines and lines[-1].end == len(code):

@@ -4,27 +4,40 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Inquiry
 from splitlint.syntax.parsed import ParsedFile, parse
+from splitlint.syntax.parser import Batches
 
 # The tree of ordinary code takes about 25 bytes for each of its characters.
 _KEPT_CHARACTERS = 3_000_000
 
 
 class Trees:
-    """The imported files that were parsed last, shared between the files that are checked."""
+    """The imported files that were parsed last, shared between the files that are checked.
 
-    def __init__(self) -> None:
+    An editor keeps one for its whole life, with `incremental` set: a file that is checked again
+    is then parsed only where it changed.
+    """
+
+    def __init__(self, *, incremental: bool = False) -> None:
+        self._batches = Batches() if incremental else None
         self._kept: dict[Path, ParsedFile] = {}
         self._characters = 0
 
-    def get(self, path: Path, inquiry: Inquiry) -> ParsedFile:
-        file = self._kept.pop(path, None)
-        if file is None:
-            file = parse(inquiry.files.document(path))
-            self._characters += len(file.document.text)
-        self._kept[path] = file
+    def checked(self, document: Document) -> ParsedFile:
+        self._batches = self._batches and Batches(self._batches)
+        return parse(document, self._batches)
+
+    def imported(self, document: Document) -> ParsedFile:
+        file = self._kept.pop(document.path, None)
+        if file is not None:
+            self._characters -= len(file.document.text)
+        if file is None or not file.document.has_same_source(document):
+            file = parse(document)
+        self._characters += len(file.document.text)
+        self._kept[document.path] = file
         while self._characters > _KEPT_CHARACTERS:
             self._characters -= len(self._kept.pop(next(iter(self._kept))).document.text)
         return file
@@ -46,7 +59,7 @@ class Workspace:
         """None for a folder, and for a file of which nothing could be parsed."""
         if path not in self._parsed:
             try:
-                file = self._trees.get(path, self._inquiry)
+                file = self._trees.imported(self._inquiry.files.document(path))
                 self._parsed[path] = file if file.body or not file.problems else None
             except UnreadableError:
                 self._parsed[path] = None
