@@ -16,6 +16,11 @@ from splitlint.config.tables import COLOR_CHOICES, OUTPUT_FORMATS
 _CONFLICTS = (
     ("write_baseline", "changed_since"),
     ("write_baseline", "add_ignore"),
+    ("write_baseline", "fix"),
+    ("write_baseline", "diff"),
+    ("add_ignore", "fix"),
+    ("add_ignore", "diff"),
+    ("diff", "statistics"),
 )
 
 
@@ -32,6 +37,9 @@ _CONFLICTS = (
     help="The least severity that fails the run.  [default: warning]",
 )
 @click.option("-e", "--exit-zero", is_flag=True, help="Exit with 0 in spite of findings.")
+@click.option("--fix/--no-fix", help="Apply the fixes that assume nothing about the task.")
+@click.option("--unsafe-fixes/--no-unsafe-fixes", help="Include those that rest on an inference.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a diff, and change no file.")
 @click.option("--baseline", type=FILE, help="Hide the findings that this file holds.")
 @click.option("--write-baseline", type=FILE, help="Record the findings in this file.")
 @click.option("--changed-since", metavar="REV", help="Report only what changed since a revision.")
@@ -67,6 +75,8 @@ def command(ctx: click.Context, /, **given: Any) -> Status:
     for name in chosen.keys() & inputs.run_options.keys():
         if ctx.get_parameter_source(name) is ParameterSource.DEFAULT:
             chosen[name] = inputs.run_options[name]
+    if chosen["add_ignore"] or chosen["write_baseline"]:
+        chosen["fix"] = False  # It can only come from the configuration here.
     options = Options(**chosen)
     if options.add_ignore and inputs.reads_stdin:
         ctx.fail("--add-ignore edits files, so it cannot be used with standard input")

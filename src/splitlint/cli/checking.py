@@ -10,13 +10,13 @@ import click
 
 from splitlint.base.findings import SEVERITIES, Finding
 from splitlint.base.paths import shown_path
-from splitlint.cli.console import Status, emit, print_error, wants_color
+from splitlint.cli.console import Status, emit, is_terminal, print_error, wants_color
 from splitlint.cli.inputs import Inputs
 from splitlint.cli.progress import progress_bar
 from splitlint.engine.originals import Originals
 from splitlint.engine.run import RunResult, check_bytes, check_files
 from splitlint.output.report import Report
-from splitlint.output.summary import summary
+from splitlint.output.summary import fix_hint, summary
 from splitlint.output.text import printable
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 class Options(NamedTuple):
     exit_zero: bool
+    fix: bool
+    unsafe_fixes: bool
+    diff: bool
     baseline: Path | None
     write_baseline: Path | None
     changed_since: str | None
@@ -47,37 +50,87 @@ def run_check(inputs: Inputs, options: Options) -> Status:
 
         Baseline.read(options.baseline)
     result = _analyse(inputs, options)
-    findings = result.findings
-    in_baseline = unchanged = 0
     action = ""
     if options.write_baseline:
         from splitlint.cli.adoption import write_baseline
 
         findings, action = write_baseline(options.write_baseline, result, inputs, originals)
+        in_baseline = unchanged = 0
     else:
-        findings = _outside_baselines(findings, inputs, options, originals)
-        in_baseline = len(result.findings) - len(findings)
-    if changes:
-        findings = [finding for finding in findings if changes.touch(finding)]
-        unchanged = len(result.findings) - in_baseline - len(findings)
+        findings, in_baseline, unchanged = _shown(result, inputs, options, originals, changes)
+    if options.diff:
+        return _show_diff(findings, inputs, options)
+    if options.fix:
+        result, action = _fix(result, findings, inputs, options)
+        originals = Originals(inputs.contents)
+        changes = _changes(inputs, options, originals)
+        findings, in_baseline, unchanged = _shown(result, inputs, options, originals, changes)
     if options.add_ignore:
         from splitlint.cli.adoption import add_ignore_comments
 
         findings, action = add_ignore_comments(findings, inputs)
         originals = Originals()
 
-    color = (
-        options.color == "always" if options.output_file else wants_color(options.color, sys.stdout)
-    )
+    color = _is_colored(options)
     report = Report(findings, result.files_checked, originals, color=color, errors=inputs.errors)
     closing = [action] if action else []
     if findings or not action:
         closing.append(summary(report, in_baseline=in_baseline, unchanged=unchanged))
-    _present(report, closing, options)
+        closing += fix_hint(findings)
+    _present(report, closing, options, to_stderr=options.fix and inputs.reads_stdin)
     if inputs.errors:
         return Status.ERROR
     fails = not options.exit_zero and any(_fails(finding, inputs) for finding in findings)
     return Status.FINDINGS if fails else Status.CLEAN
+
+
+def _shown(
+    result: RunResult,
+    inputs: Inputs,
+    options: Options,
+    originals: Originals,
+    changes: Changes | None,
+) -> tuple[list[Finding], int, int]:
+    """The findings to report, and how many a baseline and `--changed-since` each hide."""
+    new = _outside_baselines(result.findings, inputs, options, originals)
+    shown = [finding for finding in new if changes is None or changes.touch(finding)]
+    return shown, len(result.findings) - len(new), len(new) - len(shown)
+
+
+def _fix(
+    result: RunResult, findings: list[Finding], inputs: Inputs, options: Options
+) -> tuple[RunResult, str]:
+    """Gives the result for the files as they now are, and a line on what was done."""
+    from splitlint.cli import fixing
+
+    planned = fixing.plan_changes(findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs)
+    written = fixing.write_changes(planned, inputs)
+    if not written:
+        return result, ""
+    left = fixing.findings_after(result.findings, written)
+    result = _analyse(inputs, options) if left is None else result._replace(findings=left)
+    return result, fixing.fixed_note(written, "Fixed")
+
+
+def _show_diff(findings: list[Finding], inputs: Inputs, options: Options) -> Status:
+    from splitlint.cli import fixing
+
+    planned = fixing.plan_changes(findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs)
+    is_seen = not options.output_file and is_terminal(sys.stdout)
+    emit(fixing.diff(planned, color=_is_colored(options), is_seen=is_seen), options.output_file)
+    for error in inputs.errors:
+        print_error(error, options.color)
+    if not options.quiet:
+        click.echo(fixing.fixed_note(planned, "Would fix"), err=True)
+    if inputs.errors:
+        return Status.ERROR
+    return Status.FINDINGS if planned and not options.exit_zero else Status.CLEAN
+
+
+def _is_colored(options: Options) -> bool:
+    if options.output_file:
+        return options.color == "always"
+    return wants_color(options.color, sys.stdout)
 
 
 def _changes(inputs: Inputs, options: Options, originals: Originals) -> Changes | None:
@@ -123,14 +176,16 @@ def _outside_baselines(
     return outside_baselines(findings, baselines, originals)
 
 
-def _present(report: Report, closing: list[str], options: Options) -> None:
+def _present(report: Report, closing: list[str], options: Options, *, to_stderr: bool) -> None:
+    """`to_stderr` is for when standard output carries the fixed code."""
     if options.statistics:
         from splitlint.output import statistics
 
         render = statistics.render_json if options.output_format == "json" else statistics.render
-        emit(render(report), options.output_file)
+        text = render(report)
     else:
-        emit(report.render(options.output_format), options.output_file)
+        text = report.render(options.output_format)
+    emit(text, options.output_file, err=to_stderr)
     # After the findings, where they do not scroll out of sight.
     for error in report.errors:
         print_error(error, options.color)
@@ -138,7 +193,7 @@ def _present(report: Report, closing: list[str], options: Options) -> None:
     if not options.quiet and (options.output_file or options.write_baseline or not is_data):
         with_findings = options.output_format == "full" and not options.output_file
         for line in closing:
-            click.echo(printable(line), err=not with_findings)
+            click.echo(printable(line), err=to_stderr or not with_findings)
 
 
 def _fails(finding: Finding, inputs: Inputs) -> bool:

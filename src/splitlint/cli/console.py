@@ -41,10 +41,10 @@ def print_error(message: str, color: str = "auto") -> None:
     click.echo(f"{label}: {printable(message)}", err=True, color=True)
 
 
-def emit(text: str, output_file: Path | None = None) -> None:
+def emit(text: str | bytes, output_file: Path | None = None, *, err: bool = False) -> None:
     """Writes a report, whose colour is already decided, to the file or to stdout."""
     if output_file is None:
-        click.echo(text, nl=False, color=True)
+        click.echo(text, nl=False, err=err, color=True)
         return
     output_file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(output_file, text.encode())
+    write_atomically(output_file, text.encode() if isinstance(text, str) else text)

@@ -30,7 +30,15 @@ COLOR_CHOICES = ("auto", "always", "never")
 
 _LAYER_KEYS = ("select", "extend-select", "ignore", "min-confidence", "fail-on", "task")
 _RUN_CHOICES = {"output-format": OUTPUT_FORMATS, "color": COLOR_CHOICES}
-_RUN_FLAGS = ("force-exclude", "no-cache", "statistics", "exit-zero", "quiet")
+_RUN_FLAGS = (
+    "force-exclude",
+    "no-cache",
+    "statistics",
+    "exit-zero",
+    "quiet",
+    "fix",
+    "unsafe-fixes",
+)
 _RUN_KEYS = (*_RUN_CHOICES, *_RUN_FLAGS, "jobs")
 _MODEL_KEYS = ("calls", "methods")
 KEYS = (

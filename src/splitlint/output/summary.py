@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from splitlint.base.findings import SEVERITIES
+from splitlint.base.findings import SEVERITIES, Finding
 from splitlint.output.report import Report
 from splitlint.output.text import counted
 
@@ -26,3 +26,13 @@ def summary(report: Report, *, in_baseline: int = 0, unchanged: int = 0) -> str:
     if report.errors:
         line += f". The run is incomplete: {counted(len(report.errors), 'problem')}"
     return f"{line}."
+
+
+def fix_hint(findings: list[Finding]) -> list[str]:
+    """A line on how many findings have a fix, if any has."""
+    counts = Counter(finding.fix.applicability for finding in findings if finding.fix)
+    safe, unsafe = counts["safe"], counts["unsafe"]
+    if not safe:
+        return [f"{unsafe:,} can be fixed with --fix --unsafe-fixes."] if unsafe else []
+    more = f", and {unsafe:,} more with --unsafe-fixes" if unsafe else ""
+    return [f"{safe:,} can be fixed with --fix{more}."]

@@ -1,0 +1,185 @@
+"""Applies fixes to a document, and keeps only those that a second analysis bears out.
+
+Nothing here writes to disk. `buffers` are other documents with unsaved changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Edit, Finding, Fix, Location
+from splitlint.config.settings import Settings
+from splitlint.engine.core import Checker, is_wanted
+from splitlint.engine.stack import on_deep_stack
+from splitlint.sources.document import Document
+from splitlint.sources.project import ProjectFiles
+
+MOST_PASSES = 30
+# Other fixes copy a split's arguments or move a fit, so fixes that rely on those go first.
+_EARLY_STAGES = (("SPL30", "SPL40"), ("SPL104",))
+
+Buffers = Mapping[Path, Document]
+# A finding's code, and the path, cell, line and column where it starts.
+_Mark = tuple[str, str, "int | None", int, int]
+_ANYWHERE = ("", None, 0, 0)  # For code that an edit replaces, and may write again elsewhere.
+
+
+class Fixed(NamedTuple):
+    document: Document
+    fixed: list[Finding]  # As they were in the original document.
+    left: list[Finding]  # What a check of `document` reports.
+
+
+def is_applicable(finding: Finding, *, unsafe: bool) -> bool:
+    return finding.fix is not None and (unsafe or finding.fix.applicability == "safe")
+
+
+def fix_finding(
+    document: Document, finding: Finding, settings: Settings, buffers: Buffers | None = None
+) -> Document | None:
+    """The document after this finding's fix, safe or not; None if the fix does not hold."""
+
+    def work() -> Document | None:
+        version = _Version(document, settings, buffers or {})
+        wanted = (finding.code, finding.location)
+        own = [
+            each for each in version.reported if (each.code, each.location) == wanted and each.fix
+        ]
+        after = version.after(own) if own else None
+        return after.document if after else None
+
+    return on_deep_stack(work)
+
+
+def fix_document(
+    document: Document,
+    settings: Settings,
+    buffers: Buffers | None = None,
+    *,
+    unsafe: bool = False,
+    only: Callable[[Finding], bool] = lambda _: True,
+) -> Fixed:
+    """Applies fixes until none is left. `only` is asked about the original findings."""
+
+    def work() -> Fixed:
+        first = version = _Version(document, settings, buffers or {})
+        for _ in range(MOST_PASSES):
+            wanted = [
+                each
+                for each in version.reported
+                if is_applicable(each, unsafe=unsafe) and only(version.origins[each])
+            ]
+            following = _one_pass(version, wanted)
+            if following is None:
+                break
+            version = following
+        left = set(version.origins.values())
+        fixed = [each for each in first.reported if each not in left]
+        return Fixed(version.document, fixed, version.reported)
+
+    return on_deep_stack(work)
+
+
+def _one_pass(version: _Version, wanted: list[Finding]) -> _Version | None:
+    """Applies as many fixes as go together. A batch that does not hold is halved."""
+    while wanted:
+        stages = ([f for f in wanted if f.code.startswith(codes)] for codes in _EARLY_STAGES)
+        pending = [_compatible(next(filter(None, stages), wanted))]
+        while pending:
+            batch = pending.pop()
+            if following := version.after(batch):
+                return following
+            if len(batch) > 1:
+                pending += (batch[len(batch) // 2 :], batch[: len(batch) // 2])
+            else:
+                wanted = [each for each in wanted if each.fix != batch[0].fix]
+    return None
+
+
+def _compatible(findings: list[Finding]) -> list[Finding]:
+    """Equal edits merge, and a fix whose edits overlap those of another waits."""
+    taken: set[Edit] = set()
+    batch = []
+    for finding in findings:
+        edits = set(_edits([finding])) - taken
+        if not any(_overlap(own.location, other.location) for own in edits for other in taken):
+            taken |= edits
+            batch.append(finding)
+    return batch
+
+
+def _overlap(a: Location, b: Location) -> bool:
+    return a.cell == b.cell and a[2:4] < b[4:] and b[2:4] < a[4:]
+
+
+def _edits(findings: Iterable[Finding]) -> list[Edit]:
+    fixes: Iterable[Fix] = (each.fix for each in findings if each.fix)
+    return list(dict.fromkeys(edit for fix in fixes for edit in fix.edits))
+
+
+class _Version:
+    """One state of the document, checked by every rule: a fix must not trade a leak for another."""
+
+    def __init__(self, document: Document, settings: Settings, buffers: Buffers) -> None:
+        self.document, self._settings, self._buffers = document, settings, buffers
+        strict = settings._replace(
+            rules=settings.rules | (all_rules().keys() - {"SPL002"}),
+            min_confidence="low" if settings.min_confidence == "low" else "medium",
+        )
+        checker = Checker(ProjectFiles({**buffers, document.path: document}))
+        self._report = checker.check(document, strict)
+        self.reported = [each for each in self._report.findings if is_wanted(each, settings)]
+        self._found = [*self._report.findings, *self._report.suppressed]
+        self.origins = {each: each for each in self._found}
+
+    def after(self, findings: list[Finding]) -> _Version | None:
+        """The next version, if these findings are gone from it and nothing new is wrong."""
+        edits = _edits(findings)
+        try:
+            document = self.document.edited(edits)
+            document.apply(())
+        except UnicodeEncodeError:
+            return None
+        following = _Version(document, self._settings, self._buffers)
+        earlier: dict[_Mark, list[Finding]] = {}
+        for each in self._found:
+            if each not in findings:
+                earlier.setdefault(_moved(_mark(each), edits), []).append(each)
+        for each in following._found:
+            same = earlier.get(_mark(each)) or earlier.get((each.code, *_ANYWHERE))
+            if not same:
+                return None
+            following.origins[each] = self.origins[same.pop(0)]
+        return None if following._unbound - self._unbound else following
+
+    @cached_property
+    def _unbound(self) -> set[str]:
+        from splitlint.fixes.outline import Outline
+
+        file = self._report.file
+        return Outline(file.body).unbound_names() if file else set()
+
+
+def _mark(finding: Finding) -> _Mark:
+    place = finding.location
+    return finding.code, place.path, place.cell, place.line, place.column
+
+
+def _moved(mark: _Mark, edits: list[Edit]) -> _Mark:
+    """Where the same code starts after the edits."""
+    code, path, cell, line, column = mark
+    for place, text in sorted(edits, key=lambda edit: edit.location[2:], reverse=True):
+        if (place.path, place.cell) != (path, cell) or place[2:4] > mark[3:]:
+            continue
+        if place[4:] > mark[3:]:
+            return code, *_ANYWHERE
+        lines = text.split("\n")
+        if place.end_line == line:
+            start = place.column if len(lines) == 1 else 1
+            column += start + len(lines[-1]) - place.end_column
+        line += len(lines) - 1 - (place.end_line - place.line)
+    return code, path, cell, line, column

@@ -1,0 +1,1 @@
+"""Text edits that remove a leak, planned on the tree and the trace."""

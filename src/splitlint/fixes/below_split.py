@@ -1,0 +1,166 @@
+"""Moves transformers and resamplers from above `train_test_split` to just below it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import libcst as cst
+
+from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.nodes import Expression, callee, name_of, receiver, shape, walk
+from splitlint.fixes.preconditions import Declined, known, require, single
+from splitlint.fixes.splits import SplitCall, split_call
+from splitlint.fixes.statements import Statement
+from splitlint.fixes.steps import (
+    Step,
+    name_for,
+    other_uses,
+    raw_labels,
+    runs_from_culprit,
+    statements_of,
+    survives,
+    through_culprit,
+)
+
+
+def move_below_split(draft: Draft, case: Case) -> str:
+    script = draft.script
+    split = split_call(script, case.spoiled[0].split)
+    require(all(each.split and each.split.site.node is split.call for each in case.spoiled))
+    table, steps = single(through_culprit(script, case, split.tables))
+    for run in runs_from_culprit(script, case, steps):
+        with suppress(Declined), script.attempt():
+            attempt = Draft(script)
+            _Move(attempt, split, table, run).write()
+            draft.adopt(attempt)
+            verb = "Resample" if any(step.resamples for step in run) else "Fit on"
+            return f"{verb} `{script.code(split.parts(table)[0])}` only, after the split"
+    raise Declined
+
+
+class _Move:
+    def __init__(self, draft: Draft, split: SplitCall, table: Expression, steps: list[Step]):
+        self.draft, self.script, self.split = draft, draft.script, split
+        self.table, self.steps = table, steps
+        self.statements = statements_of(steps)
+        self.labels = self._labels()
+
+    def _labels(self) -> Expression | None:
+        """The split's argument that the steps take as labels."""
+        others = [each for each in self.split.tables if each is not self.table]
+        if any(step.resamples for step in self.steps):
+            return single(others)
+        given = next((step.labels for step in self.steps if step.labels), None)
+        return self.split.matching(given) if given else None
+
+    def write(self) -> None:
+        script, at, steps = self.script, self.split.statement, self.steps
+        require(all(each.parent is at.parent for each in self.statements))
+        require(not any(step.is_wrapped for step in steps))
+        workers = [name_of(step.worker) for step in steps if name_of(step.worker)]
+        require(len(workers) == len(set(workers)))
+        arguments = self._arguments()
+        results, fitted = other_uses(script, steps, arguments)
+        # The resampled table may stay for its other uses, as long as the split no longer takes it.
+        stays = bool(results) and all(step.resamples for step in steps)
+        gone = [] if stays else self.statements
+        for raw in arguments.values():
+            require(survives(script, raw, at, gone))
+            require(not stays or not _names(raw) & self.statements[0].binds)
+        for step in steps:
+            require(survives(script, step.worker, at, gone))
+        if not stays:
+            require(all(self._comes_later(read) for read in (*results, *fitted)))
+        for node, raw in arguments.items():
+            if shape(node) != shape(raw):
+                self.draft.replace(node, script.code(raw))
+        lines: list[str] = []
+        for step in steps:
+            lines += self._moved(step, stays=stays, is_used=bool(results) and not stays)
+        is_apart = script.text[: script.comments_start(at)].endswith("\n\n")
+        self.draft.insert_after(at, ["", *lines] if is_apart else lines)
+
+    def _arguments(self) -> dict[cst.CSTNode, Expression]:
+        """What the split is given in place of each argument that the steps made."""
+        found: dict[cst.CSTNode, Expression] = {self.table: self.steps[0].source}
+        raw = raw_labels(self.script, self.steps, self.labels)
+        if self.labels and raw and raw is not self.labels:
+            strata = self.split.settings.get("stratify")
+            found[self.labels] = raw
+            if strata and shape(strata) == shape(self.labels):
+                found[strata] = raw
+        return found
+
+    def _comes_later(self, read: cst.Name) -> bool:
+        """Whether the read comes after the split, or before the steps in a loop's next turn."""
+        outline, at = self.script.outline, self.split.statement
+        statement, first = outline.statement(read), (self.statements or [at])[0]
+        while statement.scope is not at.scope:
+            # A function's reads count where the function is first named.
+            function = known(statement.scope)
+            calls = outline.readers.get(function.node.name.value, ())
+            if any(first.index < each.index <= at.index for each, _ in calls):
+                return False
+            statement = function
+        return not first.index <= statement.index <= at.index
+
+    def _moved(self, step: Step, *, stays: bool, is_used: bool) -> list[str]:
+        script = self.script
+        train, held_out = map(script.code, self.split.parts(self.table))
+        labels = script.code(self.split.parts(self.labels)[0]) if self.labels else ""
+        require(train != "_" and labels != "_")
+        lines: list[str] = []
+        worker, remark = script.code(step.worker), ""
+        made = [] if stays else [*self._construction(step), *step.statements]
+        for statement in made:
+            above, after = self.draft.take(statement)
+            lines += above
+            if statement not in step.statements:
+                lines.append(script.code(statement.node) + after)
+            else:
+                remark = remark or after
+                if callee(statement.value) == "fit" and not name_of(receiver(statement.value)):
+                    lines.append(f"{worker} = {script.code(known(receiver(statement.value)))}")
+        if step.resamples:
+            call = f"{worker}.{callee(step.result)}({train}, {labels})"
+            return [*lines, f"{train}, {labels} = {call}{remark}"]
+        if isinstance(step.worker, cst.Call):
+            name = script.new_name(name_for(step.worker), step.worker)
+            lines, worker = [*lines, f"{name} = {worker}"], name
+        given = f"{train}, {labels}" if step.labels else train
+        lines.append(f"{train} = {worker}.fit_transform({given}){remark}")
+        if held_out != "_":
+            lines.append(f"{held_out} = {worker}.transform({held_out})")
+        return [*lines, self._whole(step, worker)] if is_used else lines
+
+    def _whole(self, step: Step, worker: str) -> str:
+        """The statement that transforms all rows, for the code that still reads them."""
+        require(not any(each.resamples for each in self.steps) and step.statements)
+        made = step.statements[-1]
+        require(made.value is step.result and not _names(step.source) & self.split.statement.binds)
+        require(not made.binds & self.split.statement.binds)
+        return f"{name_of(made.target)} = {worker}.transform({self.script.code(step.source)})"
+
+    def _construction(self, step: Step) -> list[Statement]:
+        """The statement that makes the transformer, if it stands directly above."""
+        outline = self.script.outline
+        if not step.statements or not step.statements[0].index or not name_of(step.worker):
+            return []
+        above = outline.statements[step.statements[0].index - 1]
+        is_own = name_of(above.target) == name_of(step.worker) and above not in self.statements
+        if not is_own or above.parent is not step.statements[0].parent:
+            return []
+        start, end = self.script.lines(above)
+        at, made = self.split.statement, known(above.value)
+        is_alone = all(
+            outline.statement(read) in step.statements or self._comes_later(read)
+            for read in outline.uses(name_of(step.worker), above)
+        )
+        is_short = "\n" not in self.script.text[start:end]
+        is_same = survives(self.script, made, at, []) and not _names(made) & at.binds
+        return [above] if is_alone and is_short and is_same else []
+
+
+def _names(node: cst.CSTNode) -> set[str]:
+    return set(map(name_of, walk(node)))

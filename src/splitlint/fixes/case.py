@@ -1,0 +1,62 @@
+"""One finding, as a strategy is given it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.preconditions import as_a
+from splitlint.flow.rows import Split
+from splitlint.flow.trace import Event, Learn
+from splitlint.rules.analysis import Analysis
+from splitlint.rules.diagnosis import Diagnosis
+from splitlint.rules.study import Assessment
+
+_Culprit = TypeVar("_Culprit")
+_Event = TypeVar("_Event", bound=Event)
+
+
+class Case(NamedTuple):
+    diagnosis: Diagnosis
+    analysis: Analysis
+
+    @property
+    def node(self) -> object:
+        return self.diagnosis.site.node
+
+    @property
+    def spoiled(self) -> tuple[Assessment, ...]:
+        return self.diagnosis.cause.spoiled
+
+    @property
+    def column(self) -> str:
+        return self.diagnosis.cause.column
+
+    @property
+    def assessments(self) -> list[Assessment]:
+        """All of them, spoiled or not."""
+        return [each for study in self.analysis.studies for each in study.assessments]
+
+    def culprit(self, kind: type[_Culprit]) -> _Culprit:
+        return as_a(kind, self.diagnosis.cause.culprit)
+
+    def events(self, kind: type[_Event]) -> list[_Event]:
+        return [event for study in self.analysis.studies for event in study.trace.all(kind)]
+
+    def others_at(self, split: Split) -> list[Diagnosis]:
+        """The other findings that ask for this split to be replaced."""
+        return [
+            each
+            for each in self.analysis.diagnoses
+            if isinstance(each.cause.culprit, Split) and each.site.node is split.site.node
+            if each is not self.diagnosis and each.confidence != "low"
+        ]
+
+    def steps_at(self, node: object) -> list[Learn]:
+        """Each time that this code learned something."""
+        return [step for step in self.events(Learn) if step.site.node is node]
+
+
+# Writes the edits and gives the fix's title, or raises `Declined`.
+Strategy = Callable[[Draft, Case], str]

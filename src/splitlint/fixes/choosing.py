@@ -1,0 +1,112 @@
+"""Takes a choice away from the test rows."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.imports import MODEL_SELECTION, imported
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    callee,
+    elements,
+    keywords,
+    name_of,
+    positional,
+    receiver,
+    shape,
+    walk,
+)
+from splitlint.fixes.portable import is_unchanged
+from splitlint.fixes.preconditions import as_a, known, require, single
+from splitlint.fixes.searches import is_shown
+from splitlint.fixes.splits import split_function
+from splitlint.flow.facts import of_type
+from splitlint.flow.trace import Choice, Learn
+from splitlint.rules.study import Assessment
+
+_VALIDATION_SIZE = "test_size=0.2"
+_FOLDS = "cv=5"
+
+
+def watch_validation_part(draft: Draft, case: Case) -> str:
+    script, call = draft.script, as_a(cst.Call, case.node)
+    at = script.at(case.diagnosis.site)
+    assessment = known(next((e for e in case.spoiled if e.evaluation.site.node is call), None))
+    is_random = _can_be_divided(assessment)
+    require(callee(call) == "fit" and not {"sample_weight", "group", "qid"} & keywords(call).keys())
+    given = [known(argument(call, 0, "X", "x")), known(argument(call, 1, "y"))]
+    watched = known(argument(call, None, "eval_set", "validation_data"))
+    pairs = [elements(each) for each in elements(watched) if elements(each)] or [elements(watched)]
+    require(all(len(pair) == 2 for pair in pairs) and all(map(name_of, given)))
+    require(not draft.outline.is_deferred(call) and "steps_per_epoch" not in keywords(call))
+    single([pair for pair in pairs if shape(pair[0]) != shape(given[0])])
+    stems = [name_of(each).removesuffix("_train") for each in given]
+    fit, check = ([script.new_name(f"{stem}_{s}", at) for stem in stems] for s in ("fit", "val"))
+    head = f"{fit[0]}, {check[0]}, {fit[1]}, {check[1]} = {split_function(draft, at)}"
+    order = "random_state=0" if is_random else "shuffle=False"
+    draft.insert_before(at, [draft.call(at, head, [*map(name_of, given), _VALIDATION_SIZE, order])])
+    for pair in (given, *pairs):
+        names = fit if shape(pair[0]) == shape(given[0]) else check
+        for node, name in zip(pair, names, strict=True):
+            draft.replace(node, name)
+    draft.is_safe = False
+    return "Watch a validation part of the training rows"
+
+
+def _can_be_divided(assessment: Assessment) -> bool:
+    """Gives whether the training rows may be dealt at random, as the test rows were."""
+    features, split = assessment.training.features, assessment.split
+    # What was learned from all training rows, or copied among them, would cross the new split.
+    learned = [each for each in of_type(Learn, features.facts) if each.kind != "categories"]
+    require(not learned and not features.copies and (split is None or split.key is None))
+    return split is None or split.by_chance
+
+
+def choose_by_folds(draft: Draft, case: Case) -> str:
+    scores = {score.site.node: score for score in case.culprit(Choice).scores}
+    for score in scores.values():
+        assessment = known(
+            next((e for e in case.spoiled if e.evaluation is score.evaluation), None)
+        )
+        require(_can_be_divided(assessment) and score.ranges_over not in ("thresholds", "epochs"))
+        draft.script.at(score.site)
+        _cross_validate(draft, as_a(cst.Call, score.site.node), assessment)
+    draft.is_safe = False
+    return "Choose by cross-validation on the training rows"
+
+
+def _cross_validate(draft: Draft, score: cst.Call, assessment: Assessment) -> None:
+    script, outline, training = draft.script, draft.outline, assessment.training
+    at, fitting = outline.statement(score), script.at(training.site)
+    fit, applied = (
+        as_a(cst.Call, training.site.node),
+        as_a(cst.Call, assessment.evaluation.site.node),
+    )
+    require(callee(fit) == "fit" and len(positional(fit)) == len(fit.args) == 2)
+    require(not training.forecasts and len(assessment.evaluation.trainings) == 1)
+    model = known(receiver(applied))
+    if callee(model) == "fit":
+        model = known(receiver(model))
+    rows, labels = positional(fit)
+    require(all(at is fitting or is_unchanged(script, each, at) for each in (rows, labels)))
+    require(at is script.at(assessment.evaluation.site) or is_unchanged(script, model, at))
+    given = ", ".join([*map(script.code, (model, rows, labels)), _FOLDS])
+    if applied is score:
+        require(callee(score) == "score" and len(score.args) == 2)
+        draft.replace(
+            score, f"{imported(draft, MODEL_SELECTION, 'cross_val_score', at)}({given}).mean()"
+        )
+        return
+    require(callee(applied) == "predict" and len(positional(score)) == 2)
+    predicted = single([each for each in positional(score) if outline.value(each) is applied])
+    truth: Expression = single([each for each in positional(score) if each is not predicted])
+    draft.replace(truth, script.code(labels))
+    code = f"{imported(draft, MODEL_SELECTION, 'cross_val_predict', at)}({given})"
+    making = outline.statement(applied)
+    uses = outline.uses(name_of(predicted), making) if name_of(predicted) else []
+    is_only_use = all(use is predicted for use in uses)
+    require(is_only_use or not any(is_shown(draft, each) for each in walk(score)))
+    draft.replace(applied if is_only_use else predicted, code)

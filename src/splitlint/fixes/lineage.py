@@ -1,0 +1,253 @@
+"""Follows an expression back for as long as it holds the very same rows, in the same order.
+
+The trace knows which rows may be shared, and lets a `dropna` pass. An edit that counts on
+positions needs more, so only operations that are known to keep every row are followed here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Literal
+
+import libcst as cst
+
+from splitlint.fixes.nodes import (
+    Expression,
+    attribute_of,
+    callee,
+    elements,
+    indexed,
+    indices,
+    is_across_columns,
+    is_whole_slice,
+    keywords,
+    literal,
+    name_of,
+    positional,
+    receiver,
+    root,
+    string,
+    strings,
+)
+from splitlint.fixes.outline import Outline, assigned
+from splitlint.fixes.statements import Statement
+
+Form = Literal["pandas", "array", "matrix"]  # A matrix may be sparse, and so have no `len`.
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PANDAS_KEEPING = _words(
+    "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "
+    "isnull isna notnull notna to_frame shift diff pct_change add_prefix add_suffix"
+)
+_KEEPING = _PANDAS_KEEPING | _words(
+    "copy astype replace to_numpy toarray todense tolist apply map clip round abs pop lower strip"
+)
+_OF_ARGUMENT = _words(
+    "transform fit_transform texts_to_sequences DataFrame Series get_dummies array asarray log "
+    "log1p sqrt pad_sequences scale normalize power_transform to_categorical to_datetime to_numeric"
+)
+_SIDE_BY_SIDE = _words("hstack column_stack")
+_NOT_ROWS = _words("T columns shape dtypes size ndim")
+_ALTERING = _words("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
+_MASKS = _words("isin isnull isna notnull notna between duplicated contains any all")
+_PANDAS = _PANDAS_KEEPING | (_ALTERING - {"sort", "shuffle", "sample"})
+_PANDAS |= _words("DataFrame Series get_dummies merge iloc loc columns head groupby describe")
+_ARRAYS = _words("values to_numpy toarray array asarray column_stack vstack pad_sequences reshape")
+_DRAWN = _words("normal randn rand uniform randint zeros ones arange linspace loadtxt")
+_NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
+
+
+class Lineage:
+    """`path` runs from the expression back to where its rows were last changed."""
+
+    def __init__(self, outline: Outline, node: Expression, at: Statement | None = None) -> None:
+        self._outline = outline
+        self.path: list[Expression] = []
+        self.made_by: Statement | None = None  # Where the last name on the path got its rows.
+        current: Expression | None = node
+        at = at or outline.statement(node)
+        while current is not None:
+            self.path.append(current)
+            if isinstance(current, cst.Name):
+                self.made_by, current = self._behind(current.value, at)
+                at = self.made_by or at
+            else:
+                current = _same_rows(current, outline)
+        self.end = self.path[-1]
+
+    @property
+    def anchor(self) -> Hashable:
+        """Equal for expressions whose rows match position by position."""
+        name = name_of(self.end)
+        return (name, self.made_by) if name and name != "self" else id(self.end)
+
+    @property
+    def names(self) -> list[cst.Name]:
+        return [each for each in self.path if isinstance(each, cst.Name)]
+
+    def _behind(self, name: str, at: Statement) -> tuple[Statement | None, Expression | None]:
+        outline = self._outline
+        sure, others = outline.bindings(name, at)
+        altering = [each for each in others if not _keeps_own_rows(each, name, outline)]
+        altering += [s for s, change in outline.changes(name, sure, at) if _alters(change, s)]
+        if altering:
+            return max(altering, key=lambda each: each.index), None
+        if sure and isinstance(sure.small, cst.AugAssign):
+            return self._behind(name, sure)
+        return sure, assigned(sure, name) if sure else None
+
+    @property
+    def form(self) -> Form | None:
+        """How the expression's rows are taken by position, where the code shows it."""
+        for node in self.path:
+            word = callee(node) or attribute_of(node)
+            if isinstance(node, cst.Subscript):
+                word = attribute_of(node.value)
+            if word in _ARRAYS or word in _DRAWN:
+                return "array"
+            if word in _PANDAS or word.startswith("read_") or _is_concat(node):
+                return "pandas"
+            if word in ("transform", "fit_transform", "hstack"):
+                return "matrix"
+            if word in ("tolist", "texts_to_sequences", "todense"):
+                return None
+        return self._form_of_end()
+
+    def _form_of_end(self) -> Form | None:
+        end, made_by, outline = self.end, self.made_by, self._outline
+        if isinstance(end, cst.Subscript):
+            return Lineage(outline, indexed(end)).form
+        if callee(end) in ("sample", "append", "join") and (table := receiver(end)):
+            return Lineage(outline, table).form
+        if not (name := name_of(end)):
+            return None
+        if made_by and isinstance(call := made_by.value, cst.Call):
+            targets, given = [name_of(each) for each in elements(made_by.target)], positional(call)
+            if callee(call) == "train_test_split" and len(targets) == 2 * len(given):
+                if name in targets:
+                    return Lineage(outline, given[targets.index(name) // 2]).form
+            elif name in targets and callee(call).startswith(("make_", "load_")):
+                if callee(call).startswith("make_") or "return_X_y" in keywords(call):
+                    if not _is_local(callee(call), outline):
+                        return "pandas" if "as_frame" in keywords(call) else "array"
+        if made_by and name in made_by.binds:
+            reads = outline.uses(name, made_by)
+        else:
+            scope = outline.statement(end).scope
+            reads = [read for s, read in outline.readers.get(name, ()) if s.scope is scope]
+        return "pandas" if any(attribute_of(outline.parent(r)) in _PANDAS for r in reads) else None
+
+
+def _is_local(function: str, outline: Outline) -> bool:
+    return any(isinstance(s.node, cst.FunctionDef) for s in outline.binders.get(function, ()))
+
+
+def _is_concat(node: object) -> bool:
+    return callee(node) == "concat" and name_of(receiver(node)) in ("", "pd", "pandas")
+
+
+def stacked_tables(node: object) -> list[Expression]:
+    """The tables in `concat([a, b])`, `vstack([a, b])` or `a.append(b)`."""
+    if not isinstance(node, cst.Call) or not positional(node) or is_across_columns(node):
+        return []
+    if callee(node) == "append" and (first := receiver(node)):
+        return [first, positional(node)[0]]
+    is_stack = callee(node) in ("concat", "vstack", "concatenate")
+    return elements(positional(node)[0]) if is_stack else []
+
+
+def _same_rows(node: Expression, outline: Outline) -> Expression | None:
+    if isinstance(node, cst.Attribute):
+        return None if node.attr.value in _NOT_ROWS else node.value
+    if isinstance(node, cst.Subscript):
+        first = indices(node)[0]
+        is_columns = indexed(node) is node.value and len(node.slice) == 1
+        if is_whole_slice(first) or (is_columns and _names_columns(first, outline)):
+            return indexed(node)
+    elif isinstance(node, cst.BinaryOperation):
+        return node.left if literal(node.left) is None else node.right
+    elif isinstance(node, cst.Call):
+        name, table, given = callee(node), receiver(node), positional(node)
+        if name_of(table) in _NAMES_OF_LIBRARIES:
+            table = None
+        if name in _OF_ARGUMENT:
+            data = keywords(node).get("data")
+            return given[0] if given else data.value if data else None
+        if table and (name in _KEEPING or (name == "drop" and is_across_columns(node))):
+            return table
+        if table and name == "reshape" and len(given) == 2 and literal(given[1]) == 1:
+            return table
+        if given and (name in _SIDE_BY_SIDE or (_is_concat(node) and is_across_columns(node))):
+            return next(iter(elements(given[0])), None)
+    return None
+
+
+def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:
+    """Whether `table[index]` takes columns, and not rows."""
+    if isinstance(index, cst.Name):
+        definition = outline.definition(index.value, outline.statement(index))
+        value = outline.value(index)
+        if value is not None:
+            return _names_columns(value, outline)
+        return definition is None or not elements(definition.target)
+    if isinstance(index, cst.BinaryOperation):
+        return isinstance(index.operator, cst.Add)
+    if isinstance(index, cst.Call):
+        return callee(index) not in _MASKS | _DRAWN | {"permutation", "choice", "argsort"}
+    is_list = isinstance(index, cst.List | cst.ListComp | cst.Subscript | cst.FormattedString)
+    return is_list or string(index) is not None or attribute_of(index) == "columns"
+
+
+def _keeps_own_rows(statement: Statement, name: str, outline: Outline) -> bool:
+    """For `df = df.fillna(0)`, which keeps the rows whether it runs or not."""
+    node = assigned(statement, name)
+    while node is not None and not isinstance(node, cst.Name):
+        node = _same_rows(node, outline)
+    return name_of(node) == name
+
+
+def _alters(change: cst.CSTNode, statement: Statement) -> bool:
+    call = change if isinstance(change, cst.Call) else statement.value
+    if not isinstance(call, cst.Call) or callee(call) not in _ALTERING | {"append", "extend"}:
+        return False
+    return not is_across_columns(call)
+
+
+def columns_of(node: object) -> list[cst.CSTNode] | None:
+    """What names the columns in `df["a"].fillna(...)`, `df.a` or `df.loc[rows, c]`.
+
+    None stands for the whole table.
+    """
+    table = root(node)
+    while isinstance(node, cst.Attribute | cst.Subscript | cst.Call):
+        if isinstance(node, cst.Subscript) and indexed(node) is table:
+            if attribute_of(node.value) == "iloc" or (
+                node.value is not table and len(node.slice) < 2
+            ):
+                return None
+            index = indices(node)[-1]
+            is_named = isinstance(index, cst.Name) or strings(index) is not None
+            return [*(elements(index) or [index])] if is_named else None
+        if isinstance(node, cst.Attribute) and node.value is table:
+            is_column = node.attr.value not in _ARRAYS | _NOT_ROWS | _PANDAS
+            return [cst.SimpleString(repr(node.attr.value))] if is_column else None
+        if isinstance(node, cst.Call) and receiver(node) is table and callee(node) == "drop":
+            dropped = keywords(node).get("columns")
+            named = dropped.value if dropped else next(iter(positional(node)), None)
+            is_listed = is_across_columns(node) and strings(named) is not None
+            return [*(elements(named) or [named])] if named and is_listed else None
+        node = receiver(node) if isinstance(node, cst.Call) else node.value
+    return None
+
+
+def may_touch(change: cst.CSTNode, read: cst.CSTNode) -> bool:
+    """Whether a change in place may reach the columns that `read` takes from the same table."""
+    changed, taken = columns_of(change), columns_of(read)
+    if changed is None or taken is None or callee(read) == "drop":
+        return True
+    names = [string(each) for each in (*changed, *taken)]
+    return None in names or bool(set(names[: len(changed)]) & set(names[len(changed) :]))

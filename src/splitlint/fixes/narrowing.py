@@ -1,0 +1,78 @@
+"""Leaves a step where it stands, and lets it learn from the training rows alone."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import libcst as cst
+
+from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.group_statistics import read_group_statistic
+from splitlint.fixes.nodes import Expression, argument, callee, name_of, root
+from splitlint.fixes.preconditions import Declined, as_a, require
+from splitlint.fixes.statements import inner_binder
+from splitlint.fixes.statistics import applied_to, read_statistic
+from splitlint.fixes.steps import is_plain, takes_new_rows
+from splitlint.fixes.training_rows import TrainingRows
+from splitlint.flow.trace import Learn
+
+_STATISTIC_TITLE = "Compute it on the training rows only"
+
+
+def narrow_statistic(draft: Draft, case: Case) -> str:
+    statistic = read_statistic(draft.script, case.node)
+    table = applied_to(draft.script, statistic) or statistic.operand
+    draft.append(statistic.operand, TrainingRows(draft, case, table).selection(table))
+    return _STATISTIC_TITLE
+
+
+def narrow_group_statistic(draft: Draft, case: Case) -> str:
+    statistic = read_group_statistic(draft.script, case.node)
+    table = statistic.table
+    statistic.take_from(draft, table.value + TrainingRows(draft, case, table).selection(table))
+    return _STATISTIC_TITLE
+
+
+def narrow_fit(draft: Draft, case: Case) -> str:
+    script, call = draft.script, as_a(cst.Call, case.node)
+    require(case.culprit(Learn).kind == "transformer" and is_plain(call))
+    require(callee(call) in ("fit", "fit_transform", "fit_on_texts"))
+    require(takes_new_rows(script, case, call))
+    # Its `fit_transform` encodes each row from other folds, which `transform` would undo.
+    is_cross_fitted = any("Encoder" in each.name and each.labels for each in case.steps_at(call))
+    require(callee(call) == "fit" or not is_cross_fitted)
+    given = [each for each in (argument(call, 0, "X"), argument(call, 1, "y")) if each]
+    table = root(given[0])
+    require(table is None or not inner_binder(table, draft.outline.parents))
+    if callee(call) == "fit_transform":
+        fitted = _fit_apart(draft, call, _narrowed(draft, case, given))
+        draft.replace(as_a(cst.Attribute, call.func).attr, f"{fitted}transform")
+        draft.remove_items(call.args, call.args[1:])
+    else:
+        for node, code in zip(given, _narrowed(draft, case, given), strict=True):
+            draft.replace(node, code)
+    return "Fit on the training rows only"
+
+
+def _fit_apart(draft: Draft, call: cst.Call, arguments: list[str]) -> str:
+    """Fits in a statement of its own where it can; else gives the call to put in the chain."""
+    statement = draft.outline.statement(call)
+    worker = name_of(as_a(cst.Attribute, call.func).value)
+    is_only_use = sum(read.value == worker for read in statement.reads) == 1
+    if not (statement.small and is_only_use) or draft.outline.is_deferred(call):
+        return f"fit({', '.join(arguments)})."
+    draft.insert_into(statement, [draft.call(statement, f"{worker}.fit", arguments)])
+    return ""
+
+
+def _narrowed(draft: Draft, case: Case, given: list[Expression]) -> list[str]:
+    script = draft.script
+    with suppress(Declined), script.attempt():
+        attempt = Draft(script)
+        rows = TrainingRows(attempt, case, given[0])
+        require(all(script.form(each) for each in given))
+        narrowed = [script.atom(each) + rows.selection(each) for each in given]
+        draft.adopt(attempt)
+        return narrowed
+    return TrainingRows(draft, case, given[0]).parts(given)

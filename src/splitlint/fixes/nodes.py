@@ -1,0 +1,149 @@
+"""Small questions about expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import libcst as cst
+
+from splitlint.syntax.positions import _child_fields as child_fields
+
+Expression = cst.BaseExpression
+INDEXERS = ("iloc", "loc")
+
+
+def children(node: Any) -> list[Any]:
+    """The nodes directly below this one, on the same logical line."""
+    found: list[Any] = []
+    for name in child_fields(node.__class__):
+        child = getattr(node, name)
+        if type(child) is tuple or type(child) is list:
+            found += child
+        elif child is not None:
+            found.append(child)
+    return found
+
+
+def walk(node: cst.CSTNode) -> list[Any]:
+    found = [node]
+    for each in found:
+        found += children(each)
+    return found
+
+
+def name_of(node: object) -> str:
+    return node.value if isinstance(node, cst.Name) else ""
+
+
+def attribute_of(node: object) -> str:
+    return node.attr.value if isinstance(node, cst.Attribute) else ""
+
+
+def callee(node: object) -> str:
+    """`fit` for `model.fit(X)` and for `fit(X)`; "" for anything but a call."""
+    return name_of(node.func) or attribute_of(node.func) if isinstance(node, cst.Call) else ""
+
+
+def receiver(node: object) -> Expression | None:
+    if isinstance(node, cst.Call) and isinstance(node.func, cst.Attribute):
+        return node.func.value
+    return None
+
+
+def positional(call: cst.Call) -> list[Expression]:
+    return [arg.value for arg in call.args if not arg.keyword and not arg.star]
+
+
+def keywords(call: cst.Call) -> dict[str, cst.Arg]:
+    return {arg.keyword.value: arg for arg in call.args if arg.keyword}
+
+
+def has_stars(call: cst.Call) -> bool:
+    return any(arg.star for arg in call.args)
+
+
+def argument(call: cst.Call, position: int | None, *names: str) -> Expression | None:
+    given = positional(call)
+    if position is not None and position < len(given):
+        return given[position]
+    return next((arg.value for name, arg in keywords(call).items() if name in names), None)
+
+
+def literal(node: object) -> object:
+    """The value of a string, number, `True` or `False`; otherwise None."""
+    if isinstance(node, cst.SimpleString | cst.Integer | cst.Float):
+        return node.evaluated_value
+    return {"True": True, "False": False}.get(name_of(node))
+
+
+def string(node: object) -> str | None:
+    value = literal(node)
+    return value if isinstance(value, str) else None
+
+
+def elements(node: object) -> list[Expression]:
+    """The items of a list or tuple that is written out in full."""
+    if not isinstance(node, cst.List | cst.Tuple):
+        return []
+    is_plain = all(isinstance(each, cst.Element) for each in node.elements)
+    return [each.value for each in node.elements] if is_plain else []
+
+
+def strings(node: object) -> list[str] | None:
+    """The names in `"a"` or `["a", "b"]`."""
+    found = [string(each) for each in elements(node) or [node]]
+    return None if None in found else [each for each in found if each is not None]
+
+
+def indices(node: cst.Subscript) -> Sequence[cst.CSTNode]:
+    return [
+        each.slice.value if isinstance(each.slice, cst.Index) else each.slice for each in node.slice
+    ]
+
+
+def indexed(node: cst.Subscript) -> Expression:
+    """`df` in `df[i]` and in `df.iloc[i]`."""
+    value = node.value
+    return (
+        value.value if isinstance(value, cst.Attribute) and value.attr.value in INDEXERS else value
+    )
+
+
+def is_whole_slice(node: object) -> bool:
+    return isinstance(node, cst.Slice) and not (node.lower or node.upper or node.step)
+
+
+def root(node: object) -> cst.Name | None:
+    """`df` in `df["a"].fillna(0).values`."""
+    while isinstance(node, cst.Attribute | cst.Subscript | cst.Call):
+        node = receiver(node) if isinstance(node, cst.Call) else node.value
+    return node if isinstance(node, cst.Name) else None
+
+
+def is_atom(node: Expression) -> bool:
+    """Whether an attribute or a subscript can follow it as it stands."""
+    kinds = cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.List
+    return isinstance(node, kinds) or bool(node.lpar)
+
+
+def is_in_place(node: object) -> bool:
+    return isinstance(node, cst.Call) and literal(argument(node, None, "inplace")) is True
+
+
+def is_across_columns(call: cst.Call) -> bool:
+    """For `drop`, `concat` and their kin."""
+    return "columns" in keywords(call) or literal(argument(call, 1, "axis")) in (1, "columns")
+
+
+def shape(node: cst.CSTNode, hole: str = "") -> tuple[object, ...]:
+    """Equal for code that differs only in layout, in quotes, and in its name for `hole`."""
+    return tuple(
+        (each.value != hole and each.value)
+        if isinstance(each, cst.Name)
+        else each.evaluated_value
+        if isinstance(each, cst.SimpleString | cst.Integer | cst.Float)
+        else type(each)
+        for each in walk(node)
+        if isinstance(each, cst.CSTNode)
+    )

@@ -1,0 +1,241 @@
+"""A file's statements in order, and which binding of a name each one sees."""
+
+from __future__ import annotations
+
+import builtins
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import libcst as cst
+
+from splitlint.fixes.nodes import callee, elements, name_of, walk
+from splitlint.fixes.preconditions import known
+from splitlint.fixes.statements import Statement, scan
+
+_CLAUSES = ("cases", "handlers", "orelse", "finalbody")
+
+
+class Outline:
+    def __init__(self, body: Sequence[cst.BaseStatement]) -> None:
+        self.statements: list[Statement] = []
+        self.parents: dict[int, cst.CSTNode] = {}
+        self._by_node: dict[int, Statement] = {}
+        self.binders: dict[str, list[Statement]] = defaultdict(list)
+        self.readers: dict[str, list[tuple[Statement, cst.Name]]] = defaultdict(list)
+        self._changers: dict[str, list[tuple[Statement, cst.CSTNode]]] = defaultdict(list)
+        self._shared: set[str] = set()  # Declared `global` or `nonlocal` somewhere.
+        for node in body:
+            self._add(node, None)
+
+    def _add(self, node: Any, parent: Statement | None) -> None:
+        statement = self._by_node[id(node)] = Statement(node, len(self.statements), parent)
+        self.statements.append(statement)
+        scan(statement, self.parents)
+        for name in statement.binds:
+            self.binders[name].append(statement)
+        for read in statement.reads:
+            self.readers[read.value].append((statement, read))
+        for name, change in statement.changes:
+            self._changers[name].append((statement, change))
+        if isinstance(node, cst.SimpleStatementLine):
+            for small in node.body:
+                if isinstance(small, cst.Global | cst.Nonlocal):
+                    self._shared.update(each.name.value for each in small.names)
+            return
+        if isinstance(getattr(node, "body", None), cst.IndentedBlock):
+            for inner in node.body.body:
+                self._add(inner, statement)
+        statement.last = len(self.statements) - 1
+        for field in _CLAUSES:
+            clauses = getattr(node, field, None) or ()
+            for clause in clauses if isinstance(clauses, Sequence) else [clauses]:
+                self._add(clause, parent)
+
+    def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
+        return self.parents.get(id(node))
+
+    def above(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        while (parent := self.parents.get(id(node))) is not None:
+            yield (node := parent)
+
+    def statement(self, node: cst.CSTNode) -> Statement:
+        """Declines for a node of another file."""
+        *_, top = node, *self.above(node)
+        return known(self._by_node.get(id(top)))
+
+    def is_deferred(self, node: cst.CSTNode) -> bool:
+        """Whether its statement may run it never, or many times."""
+        kinds = cst.Lambda | cst.BaseComp | cst.IfExp
+        return any(isinstance(each, kinds) for each in self.above(node))
+
+    def is_taken(self, name: str) -> bool:
+        return bool(self.binders.get(name) or self.readers.get(name))
+
+    def unbound_names(self) -> set[str]:
+        """Those that are read where no binding can have run. Built-in names are left out."""
+        return {
+            name
+            for name, reads in self.readers.items()
+            if not hasattr(builtins, name)
+            and not all(self._may_be_bound(name, statement) for statement, _ in reads)
+        }
+
+    def _may_be_bound(self, name: str, at: Statement) -> bool:
+        binders = self.binders.get(name, [])
+        if own := [each for each in binders if each.scope is at.scope]:
+            if any(may_run_between(each, None, at) for each in own):
+                return True
+            binders = []
+        scope = at.scope
+        while scope is not None:
+            if name in parameters(scope) or any(each.scope is scope.scope for each in binders):
+                return True
+            scope = scope.scope
+        return name in self._shared
+
+    def bindings(self, name: str, at: Statement) -> tuple[Statement | None, list[Statement]]:
+        """The last binding that has surely run before `at`, and those that may have run since."""
+        own = [each for each in self.binders.get(name, ()) if each.scope is at.scope]
+        sure = next((each for each in reversed(own) if _binds_for(each, at)), None)
+        return sure, [each for each in own if may_run_between(each, sure, at)]
+
+    def definition(self, name: str, at: Statement) -> Statement | None:
+        """The one statement whose binding `at` sees, which may be a module's only one."""
+        if name in self._shared:
+            return None
+        sure, others = self.bindings(name, at)
+        if sure or others or at.scope is None or name in parameters(at.scope):
+            return None if others else sure
+        outer = [each for each in self.binders.get(name, ()) if each.scope is None]
+        return outer[0] if len(outer) == 1 else None
+
+    def value(self, node: cst.CSTNode | None) -> cst.BaseExpression | None:
+        """What was assigned to a name; any other expression stands for itself."""
+        if not isinstance(node, cst.Name):
+            return node if isinstance(node, cst.BaseExpression) else None
+        definition = self.definition(node.value, self.statement(node))
+        return assigned(definition, node.value) if definition else None
+
+    def is_steady(self, name: str, first: Statement, second: Statement) -> bool:
+        """Whether the name holds the same object just before each of the two statements."""
+        if name in self._shared or first.scope is not second.scope:
+            return False
+        early, late = sorted((first, second), key=lambda each: each.index)
+        return not any(
+            each.scope is early.scope and (each is early or may_run_between(each, early, late))
+            for each in self.binders.get(name, ())
+            if early is not late
+        )
+
+    def uses(self, name: str, after: Statement) -> list[cst.Name]:
+        """Every read that may see what the name holds after this statement."""
+        own = [each for each in self.binders.get(name, ()) if each.scope is after.scope]
+        found = []
+        for statement, read in self.readers.get(name, ()):
+            if statement.scope is not after.scope:
+                is_seen = self._reaches_into(name, after.scope, statement.scope)
+            elif statement.index > after.index:
+                is_seen = not any(b.index > after.index and _binds_for(b, statement) for b in own)
+            else:  # At the next turn of a loop.
+                loop = next((each for each in after.loops if each.holds(statement)), None)
+                is_seen = loop is not None and not any(
+                    loop.holds(each) and _binds_for(each, statement) for each in own
+                )
+            if is_seen:
+                found.append(read)
+        return found
+
+    def _reaches_into(self, name: str, outer: Statement | None, inner: Statement | None) -> bool:
+        while inner is not None and inner is not outer:
+            is_own = name in parameters(inner) or any(
+                each.scope is inner for each in self.binders.get(name, ())
+            )
+            if is_own and name not in self._shared:
+                return False
+            inner = inner.scope
+        return inner is outer
+
+    def changes(
+        self, name: str, after: Statement | None, before: Statement
+    ) -> list[tuple[Statement, cst.CSTNode]]:
+        """What may change the name's object in place between two statements, by any route."""
+        found = [
+            (statement, change)
+            for alias in self._aliases(name)
+            for statement, change in self._changers.get(alias, ())
+            if statement.scope is before.scope and may_run_between(statement, after, before)
+        ]
+        for statement, call, function in self._local_calls:
+            if statement.scope is before.scope and may_run_between(statement, after, before):
+                is_given = name in map(name_of, walk(call))
+                found += [
+                    (statement, change)
+                    for inner in self.statements[function.index : function.last + 1]
+                    for changed, change in inner.changes
+                    if (is_given if changed in parameters(function) else changed == name)
+                ]
+        return found
+
+    @cached_property
+    def _local_calls(self) -> list[tuple[Statement, cst.Call, Statement]]:
+        return [
+            (statement, call, function)
+            for function in self.statements
+            if isinstance(function.node, cst.FunctionDef)
+            for statement, read in self.readers.get(function.node.name.value, ())
+            if isinstance(call := self.parent(read), cst.Call) and callee(call) == read.value
+        ]
+
+    def _aliases(self, name: str) -> list[str]:
+        found = [name]
+        for each in found:
+            found += [alias for alias in self._holders.get(each, ()) if alias not in found]
+        return found
+
+    @cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        """For each name, the others through which its object is at hand: `for d in [a, b]`."""
+        holders: dict[str, set[str]] = defaultdict(set)
+        for statement in self.statements:
+            target, value = statement.target, statement.value
+            if isinstance(statement.node, cst.For):
+                target, value = statement.node.target, statement.node.iter
+            elif name_of(target) and name_of(value):
+                holders[name_of(target)].add(name_of(value))
+            if name_of(target):
+                for held in filter(None, map(name_of, elements(value) or [value])):
+                    holders[held].add(name_of(target))
+        return holders
+
+
+def assigned(statement: Statement, name: str) -> cst.BaseExpression | None:
+    """The expression that `name = ...` or `name, other = ..., ...` gives to the name."""
+    target, value = statement.target, statement.value
+    if name_of(target) == name:
+        return value
+    targets, values = [name_of(each) for each in elements(target)], elements(value)
+    return values[targets.index(name)] if name in targets and len(targets) == len(values) else None
+
+
+def parameters(scope: Statement) -> list[str]:
+    if not isinstance(scope.node, cst.FunctionDef):
+        return []
+    return [each.name.value for each in walk(scope.node.params) if isinstance(each, cst.Param)]
+
+
+def may_run_between(statement: Statement, after: Statement | None, before: Statement) -> bool:
+    if after is not None and statement.index <= after.index:
+        return False
+    if statement.index < before.index:
+        return True
+    loops = (loop for loop in before.loops if after is None or not loop.holds(after))
+    return any(loop.holds(statement) for loop in loops)
+
+
+def _binds_for(binder: Statement, at: Statement) -> bool:
+    is_line = isinstance(binder.node, cst.SimpleStatementLine | cst.FunctionDef | cst.ClassDef)
+    return binder.precedes(at) and (
+        is_line or isinstance(binder.node, cst.With) or binder.holds(at)
+    )

@@ -1,0 +1,154 @@
+"""Keeps the meaning of the code around a search whose model becomes a pipeline's last step."""
+
+from __future__ import annotations
+
+import re
+
+import libcst as cst
+
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.folds import Validation
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    callee,
+    elements,
+    indices,
+    keywords,
+    name_of,
+    string,
+)
+from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.steps import Step, constructor, steps_behind
+
+MODEL = "model"
+_PREFIX = f"{MODEL}__"
+_PREDICTS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
+_UNCHANGED = ("best_score_", "best_index_", "classes_", "n_splits_", "refit_time_", "scorer_")
+_SHOWS = ("print", "display", "format", "str", "repr", "pprint", "info", "debug")
+# Fitted twice on the same rows, these give the same columns.
+_REPEATABLE = re.compile(r"Scaler|Imputer|Vectorizer|Tfidf|Power|Polynomial|SelectK|Variance|PCA")
+
+
+def prefix_grid(draft: Draft, search: cst.Call) -> list[str]:
+    """Gives the grid's keys, where they are written out."""
+    script, outline = draft.script, draft.outline
+    given = known(argument(search, 1, "param_grid", "param_distributions"))
+    grid = known(outline.value(given))
+    grids = elements(grid) or [grid]
+    require(all(isinstance(each, cst.Dict) or callee(each) == "dict" for each in grids))
+    uses = outline.uses(name_of(given), outline.statement(grid)) if grid is not given else []
+    keys = [key for each in grids for key in _keys(each)]
+    is_own = all(use is given or is_shown(draft, use) for use in uses)
+    if is_own and None not in keys:
+        for key in filter(None, keys):
+            _prefix(draft, key)
+    else:
+        require(len(grids) == 1 and grids[0] is grid)
+        quote = script.quoted("")[0]
+        prefixed = f"f{quote}{_PREFIX}{{key}}{quote}: values"
+        draft.replace(given, f"{{{prefixed} for key, values in {script.atom(given)}.items()}}")
+    return [string(key) or name_of(key) for key in keys]
+
+
+def _keys(grid: Expression) -> list[cst.CSTNode | None]:
+    """None stands for a key that is not written out."""
+    if isinstance(grid, cst.Call):
+        return [arg.keyword for arg in grid.args]
+    entries = as_a(cst.Dict, grid).elements
+    return [key if string(key := getattr(each, "key", None)) else None for each in entries]
+
+
+def _prefix(draft: Draft, key: cst.CSTNode) -> None:
+    start = draft.script.file.span(key)[0]
+    if isinstance(key, cst.SimpleString):
+        start += len(key.prefix) + len(key.quote)
+    draft.splice(start, start, _PREFIX)
+
+
+def is_shown(draft: Draft, node: cst.CSTNode) -> bool:
+    """Whether the value is only printed."""
+    for outer in draft.outline.above(node):
+        if isinstance(outer, cst.Expr | cst.FormattedString) or callee(outer) in _SHOWS:
+            return True
+        if isinstance(outer, cst.Arg) and outer.star:
+            return False
+        if not isinstance(outer, cst.Arg | cst.Tuple | cst.Element | cst.FormattedStringExpression):
+            return isinstance(outer, cst.BinaryOperation) and isinstance(outer.operator, cst.Modulo)
+    return False
+
+
+class SearchUses:
+    def __init__(self, draft: Draft, search: Validation, steps: list[Step], keys: list[str]):
+        self._draft, self._search, self._keys = draft, search, keys
+        self._transformers = [step for step in steps if not step.resamples]
+        self._given_raw: list[tuple[Expression, list[Step]]] = []
+
+    def rewrite(self) -> list[tuple[Expression, list[Step]]]:
+        """Gives the arguments that must now be raw rows, with the steps that they came through."""
+        self._search_at(self._search.setup)
+        return self._given_raw
+
+    def _later_reads(self, node: cst.CSTNode) -> list[cst.Name] | None:
+        """The reads of the variable that this value is assigned to."""
+        statement = self._draft.outline.statement(node)
+        if statement.value is not node or not name_of(statement.target):
+            return None
+        return self._draft.outline.uses(name_of(statement.target), statement)
+
+    def _search_at(self, node: cst.CSTNode) -> None:
+        outline = self._draft.outline
+        if (reads := self._later_reads(node)) is not None:
+            for read in reads:
+                self._search_at(read)
+            return
+        if is_shown(self._draft, node):
+            return
+        attribute = as_a(cst.Attribute, outline.parent(node))
+        name, outer = attribute.attr.value, outline.parent(attribute)
+        if outer is self._search.call:
+            self._search_at(known(outer))
+        elif name == "best_estimator_":
+            self._final_model(attribute, "[-1]")
+        elif name == "best_params_":
+            self._parameters_at(attribute)
+        elif name == "cv_results_":
+            text = self._draft.script.text
+            require(not any(f"param_{key}" in text for key in self._keys))
+            require(not re.search(r"""['"]params['"]\]\[""", text))
+        elif name in (*_PREDICTS, "score"):
+            self._prediction(as_a(cst.Call, outer), as_a(cst.BaseExpression, node))
+        else:
+            require(name in _UNCHANGED or is_shown(self._draft, attribute))
+
+    def _parameters_at(self, node: cst.CSTNode) -> None:
+        draft, outer = self._draft, self._draft.outline.parent(node)
+        if (reads := self._later_reads(node)) is not None:
+            for read in reads:
+                self._parameters_at(read)
+        elif isinstance(outer, cst.Subscript) and string(indices(outer)[0]):
+            _prefix(draft, indices(outer)[0])
+        elif not is_shown(draft, node):
+            start, end = draft.script.span(node)
+            own = f"key.removeprefix({draft.script.quoted(_PREFIX)}): value"
+            draft.splice(start, start, f"{{{own} for key, value in ")
+            draft.splice(end, end, ".items()}")
+
+    def _prediction(self, call: cst.Call, search: Expression) -> None:
+        if not self._transformers:
+            return
+        rows = known(argument(call, 0, "X"))
+        steps = steps_behind(self._draft.script, rows)
+        own = steps[-len(self._transformers) :]
+        if [each.fit for each in own] == [each.fit for each in self._transformers]:
+            self._given_raw.append((rows, own))
+            return
+        require(callee(call) != "score" or "scoring" not in keywords(self._search.setup))
+        self._final_model(search, ".best_estimator_[-1]")
+
+    def _final_model(self, node: Expression, suffix: str) -> None:
+        """The model alone goes on taking rows that the steps outside the pipeline prepared."""
+        for step in self._transformers:
+            made = known(constructor(self._draft.script, step.worker))
+            require(_REPEATABLE.search(callee(made)) or "random_state" in keywords(made))
+        self._draft.append(node, suffix)

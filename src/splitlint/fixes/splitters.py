@@ -1,0 +1,82 @@
+"""Replaces the splitter of a cross-validation or of a loop over folds."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.folds import Validation, read_validation
+from splitlint.fixes.imports import MODEL_SELECTION, drop_if_unused, imported
+from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver
+from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.script import Script
+from splitlint.flow.rows import Split
+
+_ROW_WISE = (
+    *("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold"),
+    *("ShuffleSplit", "StratifiedShuffleSplit"),
+)
+_DEFAULT_COUNT = "5"
+
+
+class Folding:
+    """A call that deals folds: a cross-validation, a search's `fit`, or `splitter.split`."""
+
+    def __init__(self, script: Script, split: Split) -> None:
+        self.split = split
+        self.statement = script.at(split.site)
+        self.call = as_a(cst.Call, split.site.node)
+        self.validation: Validation | None = None
+        if callee(self.call) == "split":
+            self.given = receiver(self.call)
+            self.features = known(argument(self.call, 0, "X"))
+            self.labels = argument(self.call, 1, "y")
+        else:
+            self.validation = read_validation(script, split)
+            self.given = self.validation.cv
+            self.features, self.labels = self.validation.features, self.validation.labels
+        self.value = script.outline.value(self.given)
+        self.made = self.value if isinstance(self.value, cst.Call) else None
+
+    @property
+    def groups(self) -> Expression | None:
+        return argument(self.call, None if self.validation else 2, "groups")
+
+
+def sharers(draft: Draft, case: Case, folding: Folding) -> list[Folding]:
+    """Every call that uses the same splitter object. All of them must have this finding."""
+    if folding.made is None or folding.made is folding.given:
+        return [folding]
+    script, outline = draft.script, draft.outline
+    splits = [
+        each.cause.culprit
+        for each in case.analysis.diagnoses
+        if each.code == case.diagnosis.code and isinstance(each.cause.culprit, Split)
+    ]
+    found = [Folding(script, s) for s in splits if s.splitter and s.splitter.node is folding.made]
+    for use in outline.uses(name_of(folding.given), outline.statement(folding.made)):
+        parent = outline.parent(use)
+        is_count = isinstance(parent, cst.Attribute) and parent.attr.value.endswith("n_splits")
+        require(is_count or any(use is each.given for each in found))
+    return found
+
+
+def replace_splitter(draft: Draft, folding: Folding, kind: str, *keeps: str) -> None:
+    """Keeps the number of folds, and the arguments named in `keeps`."""
+    script, made, given = draft.script, folding.made, folding.given
+    if made is not None:
+        require(callee(made) in _ROW_WISE)
+        count = argument(made, 0, "n_splits")
+        arguments = [f"n_splits={script.code(count) if count else _DEFAULT_COUNT}"]
+        arguments += [script.code(a).rstrip(", ") for a in made.args if name_of(a.keyword) in keeps]
+        function = imported(draft, MODEL_SELECTION, kind, draft.outline.statement(made))
+        draft.replace(made, f"{function}({', '.join(arguments)})")
+        drop_if_unused(draft, made.func)
+        return
+    setup = known(folding.validation).setup
+    require(given is None or name_of(given) == "None" or type(literal(folding.value)) is int)
+    is_default = given is None or name_of(given) == "None"
+    function = imported(draft, MODEL_SELECTION, kind, draft.outline.statement(setup))
+    count_code = _DEFAULT_COUNT if is_default else script.code(known(given))
+    draft.set_arguments(setup, cv=f"{function}(n_splits={count_code})")

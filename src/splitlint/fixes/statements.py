@@ -1,0 +1,158 @@
+"""One statement of a file: what it reads, what it binds and what it changes in place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import libcst as cst
+
+from splitlint.fixes.nodes import callee, children, is_in_place, name_of, positional, receiver, root
+
+_MUTATORS = frozenset(
+    "append extend insert pop remove sort reverse update clear set_params".split()
+)
+_COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+_NOTABLE = frozenset(
+    {
+        *(cst.AssignTarget, cst.AugAssign, cst.AnnAssign, cst.For, cst.NamedExpr, cst.Del),
+        *(cst.AsName, cst.ImportAlias, cst.FunctionDef, cst.ClassDef, cst.MatchAs, cst.Call),
+    }
+)
+
+
+class Statement:
+    """A simple statement line, or the header of a compound statement or of one of its clauses."""
+
+    __slots__ = ("binds", "changes", "index", "last", "node", "parent", "reads", "scope")
+
+    def __init__(self, node: Any, index: int, parent: Statement | None) -> None:
+        self.node = node
+        self.index = self.last = index  # `last` is that of the last statement inside it.
+        self.parent = parent  # The header of its block.
+        is_scope = parent is not None and isinstance(parent.node, cst.FunctionDef | cst.ClassDef)
+        self.scope: Statement | None = parent if is_scope or parent is None else parent.scope
+        self.reads: list[cst.Name] = []
+        self.binds: set[str] = set()
+        self.changes: list[tuple[str, cst.CSTNode]] = []  # A name, and the target or call.
+
+    @property
+    def small(self) -> cst.BaseSmallStatement | None:
+        """The statement itself, if it has a line of its own."""
+        is_alone = isinstance(self.node, cst.SimpleStatementLine) and len(self.node.body) == 1
+        return self.node.body[0] if is_alone else None
+
+    @property
+    def target(self) -> cst.BaseExpression | None:
+        small = self.small
+        if isinstance(small, cst.Assign) and len(small.targets) == 1:
+            return small.targets[0].target
+        return small.target if isinstance(small, cst.AnnAssign) else None
+
+    @property
+    def value(self) -> cst.BaseExpression | None:
+        """What an assignment assigns, or a bare expression."""
+        small = self.small
+        return small.value if isinstance(small, cst.Assign | cst.AnnAssign | cst.Expr) else None
+
+    def enclosing(self) -> Iterator[Statement]:
+        """Itself, then the headers around it within its scope."""
+        statement: Statement | None = self
+        while statement is not None and statement is not self.scope:
+            yield statement
+            statement = statement.parent
+
+    @property
+    def loops(self) -> list[Statement]:
+        """The loops around it, innermost first."""
+        around = list(self.enclosing())[1:]
+        return [each for each in around if isinstance(each.node, cst.For | cst.While)]
+
+    def holds(self, other: Statement) -> bool:
+        return self.index <= other.index <= self.last
+
+    def precedes(self, other: Statement) -> bool:
+        """Whether it has surely run by the time `other` does."""
+        if self.index >= other.index or self.scope is not other.scope:
+            return False
+        block = self.parent
+        while block is not None and isinstance(block.node, cst.With):
+            block = block.parent
+        return block is None or block.holds(other)
+
+
+def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:
+    """Fills in the statement, and notes the parent of each of its nodes."""
+    nodes = [statement.node]
+    names: list[cst.Name] = []
+    stored: set[int] = set()
+    has_inner_scope = False
+    for node in nodes:
+        kind = type(node)
+        if kind is cst.Name:
+            names.append(node)
+            continue
+        below = children(node)
+        for child in below:
+            parents[id(child)] = node
+        nodes += below
+        if kind in _NOTABLE:
+            _note(statement, node, stored)
+        elif kind is cst.CompFor or kind is cst.Lambda:
+            has_inner_scope = True
+    for name in names:
+        parent: Any = parents[id(name)]
+        if id(name) in stored or getattr(parent, "attr", None) is name:
+            continue
+        if getattr(parent, "keyword", None) is name or getattr(parent, "name", None) is name:
+            continue
+        if not (has_inner_scope and inner_binder(name, parents)):
+            statement.reads.append(name)
+
+
+def inner_binder(name: cst.Name, parents: dict[int, cst.CSTNode]) -> cst.CSTNode | None:
+    """The lambda or comprehension whose own variable this is."""
+    node = parents.get(id(name))
+    while node is not None:
+        own: list[cst.CSTNode] = []
+        if isinstance(node, cst.Lambda):
+            own = [param.name for param in node.params.params]
+        elif isinstance(node, _COMPREHENSIONS):
+            clause: cst.CompFor | None = node.for_in
+            while clause:
+                own += _leaves(clause.target)
+                clause = clause.inner_for_in
+        if name.value in map(name_of, own):
+            return node
+        node = parents.get(id(node))
+    return None
+
+
+def _note(statement: Statement, node: Any, stored: set[int]) -> None:
+    if type(node) is cst.Call:
+        changed = None
+        if callee(node) == "shuffle" and receiver(node) and positional(node):
+            changed = root(positional(node)[0])
+        elif callee(node) in _MUTATORS or is_in_place(node):
+            changed = root(node)
+        if changed:
+            statement.changes.append((changed.value, node))
+    elif type(node) is cst.ImportAlias:
+        if not node.asname:
+            statement.binds.add(name_of(root(node.name)))
+    else:
+        for target in _leaves(getattr(node, "target", None) or node.name):
+            if isinstance(target, cst.Name):
+                statement.binds.add(target.value)
+                if type(node) is cst.AugAssign:
+                    statement.changes.append((target.value, target))
+                elif type(node) is not cst.Del:
+                    stored.add(id(target))
+            elif owner := root(target):
+                statement.changes.append((owner.value, target))
+
+
+def _leaves(target: Any) -> list[cst.CSTNode]:
+    if isinstance(target, cst.Tuple | cst.List):
+        return [leaf for each in target.elements for leaf in _leaves(each.value)]
+    return [target]

@@ -1,0 +1,137 @@
+"""Makes a split of time-ordered rows hold out the latest ones."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.imports import imported
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    attribute_of,
+    callee,
+    indexed,
+    keywords,
+    literal,
+    name_of,
+    string,
+    strings,
+    walk,
+)
+from splitlint.fixes.preconditions import known, require
+from splitlint.fixes.splits import is_split_call, split_call
+from splitlint.fixes.splitters import Folding, replace_splitter, sharers
+from splitlint.fixes.statements import Statement
+from splitlint.fixes.tables import require_no_copy, table_with
+from splitlint.flow.rows import Split
+
+
+def split_forward(draft: Draft, case: Case) -> str:
+    split = case.culprit(Split)
+    call = split_call(draft.script, split)
+    require_no_copy(draft.script, call)
+    _sort(draft, case, split, call.tables)
+    draft.set_arguments(call.call, shuffle="False", random_state=None, stratify=None)
+    return "Hold out the latest rows"
+
+
+def fold_forward(draft: Draft, case: Case) -> str:
+    for folding in sharers(draft, case, Folding(draft.script, case.culprit(Split))):
+        # It needs a prediction for every row, and the first rows are never held out.
+        require(callee(folding.call) != "cross_val_predict" and folding.groups is None)
+        tables = [each for each in (folding.features, folding.labels) if each]
+        _sort(draft, case, folding.split, tables)
+        replace_splitter(draft, folding, "TimeSeriesSplit")
+    return "Use `TimeSeriesSplit`"
+
+
+def sort_by_time(draft: Draft, case: Case) -> str:
+    script, split = draft.script, case.culprit(Split)
+    require(split.data.order.kind != "ascending" and not split.by_time)
+    node = split.site.node
+    if is_split_call(node):
+        tables = split_call(script, split).tables
+    elif isinstance(node, cst.Subscript):
+        # Training on the last rows suits a table that runs from newest to oldest.
+        parts = (part for each in case.spoiled for part in each.training.rows.parts)
+        require(all(getattr(p.side, "start", None) is None for p in parts))
+        tables = [indexed(node)]
+    else:
+        folding = Folding(script, split)
+        tables = [each for each in (folding.features, folding.labels) if each]
+    _sort(draft, case, split, tables, is_needed=True)
+    return "Sort the rows by time"
+
+
+def _sort(
+    draft: Draft, case: Case, split: Split, tables: list[Expression], *, is_needed: bool = False
+) -> None:
+    script, order, column = draft.script, split.data.order, case.column
+    task = case.analysis.studies[0].task
+    draft.is_safe = "future" in task.predicts or bool(task.time_column)
+    require(not any(part.split.by_chance for part in split.data.rows.parts))
+    if order.kind == "ascending":
+        return
+    if order.kind == "as-read" and not column and not is_needed:
+        draft.is_safe = False  # The file's own order is taken for that of time.
+        return
+    if order.site and _reverse(draft, order.site.node, column or order.column):
+        return
+    table = table_with(script, tables[0], column)
+    lineage = script.lineage(table)
+    anchor = lineage.anchor
+    # Everything that is split must be taken from this table after it is sorted.
+    taken = []
+    for each in tables:
+        own = script.lineage(each)
+        taken.append(known(next((n for n in own.names if n.value == table.value), None)))
+        require(own.anchor == anchor)
+    at = min(map(script.outline.statement, taken), key=lambda statement: statement.index)
+    at = _first_taking(draft, table.value, at)
+    require(all(at.precedes(s) or at is s for s in map(script.outline.statement, taken)))
+    arguments = [script.quoted(column)]
+    if not _is_parsed(draft, column):
+        arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
+    draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
+
+
+def _first_taking(draft: Draft, table: str, at: Statement) -> Statement:
+    """The start of the run of statements that take things from the table, such as `y = df.y`."""
+    outline = draft.outline
+    made = known(outline.bindings(table, at)[0])
+    for statement in outline.statements[made.index + 1 : at.index]:
+        target = name_of(statement.target)
+        if target and target != table and table in map(name_of, statement.reads):
+            later = (outline.statement(use) for use in outline.uses(target, statement))
+            if any(each.index >= at.index for each in later) and statement.precedes(at):
+                at = statement
+                break
+    changes = outline.changes(table, at, outline.statements[-1])
+    require(not any(callee(change).startswith("sort") for _, change in changes))
+    return at
+
+
+def _reverse(draft: Draft, node: cst.CSTNode, column: str) -> bool:
+    """Corrects a sort by time that runs from newest to oldest."""
+    if not isinstance(node, cst.Call) or callee(node) not in ("sort_values", "sort_index"):
+        return False
+    is_by_time = callee(node) == "sort_index" or strings(argument(node, 0, "by")) == [column]
+    if not is_by_time or literal(argument(node, None, "ascending")) is not False:
+        return False
+    draft.outline.statement(node)
+    draft.set_arguments(node, ascending=None)
+    return True
+
+
+def _is_parsed(draft: Draft, column: str) -> bool:
+    """Whether the column holds dates or numbers; text such as 1/10/2020 sorts wrongly."""
+    for statement in draft.outline.statements:
+        for node in walk(statement.node):
+            if isinstance(node, cst.Call):
+                dates = keywords(node).get("parse_dates")
+                inside = dates.value if dates else node if callee(node) == "to_datetime" else None
+                if inside and column in (string(n) or attribute_of(n) for n in walk(inside)):
+                    return True
+    return False
