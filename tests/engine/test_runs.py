@@ -9,6 +9,9 @@ from programs import CALLER, CLEAN, CLEAN_HELPER, HELPER, LEAKY, WRITER
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
 from splitlint.engine.run import check_files
+from splitlint.sources.document import Document
+from splitlint.sources.project import ProjectFiles
+from splitlint.syntax.workspace import Trees
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +106,24 @@ def test_an_imported_module_that_appears_changes_or_goes(write):
     assert codes(path) == ["SPL101"]
     helper.unlink()
     assert codes(path) == []
+
+
+def test_kept_trees_follow_edits(tmp_path):
+    trees = Trees(incremental=True)
+    helper = tmp_path / "helper.py"
+
+    def check(helper_text, *cells):
+        files = ProjectFiles({helper: Document.from_text(helper, helper_text)})
+        document = Document.from_cells(tmp_path / "n.ipynb", cells)
+        report = Checker(files, trees).check(document, Settings())
+        assert report.findings == Checker(files).check(document, Settings()).findings
+        return report
+
+    first = check(HELPER, CALLER)
+    twice = check(HELPER, f"# Moved down.\n{CALLER}", CALLER)
+    count = len(first.file.body)
+    assert twice.file.body[0] is first.file.body[0] is not twice.file.body[count]
+    assert twice.findings and not check(CLEAN_HELPER, CALLER).findings
 
 
 def test_a_module_that_starts_to_model(write):

@@ -55,10 +55,10 @@ class _Outcome(NamedTuple):
 class Checker:
     """Remembers what it has seen on disk, so make a new one for each run or each edit."""
 
-    def __init__(self, files: ProjectFiles | None = None) -> None:
+    def __init__(self, files: ProjectFiles | None = None, trees: Trees | None = None) -> None:
         self.files = files or ProjectFiles()
         self._indexes = Indexes(self.files)
-        self._trees: Trees | None = None
+        self._trees = trees  # These may outlive a checker: they are never out of date.
 
     def inquiry(self, settings: Settings) -> Inquiry:
         return Inquiry(self._indexes, partial(_words, settings))
@@ -75,14 +75,15 @@ class Checker:
         directives = directives_in(document)
         own = Suppressions(directives)
         outcome = self._analyse(document, directives, settings, inquiry)
-        findings, suppressed = [], []
+        wanted, suppressed = [], []
         for finding, diagnosis in outcome.found:
             if not is_wanted(finding, settings):
                 continue
             if finding in outcome.hidden:
                 suppressed.append(finding)
             else:
-                findings.append(self._with_fix(finding, diagnosis))
+                wanted.append((finding, diagnosis))
+        findings = _with_fixes(wanted, outcome)
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
             for finding in (*suppression.malformed(directives), *suppression.stale(unused)):
@@ -91,10 +92,6 @@ class Checker:
         return Report(
             merged(findings), merged(suppressed), outcome.task, outcome.file, outcome.analysis
         )
-
-    def _with_fix(self, finding: Finding, diagnosis: Diagnosis | None) -> Finding:
-        """Every finding that will be reported passes here, with its tree still at hand."""
-        return finding
 
     def _analyse(
         self, document: Document, directives: list[Directive], settings: Settings, inquiry: Inquiry
@@ -131,11 +128,10 @@ class Checker:
     ) -> tuple[ParsedFile, Analysis | None]:
         """The analysis is None if it ran out of stack."""
         from splitlint.rules.analysis import analyse
-        from splitlint.syntax.parsed import parse
         from splitlint.syntax.workspace import Trees, Workspace
 
         self._trees = self._trees or Trees()
-        file = parse(document)
+        file = self._trees.checked(document)
         try:
             return file, analyse(file, Workspace(file, inquiry, self._trees), task, settings.models)
         except RecursionError:
@@ -202,6 +198,16 @@ def _finding(diagnosis: Diagnosis) -> Finding:
         related,
         diagnosis.suggestion,
     )
+
+
+def _with_fixes(found: list[tuple[Finding, Diagnosis | None]], outcome: _Outcome) -> list[Finding]:
+    diagnoses = [diagnosis for _, diagnosis in found if diagnosis]
+    if not (diagnoses and outcome.file and outcome.analysis):
+        return [finding for finding, _ in found]
+    from splitlint.fixes.planner import plan
+
+    fixes = iter(plan(outcome.file, outcome.analysis, diagnoses))
+    return [finding._replace(fix=diagnosis and next(fixes)) for finding, diagnosis in found]
 
 
 def _declared_task(directives: list[Directive], task: Task) -> tuple[Task, list[Finding]]:
