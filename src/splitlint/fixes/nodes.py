@@ -7,7 +7,7 @@ from typing import Any
 
 import libcst as cst
 
-from splitlint.syntax.positions import _child_fields as child_fields
+from splitlint.syntax.positions import child_fields as child_fields
 
 Expression = cst.BaseExpression
 INDEXERS = ("iloc", "loc")

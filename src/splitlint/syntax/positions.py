@@ -81,7 +81,7 @@ class Positions:
             nodes: list[Any] = [owner]
             for node in nodes:
                 line_of[id(node)] = line
-                for name in _child_fields(node.__class__):
+                for name in child_fields(node.__class__):
                     child = getattr(node, name)
                     if type(child) is tuple or type(child) is list:
                         nodes += child
@@ -108,7 +108,7 @@ class Positions:
 
 
 @cache
-def _child_fields(kind: type) -> tuple[str, ...]:
+def child_fields(kind: type) -> tuple[str, ...]:
     """The fields that may hold nodes of the same logical line."""
     if not issubclass(kind, cst.CSTNode) or kind in _LEAVES:
         return ()
