@@ -33,6 +33,8 @@ UNNAMED = Origin("")
 SUMMARISED = "sums up other rows"
 # Columns that do not hold numbers were left out.
 NUMBERS_ONLY = "numeric columns"
+# Gaps were filled from earlier rows, so that only those at the very start are left.
+FORWARD_FILLED = "filled forwards"
 # Keeps a value that has no other facts from being taken for data.
 NO_ROWS = "holds no rows"
 

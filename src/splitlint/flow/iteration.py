@@ -10,7 +10,7 @@ from splitlint.flow.journal import Changes
 from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.machine import Exit, Machine
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Evaluation, Score
+from splitlint.flow.trace import Evaluation, Score, Training
 from splitlint.flow.values import (
     Const,
     Dict,
@@ -117,7 +117,9 @@ def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool
     widened = _widen(machine, changes, loop)
     if ended not in (None, Exit.CONTINUE):
         return False
-    scored = any(isinstance(e, Evaluation | Score) for e in machine.trace.events[events:])
+    scored = any(
+        isinstance(e, Evaluation | Score | Training) for e in machine.trace.events[events:]
+    )
     return scored or (widened and machine.decisions > decisions)
 
 

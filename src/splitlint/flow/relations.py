@@ -39,7 +39,8 @@ def separating(trained: Rows, held_out: Rows) -> Part | None:
     own = [part for part in distinguishing(held_out, trained) if part.split.kind != "item"]
     others = trained.any_parts
     opposed = (part for part in own if any(_exclude(part, other) for other in others))
-    if part := next(opposed, None):
+    # A part that all of the pieces share keeps them all apart.
+    if part := max(opposed, key=lambda each: each in held_out.parts, default=None):
         return part
     if set(trained.sources).isdisjoint(held_out.sources):
         return None

@@ -51,6 +51,7 @@ class Split:
     family: Hashable = None  # Equal for the folds of one splitter, or for splits with one seed.
     key: str | None = None  # Rows that agree in this column stay together; "" if it has no name.
     by_time: bool = False  # A mask on a date.
+    is_draw: bool = False  # It gives the drawn rows only, and no other part.
     is_equality: bool = False  # A mask on whether `key` has one value.
     label: str = ""  # The string that a mask compares with.
     marks_repeats: bool = False  # A mask on whether a value of `key` has come before.

@@ -16,7 +16,18 @@ from splitlint.flow.iteration import known_items, run_loop
 from splitlint.flow.machine import Exit
 from splitlint.flow.modules import import_module, import_name
 from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scope
-from splitlint.flow.values import NONE, Const, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.flow.values import (
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    constant,
+    items_of,
+    settled,
+)
 
 _REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 
@@ -85,6 +96,8 @@ class Statements(Expressions):
 
     def _store_item(self, target: cst.Subscript, value: Value | None) -> None:
         owner, key = self.evaluate(target.value), self.subscript_key(target)
+        if value is not None and isinstance(owner, Dict) and isinstance(name := constant(key), str):
+            self.semantics.name(value, name)
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
 

@@ -54,6 +54,7 @@ class Training(Event):
     settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
     forecasts: bool = False
     supervised: bool = True
+    by_hand: bool = False  # A step of a hand-written loop.
     predicts_numbers: bool = False  # Known to be a regression.
 
     @property
@@ -93,6 +94,7 @@ class Choice(Event):
     scores: tuple[Score, ...]
     facts: Facts = NO_FACTS  # Everything that went into the figures compared.
     prefers: Direction | None = None
+    is_applied: bool = False  # Predictions were then cut at the threshold that it chose.
     keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
     made_at: Site | None = None  # The callback or setting that makes a training call choose.
 

@@ -102,14 +102,11 @@ def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
 def _note_threshold(context: Context, data: Data, cut: Unknown, site: Site) -> None:
     """A cut-off read from a curve of scores, however it was read, was chosen by those scores."""
     curves = tuple(each for each in in_order(Score, cut.known) if each.ranges_over == "thresholds")
-    is_each_in_turn = loop_of(cut) is not None
-    if (
-        curves
-        and of_type(Evaluation, data.facts)
-        and not of_type(Choice, cut.known)
-        and not is_each_in_turn
-    ):
-        choice(context, curves, cut.known, site)
+    if not curves or not of_type(Evaluation, data.facts) or loop_of(cut) is not None:
+        return
+    chosen = of_type(Choice, cut.known) or of_type(Choice, choice(context, curves, cut.known, site))
+    for each in chosen:
+        each.is_applied = True
 
 
 def _are_lists(first: Data, second: Data) -> bool:

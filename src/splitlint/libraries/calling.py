@@ -215,6 +215,8 @@ class Calling:
         result = machine.call(method, call)
         if not of_type(Training, machine.trace.events[events:]):
             self.invoke(model, name, call, instance)
+            for training in of_type(Training, machine.trace.events[events:]):
+                training.supervised = training.labels is not None
         return result
 
 

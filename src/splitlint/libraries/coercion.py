@@ -147,11 +147,12 @@ def _inherited(context: Context, value: Unknown, site: Site, depth: int) -> Data
 def _lost(context: Context, value: Unknown, result: Unknown, site: Site) -> Data | None:
     """What an unknown call returns is taken to hold some of the rows that it was given."""
     given = [beyond_loops(d) if not d.is_item else d for d in tables_in(result.inputs)]
+    lost: Facts = NO_FACTS
     if given and result.made_by:
-        context.record(Lost(result.made_by), result.site or site)
+        lost = frozenset({context.record(Lost(result.made_by), result.site or site)})
     if not given or any(data.rows != given[0].rows for data in given):
         return None
-    facts = without(result.known, Origin, Source) | {UNNAMED}
+    facts = without(result.known, Origin, Source) | {UNNAMED} | lost
     data = given[0]._replace(columns={}, rest=facts, exact=False, mask=(), by=None, window=None)
     if data.form != "frame":
         data = data._replace(form="array")

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import re
+
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, NUMBERS_ONLY, UNNAMED, Facts, Origin, only, without
+from splitlint.flow.facts import (
+    NO_FACTS,
+    NUMBERS_ONLY,
+    UNNAMED,
+    Facts,
+    Origin,
+    of_type,
+    only,
+    without,
+)
 from splitlint.flow.objects import Call
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Choice, Learn
+from splitlint.flow.trace import Choice, Evaluation, Learn
 from splitlint.flow.values import (
     GAP,
     NONE,
@@ -65,6 +76,14 @@ def select(data: Data, key: Value, site: Site) -> Data:
     for each in items_of(key):
         if isinstance(each, AnyColumn):
             data = _select_listed(data, each.names.content)
+    if isinstance(key, Seq) and len(names) == len(key.content.values) > 0:
+        # A list that a loop or a condition built holds names like those that we saw.
+        like = re.compile("|".join(re.escape(name).replace(GAP, ".*") for name in names))
+        unwanted = [name for name in data.columns if not like.fullmatch(name)]
+    else:
+        unwanted = [name for name, facts in data.columns.items() if of_type(Evaluation, facts)]
+    if len(unwanted) < len(data.columns) or data.rest is not None:
+        data = data.dropping(unwanted)
     return data._replace(exact=False).influenced(chosen_by(key))
 
 

@@ -11,7 +11,7 @@ from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Call, Instance
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Score
+from splitlint.flow.trace import Evaluation, Score
 from splitlint.flow.values import (
     NONE,
     Const,
@@ -253,7 +253,8 @@ class Meaning(Calling):
         if is_per_row and isinstance(iterable, Table) and not has_scores(items):
             if all(isinstance(v, Table) and v.content.is_item for v in values) and values:
                 return Table(as_data(self.context, items, site) or iterable.content)
-            if all(isinstance(value, Const | Text | Unknown) for value in values):
+            are_lengths = all(isinstance(v, Unknown) and v.amount and not v.known for v in values)
+            if not are_lengths and all(isinstance(v, Const | Text | Unknown) for v in values):
                 data = iterable.content
                 return Table(data.series(data.blurred_facts() | influences(items.facts())))
         return items
@@ -306,7 +307,8 @@ class Meaning(Calling):
             is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
             if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
                 names = parts[-1].names if parts else source.names
-                if len(names) < _MOST_NAMES and name not in names:
+                is_predicted = data.is_one_column and of_type(Evaluation, data.facts)
+                if len(names) < _MOST_NAMES and name not in names and not is_predicted:
                     names.append(name)
 
     def act_on(self, condition: Value, site: Site) -> None:

@@ -8,7 +8,7 @@ from copy import copy
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import Data, Order
 from splitlint.flow.loops import Loop, counter_in
-from splitlint.flow.purposes import meant_as
+from splitlint.flow.purposes import meant_as, purpose_of
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
 from splitlint.flow.sites import Site
@@ -82,7 +82,15 @@ def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site)
     split = Split("position", site, data, axis, key=key_column(data), loop=loop)
     if data.order.kind == "shuffled":
         split.family = data.order.token
-    return data.taking(Part(split, Span(start, stop)))
+    return _on_its_side(data, stop is None).taking(Part(split, Span(start, stop)))
+
+
+def _on_its_side(data: Data, is_tail: bool) -> Data:
+    """Training and test rows that were stacked are cut apart again, even by a bare number."""
+    *others, last = data.rows.pieces
+    if not others or data.order.site or purpose_of(Rows((last,))) not in ("test", "validation"):
+        return data
+    return data._replace(rows=Rows((last,) if is_tail else tuple(others)))
 
 
 def _from_start(data: Data, position: Amount) -> Amount:

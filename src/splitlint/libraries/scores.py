@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from splitlint.flow.facts import NO_FACTS, Facts, of_type
 from splitlint.flow.operators import ORDERINGS
+from splitlint.flow.relations import overlap
 from splitlint.flow.rows import Piece
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Direction, Evaluation, FoldSummary, Score, in_order
-from splitlint.flow.values import Table, Unknown, Value
+from splitlint.flow.values import Table, Unknown, Value, settled
 from splitlint.libraries.context import Context
 
 _MOST_COMPARED = 40
@@ -34,6 +35,23 @@ def score(
     return made
 
 
+def scored_in(context: Context, value: Value) -> list[Evaluation]:
+    """The evaluations behind some predictions.
+
+    A model that was applied to every row is scored on those whose predictions were picked out.
+    """
+    value, found = settled(value), []
+    for each in in_order(Evaluation, value.facts()):
+        picked = value.content.rows if isinstance(value, Table) else each.rows
+        parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
+        is_whole = all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
+        if parts and is_whole and picked.sources == each.rows.sources:
+            narrowed = Evaluation(each.trainings, each.data.taking(*parts), each.model)
+            each = context.record(narrowed, each.site)
+        found.append(each)
+    return found
+
+
 def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:
     """Predictions that are compared with something else, row by row, are being scored."""
     for predicted, truth in ((left, right), (right, left)):
@@ -42,7 +60,7 @@ def scored_by_hand(context: Context, left: Value, right: Value, operator: str, s
             facts = predicted.facts()
             if not of_type(Score, facts) and not of_type(Evaluation, truth.facts()):
                 better: Direction = "higher" if operator == "Equal" else "lower"
-                evaluations = in_order(Evaluation, facts)
+                evaluations = scored_in(context, predicted)
                 return frozenset(score(context, each, site, better) for each in evaluations)
     return NO_FACTS
 

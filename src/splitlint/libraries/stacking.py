@@ -47,7 +47,7 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
         copies=frozenset(copies).union(*(data.copies for data in tables)),
         unique_by=frozenset(),
         is_windows=any(data.is_windows for data in tables),
-        is_item=False,
+        is_item=_is_within_item(rows),
         mask=(),
     )
 
@@ -88,7 +88,13 @@ def beyond_loops(data: Data) -> Data:
             data = without_cross_fitted(data, part)
         if split.kind == "mask" and split.family is None:
             data = take_unknown(data, split.site, split.loop)
-    return data._replace(is_item=False)
+    return data._replace(is_item=_is_within_item(data.rows))
+
+
+def _is_within_item(rows: Rows) -> bool:
+    """What is collected from inside one row, while a loop is still at that row, is part of it."""
+    loops = (part.split.loop for part in rows.parts if part.split.kind == "item")
+    return any(loop and not loop.is_over for loop in loops)
 
 
 def without_cross_fitted(data: Data, fold: Part) -> Data:

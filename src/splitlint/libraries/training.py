@@ -46,6 +46,7 @@ def train(
     training = Training(made.name, data, labels, thing, made.site, thing.settings)
     training.forecasts = made.has("forecasts")
     training.supervised = not made.has("unsupervised")
+    training.by_hand = thing.role == "network"
     training.predicts_numbers = bool(_REGRESSION.search(made.name))
     context.record(training, site)
     keeps_weights = (

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from splitlint.base.findings import Confidence
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
-from splitlint.flow.rows import Rows
+from splitlint.flow.rows import TRAIN
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Study
@@ -59,8 +59,12 @@ def spent_tests(study: Study) -> list[Spent]:
             and {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
         ):
             continue  # The lowest and the highest together only describe a range.
+        is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
+        if is_of_curve and choice.keeps_figure_only and not choice.is_applied:
+            continue  # The peak of a curve is a metric in its own right.
         for evaluation in dict.fromkeys(score.evaluation for score in choice.scores):
             if confidence := _is_final(study, choice, evaluation):
+                confidence = "low" if is_of_curve and not choice.is_applied else confidence
                 earlier = found.get(choice.site.node)
                 if earlier is None or earlier.confidence == "low":
                     found[choice.site.node] = Spent(choice, evaluation, confidence)
@@ -98,14 +102,17 @@ def _is_same_task(other: Evaluation, used: Evaluation) -> bool:
     return all(each.guessed for each in mine) or not all(each.guessed for each in theirs)
 
 
-def _other_sets(study: Study, rows: Rows) -> list[Evaluation]:
+def _other_sets(study: Study, used: Evaluation) -> list[Evaluation]:
     """Scores on held-out rows other than these. Cross-validation calls do not assess a choice."""
-    found = []
+    found, rows = [], used.rows
+    tables = {source for each in used.trainings for source in each.rows.sources}
     for other in study.evaluations:
         assessment = study.of.get(other)
         split = assessment.split if assessment else None
         if assessment and not assessment.is_held_out:
             continue
+        if assessment and tables and tables.isdisjoint(assessment.training.rows.sources):
+            continue  # Another study, of other data.
         is_cross_validation = split is not None and split.site.node is other.site.node
         if other.scores and not is_cross_validation and purpose_of(other.rows) != "train":
             found += [] if overlap(other.rows, rows) else [other]
@@ -119,6 +126,9 @@ def _assesses_choice(study: Study, other: Evaluation, choice: Choice, used: Eval
     decides_too = any(overlap(each.rows, other.rows) for each in deciding)
     if mine is None and (theirs == "test" or (theirs is None and not decides_too)):
         return True
+    outer = [part.complement() for part in used.rows.parts[:-1] if part.side == TRAIN]
+    if other.when > choice.when and not decides_too and set(outer) & set(other.rows.parts):
+        return True  # The choice was made within the training side of `other`'s split.
     uses = [each for each in study.evaluations if overlap(each.rows, other.rows)]
     uses = [each for each in uses if each.scores and each.site.node is not choice.site.node]
     if any(each.when < choice.when or set(each.loops) & set(choice.loops) for each in uses):

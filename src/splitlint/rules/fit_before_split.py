@@ -15,9 +15,11 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if leak.mistake == "before-split" and leak.step.kind in ("transformer", "model"):
             first = leak.first
             when = "later " if first.split else ""
+            shapes = "shapes the features, and " * (leak.step.kind == "model")
             yield leak.diagnosis(
                 "SPL101",
-                f"{leak.what} learns from rows that are {when}held out as {held_out(first)}",
+                f"{leak.what} {shapes}learns from rows that are {when}held out as "
+                f"{held_out(first)}",
                 "learns from held-out rows" if leak.step.rows.any_parts else "learns from all rows",
                 f"Split first, fit {leak.what} on {trained(first)}, then transform both parts.",
             )

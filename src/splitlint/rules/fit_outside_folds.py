@@ -14,9 +14,10 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if leak.mistake == "outside-folds" and leak.step.kind != "categories":
             is_by_hand = leak.first.split is not None and leak.first.split.loop is not None
             where = "the loop" if is_by_hand else "a `Pipeline` with the model"
+            shapes = "shapes the features, and " * (leak.step.kind != "transformer")
             yield leak.diagnosis(
                 "SPL103",
-                f"{leak.what} learns from every fold before cross-validation holds one out",
+                f"{leak.what} {shapes}learns from every fold before one is held out",
                 "learns once, from all folds",
                 f"Move {leak.what} into {where}, so that each fold learns from its training rows.",
             )

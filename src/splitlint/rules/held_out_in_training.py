@@ -10,7 +10,7 @@ from splitlint.flow.rows import TRAIN, Part, Span, Split
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
-from splitlint.rules.wording import evaluate_notes, held_out, split_notes, subject
+from splitlint.rules.wording import evaluate_notes, held_out, model_of, split_notes
 
 
 def offending_trainings(assessment: Assessment) -> list[Training]:
@@ -45,7 +45,12 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     parts = [p for p in rows.parts if p not in training.rows.parts and p.split.kind != "item"]
     if parts and all(part.split.kind == "unknown" for part in parts):
         return False
-    return meant_for is not None or any(_looks_held_out(part, training) for part in parts)
+    is_in_part = bool(parts) and not contains(training.rows, rows)
+    return (
+        meant_for is not None
+        or is_in_part
+        or any(_looks_held_out(part, training) for part in parts)
+    )
 
 
 def _looks_held_out(part: Part, training: Training) -> bool:
@@ -59,7 +64,7 @@ def _looks_held_out(part: Part, training: Training) -> bool:
 
 def check(study: Study) -> Iterator[Diagnosis]:
     for training, spoiled in by_culprit(study.assessments, offending_trainings):
-        first, model = spoiled[0], subject(training.site)
+        first, model = spoiled[0], model_of(spoiled[0])
         splits: list[Split] = [p.split for p in (*first.rows.parts, *training.rows.parts)]
         causes = [
             Note("evidence", "this changes which rows are taken", s.cause)

@@ -19,7 +19,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if each.is_scored and is_holdout and purpose_of(each.rows) == "test":
             by_rows.setdefault(each.rows, []).append(each)
     for rows, spoiled in by_rows.items():
-        second = next((e for e in spoiled if e.training is not spoiled[0].training), None)
+        first = spoiled[0].training
+        rivals = (e for e in spoiled if e.training is not first and e.training.rows == first.rows)
+        second = next(rivals, None)
         if second and rows not in chosen_on:
             yield Diagnosis(
                 "SPL505",

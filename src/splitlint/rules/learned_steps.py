@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from splitlint.base.findings import Confidence, Severity
 from splitlint.flow.facts import Origin, of_type
-from splitlint.flow.relations import contains, overlap
+from splitlint.flow.purposes import purpose_of
+from splitlint.flow.relations import contains, overlap, relation
 from splitlint.flow.trace import Learn, in_order
+from splitlint.flow.words import is_date
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.feature_from_target import revealing_columns
 from splitlint.rules.held_out_in_training import set_aside
@@ -25,8 +27,9 @@ class Leak(NamedTuple):
     @property
     def first(self) -> Assessment:
         """The assessment to name: a holdout if there is one."""
-        holdouts = (each for each in self.spoiled if not each.is_fold)
-        return next(holdouts, self.spoiled[0])
+        return min(
+            self.spoiled, key=lambda each: (each.is_fold, each.is_kept_back, each.only_tunes)
+        )
 
     @property
     def _of_one_kind(self) -> list[Assessment]:
@@ -47,7 +50,8 @@ class Leak(NamedTuple):
         is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
         severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
         confidence: Confidence = "high"
-        if step.kind == "categories" or not step.certain:
+        only_watches = all(each.is_kept_back for each in self.spoiled) and not self.saw_labels
+        if step.kind == "categories" or not step.certain or only_watches:
             severity, confidence = "warning", "low"
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
             confidence = "medium"
@@ -66,7 +70,7 @@ def leaks(study: Study) -> list[Leak]:
     for assessment in study.ask(set_aside):
         if assessment.split and assessment.split.tunes and not assessment.is_scored:
             continue
-        for step in in_order(Learn, assessment.trained_on | assessment.data.facts):
+        for step in in_order(Learn, assessment.trained_on | assessment.given):
             if mistake := _mistake(study, step, assessment):
                 found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
                 found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
@@ -86,6 +90,11 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
         return None
     if split and split.key and split.key in step.by:
         return None  # Each group is wholly on one side, and learned from itself alone.
+    is_in_time = (
+        split and (split.by_time or split.kind in ("forward", "position")) and not split.by_chance
+    )
+    if is_in_time and any(is_date(key) or key == study.task.time_column for key in step.by):
+        return None  # Each date learned from its own rows alone.
     labels = assessment.training.labels
     if labels and labels.name and labels.name in step.by and revealing_columns(assessment.training):
         return None  # Worked out class by class, which SPL602 reports.
@@ -100,7 +109,10 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     is_refit = step not in assessment.trained_on and not overlap(
         step.rows, assessment.training.rows
     )
-    return "refit" if is_refit else "before-split"
+    if not is_refit:
+        return "before-split"
+    is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
+    return "refit" if is_apart or purpose_of(assessment.rows) in ("test", "validation") else None
 
 
 def saw_labels(step: Learn, assessment: Assessment) -> bool:

@@ -52,10 +52,12 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for split, spoiled in by_culprit(study.held_out, _too_close):
         if horizon := _horizon(spoiled[0]):
             steps = f"{horizon.steps} rows" if horizon.steps else "some rows"
+            # Rows picked in an unknown way may be spaced so that labels do not overlap.
+            is_thinned = any(part.split.kind == "unknown" for part in spoiled[0].rows.parts)
             yield Diagnosis(
                 "SPL305",
                 "warning",
-                "medium" if (horizon.steps or 0) > 1 else "low",
+                "medium" if horizon.steps and not is_thinned else "low",
                 f"labels look {steps} ahead, so the last training labels are drawn from the "
                 f"period of {held_out(spoiled[0])}",
                 split.site,

@@ -32,8 +32,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
             "SPL201",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
             "high",
-            f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is split off, "
-            "so a row and its copies fall on both sides",
+            f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is "
+            "split off, so a row and its copies fall on both sides",
             copies.site,
             "copies or synthesises rows",
             remedy,

@@ -33,8 +33,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
             "SPL204",
             "warning",
             "medium" if is_aimed_at_it else "low",
-            f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not for rows "
-            "as they really occur",
+            f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not "
+            "for rows as they really occur",
             copies.site,
             "changes the held-out rows",
             f"Resample only the training rows, and score on {held_out(first)} as it is.",

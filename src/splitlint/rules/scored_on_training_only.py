@@ -10,7 +10,7 @@ from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import offending_trainings
 from splitlint.rules.study import Assessment, Study
-from splitlint.rules.wording import evaluate_notes, subject
+from splitlint.rules.wording import evaluate_notes, model_of
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -30,13 +30,17 @@ def check(study: Study) -> Iterator[Diagnosis]:
         splits = [
             p.split for p in first.training.rows.parts if p.split.by_chance and p.side == TRAIN
         ]
-        is_unused = bool(splits) and not any(
-            part.split.axis == splits[-1].axis
-            for each in study.evaluations
-            for part in each.rows.parts
-            if part.side != TRAIN
+        is_unused = (
+            bool(splits)
+            and not splits[-1].is_draw
+            and not any(
+                part.split.axis == splits[-1].axis
+                for each in study.evaluations
+                for part in each.rows.parts
+                if part.side != TRAIN
+            )
         )
-        model = subject(first.training.site)
+        model = model_of(first)
         extent = "are" if contains(first.training.rows, first.rows) else "include"
         yield Diagnosis(
             "SPL203",

@@ -37,6 +37,16 @@ class Assessment:
         return bool(self.evaluation.scores)
 
     @property
+    def is_kept_back(self) -> bool:
+        """Whether the training call itself kept these rows back, to watch its progress."""
+        split = self.split
+        return (
+            split is not None
+            and self.evaluation.is_monitoring
+            and split.site == self.evaluation.site
+        )
+
+    @property
     def is_fold(self) -> bool:
         return self.split is not None and self.split.is_fold
 
@@ -52,7 +62,17 @@ class Assessment:
 
     @cached_property
     def trained_on(self) -> Facts:
-        return self.training.features.facts
+        return self._without_label(self.training.features)
+
+    @cached_property
+    def given(self) -> Facts:
+        return self._without_label(self.data)
+
+    def _without_label(self, features: Data) -> Facts:
+        """Columns that were picked in a way that we could not follow hardly include the label."""
+        labels = self.training.labels
+        is_doubtful = labels and labels.name and not features.exact and not features.is_one_column
+        return (features.dropping([labels.name]) if labels and is_doubtful else features).facts
 
 
 class Study:

@@ -37,7 +37,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield spent.diagnosis(
                 study,
                 "SPL502",
-                f"{tuned} a score on {spent.rows}, which also give the final score",
+                f"{tuned} a score on {spent.rows}, whose rows also give the final score",
                 "tunes on test rows",
                 f"Tune by cross-validation or on a validation part, then score {spent.rows} once.",
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from splitlint.flow.purposes import names_of
@@ -12,11 +13,27 @@ from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
-_LONGEST_QUOTE = 40
+_LONGEST_QUOTE = 50
 
 
 def quoted(code: str) -> str:
-    return f"`{code if len(code) <= _LONGEST_QUOTE else code[: _LONGEST_QUOTE - 3] + '...'}`"
+    """Long code loses its middle, since its last call is most often the point."""
+    if code.startswith("(") and code.endswith("))") and code.count("(") == 2:
+        code = code[1:-1]
+    if len(code) > _LONGEST_QUOTE:
+        calls = [match.start() for match in re.finditer(r"\.\w+\(", code)]
+        last = next(
+            (at for at in reversed(calls) if code[:at].count("(") == code[:at].count(")")), 0
+        )
+        head, tail = code[:last], code[last:]
+        tail = (
+            tail
+            if len(tail) <= _LONGEST_QUOTE // 2
+            else tail.partition("(")[0][:_LONGEST_QUOTE] + "(...)"
+        )
+        room = max(_LONGEST_QUOTE - len(tail), 8)
+        code = (head if len(head) <= room else head[:room] + "…") + tail
+    return f"`{code}`"
 
 
 def called(rows: Rows, otherwise: str) -> str:
@@ -25,7 +42,7 @@ def called(rows: Rows, otherwise: str) -> str:
     names = [name for name in names_of(rows) if name.isidentifier() and name != "_"]
     names = [name for name in names if name in source.names or any(name in p.names for p in parts)]
     telling = [name for name in names if purpose(name)]
-    own = parts[-1].names if parts else source.names
+    own = parts[-1].names if parts else []
     return f"`{(telling or own)[0]}`" if telling or (own and own[0] != "_") else otherwise
 
 
@@ -39,6 +56,12 @@ def trained(assessment: Assessment) -> str:
 
 def subject(site: Site) -> str:
     return quoted(site.subject())
+
+
+def model_of(assessment: Assessment) -> str:
+    """A gradient step is taken on the loss, so a network is named where it is applied."""
+    training = assessment.training
+    return subject(assessment.evaluation.site if training.by_hand else training.site)
 
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:

@@ -87,7 +87,7 @@ def elementwise(invocation: Invocation) -> Value | None:
     if data is None:
         return unknown_result(invocation.name, [subject, *others])
     mask = data.mask
-    data = combine_by_column(data, others)
+    data = combine_by_column(data, [] if invocation.has("converts") else others)
     if invocation.has("to-array") and data.form != "positions":
         data = data._replace(form="array")
     if invocation.has("timestamps"):

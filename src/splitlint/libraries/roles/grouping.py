@@ -27,7 +27,8 @@ def group(invocation: Invocation) -> Value | None:
         keys = Seq(item for each in invocation.call.args for item in items_of(each))
     named = names_in(keys)[0]
     given = tables_in([keys])
-    names = [*named, *(column.name for column in given)]
+    # A column of dates given by value is most often a part of them, such as the hour.
+    names = [*named, *("" if words.is_date(column.name) else column.name for column in given)]
     mention(data, named, invocation.site)
     for name in names:
         note_repeats(data, name, "is grouped by", invocation.site)

@@ -9,8 +9,7 @@ from splitlint.flow.values import Seq, Unknown, Value, facts_of
 from splitlint.libraries.coercion import as_data
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import Forecast
-from splitlint.libraries.scores import score
-from splitlint.libraries.training import evaluations_in
+from splitlint.libraries.scores import score, scored_in
 
 
 @handles("metric")
@@ -28,7 +27,7 @@ def metric(invocation: Invocation) -> Value:
 def scored(context: Context, call: Call, better: Direction | None = None) -> Unknown:
     """The score of whatever predictions are among the arguments."""
     given = Seq(call.values)
-    evaluations = evaluations_in(given)
+    evaluations = list(dict.fromkeys(e for each in call.values for e in scored_in(context, each)))
     for forecast in of_type(Forecast, given.facts()):
         truths = (each for each in call.values if not of_type(Forecast, each.facts()))
         if data := as_data(context, next(truths, None), call.site):

@@ -75,7 +75,7 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
         family = order.token if isinstance(order.token, tuple) else None
         amount = key_of(size or invocation.given("fraction") or NONE)
         split = Split("random", site, first, (order.token, first.rows, amount), family)
-        split.key = key_column(first)
+        split.key, split.is_draw = key_column(first), True
         tables = [data.taking(Part(split, TRAIN)) for data in tables]
     return [data._replace(order=order, by=None) for data in tables]
 

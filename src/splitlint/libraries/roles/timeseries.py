@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.flow.data import Data, Order
-from splitlint.flow.facts import Evidence, Facts, LookAhead, Origin, of_type
+from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Origin, of_type
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -103,8 +103,15 @@ def fill(invocation: Invocation) -> Value | None:
     method = invocation.constant("method")
     is_backward = invocation.has("backward") or method in ("bfill", "backfill", "backward")
     is_two_sided = invocation.has("two-sided") and method not in ("pad", "ffill")
-    if is_two_sided or is_backward != (data.order.kind == "descending" and bool(method)):
-        return Table(_looking_ahead(data._replace(by=None), invocation.site, "fill", None))
+    is_forward = invocation.has("forward") or method in ("pad", "ffill", "forward")
+    if data.order.kind == "descending":
+        is_forward, is_backward = is_backward, is_forward
+    data = data._replace(by=None) if is_forward or is_backward or is_two_sided else data
+    if is_forward:
+        return Table(data.influenced(frozenset({FORWARD_FILLED})))
+    if is_two_sided or is_backward:
+        is_filled = FORWARD_FILLED in data.facts
+        return Table(data if is_filled else _looking_ahead(data, invocation.site, "fill", None))
     if method in ("mean", "min", "max"):
         filler = invocation.context.machine.call_method(
             Table(data), method, invocation.call.passing()
