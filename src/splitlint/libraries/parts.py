@@ -82,7 +82,10 @@ def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site)
     split = Split("position", site, data, axis, key=key_column(data), loop=loop)
     if data.order.kind == "shuffled":
         split.family = data.order.token
-    return _on_its_side(data, stop is None).taking(Part(split, Span(start, stop)))
+    is_cut = not counters and (start is None or stop is None)
+    return (_on_its_side(data, stop is None) if is_cut else data).taking(
+        Part(split, Span(start, stop))
+    )
 
 
 def _on_its_side(data: Data, is_tail: bool) -> Data:

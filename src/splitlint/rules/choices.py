@@ -84,7 +84,7 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     split = assessment.split if assessment else None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
-    others = [each for each in _other_sets(study, rows) if _is_same_task(each, evaluation)]
+    others = _other_sets(study, evaluation)
     if meant_for in ("validation", "train"):
         return None if others else "low"
     if any(_assesses_choice(study, other, choice, evaluation) for other in others):
@@ -92,14 +92,6 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     if meant_for is None and (split is None or not split.by_chance):
         return "low" if split is None or split.kind == "unknown" else "medium"
     return "high" if meant_for == "test" and split else "medium"
-
-
-def _is_same_task(other: Evaluation, used: Evaluation) -> bool:
-    """A function that nobody calls scores a model of its own, on rows that we cannot trace."""
-    if not other.trainings or not used.trainings:
-        return bool(other.trainings) or purpose_of(other.rows) is not None
-    mine, theirs = (each.trainings[-1].rows.sources for each in (used, other))
-    return all(each.guessed for each in mine) or not all(each.guessed for each in theirs)
 
 
 def _other_sets(study: Study, used: Evaluation) -> list[Evaluation]:
@@ -113,6 +105,8 @@ def _other_sets(study: Study, used: Evaluation) -> list[Evaluation]:
             continue
         if assessment and tables and tables.isdisjoint(assessment.training.rows.sources):
             continue  # Another study, of other data.
+        if assessment is None and purpose_of(other.rows) is None:
+            continue  # An unknown model on unknown rows, as in a function that nobody calls.
         is_cross_validation = split is not None and split.site.node is other.site.node
         if other.scores and not is_cross_validation and purpose_of(other.rows) != "train":
             found += [] if overlap(other.rows, rows) else [other]
