@@ -11,14 +11,16 @@ import libcst as cst
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, source_name
 from splitlint.audit.records import BlindSpot
-from splitlint.flow.facts import UNNAMED
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Lost
+from splitlint.flow.trace import Lost, in_order
 from splitlint.rules.study import Study
 from splitlint.rules.wording import quoted
 
+_ANY_SPLITTER = "your_package.YourSplitter"
 _ROLE_ADVICE = {
+    "splitter": "If its splitter is a class of your own, describe it like this, by its full name, "
+    "with the trait `groups` or `forward` if either applies.",
     "read": "If it reads a table, describe it like this.",
     "split": "If it deals rows at random into a training and a test part, describe it like this.",
     "elementwise": "If it learns nothing across rows, describe it like this; if it does, see the "
@@ -27,7 +29,7 @@ _ROLE_ADVICE = {
 
 
 class Gap(NamedTuple):
-    kind: Literal["origin", "call", "split"]
+    kind: Literal["origin", "call", "split", "splitter"]
     site: Site
     name: str  # Quoted.
     callee: str = ""
@@ -43,7 +45,10 @@ class Gap(NamedTuple):
         return f"How {self.name} picks rows is unknown."
 
     def spot(self) -> BlindSpot:
-        role = {"origin": "read", "call": "elementwise", "split": "split"}[self.kind]
+        role = {
+            "origin": "read",
+            "call": "elementwise",
+        }.get(self.kind, self.kind)
         advice, configuration = _ROLE_ADVICE[role], _configuration(self, role)
         if configuration:
             return BlindSpot(self.text, at(self.site)[0], advice, configuration)
@@ -52,7 +57,7 @@ class Gap(NamedTuple):
         elif isinstance(self.site.node, cst.Call):
             advice = "Import what is called here by name, so that it can be followed or described."
         else:
-            advice = "Audit the script that passes it in, or give the call that makes it the `read` role."
+            advice = "Audit the script that passes it in, or describe its call as a `read`."
         return BlindSpot(self.text, at(self.site)[0], advice)
 
 
@@ -71,12 +76,6 @@ def _lost_by_node(study: Study) -> dict[object, Lost]:
     return {event.site.node: event for event in reversed(study.trace.all(Lost))}
 
 
-def _narrowing_nodes(study: Study) -> set[object]:
-    """Where any model's rows were narrowed: these calls show in the rows that they concern."""
-    rows = {e.rows for e in study.evaluations} | {a.training.rows for a in study.assessments}
-    return {part.split.site.node for each in rows for part in each.any_parts}
-
-
 def gaps_of(case: Case) -> list[Gap]:
     return list({gap.site.node: gap for gap in _gaps(case)}.values())
 
@@ -86,15 +85,8 @@ def _gaps(case: Case) -> Iterator[Gap]:
     lost, split = case.study.ask(_lost_by_node), case.split
     tables = [case.evaluation.data, *([case.training.features] if case.training else [])]
     nodes = [part.split.site.node for data in tables for part in data.rows.any_parts]
-    if any(UNNAMED in data.facts for data in tables):
-        # A call that made only a column leaves no mark on the rows, so any such call may be it.
-        elsewhere = case.study.ask(_narrowing_nodes)
-        nodes += [
-            event.site.node
-            for event in lost.values()
-            if event.when < case.evaluation.when and event.site.node not in elsewhere
-        ]
-    for event in filter(None, map(lost.get, nodes)):
+    events = [*filter(None, map(lost.get, nodes))]
+    for event in events + [each for data in tables for each in in_order(Lost, data.facts)]:
         yield Gap("call", event.site, f"`{event.callee}`", event.callee)
     for data in tables:
         for source in (*data.rows.sources, *data.joined):
@@ -104,7 +96,10 @@ def _gaps(case: Case) -> Iterator[Gap]:
         site = split.splitter or split.site
         called = lost.get(site.node)
         name = f"`{called.callee}`" if called else quoted(site.code())
-        yield Gap("split", site, name, called.callee if called else "")
+        if split.is_fold and not split.splitter:
+            yield Gap("splitter", site, name, _ANY_SPLITTER)
+        else:
+            yield Gap("split", site, name, called.callee if called else "")
 
 
 def _origin(source: Source, site: Site, lost: Lost | None) -> Gap:

@@ -37,7 +37,8 @@ class Case:
 
     @property
     def is_set_aside(self) -> bool:
-        return bool(self.split and self.assessment and self.assessment.assesses)
+        is_kept_back = self.split is not None and not self.split.tunes
+        return is_kept_back and self.assessment is not None and self.assessment.assesses
 
     @property
     def is_on_training_rows(self) -> bool:
@@ -135,7 +136,8 @@ def cases_of(analysis: Analysis) -> list[Case]:
     cases = {e: Case(study, e) for study in analysis.studies for e in study.evaluations}
     untrained = [case for case in cases.values() if case.assessment is None]
     for diagnosis in analysis.diagnoses:
-        spoiled = [cases[each.evaluation] for each in diagnosis.cause.spoiled]
+        causes = (diagnosis.cause, *diagnosis.cause.accomplices)
+        spoiled = [cases[each.evaluation] for cause in causes for each in cause.spoiled]
         if isinstance(choice := diagnosis.cause.culprit, Choice):
             used = {score.evaluation.rows for score in choice.scores}
             spoiled += [case for case in untrained if any(overlap(case.rows, r) for r in used)]

@@ -56,10 +56,10 @@ class _Box:
             verdict = None  # Only the answers can clear a source, a split or a model.
         title, detail = next(iter(self.names)), listed(filter(None, self.details), most=1)
         if self.kind == "score":
-            detail = f"no. {listed(self.details, most=6)} below"
+            detail = f"see no. {listed(self.details, most=6)}"
         elif self.kind == "choice":
-            title = title if len(self.names) == 1 else "choices"
-        elif self.kind != "split" and len(self.members) > 1:
+            title = title if len(self.names) == 1 else "several choices"
+        elif self.kind not in ("split", "stack") and len(self.members) > 1:
             title, detail = counted(len(self.members), self.kind), ", ".join(self.names)
         return Node(self.kind, title.replace("`", ""), detail.replace("`", ""), verdict, points)
 
@@ -167,6 +167,12 @@ class _Path:
             detail = "origin unknown" if source.guessed else reader
             splits = [self._split(part.split, frozenset(before[part])) for part in parts]
             chains.append([self.drawing.box("source", key, name, detail, point), *splits])
+        firsts = dict.fromkeys(chain[0] for chain in chains)
+        if len(firsts) > 1 and all(chain[1:] == chains[0][1:] for chain in chains):
+            # Or else each source would have its own arrow to all that follows.
+            point = Point("sound", "Rows are stacked.", at(*(each.site for each in rows.sources)))
+            stack = self.drawing.box("stack", keys, counted(len(keys), "table"), "as one", point)
+            chains = [[chain[0], stack, *chain[1:]] for chain in chains]
         return chains
 
     def _split(self, split: Split, before: Hashable) -> _Box:
@@ -183,6 +189,7 @@ class _Path:
         steps: list[tuple[NodeKind, Rows, str, str, Point]] = [
             ("step", step.rows, short_step_name(step), f"learns from {rows_name(step.rows)}", point)
             for step, point in self.judged.steps
+            if case.kind != "training-score" or point.verdict == "leaking"
         ]
         for each in case.diagnoses:
             if isinstance(culprit := each.cause.culprit, Copies):
@@ -193,13 +200,14 @@ class _Path:
         for gap in self.judged.gaps:
             if gap.kind == "call":
                 point = Point("unknown", gap.text, at(gap.site))
-                steps.append(("call", whole, gap.name, "not followed", point))
+                steps.append(("call", whole, gap.callee.rpartition(".")[2], "not followed", point))
         onward = {start: end for chain in reversed(chains) for start, end in pairwise(chain)}
         chains_of = {rows: self._chains(rows) for rows in dict.fromkeys(s[1] for s in steps)}
         bypassed: set[tuple[_Box, _Box]] = set()
         for kind, rows, name, detail, point in steps:
             ends = list(dict.fromkeys(chain[-1] for chain in chains_of[rows]))
-            after = next((onward[end] for end in ends if end in onward), model)
+            passed = [box for chain in chains_of[rows] for box in reversed(chain) if box in onward]
+            after = onward[passed[0]] if passed else model
             if after.kind == "score" or any(after in chain for chain in chains_of[rows]):
                 after = model
             key = (frozenset(ends), after, point.verdict)
@@ -207,7 +215,7 @@ class _Path:
             for chain in chains_of[rows]:
                 for edge in pairwise([*chain, box, after]):
                     self.edges.setdefault(edge, "")
-            bypassed.update((end, after) for end in ends)
+            bypassed.update((start, after) for start in passed)
         for edge in bypassed:
             self.edges.pop(edge, None)
 

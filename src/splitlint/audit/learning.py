@@ -18,7 +18,12 @@ def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
     facts = case.evaluation.data.facts
     if case.assessment:
         facts |= case.assessment.trained_on
-    blamed = {each.site.node: each for each in case.diagnoses if each.code.startswith("SPL1")}
+    blamed = {
+        cause.culprit.site.node: each
+        for each in case.diagnoses
+        for cause in (each.cause, *each.cause.accomplices)
+        if isinstance(cause.culprit, Learn)
+    }
     seen = set()
     stands = cache(lambda rows: relation(rows, case.rows))
     for step in in_order(Learn, facts):

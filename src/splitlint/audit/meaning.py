@@ -49,6 +49,8 @@ def meaning(case: Case, answers: list[Answer]) -> Point:
         text = f"Serves to choose among candidates on {population}, and flatters the winner"
     elif doubts:
         text = f"May estimate {subject} on {population}, subject to doubts about {listed(doubts)}"
+    elif verdict == "unknown":
+        text = f"Estimates {subject} on {population}, provided that the target is as assumed"
     else:
         text = f"Estimates {subject} on {population}"
     return Point(
@@ -61,7 +63,7 @@ def _scope(case: Case) -> tuple[str, list[str]]:
     split, entity = case.split, case.entity
     table = listed(map(source_name, case.rows.sources))
     if split is None or not is_followed(split):
-        return f"rows like those scored, from {table}", []
+        return f"rows of {table}", []
     is_later, is_grouped = is_in_time(case), case.group is not None
     columns = case.study.task.entity_columns or ((entity.column,) if entity else ())
     if is_grouped:

@@ -57,7 +57,7 @@ def metric_names(evaluation: Evaluation) -> list[str]:
     if evaluation.is_monitoring:
         return ["validation score"]
     names = (callee(score.site) or "computed score" for score in evaluation.scores)
-    return ["search score" if name == "fit" else name for name in names]
+    return ["score while fitting" if name == "fit" else name for name in names]
 
 
 def short_step_name(step: Learn) -> str:

@@ -50,7 +50,7 @@ def statement(point: Point) -> str:
 
 
 def use_text(use: Use) -> str:
-    metrics = listed(f"`{metric}`" for metric in use.metrics)
+    metrics = listed(f"`{name}`" if name.isidentifier() else name for name in use.metrics)
     if use.kind == "training-score":
         return f"`{use.model}`: {metrics} on {use.rows}, seen in training"
     if metrics:

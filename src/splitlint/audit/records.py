@@ -10,7 +10,7 @@ from splitlint.base.findings import Finding, Location
 Verdict = Literal["sound", "unknown", "leaking"]
 Question = Literal["target", "split", "learned-steps", "final-assessment", "meaning"]
 UseKind = Literal["holdout", "cross-validation", "tuning", "training-score", "predictions"]
-NodeKind = Literal["source", "step", "call", "split", "model", "score", "choice"]
+NodeKind = Literal["source", "stack", "step", "call", "split", "model", "score", "choice"]
 Standing = Literal["reported", "suppressed", "not selected"]
 
 VERDICTS: tuple[Verdict, ...] = ("sound", "unknown", "leaking")  # From best to worst.
@@ -153,6 +153,8 @@ class FileAudit(NamedTuple):
         return sum(len(design.uses) for design in self.designs)
 
     def verdict_on(self, question: Question) -> Verdict:
+        if question == "meaning":
+            return self.verdict
         answers = (answer for design in self.designs for answer in design.answers)
         return worst(answer.verdict for answer in answers if answer.question == question)
 

@@ -36,7 +36,9 @@ def split_points(case: Case) -> Iterator[Point]:
         text = "The model's training was not seen, so it may have been trained on these rows."
         yield Point("unknown", text, at(case.evaluation.site))
         return
-    yield from overlaps or [_separation(case, case.training)]
+    if not any(point.verdict == "leaking" for point in overlaps):
+        yield _separation(case, case.training)
+    yield from overlaps
     for topic, faults, judge in (
         ("Time", case.faults(*_TIME_RULES), _time),
         ("Entities", case.faults("SPL4"), _entities),
@@ -49,7 +51,7 @@ def _separation(case: Case, training: Training) -> Point:
     split, held_out, trained = case.split, case.use.rows, rows_name(training.rows)
     between = relation(training.rows, case.rows)
     if between == "overlapping":
-        text = f"The model is scored on {held_out}, and was trained on some of those rows."
+        text = f"The model is scored on {held_out}, and was trained on rows among them."
         return Point("leaking", text, at(training.site, case.evaluation.site))
     if split is None:
         sites = (source.site for source in case.rows.sources)
