@@ -55,7 +55,14 @@ class _Outcome(NamedTuple):
 class Checker:
     """Remembers what it has seen on disk, so make a new one for each run or each edit."""
 
-    def __init__(self, files: ProjectFiles | None = None, trees: Trees | None = None) -> None:
+    def __init__(
+        self,
+        files: ProjectFiles | None = None,
+        trees: Trees | None = None,
+        *,
+        plans_fixes: bool = True,
+    ) -> None:
+        self._plans_fixes = plans_fixes
         self.files = files or ProjectFiles()
         self._indexes = Indexes(self.files)
         self._trees = trees  # These may outlive a checker: they are never out of date.
@@ -83,7 +90,7 @@ class Checker:
                 suppressed.append(finding)
             else:
                 wanted.append((finding, diagnosis))
-        findings = _with_fixes(wanted, outcome)
+        findings = _with_fixes(wanted, outcome) if self._plans_fixes else [f for f, _ in wanted]
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
             for finding in (*suppression.malformed(directives), *suppression.stale(unused)):

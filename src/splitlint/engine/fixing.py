@@ -141,7 +141,8 @@ class _Version:
         edits = _edits(findings)
         try:
             document = self.document.edited(edits)
-            document.apply(())
+            if not document.is_notebook:
+                document.apply(())  # Its encoding must have every character that a fix writes.
         except UnicodeEncodeError:
             return None
         following = _Version(document, self._settings, self._buffers)

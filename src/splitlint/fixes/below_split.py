@@ -8,31 +8,37 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
+from splitlint.fixes.folds import Validation
 from splitlint.fixes.nodes import Expression, callee, name_of, receiver, shape, walk
-from splitlint.fixes.preconditions import Declined, known, require, single
+from splitlint.fixes.pipelines import validations_of, wrap
+from splitlint.fixes.preconditions import Declined, as_a, known, require, single
+from splitlint.fixes.raw_rows import Feed
 from splitlint.fixes.splits import SplitCall, split_call
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.steps import (
     Step,
-    name_for,
     other_uses,
     raw_labels,
     runs_from_culprit,
     statements_of,
+    steps_behind,
     survives,
     through_culprit,
+    worker_code,
 )
 
 
 def move_below_split(draft: Draft, case: Case) -> str:
     script = draft.script
-    split = split_call(script, case.spoiled[0].split)
-    require(all(each.split and each.split.site.node is split.call for each in case.spoiled))
+    holdouts = [each.split for each in case.spoiled if not known(each.split).is_fold]
+    split = split_call(script, next(iter(holdouts), None))
+    require(all(known(each).site.node is split.call for each in holdouts))
+    folds = validations_of(script, (e for e in case.spoiled if known(e.split).is_fold))
     table, steps = single(through_culprit(script, case, split.tables))
     for run in runs_from_culprit(script, case, steps):
         with suppress(Declined), script.attempt():
             attempt = Draft(script)
-            _Move(attempt, split, table, run).write()
+            _Move(attempt, split, table, run).write(folds)
             draft.adopt(attempt)
             verb = "Resample" if any(step.resamples for step in run) else "Fit on"
             return f"{verb} `{script.code(split.parts(table)[0])}` only, after the split"
@@ -54,36 +60,89 @@ class _Move:
         given = next((step.labels for step in self.steps if step.labels), None)
         return self.split.matching(given) if given else None
 
-    def write(self) -> None:
+    def write(self, validations: list[Validation]) -> None:
         script, at, steps = self.script, self.split.statement, self.steps
         require(all(each.parent is at.parent for each in self.statements))
         require(not any(step.is_wrapped for step in steps))
         workers = [name_of(step.worker) for step in steps if name_of(step.worker)]
         require(len(workers) == len(set(workers)))
         arguments = self._arguments()
+        feeds = [feed for each in validations for feed in self._wrap(each)]
+        of_parts = [feed.argument for feed in feeds if self._is_part(feed.argument)]
+        arguments |= {feed.argument: feed.raw for feed in feeds if feed.argument not in of_parts}
         results, fitted = other_uses(script, steps, arguments)
         # The resampled table may stay for its other uses, as long as the split no longer takes it.
         stays = bool(results) and all(step.resamples for step in steps)
         gone = [] if stays else self.statements
-        for raw in arguments.values():
-            require(survives(script, raw, at, gone))
-            require(not stays or not _names(raw) & self.statements[0].binds)
-        for step in steps:
-            require(survives(script, step.worker, at, gone))
-        if not stays:
-            require(all(self._comes_later(read) for read in (*results, *fitted)))
+        rebound = {name for each in self.statements for name in each.binds} if results else set()
         for node, raw in arguments.items():
+            user = script.outline.statement(node)
+            require(survives(script, raw, user, gone))
+            require(not _names(raw) & rebound or (user is at and not stays))
             if shape(node) != shape(raw):
                 self.draft.replace(node, script.code(raw))
-        lines: list[str] = []
+        require(all(step.stand_in or survives(script, step.worker, at, gone) for step in steps))
+        require(stays or all(self._comes_later(read) for read in (*results, *fitted)))
+        if of_parts and not (results or fitted) and set(self._uses_of_parts()) <= {*of_parts}:
+            for statement in self.statements:
+                self.draft.remove(statement)
+            return
+        lines = self._kept_parts(of_parts)
         for step in steps:
-            lines += self._moved(step, stays=stays, is_used=bool(results) and not stays)
+            made = [] if stays else [*([] if feeds else self._construction(step)), *step.statements]
+            lines += self._moved(step, made, is_used=bool(results) and not stays)
         is_apart = script.text[: script.comments_start(at)].endswith("\n\n")
         self.draft.insert_after(at, ["", *lines] if is_apart else lines)
 
-    def _arguments(self) -> dict[cst.CSTNode, Expression]:
+    def _wrap(self, validation: Validation) -> list[Feed]:
+        """Folds that the steps spoil too get a pipeline, be they of all rows or of a part."""
+        features, labels, steps = validation.features, validation.labels, self.steps
+        require(self._behind(features)[-len(steps) :] == steps)
+        feeds = wrap(self.draft, validation, steps, self._behind)
+        require(all(feed.steps[-1] in steps for feed in feeds))
+        if not self._is_part(features):
+            raw = raw_labels(self.script, steps, labels)
+            return feeds if raw is labels else [*feeds, Feed(known(labels), known(raw), steps)]
+        if not any(step.resamples for step in steps):
+            return feeds
+        require(self._is_part(known(labels)))
+        return [*feeds, Feed(known(labels), known(labels), steps)]
+
+    def _behind(self, node: Expression) -> list[Step]:
+        is_features = name_of(node) in map(name_of, self.split.parts(self.table))
+        return (
+            self.steps if is_features and self._is_part(node) else steps_behind(self.script, node)
+        )
+
+    def _is_part(self, node: Expression) -> bool:
+        outline, at = self.script.outline, self.split.statement
+        name, user = name_of(node), outline.statement(node)
+        return outline.definition(name, user) is at and not outline.changes(name, at, user)
+
+    def _uses_of_parts(self) -> list[cst.Name]:
+        """The reads of those parts that the steps change."""
+        parts = [*self.split.parts(self.table)]
+        if any(step.resamples for step in self.steps):
+            is_transformed = not all(step.resamples for step in self.steps)
+            parts = [*parts[: 1 + is_transformed], self.split.parts(known(self.labels))[0]]
+        names = [as_a(cst.Name, part).value for part in parts]
+        return [
+            use for name in names for use in self.script.outline.uses(name, self.split.statement)
+        ]
+
+    def _kept_parts(self, arguments: list[Expression]) -> list[str]:
+        lines = []
+        for node in arguments:
+            name = self.script.new_name(
+                f"{name_of(node)}_raw", (name_of(node), self.split.statement)
+            )
+            self.draft.replace(node, name)
+            lines.append(f"{name} = {name_of(node)}")
+        return list(dict.fromkeys(lines))
+
+    def _arguments(self) -> dict[Expression, Expression]:
         """What the split is given in place of each argument that the steps made."""
-        found: dict[cst.CSTNode, Expression] = {self.table: self.steps[0].source}
+        found: dict[Expression, Expression] = {self.table: self.steps[0].source}
         raw = raw_labels(self.script, self.steps, self.labels)
         if self.labels and raw and raw is not self.labels:
             strata = self.split.settings.get("stratify")
@@ -105,14 +164,13 @@ class _Move:
             statement = function
         return not first.index <= statement.index <= at.index
 
-    def _moved(self, step: Step, *, stays: bool, is_used: bool) -> list[str]:
+    def _moved(self, step: Step, made: list[Statement], *, is_used: bool) -> list[str]:
         script = self.script
         train, held_out = map(script.code, self.split.parts(self.table))
         labels = script.code(self.split.parts(self.labels)[0]) if self.labels else ""
         require(train != "_" and labels != "_")
         lines: list[str] = []
-        worker, remark = script.code(step.worker), ""
-        made = [] if stays else [*self._construction(step), *step.statements]
+        worker, remark = worker_code(self.draft, step, self.split.statement), ""
         for statement in made:
             above, after = self.draft.take(statement)
             lines += above
@@ -126,7 +184,7 @@ class _Move:
             call = f"{worker}.{callee(step.result)}({train}, {labels})"
             return [*lines, f"{train}, {labels} = {call}{remark}"]
         if isinstance(step.worker, cst.Call):
-            name = script.new_name(name_for(step.worker), step.worker)
+            name = script.new_name(step.title, step.worker)
             lines, worker = [*lines, f"{name} = {worker}"], name
         given = f"{train}, {labels}" if step.labels else train
         lines.append(f"{train} = {worker}.fit_transform({given}){remark}")

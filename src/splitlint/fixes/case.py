@@ -38,6 +38,14 @@ class Case(NamedTuple):
         """All of them, spoiled or not."""
         return [each for study in self.analysis.studies for each in study.assessments]
 
+    def with_accomplices(self) -> list[Case]:
+        """Itself, and a case for each other statistic that the finding covers."""
+        causes = self.diagnosis.cause.accomplices
+        others = (
+            self.diagnosis._replace(site=as_a(Learn, c.culprit).site, cause=c) for c in causes
+        )
+        return [self, *(self._replace(diagnosis=each) for each in others)]
+
     def culprit(self, kind: type[_Culprit]) -> _Culprit:
         return as_a(kind, self.diagnosis.cause.culprit)
 

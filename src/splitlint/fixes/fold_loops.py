@@ -30,6 +30,7 @@ from splitlint.fixes.steps import (
     statements_of,
     survives,
     through_culprit,
+    worker_code,
 )
 
 _TITLE = "Move it into the loop over the folds"
@@ -130,8 +131,13 @@ def fit_in_loop(draft: Draft, case: Case) -> str:
 def _refittable(draft: Draft, steps: list[Step], at: Statement, *, is_own: bool) -> str:
     """The steps as one object, which is a copy where other code relies on their fit."""
     script = draft.script
-    require(all(survives(script, step.worker, at, list(step.statements)) for step in steps))
-    code = ", ".join(script.code(step.worker) for step in steps)
+    require(
+        all(
+            step.stand_in or survives(script, step.worker, at, list(step.statements))
+            for step in steps
+        )
+    )
+    code = ", ".join(worker_code(draft, step, at) for step in steps)
     if len(steps) > 1:
         code = f"{imported(draft, 'sklearn.pipeline', 'make_pipeline', at)}({code})"
     if is_own or not any(name_of(step.worker) for step in steps):

@@ -45,7 +45,8 @@ class GroupStatistic(NamedTuple):
         # A group may have no training rows, and a categorical key maps to categories.
         spread = f"{table}[{key}].map({name}).astype(float).fillna({name}.{self.kind}())"
         if self.fills:
-            spread = f"{table}[{column}].fillna(\n{script.indent(statement)}    {spread}\n{script.indent(statement)})"
+            indent = script.indent(statement)
+            spread = f"{table}[{column}].fillna(\n{indent}    {spread}\n{indent})"
         draft.replace(self.call, spread)
         draft.is_safe = False
 

@@ -28,36 +28,36 @@ from splitlint.fixes.nodes import (
     root,
     string,
     strings,
+    walk,
+    word_set,
 )
-from splitlint.fixes.outline import Outline, assigned
+from splitlint.fixes.outline import Outline, assigned, parameters
 from splitlint.fixes.statements import Statement
 
 Form = Literal["pandas", "array", "matrix"]  # A matrix may be sparse, and so have no `len`.
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PANDAS_KEEPING = _words(
+_PANDAS_KEEPING = word_set(
     "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "
     "isnull isna notnull notna to_frame shift diff pct_change add_prefix add_suffix"
 )
-_KEEPING = _PANDAS_KEEPING | _words(
+_KEEPING = _PANDAS_KEEPING | word_set(
     "copy astype replace to_numpy toarray todense tolist apply map clip round abs pop lower strip"
 )
-_OF_ARGUMENT = _words(
+_OF_ARGUMENT = word_set(
     "transform fit_transform texts_to_sequences DataFrame Series get_dummies array asarray log "
     "log1p sqrt pad_sequences scale normalize power_transform to_categorical to_datetime to_numeric"
 )
-_SIDE_BY_SIDE = _words("hstack column_stack")
-_NOT_ROWS = _words("T columns shape dtypes size ndim")
-_ALTERING = _words("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
-_MASKS = _words("isin isnull isna notnull notna between duplicated contains any all")
+_SIDE_BY_SIDE = word_set("hstack column_stack")
+_NOT_ROWS = word_set("T columns shape dtypes size ndim")
+_ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
+_MASKS = word_set("isin isnull isna notnull notna between duplicated contains any all")
 _PANDAS = _PANDAS_KEEPING | (_ALTERING - {"sort", "shuffle", "sample"})
-_PANDAS |= _words("DataFrame Series get_dummies merge iloc loc columns head groupby describe")
-_ARRAYS = _words("values to_numpy toarray array asarray column_stack vstack pad_sequences reshape")
-_DRAWN = _words("normal randn rand uniform randint zeros ones arange linspace loadtxt")
+_PANDAS |= word_set("DataFrame Series get_dummies merge iloc loc columns head groupby describe")
+_ARRAYS = word_set(
+    "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape"
+)
+_DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
 _NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
 
 
@@ -76,7 +76,7 @@ class Lineage:
                 self.made_by, current = self._behind(current.value, at)
                 at = self.made_by or at
             else:
-                current = _same_rows(current, outline)
+                current = _same_rows(current, outline) or _through_others(current, outline)
         self.end = self.path[-1]
 
     @property
@@ -125,21 +125,27 @@ class Lineage:
             return Lineage(outline, table).form
         if not (name := name_of(end)):
             return None
-        if made_by and isinstance(call := made_by.value, cst.Call):
-            targets, given = [name_of(each) for each in elements(made_by.target)], positional(call)
-            if callee(call) == "train_test_split" and len(targets) == 2 * len(given):
-                if name in targets:
-                    return Lineage(outline, given[targets.index(name) // 2]).form
-            elif name in targets and callee(call).startswith(("make_", "load_")):
-                if callee(call).startswith("make_") or "return_X_y" in keywords(call):
-                    if not _is_local(callee(call), outline):
-                        return "pandas" if "as_frame" in keywords(call) else "array"
+        if made_by and (whole := table_behind(name, made_by)):
+            return Lineage(outline, whole).form
+        if made_by and name in made_by.binds and isinstance(call := made_by.value, cst.Call):
+            is_dataset = callee(call).startswith("make_") or "return_X_y" in keywords(call)
+            if is_dataset and not _is_local(callee(call), outline):
+                return "pandas" if "as_frame" in keywords(call) else "array"
         if made_by and name in made_by.binds:
             reads = outline.uses(name, made_by)
         else:
             scope = outline.statement(end).scope
             reads = [read for s, read in outline.readers.get(name, ()) if s.scope is scope]
         return "pandas" if any(attribute_of(outline.parent(r)) in _PANDAS for r in reads) else None
+
+
+def table_behind(part: str, statement: Statement) -> Expression | None:
+    """`X` for `X_test` in `X_train, X_test = train_test_split(X)`."""
+    call, targets = statement.value, [name_of(each) for each in elements(statement.target)]
+    if not isinstance(call, cst.Call) or callee(call) != "train_test_split" or part not in targets:
+        return None
+    tables = positional(call)
+    return tables[targets.index(part) // 2] if len(targets) == 2 * len(tables) else None
 
 
 def _is_local(function: str, outline: Outline) -> bool:
@@ -184,6 +190,28 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
         if given and (name in _SIDE_BY_SIDE or (_is_concat(node) and is_across_columns(node))):
             return next(iter(elements(given[0])), None)
     return None
+
+
+def _through_others(node: Expression, outline: Outline) -> Expression | None:
+    """For a join with columns of the same rows, and for a call of one of the file's functions."""
+    if not isinstance(node, cst.Call) or not (given := positional(node)):
+        return None
+    if callee(node) == "join" and (table := receiver(node)) and len(node.args) == 1:
+        is_own = Lineage(outline, given[0]).anchor == Lineage(outline, table).anchor
+        return table if is_own else None
+    function = outline.definition(name_of(node.func), outline.statement(node))
+    if function is None or not isinstance(function.node, cst.FunctionDef):
+        return None
+    body = outline.statements[function.index : function.last + 1]
+    returns = [n for each in body for n in walk(each.node) if isinstance(n, cst.Return)]
+    if len(returns) != 1 or returns[0].value is None or function.node.decorators:
+        return None
+    if any(read.value == name_of(node.func) for each in body for read in each.reads):
+        return None
+    if outline.statement(node).scope is not None:
+        return None  # Functions that call each other could be followed without end.
+    inner = Lineage(outline, returns[0].value)
+    return given[0] if inner.anchor == (next(iter(parameters(function)), ""), None) else None
 
 
 def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:

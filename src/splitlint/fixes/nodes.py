@@ -13,6 +13,10 @@ Expression = cst.BaseExpression
 INDEXERS = ("iloc", "loc")
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def children(node: Any) -> list[Any]:
     """The nodes directly below this one, on the same logical line."""
     found: list[Any] = []

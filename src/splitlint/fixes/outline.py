@@ -10,7 +10,7 @@ from typing import Any
 
 import libcst as cst
 
-from splitlint.fixes.nodes import callee, elements, name_of, walk
+from splitlint.fixes.nodes import elements, name_of, walk
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.statements import Statement, scan
 
@@ -167,26 +167,31 @@ class Outline:
             for statement, change in self._changers.get(alias, ())
             if statement.scope is before.scope and may_run_between(statement, after, before)
         ]
-        for statement, call, function in self._local_calls:
-            if statement.scope is before.scope and may_run_between(statement, after, before):
-                is_given = name in map(name_of, walk(call))
-                found += [
-                    (statement, change)
-                    for inner in self.statements[function.index : function.last + 1]
-                    for changed, change in inner.changes
-                    if (is_given if changed in parameters(function) else changed == name)
-                ]
-        return found
+        return found + [
+            (statement, change)
+            for statement, change in self._changers_by_call.get(name, ())
+            if statement.scope is before.scope and may_run_between(statement, after, before)
+        ]
 
     @cached_property
-    def _local_calls(self) -> list[tuple[Statement, cst.Call, Statement]]:
-        return [
-            (statement, call, function)
-            for function in self.statements
-            if isinstance(function.node, cst.FunctionDef)
-            for statement, read in self.readers.get(function.node.name.value, ())
-            if isinstance(call := self.parent(read), cst.Call) and callee(call) == read.value
-        ]
+    def _changers_by_call(self) -> dict[str, list[tuple[Statement, cst.CSTNode]]]:
+        """What the file's own functions change of their arguments and of the module's names."""
+        found: dict[str, list[tuple[Statement, cst.CSTNode]]] = defaultdict(list)
+        for function in self.statements:
+            if not isinstance(function.node, cst.FunctionDef):
+                continue
+            body, own = self.statements[function.index : function.last + 1], parameters(function)
+            changes = [pair for inner in body for pair in inner.changes]
+            local = {name for inner in body for name in inner.binds} - self._shared
+            for statement, read in (
+                self.readers.get(function.node.name.value, ()) if changes else ()
+            ):
+                call = self.parent(read)
+                given = set(map(name_of, walk(call))) if isinstance(call, cst.Call) else set()
+                for changed, change in changes:
+                    for name in given if changed in own else {changed} - local:
+                        found[name].append((statement, change))
+        return found
 
     def _aliases(self, name: str) -> list[str]:
         found = [name]

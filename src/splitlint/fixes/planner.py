@@ -9,10 +9,11 @@ from splitlint.fixes.below_split import move_below_split
 from splitlint.fixes.borrowing import borrow_group_statistic, borrow_statistic, share_statistic
 from splitlint.fixes.case import Case, Strategy
 from splitlint.fixes.choosing import choose_by_folds, watch_validation_part
+from splitlint.fixes.copies import keep_copies_together
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.features import drop_feature
+from splitlint.fixes.features import drop_features
 from splitlint.fixes.fold_loops import fit_in_loop, resample_in_loop
-from splitlint.fixes.group_splits import honour_groups, keep_copies_together, split_by_entity
+from splitlint.fixes.group_splits import honour_groups, split_by_entity
 from splitlint.fixes.look_ahead import make_trailing
 from splitlint.fixes.narrowing import narrow_fit, narrow_group_statistic, narrow_statistic
 from splitlint.fixes.pipelines import wrap_in_pipeline
@@ -28,7 +29,7 @@ from splitlint.syntax.parsed import ParsedFile
 _BORROWING = (share_statistic, borrow_statistic, borrow_group_statistic)
 STRATEGIES: dict[str, tuple[Strategy, ...]] = {
     "SPL101": (move_below_split, narrow_fit),
-    "SPL102": (narrow_statistic, narrow_group_statistic, *_BORROWING),
+    "SPL102": (move_below_split, narrow_statistic, narrow_group_statistic, *_BORROWING),
     "SPL103": (wrap_in_pipeline, fit_in_loop),
     "SPL104": (reuse_transformer, *_BORROWING),
     "SPL201": (move_below_split, wrap_in_pipeline, resample_in_loop, keep_copies_together),
@@ -41,9 +42,9 @@ STRATEGIES: dict[str, tuple[Strategy, ...]] = {
     "SPL402": (honour_groups,),
     "SPL501": (choose_by_folds,),
     "SPL503": (watch_validation_part,),
-    "SPL601": (drop_feature,),
-    "SPL602": (drop_feature,),
-    "SPL603": (drop_feature,),
+    "SPL601": (drop_features,),
+    "SPL602": (drop_features,),
+    "SPL603": (drop_features,),
 }
 
 
@@ -64,7 +65,14 @@ def _first_fix(script: Script, case: Case) -> Fix | None:
     for strategy in STRATEGIES[case.diagnosis.code]:
         with suppress(Declined), script.attempt():
             draft = Draft(script)
-            title = strategy(draft, case)
-            draft.is_safe &= case.diagnosis.confidence != "low"
-            return draft.finish(title)
+            draft.is_safe = case.diagnosis.confidence != "low"
+            titles = [_write(draft, strategy, each) for each in case.with_accomplices()]
+            return draft.finish(titles[0])
     return None
+
+
+def _write(draft: Draft, strategy: Strategy, case: Case) -> str:
+    own = Draft(draft.script)
+    title = strategy(own, case)
+    draft.adopt(own)
+    return title

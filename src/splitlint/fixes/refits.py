@@ -19,8 +19,7 @@ def reuse_transformer(draft: Draft, case: Case) -> str:
     script, step, call = draft.script, case.culprit(Learn), as_a(cst.Call, case.node)
     require(step.kind == "transformer" and callee(call) in ("fit", "fit_transform"))
     require(is_plain(call) and takes_new_rows(script, case, call))
-    trained = [each.training.rows for each in case.spoiled]
-    require(not any(overlap(run.rows, rows) for run in case.steps_at(call) for rows in trained))
+    require(not any(run in e.trained_on for run in case.steps_at(call) for e in case.assessments))
     twin = _twin(draft, case, step, call)
     fit = as_a(cst.Call, twin.site.node)
     fitting, statement = script.at(twin.site), script.at(step.site)
@@ -66,12 +65,12 @@ def _twin(draft: Draft, case: Case, step: Learn, call: cst.Call) -> Learn:
     if not alike:
         # The columns are chosen in two ways, which only the model's inputs show to be the same.
         alike = [single(list(found))]
-        require(columns_of(own) is None or columns_of(given[alike[0]]) is None)
+        require(any(callee(n) == "drop" or not columns_of(n) for n in (own, given[alike[0]])))
         draft.is_safe = all(isinstance(each, cst.Name) for each in (own, given[alike[0]]))
     if len(alike) > 1:
         alike = [n for n in alike if shape(known(receiver(n))) == shape(known(receiver(call)))]
     twin = found[single(alike)]
-    require(not any(overlap(twin.rows, each.rows) for each in case.spoiled))
+    require(not overlap(twin.rows, case.spoiled[0].rows))
     statement, fitting = draft.script.at(step.site), draft.script.at(twin.site)
     others = (read for read in statement.reads if own in draft.outline.above(read))
     require(
@@ -109,7 +108,7 @@ def _name_of_fitted(draft: Draft, fit: cst.Call, statement: Statement) -> str:
         return name_of(statement.target)
     if isinstance(worker, cst.Name):
         return worker.value
-    name = draft.script.new_name(name_for(as_a(cst.Call, worker)), worker)
+    name = draft.script.new_name(name_for(callee(as_a(cst.Call, worker))), worker)
     draft.insert_into(statement, [f"{name} = {draft.script.code(worker)}"])
     draft.replace(worker, name)
     return name

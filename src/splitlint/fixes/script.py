@@ -34,6 +34,7 @@ class Script:
         # What a fix inserts for others to use too, so that equal edits merge.
         self.shared: dict[Hashable, tuple[str, Statement, list[str]]] = {}
         self._names: dict[str, Hashable] = {}
+        self._lineages: dict[Hashable, Lineage] = {}
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -50,7 +51,10 @@ class Script:
         return self.outline.statement(site.node)
 
     def lineage(self, node: Expression, at: Statement | None = None) -> Lineage:
-        return Lineage(self.outline, node, at)
+        key = (id(node), at)
+        if key not in self._lineages:
+            self._lineages[key] = Lineage(self.outline, node, at)
+        return self._lineages[key]
 
     def form(self, node: Expression) -> Form | None:
         form = None if self._has_other_tables else self.lineage(node).form

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 import libcst as cst
 
@@ -19,8 +20,10 @@ from splitlint.fixes.nodes import (
     string,
 )
 from splitlint.fixes.preconditions import as_a, known, require
-from splitlint.fixes.steps import Step, constructor, steps_behind
+from splitlint.fixes.raw_rows import Feed
+from splitlint.fixes.steps import Step, constructor
 
+Behind = Callable[[Expression], list[Step]]  # The steps that an argument has come through.
 MODEL = "model"
 _PREFIX = f"{MODEL}__"
 _PREDICTS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
@@ -79,15 +82,17 @@ def is_shown(draft: Draft, node: cst.CSTNode) -> bool:
 
 
 class SearchUses:
-    def __init__(self, draft: Draft, search: Validation, steps: list[Step], keys: list[str]):
-        self._draft, self._search, self._keys = draft, search, keys
+    def __init__(
+        self, draft: Draft, search: Validation, steps: list[Step], keys: list[str], behind: Behind
+    ) -> None:
+        self._draft, self._search, self._keys, self._behind = draft, search, keys, behind
         self._transformers = [step for step in steps if not step.resamples]
-        self._given_raw: list[tuple[Expression, list[Step]]] = []
+        self._feeds: list[Feed] = []
 
-    def rewrite(self) -> list[tuple[Expression, list[Step]]]:
-        """Gives the arguments that must now be raw rows, with the steps that they came through."""
+    def rewrite(self) -> list[Feed]:
+        """Gives the arguments that must now be raw rows."""
         self._search_at(self._search.setup)
-        return self._given_raw
+        return self._feeds
 
     def _later_reads(self, node: cst.CSTNode) -> list[cst.Name] | None:
         """The reads of the variable that this value is assigned to."""
@@ -138,10 +143,10 @@ class SearchUses:
         if not self._transformers:
             return
         rows = known(argument(call, 0, "X"))
-        steps = steps_behind(self._draft.script, rows)
-        own = steps[-len(self._transformers) :]
-        if [each.fit for each in own] == [each.fit for each in self._transformers]:
-            self._given_raw.append((rows, own))
+        own = [each for each in self._behind(rows) if not each.resamples]
+        own = own[-len(self._transformers) :]
+        if list(map(_learner, own)) == list(map(_learner, self._transformers)):
+            self._feeds.append(Feed(rows, own[0].source, own))
             return
         require(callee(call) != "score" or "scoring" not in keywords(self._search.setup))
         self._final_model(search, ".best_estimator_[-1]")
@@ -149,6 +154,13 @@ class SearchUses:
     def _final_model(self, node: Expression, suffix: str) -> None:
         """The model alone goes on taking rows that the steps outside the pipeline prepared."""
         for step in self._transformers:
+            require(not step.is_wrapped)  # Inside the pipeline, the model is not given a frame.
+            if step.stand_in:
+                continue
             made = known(constructor(self._draft.script, step.worker))
             require(_REPEATABLE.search(callee(made)) or "random_state" in keywords(made))
         self._draft.append(node, suffix)
+
+
+def _learner(step: Step) -> cst.CSTNode:
+    return step.fit or step.result

@@ -36,12 +36,16 @@ class Folding:
             self.validation = read_validation(script, split)
             self.given = self.validation.cv
             self.features, self.labels = self.validation.features, self.validation.labels
+        # `cv=splitter.split(X, y)` is where the groups have to be given.
+        self.dealer = self.call
+        if self.validation and isinstance(self.given, cst.Call) and callee(self.given) == "split":
+            self.dealer, self.given = self.given, receiver(self.given)
         self.value = script.outline.value(self.given)
         self.made = self.value if isinstance(self.value, cst.Call) else None
 
     @property
     def groups(self) -> Expression | None:
-        return argument(self.call, None if self.validation else 2, "groups")
+        return argument(self.dealer, 2 if callee(self.dealer) == "split" else None, "groups")
 
 
 def sharers(draft: Draft, case: Case, folding: Folding) -> list[Folding]:

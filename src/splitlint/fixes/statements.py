@@ -7,11 +7,18 @@ from typing import Any
 
 import libcst as cst
 
-from splitlint.fixes.nodes import callee, children, is_in_place, name_of, positional, receiver, root
-
-_MUTATORS = frozenset(
-    "append extend insert pop remove sort reverse update clear set_params".split()
+from splitlint.fixes.nodes import (
+    callee,
+    children,
+    is_in_place,
+    name_of,
+    positional,
+    receiver,
+    root,
+    word_set,
 )
+
+_MUTATORS = word_set("append extend insert pop remove sort reverse update clear set_params")
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 _NOTABLE = frozenset(
     {

@@ -20,6 +20,7 @@ from splitlint.fixes.nodes import (
     root,
     string,
     walk,
+    word_set,
 )
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
@@ -27,9 +28,9 @@ from splitlint.fixes.statements import inner_binder
 from splitlint.flow.words import words
 
 # Their results mean the same, and have the same shape, for any number of rows.
-_SUMMARIES = frozenset(
+_SUMMARIES = word_set(
     "mean median mode std var min max quantile percentile skew corr corrwith describe average "
-    "nanmean nanmedian nanstd nanmin nanmax nanpercentile nanquantile amin amax ptp".split()
+    "nanmean nanmedian nanstd nanmin nanmax nanpercentile nanquantile amin amax ptp"
 )
 _FUNCTION_OWNERS = ("np", "numpy", "stats", "statistics")
 

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeVar
 import libcst as cst
 
 from splitlint.fixes.case import Case
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.imports import drop_if_unused, imported
 from splitlint.fixes.lineage import may_touch
 from splitlint.fixes.nodes import (
     Expression,
@@ -25,6 +27,7 @@ from splitlint.fixes.outline import assigned, may_run_between
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
+from splitlint.fixes.stand_ins import StandIn, stand_in_for
 from splitlint.fixes.statements import Statement
 from splitlint.flow.words import words
 
@@ -39,14 +42,24 @@ class Step(NamedTuple):
     worker: Expression  # The transformer or resampler: a name, or the call that makes it.
     fit: cst.Call | None  # The call that last fitted it.
     source: Expression
-    result: cst.Call
+    result: Expression
     statements: tuple[Statement, ...]  # Those that do nothing else, in order.
     fits_source: bool = True  # False where it applies what it learned from other rows.
     is_wrapped: bool = False  # Its result is put back into a frame.
+    stand_in: StandIn | None = None  # For a step written by hand; `worker` is then its result.
+
+    def holds(self, culprit: object) -> bool:
+        return culprit is self.fit or (self.stand_in is not None and culprit in walk(self.result))
 
     @property
     def labels(self) -> Expression | None:
         return argument(self.fit, 1, "y") if self.fit else None
+
+    @property
+    def title(self) -> str:
+        """The worker's name, or one that it could be given."""
+        kind = self.stand_in.name if self.stand_in else callee(self.worker)
+        return name_of(self.worker) or name_for(kind)
 
     @property
     def resamples(self) -> bool:
@@ -80,6 +93,9 @@ def _step_behind(script: Script, node: Expression | None) -> Step | None:
             node = definition.value if targets[0] == name else None
         else:
             node = None if targets else assigned(definition, name)
+    if node is not None and (stand_in := stand_in_for(script, node)):
+        is_wrapped |= not stand_in.gives_array
+        return Step(node, None, stand_in.source, node, (*statements,), True, is_wrapped, stand_in)
     worker = receiver(node)
     if not isinstance(node, cst.Call) or worker is None or not is_plain(node):
         return None
@@ -139,10 +155,20 @@ def constructor(script: Script, worker: Expression) -> cst.Call | None:
     return node if isinstance(node, cst.Call) else None
 
 
-def name_for(made: Expression) -> str:
-    """What to call an object that has no name."""
-    parts = words(callee(made))
+def name_for(kind: str) -> str:
+    """What to call an object of this class."""
+    parts = words(kind)
     return next((word for word in _SHORT_NAMES if word in parts), "_".join(parts) or "step")
+
+
+def worker_code(draft: Draft, step: Step, at: Statement) -> str:
+    """The step's object, or the call that makes it."""
+    if step.stand_in is None:
+        return draft.script.code(step.worker)
+    module, name, arguments, *_ = step.stand_in
+    if isinstance(step.result, cst.Call):
+        drop_if_unused(draft, step.result.func)
+    return f"{imported(draft, module, name, at)}({arguments})"
 
 
 def takes_new_rows(script: Script, case: Case, fit: cst.Call | None) -> bool:
@@ -162,7 +188,7 @@ def through_culprit(
 ) -> list[tuple[_Table, list[Step]]]:
     """The tables that have just come through the culprit, each with all its steps."""
     found = ((table, steps_behind(script, table)) for table in tables)
-    return [(table, steps) for table, steps in found if any(s.fit is case.node for s in steps)]
+    return [(table, steps) for table, steps in found if any(s.holds(case.node) for s in steps)]
 
 
 def runs_from_culprit(script: Script, case: Case, steps: list[Step]) -> list[list[Step]]:
@@ -172,7 +198,7 @@ def runs_from_culprit(script: Script, case: Case, steps: list[Step]) -> list[lis
         if not takes_new_rows(script, case, steps[usable - 1].fit):
             break
         usable -= 1
-    culprit = known(next((n for n, step in enumerate(steps) if step.fit is case.node), None))
+    culprit = known(next((n for n, step in enumerate(steps) if step.holds(case.node)), None))
     require(culprit >= usable)
     return [steps[first:] for first in range(usable, culprit + 1)]
 

@@ -76,7 +76,7 @@ def column_at(script: Script, node: Expression, column: str, at: Statement) -> s
     require(script.outline.is_steady(table.value, user, at))
     require(script.lineage(table, at).anchor == rows.anchor)
     changes = script.outline.changes(table.value, user, at)
-    require(all(columns_of(change) and not callee(change) == "drop" for _, change in changes))
+    require(all(columns_of(change) and callee(change) != "drop" for _, change in changes))
     return f"{table.value}[{script.quoted(column)}]"
 
 

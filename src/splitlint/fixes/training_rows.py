@@ -10,12 +10,20 @@ import libcst as cst
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.lineage import Lineage, stacked_tables
-from splitlint.fixes.nodes import Expression, attribute_of, elements, indexed, indices, name_of
+from splitlint.fixes.nodes import (
+    Expression,
+    attribute_of,
+    elements,
+    indexed,
+    indices,
+    literal,
+    name_of,
+)
 from splitlint.fixes.portable import portable
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
 from splitlint.fixes.statements import Statement
-from splitlint.flow.rows import TRAIN, Part, Span
+from splitlint.flow.rows import TRAIN, Part, Rows, Span
 from splitlint.flow.trace import Learn
 from splitlint.rules.study import Assessment
 
@@ -92,10 +100,21 @@ class TrainingRows:
                 whole = indexed(as_a(cst.Subscript, lineage.end))
                 require(self._script.lineage(whole).anchor == self._lineage.anchor)
             else:
-                require(lineage.anchor == self._lineage.anchor)
+                require(self._lineage.anchor in (lineage.anchor, self._unstacked(lineage, rows)))
             cuts.append(cut)
             previous = part.split.site.node
         return cuts
+
+    def _unstacked(self, lineage: Lineage, rows: Rows) -> Hashable:
+        """For a table that was stacked on another and cut off again, the rows that it had."""
+        end = lineage.end
+        if not isinstance(end, cst.Subscript) or len(rows.pieces) > 1:
+            return None
+        span = indices(end)[0]
+        is_start = isinstance(span, cst.Slice) and not span.step and not literal(span.lower)
+        tables = stacked_tables(self._script.lineage(indexed(end)).end)
+        is_whole = all(part.split.site.node is not end for part in rows.parts)
+        return self._script.lineage(tables[0]).anchor if tables and is_start and is_whole else None
 
     def _first_table(self, assessment: Assessment) -> _Cut:
         """For a table that is the training table with another stacked below it."""

@@ -1,0 +1,294 @@
+"""SPL101 to SPL103: the fixed program runs, and its held-out rows no longer shape the model."""
+
+import numpy as np
+import pytest
+
+XY = 'X, y = df[["a", "b", "c"]], df["y"]\n'
+SPLIT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=1)\n"
+SCORE = "score = Ridge().fit(X_train, y_train).score(X_test, y_test)\n"
+HOLDOUT = SPLIT + SCORE
+GAPPY = 'X, y = df[["a", "gappy"]], df["y"]\n'
+FILL = 'df["gappy"] = df["gappy"].fillna(df["gappy"].mean())\n'
+SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+FOLDS = "scores = cross_val_score(Ridge(), X, y, cv=3)\n"
+LOOP = """\
+for train, test in KFold(3).split(X):
+    model = Ridge().fit(X[train], y.iloc[train])
+    print(model.score(X[test], y.iloc[test]))
+"""
+
+# Each leaky program, with a piece of what it must become.
+LEAKY = {
+    "plain": (XY + SCALE + HOLDOUT, "X_test = scaler.transform(X_test)"),
+    "nameless": (XY + "X = StandardScaler().fit_transform(X)\n" + HOLDOUT, "scaler = Standard"),
+    "fit apart": (
+        XY + "s = StandardScaler()\ns.fit(X)\nX = s.transform(X)\n" + HOLDOUT,
+        "X_train = s.fit_transform(X_train)",
+    ),
+    "fit when made": (
+        XY + "s = StandardScaler().fit(X)\nX = s.transform(X)\n" + HOLDOUT,
+        "s = StandardScaler()\nX_train = s.fit_transform(X_train)",
+    ),
+    "two steps": (
+        GAPPY + "X = SimpleImputer().fit_transform(X)\n" + SCALE + HOLDOUT,
+        "X_test = imputer.transform(X_test)\nscaler",
+    ),
+    "in the call": (
+        XY + HOLDOUT.replace("(X, y", "(StandardScaler().fit_transform(X), y"),
+        "train_test_split(X, y, random_state=1)",
+    ),
+    "supervised": (
+        "from sklearn.feature_selection import SelectKBest, f_regression\n"
+        + XY
+        + "X = X.to_numpy()\nX = StandardScaler().fit_transform(X)\n"
+        + "X = SelectKBest(f_regression, k=2).fit_transform(X, y)\n"
+        + HOLDOUT,
+        "fit_transform(X_train, y_train)",
+    ),
+    "function of scikit-learn": (
+        "from sklearn.preprocessing import scale\n" + XY + "X = scale(X)\n" + HOLDOUT,
+        "X_test = scaler.transform(X_test)",
+    ),
+    "read later": (
+        XY + SCALE + HOLDOUT + "assert X[:, 0].std() > 0\n",
+        "X = scaler.transform(X)",
+    ),
+    "read in between": (
+        XY + SCALE + "print(X[:2, 0])\n" + HOLDOUT,
+        "scaler.fit(X.iloc[train_rows])",
+    ),
+    "columns in place": (
+        'df[["a", "b"]] = StandardScaler().fit_transform(df[["a", "b"]])\n' + XY + HOLDOUT,
+        '.fit(df[["a", "b"]].iloc[train_rows]).transform(',
+    ),
+    "back into a frame": (
+        XY + "X = pd.DataFrame(PCA(2).fit_transform(X))\n" + HOLDOUT + "X_train.head()\n",
+        "train_rows, _ = train_test_split(range(len(X)), random_state=1)",
+    ),
+    "in a function run twice": (
+        "def assess(X, y):\n"
+        + "".join(f"    {line}\n" for line in (SCALE + HOLDOUT).splitlines())
+        + XY
+        + "assess(X, y)\nassess(X[['a']], y)\n",
+        "    X_test = scaler.transform(X_test)",
+    ),
+    "slices": (
+        XY
+        + SCALE
+        + "cut = int(len(X) * 0.8)\n"
+        + "X_train, X_test, y_train, y_test = X[:cut], X[cut:], y[:cut], y[cut:]\n"
+        + SCORE,
+        "scaler.fit(X.iloc[:int(len(X) * 0.8)])",
+    ),
+    "mean": (FILL + GAPPY + HOLDOUT, 'df["gappy"].iloc[train_rows].mean()'),
+    "stratified": (
+        FILL + GAPPY + HOLDOUT.replace("y, random", 'y, stratify=df["rare"], random'),
+        'range(len(df)), stratify=df["rare"], random_state=1',
+    ),
+    "two statistics": (
+        XY + "X = (X - X.mean()) / X.std()\n" + HOLDOUT,
+        "(X - X.iloc[train_rows].mean()) / X.iloc[train_rows].std()",
+    ),
+    "array": (
+        XY + "X = X.to_numpy()\nX = X - np.mean(X, axis=0)\n" + HOLDOUT,
+        "np.mean(X[train_rows], axis=0)",
+    ),
+    "loop over columns": (
+        'for name in ["a", "gappy"]:\n    df[name] = df[name].fillna(df[name].median())\n'
+        + GAPPY
+        + HOLDOUT,
+        "random_state=1)\nfor name",
+    ),
+    "each column": (
+        GAPPY + "X = X.apply(lambda column: column.fillna(column.mean()))\n" + HOLDOUT,
+        "column.iloc[train_rows].mean()",
+    ),
+    "three parts": (
+        FILL
+        + GAPPY
+        + SPLIT
+        + "X_fit, X_val, y_fit, y_val = train_test_split(X_train, y_train, random_state=2)\n"
+        + "model = Ridge().fit(X_fit, y_fit)\n"
+        + "print(model.score(X_val, y_val), model.score(X_test, y_test))\n",
+        "train_rows, _ = train_test_split(train_rows, random_state=2)",
+    ),
+    "stacked tables": (
+        'train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")\n'
+        + "df = pd.concat([train, test])\n"
+        + FILL
+        + GAPPY
+        + "model = Ridge().fit(X[: len(train)], y[: len(train)])\n"
+        + "print(model.score(X[len(train) :], y[len(train) :]))\n",
+        ".iloc[:len(train)].mean()",
+    ),
+    "folds": (XY + SCALE + FOLDS, "cross_val_score(make_pipeline(scaler, Ridge()), X, y"),
+    "folds, read later": (
+        XY + SCALE + FOLDS + "assert X[:, 0].std() > 0\n",
+        "X_raw, y, cv=3",
+    ),
+    "folds, filled by hand": (
+        GAPPY + "X = X.fillna(X.median())\n" + FOLDS,
+        'make_pipeline(SimpleImputer(strategy="median"), Ridge())',
+    ),
+    "folds, scaled by hand": (
+        XY + "X = (X - X.mean()) / X.std()\n" + FOLDS,
+        "make_pipeline(StandardScaler(), Ridge())",
+    ),
+    "search": (
+        XY
+        + SCALE
+        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2).fit(X, y)\n'
+        + 'assert search.best_params_["alpha"] == search.best_estimator_.alpha\n'
+        + "Ridge(**search.best_params_)\n",
+        '{"model__alpha": [1, 2]}',
+    ),
+    "search on a part": (
+        XY
+        + SCALE
+        + SPLIT
+        + "grid = dict(alpha=[1, 2])\n"
+        + "search = GridSearchCV(Ridge(), grid, cv=2)\nsearch.fit(X_train, y_train)\n"
+        + "print(search.score(X_test, y_test))\n",
+        'Pipeline([("scaler", scaler), ("model", Ridge())])',
+    ),
+    "folds of a part, and a model of its own": (
+        XY + SCALE + HOLDOUT + "cross_val_score(Ridge(), X_train, y_train, cv=2)\n",
+        "X_train_raw = X_train\nX_train = scaler.fit_transform(X_train)",
+    ),
+    "folds of all rows, and a holdout": (
+        XY + SCALE + HOLDOUT + FOLDS,
+        "cross_val_score(make_pipeline(scaler, Ridge()), X, y",
+    ),
+    "search after a right split": (
+        XY
+        + SPLIT
+        + "scaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
+        + "X_test = scaler.transform(X_test)\n"
+        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2)\n'
+        + "search.fit(X_train, y_train)\nprint(search.score(X_test, y_test), X_test[:, 0])\n",
+        "search.score(X_test_raw, y_test)",
+    ),
+    "loop over folds": (XY + SCALE + LOOP, "X_fold = scaler.fit(X.iloc[train]).transform(X)"),
+    "loop over folds, read later": (
+        XY + SCALE + LOOP + "assert X[:, 0].std() > 0\n",
+        "clone(scaler).fit(X_raw.iloc[train])",
+    ),
+}
+
+UNSAFE = {
+    "no seed": (
+        FILL + GAPPY + HOLDOUT.replace(", random_state=1", ""),
+        "train_test_split(X, y, random_state=0)",
+    ),
+    "mean of each group": (
+        'df["m"] = df.groupby("kind")["b"].transform("mean")\n'
+        + 'X, y = df[["a", "m"]], df["y"]\n'
+        + HOLDOUT,
+        'b_mean_by_kind = df.iloc[train_rows].groupby("kind")["b"].mean()',
+    ),
+    "filled within each group": (
+        'df["gappy"] = df.groupby("kind")["gappy"].transform(lambda v: v.fillna(v.median()))\n'
+        + GAPPY
+        + HOLDOUT,
+        'df["kind"].map(gappy_median_by_kind)',
+    ),
+}
+
+# Any edit would break these, or leave a leak behind.
+DECLINED = {
+    "rows dropped in between": FILL + "df = df.dropna()\n" + GAPPY + HOLDOUT,
+    "rows dropped in place": FILL + "df.drop_duplicates(inplace=True)\n" + GAPPY + HOLDOUT,
+    "rows dropped through another name": (
+        FILL + "for table in [df]:\n    table.dropna(inplace=True)\n" + GAPPY + HOLDOUT
+    ),
+    "rows dropped by a function": (
+        "def tidy(table):\n    table.dropna(inplace=True)\n" + FILL + "tidy(df)\n" + GAPPY + HOLDOUT
+    ),
+    "rows dropped in a branch": FILL + "if len(df) > 9:\n    df = df.dropna()\n" + GAPPY + HOLDOUT,
+    "rows reordered": FILL + 'df = df.sort_values("a")\n' + GAPPY + HOLDOUT,
+    "strata changed": (
+        FILL
+        + 'df["rare"] = 1 - df["rare"]\n'
+        + GAPPY
+        + HOLDOUT.replace("y, random", 'y, stratify=df["rare"], random')
+    ),
+    "a seed for each turn": (
+        FILL
+        + GAPPY
+        + "for seed in range(30):\n"
+        + "".join(f"    {line}\n" for line in HOLDOUT.replace("=1", "=seed").splitlines())
+    ),
+    "a generator for a seed": (
+        "state = np.random.RandomState(0)\n" + FILL + GAPPY + HOLDOUT.replace("=1", "=state")
+    ),
+    "folds would still leak": FILL + GAPPY + HOLDOUT + FOLDS,
+    "no transform": (
+        "from sklearn.manifold import TSNE\n" + XY + "X = TSNE().fit_transform(X)\n" + HOLDOUT
+    ),
+    "search handed on": (
+        XY
+        + SCALE
+        + 'search = GridSearchCV(Ridge(), {"alpha": [1]}).fit(X, y)\n'
+        + "import joblib\njoblib.dump(search, 'search.pkl')\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LEAKY)
+def test_safe_fix_removes_the_leak(bench, name):
+    body, expected = LEAKY[name]
+    leaky = bench.program(body)
+    fixed = bench.fixed(leaky)
+    assert expected in fixed
+    assert bench.leaks(leaky)
+    assert not bench.leaks(fixed)
+
+
+@pytest.mark.parametrize("name", UNSAFE)
+def test_unsafe_fix_removes_the_leak(bench, name):
+    body, expected = UNSAFE[name]
+    leaky = bench.program(body)
+    assert {finding.fix.applicability for finding in bench.findings(leaky)} == {"unsafe"}
+    fixed = bench.fixed(leaky, unsafe=True)
+    assert expected in fixed
+    assert not bench.leaks(fixed)
+
+
+@pytest.mark.parametrize("name", DECLINED)
+def test_no_edit_where_a_precondition_fails(bench, name):
+    assert {finding.fix for finding in bench.findings(bench.program(DECLINED[name]))} == {None}
+
+
+@pytest.mark.parametrize(
+    "imputation",
+    ['X["v"] = X["v"].fillna(X["v"].mean())', "X = SimpleImputer().fit_transform(X)"],
+)
+def test_the_held_out_value_no_longer_fills_a_gap(bench, imputation):
+    leaky = bench.program(f"""
+        X, y = pd.DataFrame({{"v": [2, 4, np.nan, 100]}}), pd.Series([1, 2, 3, 4])
+        {imputation}
+        X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=1, shuffle=False)
+        print(Ridge().fit(X_train, y_train).predict(X_test))
+    """)
+    assert np.array(bench.run(leaky).names["X_train"])[2, 0] == pytest.approx(35.33, abs=0.005)
+    assert np.array(bench.run(bench.fixed(leaky)).names["X_train"])[2, 0] == 3
+
+
+def test_later_code_sees_the_same_types_and_shapes(bench):
+    for name in ("read later", "read in between", "back into a frame", "columns in place"):
+        leaky = bench.program(LEAKY[name][0])
+        before, after = bench.run(leaky).names, bench.run(bench.fixed(leaky)).names
+        for variable in ("X", "X_train", "X_test", "y_train"):
+            assert type(after[variable]) is type(before[variable])
+            assert after[variable].shape == before[variable].shape
+        assert list(after["y_test"]) == list(before["y_test"])
+
+
+def test_statistics_share_one_list_of_training_rows(bench):
+    second = 'df["a"] = df["a"] / df["a"].max()\n'
+    fixed = bench.fixed(bench.program(FILL + second + GAPPY + HOLDOUT))
+    assert fixed.count("range(len(df))") == 1
+    # Also where an earlier run has left it.
+    again = bench.fixed(fixed.replace(GAPPY, second.replace("max", "std") + GAPPY))
+    assert again.count("range(len(df))") == 1
+    assert not bench.leaks(again)
