@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 RULES = Path(__file__).parent.parent / "rules"
 DRAWS = 40
@@ -117,7 +118,8 @@ def run(program, folder):
     printed, before = io.StringIO(), Path.cwd()
     os.chdir(folder)
     try:
-        with contextlib.redirect_stdout(printed), warnings.catch_warnings():
+        # Threads only slow down work this small.
+        with contextlib.redirect_stdout(printed), warnings.catch_warnings(), threadpool_limits(1):
             warnings.filterwarnings("ignore", "The groups parameter is ignored")  # SPL402's point.
             exec(program, {})
     finally:
