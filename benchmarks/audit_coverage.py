@@ -1,4 +1,4 @@
-"""Measures how many labelled evaluations `splitlint audit` shows with a known origin for their rows.
+"""Counts the labelled evaluations that `splitlint audit` shows with a known origin for their rows.
 
     python benchmarks/audit_coverage.py LABELS.csv SOURCES
 

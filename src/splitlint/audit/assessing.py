@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, rows_name
 from splitlint.audit.records import Point
+from splitlint.flow.facts import NO_FACTS
 from splitlint.flow.relations import relation
-from splitlint.flow.trace import Choice, Evaluation
+from splitlint.flow.rows import Rows
+from splitlint.flow.trace import Choice, Evaluation, in_order
 from splitlint.output.text import counted
-from splitlint.rules.study import Assessment, Study
+from splitlint.rules.study import Study
 
 CHOICES = {
     "best": "picks the best",
@@ -22,30 +26,49 @@ CHOICES = {
 }
 
 
-def _choices(study: Study) -> list[Choice]:
-    return study.trace.all(Choice)
+class _Ledger:
+    """A study's scores and choices, indexed so that many models do not cost their square."""
 
+    def __init__(self, study: Study) -> None:
+        self.choices: dict[Evaluation, dict[Choice, None]] = defaultdict(dict)
+        for choice in study.trace.all(Choice):
+            for score in choice.scores:
+                self.choices[score.evaluation][choice] = None
+        self.last_scores = {
+            each.rows: each.evaluation
+            for each in study.held_out
+            if each.is_scored and not each.only_tunes
+        }
+        self._holdouts: dict[Rows, list[Evaluation]] = defaultdict(list)
+        for each in study.evaluations:
+            known = study.of.get(each)
+            is_fold = known and known.split and known.split.is_fold
+            if each.scores and not is_fold and (known is None or known.is_held_out):
+                self._holdouts[each.rows].append(each)
+        self.usage = cache(self._usage)
 
-def _holdout_scores(study: Study) -> list[Evaluation]:
-    others = {
-        each.evaluation
-        for each in study.assessments
-        if not each.is_held_out or (each.split and each.split.is_fold)
-    }
-    return [each for each in study.evaluations if each.scores and each not in others]
-
-
-def _final_scores(study: Study) -> list[Assessment]:
-    return [each for each in study.held_out if each.is_scored and not each.only_tunes]
+    def _usage(self, rows: Rows) -> Point:
+        own_sites = {each.site for each in self._holdouts[rows]}
+        uses = []
+        for other, evaluations in self._holdouts.items():
+            between = relation(other, rows)
+            if between == "overlapping":
+                uses += evaluations
+            elif between == "unknown" and not set(other.sources).isdisjoint(rows.sources):
+                # At the same site it is just the next turn of a backtest.
+                uses += [each for each in evaluations if each.site not in own_sites]
+        sites = dict.fromkeys(each.site for each in uses)
+        in_loop = ", in a loop" if len(uses) > len(sites) else ""
+        text = f"The holdout is scored at {counted(len(sites), 'place')}{in_loop}"
+        if len({(each.model, each.trainings[-1:]) for each in uses}) == 1:
+            return Point("sound", f"{text}, for one fitted model.", at(*sites))
+        text += ", for several fitted models; picking among them spends it."
+        return Point("unknown", text, at(*sites))
 
 
 def deciding(case: Case) -> list[Choice]:
     """The choices that this score goes into."""
-    return [
-        choice
-        for choice in case.study.ask(_choices)
-        if any(score.evaluation is case.evaluation for score in choice.scores)
-    ]
+    return list(case.study.ask(_Ledger).choices[case.evaluation])
 
 
 def assessment_points(case: Case) -> Iterator[Point]:
@@ -65,25 +88,12 @@ def assessment_points(case: Case) -> Iterator[Point]:
     yield from faults
 
 
-def _may_reuse(other: Evaluation, case: Case) -> bool:
-    between = relation(other.rows, case.rows)
-    is_elsewhere = other.site != case.evaluation.site  # Not just the next turn of a backtest.
-    is_related = not set(other.rows.sources).isdisjoint(case.rows.sources)
-    return between == "overlapping" or (between == "unknown" and is_elsewhere and is_related)
-
-
 def _holdout_use(case: Case, is_at_fault: bool) -> Point:
-    uses = [each for each in case.study.ask(_holdout_scores) if _may_reuse(each, case)]
-    sites = list(dict.fromkeys(each.site for each in uses))
-    trainings = {(each.model, each.trainings[-1:]) for each in uses}
-    in_loop = ", in a loop" if len(uses) > len(sites) else ""
-    text = f"The holdout is scored at {counted(len(sites), 'place')}{in_loop}"
-    if len(trainings) <= 1:
-        return Point("sound", f"{text}, for one fitted model.", at(*sites))
-    text = f"{text}, for several fitted models; picking among them spends it."
-    if not is_at_fault and (later := _assessed_afterwards(case, case.evaluation.when)):
-        return Point("sound", f"{text} {later}", at(*sites))
-    return Point("unknown", text, at(*sites))
+    point = case.study.ask(_Ledger).usage(case.rows)
+    if point.verdict == "unknown" and not is_at_fault:
+        if later := _assessed_afterwards(case, case.evaluation.when):
+            return point._replace(verdict="sound", text=f"{point.text} {later}")
+    return point
 
 
 def _choice(case: Case, choice: Choice) -> Point:
@@ -94,9 +104,8 @@ def _choice(case: Case, choice: Choice) -> Point:
 
 
 def _assessed_afterwards(case: Case, when: int) -> str:
-    for other in case.study.ask(_final_scores):
-        is_other_turn = other.evaluation.site == case.evaluation.site
-        if other.evaluation.when > when and not is_other_turn:
+    for other in case.study.ask(_Ledger).last_scores.values():
+        if other.when > when and other.site != case.evaluation.site:
             if relation(other.rows, case.rows) == "apart":
                 return f"The result is then scored on {rows_name(other.rows)}."
     return ""
@@ -104,12 +113,11 @@ def _assessed_afterwards(case: Case, when: int) -> str:
 
 def _earlier_choices(case: Case) -> Iterator[Point]:
     """Choices whose outcome went into this model, and which may have used its rows."""
-    settings = case.training.settings if case.training else ()
+    settings = case.training.settings if case.training else NO_FACTS
     doubtful = [
         choice
-        for choice in case.study.ask(_choices)
-        if choice in settings
-        and any(relation(s.evaluation.rows, case.rows) != "apart" for s in choice.scores)
+        for choice in in_order(Choice, settings)
+        if any(relation(s.evaluation.rows, case.rows) != "apart" for s in choice.scores)
     ]
     if case.training is None:
         yield Point("unknown", "The model may have been chosen elsewhere by these rows.")

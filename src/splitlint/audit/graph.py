@@ -144,7 +144,10 @@ class _Path:
         rows = rows_name(training.rows)
         point = Point("sound", f"`{name}` is trained on {rows}.", at(training.site))
         faults = self._faults(Training)
-        key = (self.case.shape(training.rows), frozenset(each.verdict for each in faults))
+        if self.case.kind == "training-score":
+            text = f"`{name}` is scored on rows that it was trained on."
+            faults.append(Point("leaking", text, (self.case.use.location,)))
+        key = (self.case.shape(training.rows), worst(p.verdict for p in (point, *faults)))
         return self._blamed(self.drawing.box("model", key, name, f"on {rows}", point), faults)
 
     def _chains(self, rows: Rows) -> list[list[_Box]]:
@@ -210,7 +213,7 @@ class _Path:
             after = onward[passed[0]] if passed else model
             if after.kind == "score" or any(after in chain for chain in chains_of[rows]):
                 after = model
-            key = (frozenset(ends), after, point.verdict)
+            key = (frozenset(ends), None if after is model else after, point.verdict)
             box = self._blamed(self.drawing.box(kind, key, name, detail, point), [point])
             for chain in chains_of[rows]:
                 for edge in pairwise([*chain, box, after]):

@@ -63,7 +63,8 @@ def render(audit: Audit, originals: Originals) -> str:
     )
     files = sorted(audit.files, key=lambda file: (-VERDICTS.index(file.verdict), not file.designs))
     page = environment.get_template("page.html")
-    return page.render(audit=audit, files=files, version=__version__) + "\n"
+    text = page.render(audit=audit, files=files, version=__version__) + "\n"
+    return text.encode("ascii", "xmlcharrefreplace").decode()  # Whatever stdout's encoding is.
 
 
 def _breakable(name: str) -> list[str]:

@@ -36,7 +36,9 @@ def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
             yield step, fault(diagnosis)
             continue
         text = f"{step_name(step)} learns from {rows_name(step.rows)}"
-        if between == "apart":
+        if between == "apart" and _reads_a_summary(case, step):
+            point = Point("unknown", f"{text}, which may sum up rows that are scored.")
+        elif between == "apart":
             point = Point("sound", f"{text} only.")
         elif between == "unknown":
             point = Point("unknown", f"{text}, which may include scored rows.")
@@ -45,6 +47,14 @@ def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
         else:
             point = Point("unknown", f"{text}, including the rows that are scored.")
         yield step, point._replace(locations=at(step.site))
+
+
+def _reads_a_summary(case: Case, step: Learn) -> bool:
+    """A table of group means has rows of its own, and yet is made of the scored ones."""
+    own = case.training.rows.sources if case.training else []
+    return set(step.rows.sources).isdisjoint([*own, *case.rows.sources]) and any(
+        relation(earlier.rows, case.rows) != "apart" for earlier in in_order(Learn, step.data.facts)
+    )
 
 
 def _excuse(case: Case, step: Learn) -> str:
