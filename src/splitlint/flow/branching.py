@@ -39,7 +39,7 @@ def truth(value: Value) -> bool | None:
         return None if value.content.is_open else bool(value.content.values)
     if isinstance(value, Dict):
         return True if value.content and not value.is_open else None
-    return True if isinstance(value, Function | Class | Module) else None
+    return True if isinstance(value, (Function, Class, Module)) else None
 
 
 def question(condition: Value) -> tuple[Hashable, bool]:
@@ -67,10 +67,10 @@ def is_tracked(value: Value | None) -> bool:
     """Whether losing this value could lose a finding."""
     value = None if value is None else settled(value)
     if isinstance(value, Seq):
-        return any(not isinstance(item, Const | Text) for item in value.content.values)
+        return any(not isinstance(item, (Const, Text)) for item in value.content.values)
     if isinstance(value, Unknown):
         return bool(value.known)
-    return value is not None and not isinstance(value, Const | Text)
+    return value is not None and not isinstance(value, (Const, Text))
 
 
 def join(preferred: Value | None, other: Value | None) -> Value | None:
@@ -178,7 +178,7 @@ def _is_material(content: object) -> bool:
     if isinstance(content, Table):
         return not content.content.is_item
     if isinstance(content, Value):
-        return not isinstance(content, Const | Text | Unknown | Dict | Function | Instance)
+        return not isinstance(content, (Const, Text, Unknown, Dict, Function, Instance))
     return isinstance(content, tuple) and not isinstance(content, Items)
 
 

@@ -41,7 +41,7 @@ class Calls(Statements):
             return self.call_own_method(receiver, name, call)
         if isinstance(receiver, Super):
             return self.call_own_method(receiver.instance, name, call, after=receiver.after)
-        if isinstance(receiver, Module | Class) or (
+        if isinstance(receiver, (Module, Class)) or (
             isinstance(receiver, Unknown) and receiver.qualified and not receiver.became
         ):
             return self.call(self.attribute(receiver, name, call.site), call)
@@ -70,7 +70,7 @@ class Calls(Statements):
             owner = owner.instance
         if isinstance(owner, Instance) and (found := owner.scope.get(name) or owner.cls.find(name)):
             return self._bound(found, owner, name, site)
-        if isinstance(owner, Const | Text):  # Such as the parent of a path.
+        if isinstance(owner, (Const, Text)):  # Such as the parent of a path.
             return Unknown()
         return self.semantics.attribute(owner, name, site)
 

@@ -55,10 +55,10 @@ def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | 
         return _lookup(machine, owner, key, site)
     if not isinstance(owner, Seq) or owner.kind == "ranking":
         return None
-    if isinstance(settled(key), Table | Seq):
+    if isinstance(settled(key), (Table, Seq)):
         return None
     values, is_open = owner.content
-    if is_open and any(isinstance(settled(value), Table | Unknown) for value in values):
+    if is_open and any(isinstance(settled(value), (Table, Unknown)) for value in values):
         if isinstance(key, Slice):
             return None
     elif isinstance(key, Slice):
@@ -106,7 +106,7 @@ def call_method(machine: Machine, receiver: Value, name: str, call: Call) -> Val
         return _list_method(machine, receiver, name, call)
     if isinstance(receiver, Dict):
         return _dict_method(machine, receiver, name, call)
-    if isinstance(receiver, Const | Text):
+    if isinstance(receiver, (Const, Text)):
         return _string_method(receiver, name, call)
     return None
 
@@ -150,7 +150,7 @@ def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value 
         else:
             extend(machine, target, [kept])
     elif name in ("extend", "update"):
-        items = known_items(machine, argument) if isinstance(argument, Seq | Dict) else None
+        items = known_items(machine, argument) if isinstance(argument, (Seq, Dict)) else None
         extend(machine, target, items or list(items_of(argument)), is_open=items is None)
     elif name in ("remove", "discard"):
         left = tuple(value for value in values if key_of(value) != key_of(argument))

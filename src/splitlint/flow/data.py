@@ -31,6 +31,7 @@ class Order(NamedTuple):
     token: object = None  # Tells two shuffles at one site apart; equal where their seeds are.
 
 
+DATES = "date"  # Stands for the name of an index of dates that has none.
 AS_READ = Order("as-read")
 
 

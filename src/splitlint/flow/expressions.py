@@ -114,7 +114,7 @@ class Expressions(Machine):
             if type(each) is cst.Element:
                 values.append(value)
             else:
-                items = known_items(self, value) if isinstance(value, Seq | Dict) else None
+                items = known_items(self, value) if isinstance(value, (Seq, Dict)) else None
                 values.extend(items_of(value) if items is None else items)
                 is_open = is_open or items is None
         return values, is_open

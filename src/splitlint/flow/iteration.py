@@ -62,7 +62,7 @@ def element(machine: Machine, iterable: Value, loop: Loop) -> Value:
         return Unknown(amount=Amount.of(counter))
     if isinstance(iterable, Zipped):
         return Seq([element(machine, each, loop) for each in iterable.iterables], "tuple")
-    if isinstance(iterable, Seq | Dict):
+    if isinstance(iterable, (Seq, Dict)):
         values = iterable.keys() if isinstance(iterable, Dict) else iterable.content.values
         if values and not isinstance(sample := values[loop.turn % len(values)], Const):
             return sample
@@ -100,7 +100,7 @@ def run_loop(
 
 def _worth_unrolling(items: list[Value], repetition: int) -> bool:
     if len(items) > _MOST_NUMBERS_UNROLLED and all(
-        type(item) is Const and isinstance(item.value, int | float) for item in items
+        type(item) is Const and isinstance(item.value, (int, float)) for item in items
     ):
         return False
     if all(isinstance(item, Const) for item in items) and repetition == 1:
@@ -118,7 +118,7 @@ def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool
     if ended not in (None, Exit.CONTINUE):
         return False
     scored = any(
-        isinstance(e, Evaluation | Score | Training) for e in machine.trace.events[events:]
+        isinstance(e, (Evaluation, Score, Training)) for e in machine.trace.events[events:]
     )
     return scored or (widened and machine.decisions > decisions)
 

@@ -61,7 +61,7 @@ def plain_result(name: str, operands: list[Value]) -> Value | None:
         return text
     if isinstance(left, Const) and isinstance(right, Const):
         return _folded(name, [value.value for value in (left, right)][: len(operands)])
-    if name in ("In", "NotIn") and isinstance(left, Const) and isinstance(right, Seq | Dict):
+    if name in ("In", "NotIn") and isinstance(left, Const) and isinstance(right, (Seq, Dict)):
         return _membership(name, left, right)
     if isinstance(left, Seq) and isinstance(right, Seq):
         return _on_lists(name, left, right)
@@ -118,7 +118,7 @@ def _amount(name: str, amounts: list[Amount]) -> Amount | None:
 
 
 def _folded(name: str, constants: list[Any]) -> Value:
-    numeric = all(isinstance(each, int | float) for each in constants)
+    numeric = all(isinstance(each, (int, float)) for each in constants)
     if name in _ON_CONSTANTS and (numeric or name in COMPARISONS):
         try:
             result = _ON_CONSTANTS[name](*constants)

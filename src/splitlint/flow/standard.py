@@ -47,7 +47,7 @@ def _handles(names: str, least_arguments: int = 1) -> Callable[[Handler], Handle
 @_handles("len")
 def _length(machine: Machine, call: Call) -> Value | None:
     sized = call.args[0]
-    items = known_items(machine, sized) if isinstance(sized, Seq | Dict) else None
+    items = known_items(machine, sized) if isinstance(sized, (Seq, Dict)) else None
     return None if items is None else Length(len(items))
 
 
@@ -98,7 +98,7 @@ def _zip(machine: Machine, call: Call) -> Value:
 def _enumerate(machine: Machine, call: Call) -> Value:
     iterable = call.args[0]
     start = constant(call.args[1] if len(call.args) > 1 else call.kwargs.get("start", Const(0)))
-    items = known_items(machine, iterable) if isinstance(iterable, Seq | Dict) else None
+    items = known_items(machine, iterable) if isinstance(iterable, (Seq, Dict)) else None
     if items is None or not isinstance(start, int):
         return Zipped([Slice(Const(0), NONE, NONE, is_range=True), iterable])
     return Seq(Seq((Const(i), item), "tuple") for i, item in enumerate(items, start))
@@ -114,7 +114,7 @@ def _product(machine: Machine, call: Call) -> Value:
 @_handles("int float round abs math.floor math.ceil")
 def _number(machine: Machine, call: Call) -> Value | None:
     number = constant(call.args[0])
-    if isinstance(number, int | float) and abs(number) < 1e18:
+    if isinstance(number, (int, float)) and abs(number) < 1e18:
         return Const(int(number)) if number >= 1 and len(call.args) == 1 else Const(number)
     return call.args[0] if isinstance(call.args[0], Unknown) else None
 
@@ -146,7 +146,7 @@ def _is_instance(machine: Machine, call: Call) -> Value | None:
         return Const(True)
     names = {kind.qualified if isinstance(kind, Unknown) else None for kind in kinds}
     plain = {f"builtins.{name}" for name in ("str", "int", "float", "list", "tuple", "dict")}
-    if isinstance(value, Const | Seq | Dict | Table) and names <= plain:
+    if isinstance(value, (Const, Seq, Dict, Table)) and names <= plain:
         if isinstance(value, Table):
             return None if value.content.is_item else Const(False)
         own = type(value.value).__name__ if isinstance(value, Const) else "dict"
@@ -205,9 +205,9 @@ def _field(machine: Machine, call: Call) -> Value:
 @_handles("copy.copy copy.deepcopy")
 def _copy(machine: Machine, call: Call) -> Value | None:
     original = call.args[0]
-    if isinstance(original, Seq | Dict):
+    if isinstance(original, (Seq, Dict)):
         return machine.call_method(original, "copy", call.passing())
-    return original if isinstance(original, Const | Text | Function) else None
+    return original if isinstance(original, (Const, Text, Function)) else None
 
 
 @_handles("iter")

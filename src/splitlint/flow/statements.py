@@ -76,13 +76,13 @@ class Statements(Expressions):
     def assign(self, target: cst.BaseExpression, value: Value) -> None:
         if isinstance(target, cst.Name):
             self.bind(target.value, value)
-        elif isinstance(target, cst.Tuple | cst.List):
+        elif isinstance(target, (cst.Tuple, cst.List)):
             self._unpack(target, value)
         elif isinstance(target, cst.Subscript):
             self._store_item(target, value)
         elif isinstance(target, cst.Attribute):
             owner, name = self.evaluate(target.value), target.attr.value
-            if isinstance(owner, Instance | Class | Module) and owner.scope is not None:
+            if isinstance(owner, (Instance, Class, Module)) and owner.scope is not None:
                 self.semantics.name(value, name)
                 self.journal.write(owner.scope.cell(name), value)
             else:
@@ -118,7 +118,7 @@ class Statements(Expressions):
 
     def run_Del(self, node: cst.Del) -> None:
         target = node.target
-        many = isinstance(target, cst.Tuple | cst.List)
+        many = isinstance(target, (cst.Tuple, cst.List))
         for each in [e.value for e in getattr(target, "elements", ())] if many else [target]:
             if isinstance(each, cst.Subscript):
                 self._store_item(each, None)
@@ -178,7 +178,7 @@ class Statements(Expressions):
 
         def matches(case: cst.MatchCase) -> Value:
             pattern = case.pattern
-            if isinstance(pattern, cst.MatchValue | cst.MatchSingleton) and not case.guard:
+            if isinstance(pattern, (cst.MatchValue, cst.MatchSingleton)) and not case.guard:
                 return self.operate("Equal", [subject, self.evaluate(pattern.value)], pattern)
             catches_all = isinstance(pattern, cst.MatchAs) and not (pattern.pattern or case.guard)
             return Const(True) if catches_all else Unknown()

@@ -233,7 +233,7 @@ def key_of(value: Value) -> Hashable:
 
 
 def amount_of(value: Value) -> Amount:
-    if isinstance(value, Const) and isinstance(value.value, int | float):
+    if isinstance(value, Const) and isinstance(value.value, (int, float)):
         return Amount(value.value)
     if isinstance(value, Unknown) and value.amount is not None:
         return value.amount

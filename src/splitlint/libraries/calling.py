@@ -7,7 +7,7 @@ import re
 from splitlint.flow import words
 from splitlint.flow.facts import NO_FACTS, Facts, of_type, only
 from splitlint.flow.objects import Call, Function, Instance
-from splitlint.flow.trace import Evaluation, Training
+from splitlint.flow.trace import Evaluation, Lost, Training
 from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, settled
 from splitlint.libraries import column_names, results
 from splitlint.libraries.arithmetic import combine
@@ -48,7 +48,9 @@ class Calling:
     ) -> Value | None:
         invocation = Invocation(self.context, model, name.rpartition(".")[2], call, receiver)
         subject = invocation.subject
-        if any(isinstance(each, Deferred) for each in _flattened(call.values)):
+        if self.context.has_expressions and any(
+            isinstance(v, Deferred) for v in _flattened(call.values)
+        ):
             if not isinstance(subject, Table):
                 return Deferred(
                     lambda t: self.invoke(model, name, self._on(call, t), receiver) or t
@@ -57,14 +59,22 @@ class Calling:
         if isinstance(subject, Labelled) and model.role in _ON_ROWS:
             return self._on_features(invocation, subject)
         result = HANDLERS[model.role](invocation)
+        if isinstance(result, Deferred):
+            self.context.has_expressions = True
         if receiver is not None and isinstance(result, Table) and _is_in_place(call):
             if isinstance(table := settled(receiver), Table):
                 update(self.context, table, result.content)
         return with_interface(result, model.interface) if result and model.interface else result
 
     def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:
-        invocation.receiver = Table(subject.features)
-        result = HANDLERS[invocation.model.role](invocation)
+        model, call = invocation.model, invocation.call
+        args = [Table(subject.features) if each is subject else each for each in call.args]
+        kwargs = {k: Table(subject.features) if v is subject else v for k, v in call.kwargs.items()}
+        receiver = invocation.receiver and Table(subject.features)
+        on_features = Invocation(
+            self.context, model, invocation.name, call._replace(args=args, kwargs=kwargs), receiver
+        )
+        result = HANDLERS[model.role](on_features)
         if not isinstance(result, Table):
             return result
         labels = subject.labels and subject.labels._replace(rows=result.content.rows)
@@ -130,11 +140,11 @@ class Calling:
         if isinstance(receiver, Accessor):
             return Table(combine(receiver.data, [each for each in call.values if each.facts()]))
         if isinstance(receiver, Unknown) and receiver.children:
-            if isinstance(stored := receiver.children.get(name), Function | Thing | Instance):
+            if isinstance(stored := receiver.children.get(name), (Function, Thing, Instance)):
                 return self.context.machine.call(stored, call)
         if thing := thing_of(receiver):
             model = catalogue.method(name, thing.made.model.interface, thing.role, "estimator")
-        elif isinstance(receiver, Unknown | Instance):
+        elif isinstance(receiver, (Unknown, Instance)):
             model = catalogue.method(name, "unknown", "estimator", "table")
             if model and model.role == "transform" and _is_tabular(receiver, call):
                 model = catalogue.method(name, "table")
@@ -169,6 +179,8 @@ class Calling:
                 return scored(self.context, call)
         if "stop" in short and has_scores(Seq(call.args[:1])):
             return steered(self.context, call)
+        if name and tables_in(inputs):
+            facts |= {self.context.record(Lost(name), call.site)}
         return Unknown(facts, site=call.site, inputs=tuple(inputs), made_by=name)
 
     def adopt(self, instance: Instance) -> bool:
@@ -245,4 +257,4 @@ def _is_in_place(call: Call) -> bool:
 
 def _is_tabular(receiver: Value, call: Call) -> bool:
     """`transform` is a table's method too, and is then given a function or its name."""
-    return bool(call.args) and not isinstance(settled(call.args[0]), Table | Unknown | Seq | Dict)
+    return bool(call.args) and not isinstance(settled(call.args[0]), (Table, Unknown, Seq, Dict))

@@ -37,7 +37,7 @@ _DEEPEST = 12
 
 def influences(facts: Facts) -> Facts:
     """The facts that outlive a summary across rows."""
-    return only(facts, Learn, Choice, Score)
+    return only(facts, Learn, Choice, Score, Lost)
 
 
 def has_scores(value: Value) -> bool:
@@ -76,7 +76,7 @@ def as_data(context: Context, value: Value | None, site: Site, depth: int = 0) -
         return value.data
     if isinstance(value, Seq):
         return _gather(context, value, site, depth)
-    if isinstance(value, Zipped | Dict):
+    if isinstance(value, (Zipped, Dict)):
         return _columns(context, value, site, depth)
     if isinstance(value, Slice) and value.is_range:
         return take_slice(positions(site), value, site)
@@ -147,12 +147,9 @@ def _inherited(context: Context, value: Unknown, site: Site, depth: int) -> Data
 def _lost(context: Context, value: Unknown, result: Unknown, site: Site) -> Data | None:
     """What an unknown call returns is taken to hold some of the rows that it was given."""
     given = [beyond_loops(d) if not d.is_item else d for d in tables_in(result.inputs)]
-    lost: Facts = NO_FACTS
-    if given and result.made_by:
-        lost = frozenset({context.record(Lost(result.made_by), result.site or site)})
     if not given or any(data.rows != given[0].rows for data in given):
         return None
-    facts = without(result.known, Origin, Source) | {UNNAMED} | lost
+    facts = without(result.known, Origin, Source) | {UNNAMED}
     data = given[0]._replace(columns={}, rest=facts, exact=False, mask=(), by=None, window=None)
     if data.form != "frame":
         data = data._replace(form="array")
@@ -178,7 +175,7 @@ def _holding_rows(
     candidates = [
         value
         for value in map(settled, values)
-        if not isinstance(value, Unknown | Instance | Slice) or _derives_from_data(value)
+        if not isinstance(value, (Unknown, Instance, Slice)) or _derives_from_data(value)
     ]
     return [data for each in candidates if (data := as_data(context, each, site, depth + 1))]
 

@@ -135,7 +135,7 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
         if isinstance(right, NameTest) and not left.keeps and not right.keeps:
             return NameTest(left.names + right.names, False)
         return Unknown()
-    if isinstance(left, AnyColumn | ColumnNames) and operator in (
+    if isinstance(left, (AnyColumn, ColumnNames)) and operator in (
         "Equal",
         "NotEqual",
         "In",
@@ -152,7 +152,7 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
         left, right = right, left
     if isinstance(left, ColumnNames) and operator in ("Add", "BitOr"):
         return ColumnNames(_with(left.content, right), left.chosen_by | chosen_by(right))
-    if isinstance(left, AnyColumn | ColumnNames) or isinstance(right, AnyColumn | ColumnNames):
+    if isinstance(left, (AnyColumn, ColumnNames)) or isinstance(right, (AnyColumn, ColumnNames)):
         return Unknown(facts_of(operands))
     return None
 

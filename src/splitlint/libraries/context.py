@@ -14,7 +14,7 @@ from splitlint.flow.objects import Call
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Event, Score
-from splitlint.flow.values import Const, Value, constant, is_none, settled
+from splitlint.flow.values import NONE, Const, Value, constant, is_none, settled
 from splitlint.libraries.catalogue import Catalogue
 from splitlint.libraries.schema import CallModel
 
@@ -37,6 +37,7 @@ class Context:
         self.scripts_run: set[Path] = set()
         self.rankings: dict[Value, Ranking] = {}
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
+        self.has_expressions = False  # Whether any call may be given a column expression.
         self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site) -> _Event:
@@ -49,7 +50,7 @@ class Context:
 class Invocation:
     """A call that a model describes."""
 
-    __slots__ = ("call", "context", "model", "name", "receiver", "site")
+    __slots__ = ("_subject", "call", "context", "model", "name", "receiver", "site")
 
     def __init__(
         self,
@@ -61,6 +62,7 @@ class Invocation:
     ) -> None:
         self.context, self.model, self.name = context, model, name
         self.call, self.receiver, self.site = call, receiver, call.site
+        self._subject: Value | None = None
 
     def has(self, trait: str) -> bool:
         return trait in self.model.traits
@@ -78,11 +80,12 @@ class Invocation:
                 found.append(call.kwargs[parameter])
             elif parameter in positional and positional.index(parameter) < len(call.args):
                 found.append(call.args[positional.index(parameter)])
-        return [settled(value) for value in found if not is_none(value)]
+        return found and [settled(value) for value in found if not is_none(value)]
 
     def given(self, slot: str) -> Value | None:
         """The argument that the program passed, unless that is None."""
-        return next(iter(self.all_given(slot)), None)
+        found = self.all_given(slot)
+        return found[0] if found else None
 
     def get(self, slot: str) -> Value | None:
         """The argument or its default. None also where unknown `**kwargs` could hold it."""
@@ -97,9 +100,11 @@ class Invocation:
     @property
     def subject(self) -> Value:
         """What it acts on: a method's receiver, or a function's first argument."""
-        if self.receiver is not None and self.parameters_of("subject") == ("subject",):
-            return settled(self.receiver)
-        return self.given("subject") or settled(next(iter(self.call.values), Const(None)))
+        if self._subject is None:
+            is_argument = self.receiver is None or self.parameters_of("subject") != ("subject",)
+            first = self.given("subject") if is_argument else self.receiver
+            self._subject = first or next(iter(self.call.values), NONE)
+        return settled(self._subject)
 
     @property
     def others(self) -> list[Value]:

@@ -47,7 +47,7 @@ def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
 
 
 def _picks_columns(data: Data, key: Value) -> bool:
-    if isinstance(key, ColumnNames | AnyColumn | NameTest) or text_of(key) is not None:
+    if isinstance(key, (ColumnNames, AnyColumn, NameTest)) or text_of(key) is not None:
         return True
     if data.is_item:
         return True
@@ -76,7 +76,7 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
         data = data._replace(exact=False)  # A column's number, or an item of a tuple.
         return Table(data if data.rows.pieces[0].source.guessed else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
-    is_view = rows is WHOLE and not isinstance(columns, Seq | ColumnNames | NameTest)
+    is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
 
 
@@ -109,7 +109,7 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
         return take_unknown(data, site, axis)
     if isinstance(constant(key), int) or (isinstance(key, Unknown) and key.amount and loop_of(key)):
         return take_row(data, key, site)
-    if isinstance(key, Const | Text):
+    if isinstance(key, (Const, Text)):
         if rows := meant_as(data.rows, text_of(key) or ""):
             return data._replace(rows=rows)
         return take_unknown(data, site, key_of(key))

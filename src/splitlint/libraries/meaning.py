@@ -73,7 +73,7 @@ class Meaning(Calling):
         if isinstance(owner, Deferred):
             inner = owner
             return Deferred(lambda table: self.attribute(inner.compute(table), name, site))
-        if isinstance(owner, Results | ColumnNames | Accessor):
+        if isinstance(owner, (Results, ColumnNames, Accessor)):
             return Table(owner.data) if isinstance(owner, Accessor) else owner
         thing = thing_of(owner)
         model = self.context.catalogue.method(
@@ -141,11 +141,11 @@ class Meaning(Calling):
             return Table(owner.data)
         if isinstance(owner, Deferred):
             return owner
-        if not isinstance(owner, Table | Indexer | Thing | Text | Const):
+        if not isinstance(owner, (Table, Indexer, Thing, Text, Const)):
             owner = Table(rows) if (rows := as_data(context, owner, site)) else owner
-        if isinstance(owner, Table | Indexer):
+        if isinstance(owner, (Table, Indexer)):
             return indexing.get_item(context, owner, key, site)
-        if isinstance(key, Table) and isinstance(owner, Unknown | Seq) and not key.content.mask:
+        if isinstance(key, Table) and isinstance(owner, (Unknown, Seq)) and not key.content.mask:
             return Table(key.content.influenced(influences(owner.facts())))
         return Unknown(facts_of([owner, key]))
 
@@ -153,7 +153,7 @@ class Meaning(Calling):
         """None where the key shows that the owner is a table."""
         if owner.qualified and (model := self.context.catalogue.call(owner.qualified)):
             return self.invoke(model, owner.qualified, Call(site, [key], {}))
-        if isinstance(key, Slice | Seq | Table | ColumnNames | AnyColumn | Deferred):
+        if isinstance(key, (Slice, Seq, Table, ColumnNames, AnyColumn, Deferred)):
             return None
         if isinstance(key, Unknown) and key.known:
             return None if not owner.known else Unknown(owner.known | key.known)
@@ -184,7 +184,7 @@ class Meaning(Calling):
         owner = settled(owner)
         if isinstance(owner, Results) and value is not None:
             results.store(context, owner, key, value)
-        elif isinstance(owner, Table | Indexer):
+        elif isinstance(owner, (Table, Indexer)):
             storing.set_item(context, owner, key, value, site)
 
     def operate(self, operator: str, operands: list[Value], site: Site) -> Value:
@@ -254,7 +254,7 @@ class Meaning(Calling):
             if all(isinstance(v, Table) and v.content.is_item for v in values) and values:
                 return Table(as_data(self.context, items, site) or iterable.content)
             are_lengths = all(isinstance(v, Unknown) and v.amount and not v.known for v in values)
-            if not are_lengths and all(isinstance(v, Const | Text | Unknown) for v in values):
+            if not are_lengths and all(isinstance(v, (Const, Text, Unknown)) for v in values):
                 data = iterable.content
                 return Table(data.series(data.blurred_facts() | influences(items.facts())))
         return items
@@ -301,7 +301,7 @@ class Meaning(Calling):
         elif isinstance(value, Instance):
             if value.scope.get("<name>") is None and words.purpose(name):
                 value.scope.cell("<name>").content = Const(name)
-        elif isinstance(value, Table | Labelled):
+        elif isinstance(value, (Table, Labelled)):
             data = value.content if isinstance(value, Table) else value.features
             source, parts = data.rows.pieces[0]
             is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
-from splitlint.flow.rows import TRAIN
+from splitlint.flow.rows import TRAIN, Rows, Source
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
-from splitlint.rules.study import Study
+from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import called
 
 
@@ -49,85 +50,108 @@ class Spent(NamedTuple):
         )
 
 
+class _Set:
+    """The evaluations of one set of rows, and the choices that they decide."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.meant_for = rows, purpose_of(rows)
+        self.scored: list[Evaluation] = []
+        self.assessing: list[Evaluation] = []  # Scored, and held out from their model.
+        self.tables: set[Source] = set()  # What those models were trained on.
+        self.decides = False
+        self.neighbours: list[_Set] = []  # The sets that share rows with it, itself included.
+
+
+def _sets(study: Study) -> dict[Rows, _Set]:
+    sets = {rows: _Set(rows) for rows in dict.fromkeys(each.rows for each in study.evaluations)}
+    for each in filter(lambda evaluation: evaluation.scores, study.evaluations):
+        own, assessment = sets[each.rows], study.of.get(each)
+        own.scored.append(each)
+        if assessment is None:  # An unknown model counts only on rows that are named for it.
+            own.assessing += [each] if own.meant_for else []
+        elif assessment.is_held_out and not _is_cross_validation(assessment):
+            own.assessing.append(each)
+            own.tables.update(assessment.training.rows.sources)
+    for choice in study.trace.all(Choice):
+        for rows in {score.evaluation.rows for score in choice.scores} & sets.keys():
+            sets[rows].decides = True
+    by_source: dict[Source, list[_Set]] = {}
+    for own in filter(lambda each: each.assessing or each.decides, sets.values()):
+        for source in own.rows.sources:
+            by_source.setdefault(source, []).append(own)
+    for own, other in (pair for group in by_source.values() for pair in product(group, group)):
+        own.neighbours += [other] if overlap(own.rows, other.rows) else []
+    return sets
+
+
+def _is_cross_validation(assessment: Assessment) -> bool:
+    split = assessment.split
+    return split is not None and split.site.node is assessment.evaluation.site.node
+
+
 def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
     choices = study.trace.all(Choice)
     ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
     for choice in choices:
-        if (
-            choice.keeps_figure_only
-            and {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
-        ):
-            continue  # The lowest and the highest together only describe a range.
+        is_range = {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
-        if is_of_curve and choice.keeps_figure_only and not choice.is_applied:
-            continue  # The peak of a curve is a metric in its own right.
-        for evaluation in dict.fromkeys(score.evaluation for score in choice.scores):
-            if confidence := _is_final(study, choice, evaluation):
-                confidence = "low" if is_of_curve and not choice.is_applied else confidence
-                earlier = found.get(choice.site.node)
-                if earlier is None or earlier.confidence == "low":
-                    found[choice.site.node] = Spent(choice, evaluation, confidence)
+        is_idle = is_of_curve and not choice.is_applied
+        # The lowest and highest together describe a spread, and a curve's peak is a metric.
+        if choice.keeps_figure_only and (is_range or is_idle):
+            continue
+        for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
+            earlier = found.get(choice.site.node)
+            if earlier is None or earlier.confidence == "low":
+                if confidence := _is_final(study, choice, evaluation):
+                    spent = Spent(choice, evaluation, "low" if is_idle else confidence)
+                    found[choice.site.node] = spent
     return list(found.values())
 
 
 def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidence | None:
     """How sure we are that these rows, which decided a choice, also give the final score."""
-    assessment, rows = study.of.get(evaluation), evaluation.rows
-    meant_for = purpose_of(rows)
-    if meant_for == "train" and not (assessment and assessment.split and assessment.is_held_out):
-        return None
-    if assessment is None and meant_for != "test":
-        return None
-    if assessment and not assessment.is_held_out:
-        return None
+    assessment, meant_for = study.of.get(evaluation), purpose_of(evaluation.rows)
     split = assessment.split if assessment else None
+    if not assessment.is_held_out if assessment else meant_for != "test":
+        return None
+    if meant_for == "train" and split is None:
+        return None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
-    others = _other_sets(study, evaluation)
+    sets = study.ask(_sets)
+    used = sets.get(evaluation.rows) or _Set(evaluation.rows)
+    others = [
+        other
+        for other in sets.values()
+        if other.assessing
+        and other.meant_for != "train"
+        and other not in used.neighbours
+        and not (used.tables and other.tables and used.tables.isdisjoint(other.tables))
+    ]
     if meant_for in ("validation", "train"):
         return None if others else "low"
-    if any(_assesses_choice(study, other, choice, evaluation) for other in others):
+    if any(_assesses_choice(other, choice, used) for other in others):
         return None
     if meant_for is None and (split is None or not split.by_chance):
         return "low" if split is None or split.kind == "unknown" else "medium"
     return "high" if meant_for == "test" and split else "medium"
 
 
-def _other_sets(study: Study, used: Evaluation) -> list[Evaluation]:
-    """Scores on held-out rows other than these. Cross-validation calls do not assess a choice."""
-    found, rows = [], used.rows
-    tables = {source for each in used.trainings for source in each.rows.sources}
-    for other in study.evaluations:
-        assessment = study.of.get(other)
-        split = assessment.split if assessment else None
-        if assessment and not assessment.is_held_out:
-            continue
-        if assessment and tables and tables.isdisjoint(assessment.training.rows.sources):
-            continue  # Another study, of other data.
-        if assessment is None and purpose_of(other.rows) is None:
-            continue  # An unknown model on unknown rows, as in a function that nobody calls.
-        is_cross_validation = split is not None and split.site.node is other.site.node
-        if other.scores and not is_cross_validation and purpose_of(other.rows) != "train":
-            found += [] if overlap(other.rows, rows) else [other]
-    return found
-
-
-def _assesses_choice(study: Study, other: Evaluation, choice: Choice, used: Evaluation) -> bool:
+def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
     """Whether `other` gives the final score, after the choice that `used` decided."""
-    mine, theirs = purpose_of(used.rows), purpose_of(other.rows)
-    deciding = [score.evaluation for each in study.trace.all(Choice) for score in each.scores]
-    decides_too = any(overlap(each.rows, other.rows) for each in deciding)
-    if mine is None and (theirs == "test" or (theirs is None and not decides_too)):
+    last = other.assessing[-1]
+    decides_too = any(each.decides for each in other.neighbours)
+    if used.meant_for is None and other.meant_for == "test":
         return True
-    outer = [part.complement() for part in used.rows.parts[:-1] if part.side == TRAIN]
-    if other.when > choice.when and not decides_too and set(outer) & set(other.rows.parts):
-        return True  # The choice was made within the training side of `other`'s split.
-    uses = [each for each in study.evaluations if overlap(each.rows, other.rows)]
-    uses = [each for each in uses if each.scores and each.site.node is not choice.site.node]
+    if decides_too:
+        return False
+    outer = {part.complement() for part in used.rows.parts[:-1] if part.side == TRAIN}
+    is_inner_choice = last.when > choice.when and not outer.isdisjoint(other.rows.parts)
+    if is_inner_choice or (used.meant_for is None and other.meant_for is None):
+        return True
+    uses = [each for near in other.neighbours for each in near.scored]
     if any(each.when < choice.when or set(each.loops) & set(choice.loops) for each in uses):
         return False
-    if other.is_monitoring or decides_too:
-        return False
-    later = (each for each in study.evaluations if each.when > other.when and each.scores)
-    return theirs != "validation" or not any(overlap(each.rows, used.rows) for each in later)
+    is_scored_again = any(each.when > last.when for each in used.scored)
+    return not last.is_monitoring and not (other.meant_for == "validation" and is_scored_again)

@@ -34,7 +34,8 @@ class Leak(NamedTuple):
     @property
     def _of_one_kind(self) -> list[Assessment]:
         """The holdouts, or the folds if there are none."""
-        return [each for each in self.spoiled if each.is_fold == self.first.is_fold]
+        in_folds = self.first.is_fold
+        return [each for each in self.spoiled if each.is_fold == in_folds]
 
     @property
     def what(self) -> str:

@@ -42,14 +42,14 @@ def pick_best(invocation: Invocation) -> Value:
         made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
     if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
-        if not isinstance(tracked[-1], Results | Dict) or isinstance(subject, Seq):
+        if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
             return tracked[-1]
     return Unknown(facts | chosen)
 
 
 def rank(invocation: Invocation) -> Value:
     subject, context = invocation.subject, invocation.context
-    if isinstance(subject, Seq | Dict) and not invocation.has("position"):
+    if isinstance(subject, (Seq, Dict)) and not invocation.has("position"):
         ranked_by = ranking(compared(invocation), invocation.site)
         if isinstance(subject, Dict):
             subject = Seq(subject.keys(), is_open=subject.is_open)

@@ -80,7 +80,7 @@ def select(invocation: Invocation) -> Value | None:
     key = _listed(invocation)
     computed = [each.content for each in items_of(key) if isinstance(each, Table)]
     if not computed:
-        listed = key if isinstance(key, ColumnNames | Seq) else Seq([key])
+        listed = key if isinstance(key, (ColumnNames, Seq)) else Seq([key])
         return Table(column_names.select(data, listed, invocation.site))
     result = data.selecting(column_names.names_in(key)[0])
     for column in computed:

@@ -39,7 +39,7 @@ def report(invocation: Invocation) -> Value:
     """Printing passes nothing on, but its captions say what a score is taken for."""
     values = invocation.call.values
     for value in values:
-        if isinstance(value, Unknown | Text):
+        if isinstance(value, (Unknown, Text)):
             shown = facts_of(value.inputs) if isinstance(value, Text) else value.known
             for score in of_type(Score, shown):
                 score.presented_as.extend(filter(None, map(text_of, values)))
@@ -66,7 +66,7 @@ def copy(invocation: Invocation) -> Value | None:
         return ColumnNames(subject.content, subject.chosen_by)
     if isinstance(subject, Unknown) and invocation.receiver is None:
         return subject
-    if isinstance(subject, Table | Unknown) and (data := subject_data(invocation)):
+    if isinstance(subject, (Table, Unknown)) and (data := subject_data(invocation)):
         return Table(data)
     return subject
 
@@ -74,9 +74,9 @@ def copy(invocation: Invocation) -> Value | None:
 @handles("elementwise")
 def elementwise(invocation: Invocation) -> Value | None:
     subject, others = invocation.subject, invocation.others
-    if isinstance(subject, Results | Folds | Labelled | ColumnNames):
+    if isinstance(subject, (Results, Folds, Labelled, ColumnNames)):
         return subject
-    if isinstance(subject, Seq | Dict) and not tables_in([subject]):
+    if isinstance(subject, (Seq, Dict)) and not tables_in([subject]):
         if invocation.has("converts") and not isinstance(subject, Dict):
             return subject
     others = [each for each in others if not isinstance(each, Const)]
@@ -110,7 +110,7 @@ def accessor(invocation: Invocation) -> Value | None:
 @handles("frame")
 def frame(invocation: Invocation) -> Value | None:
     given, names = invocation.given("subject"), invocation.given("columns")
-    if given is None or (isinstance(given, Seq | Dict) and not given.facts()):
+    if given is None or (isinstance(given, (Seq, Dict)) and not given.facts()):
         return Unknown(site=invocation.site, made_by=None if given else EMPTY)
     if has_scores(given) and not tables_in([given]):
         return results_from(given, names)
@@ -131,7 +131,7 @@ def frame(invocation: Invocation) -> Value | None:
 def empty(invocation: Invocation) -> Value:
     """An array to be filled in holds what is stored in it."""
     filler = invocation.given("value")
-    return filler if isinstance(filler, Table | Unknown) else Seq((), is_open=True)
+    return filler if isinstance(filler, (Table, Unknown)) else Seq((), is_open=True)
 
 
 @handles("operator")
@@ -197,7 +197,7 @@ def size(invocation: Invocation) -> Value:
         if subject.parent is None and not tables_in(subject.inputs):
             subject_data(invocation)
             subject = settled(subject)
-    data = subject_data(invocation) if isinstance(subject, Table | Seq | Labelled) else None
+    data = subject_data(invocation) if isinstance(subject, (Table, Seq, Labelled)) else None
     rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
     rows.known = frozenset()
     return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has("shape") else rows
@@ -229,7 +229,7 @@ def apply(invocation: Invocation) -> Value | None:
         return elementwise(invocation)
     if data.by is not None or data.window:
         return context.machine.call_method(subject, "transform", invocation.call.passing(function))
-    is_callable = isinstance(function, Function | Bound) or (
+    is_callable = isinstance(function, (Function, Bound)) or (
         isinstance(function, Unknown) and function.qualified is not None
     )
     if not is_callable:

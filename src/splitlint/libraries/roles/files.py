@@ -29,6 +29,7 @@ from splitlint.libraries.kinds import Labelled
 from splitlint.libraries.roles.timeseries import indexed_by
 
 _MOST_WRITERS = 4
+_WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
 @handles("write")
@@ -59,15 +60,14 @@ def _handed_over(context: Context, path: str) -> Value | None:
     if GAP in name and not name.replace(GAP, "").partition(".")[0]:
         return None
     own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
-    if own or GAP in name:
+    if own or GAP in name or name.endswith(_WEIGHTS):
         return own[-1] if own else None
     reader = machine.frame.file.path
     context.scripts_run.add(reader)
     candidates = machine.workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
-    # A writer may build the name, as in f"{part}.csv".
-    built = "}." + path.rpartition(".")[2]
-    if not candidates and words.purpose(name):
-        candidates = machine.workspace.writers_of(built, reader)
+    if not candidates and words.purpose(name):  # A writer may build it, as in f"{part}.csv".
+        candidates = machine.workspace.writers_of("}." + path.rpartition(".")[2], reader)
+        candidates = candidates if len(candidates) == 1 else []
     for candidate in candidates if len(candidates) <= _MOST_WRITERS else ():
         if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)
@@ -97,7 +97,7 @@ def read(invocation: Invocation) -> Value | None:
         return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
     path = text_of(given)
     stored = _handed_over(context, path) if path else None
-    if stored is not None and not isinstance(stored, Unknown | Const):
+    if stored is not None and not isinstance(stored, (Unknown, Const)):
         data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
         if not isinstance(stored, Table) or data is None:
             return stored
@@ -110,7 +110,7 @@ def read(invocation: Invocation) -> Value | None:
 
 
 def _path_items(path: Value | None) -> list[Data]:
-    if isinstance(path, Text | Unknown):
+    if isinstance(path, (Text, Unknown)):
         return [data for each in path.inputs for data in _path_items(settled(each))]
     return tables_in([path]) if path else []
 

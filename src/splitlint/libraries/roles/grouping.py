@@ -117,7 +117,7 @@ def transform_groups(invocation: Invocation) -> Value | None:
         if order != data.order:  # Sorted within each group, one group after another.
             order = Order("other-key", invocation.site, next(iter(data.by or ()), ""))
         return Table(result.content.influenced(by_facts)._replace(rows=data.rows, order=order))
-    is_followed = isinstance(function, Const | Function | Bound) or result.facts()
+    is_followed = isinstance(function, (Const, Function, Bound)) or result.facts()
     shared = rows.content.influenced(influences(result.facts()) | by_facts)
     return Table(shared if is_followed else shared._replace(exact=False))
 

@@ -33,7 +33,7 @@ from splitlint.libraries.roles.timeseries import indexed_by
 @handles("sort")
 def sort(invocation: Invocation) -> Value | None:
     subject = invocation.subject
-    is_list = isinstance(subject, Seq | Dict) and not tables_in([subject])
+    is_list = isinstance(subject, (Seq, Dict)) and not tables_in([subject])
     if isinstance(subject, Results) or has_scores(subject) or is_list:
         return rank(invocation)
     if (data := subject_data(invocation)) is None:

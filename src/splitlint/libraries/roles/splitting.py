@@ -20,6 +20,7 @@ from splitlint.flow.values import (
     constant,
     items_of,
     key_of,
+    text_of,
 )
 from splitlint.libraries.coercion import as_data, require_data, subject_data
 from splitlint.libraries.context import Invocation, handles
@@ -77,7 +78,7 @@ def cut(invocation: Invocation) -> Value | None:
     if not isinstance(subject, Table) or invocation.constant("axis", 0) != 0:
         return None
     data = subject.content
-    if data.is_item and not isinstance(at, Seq):
+    if data.is_item and isinstance(at, (Const, Unknown)) and text_of(at) is None:
         piece = multiplied(data, invocation.site, "each row is cut into several pieces")
         return Seq([Table(piece)], is_open=True)
     if not isinstance(at, Seq) or at.content.is_open:

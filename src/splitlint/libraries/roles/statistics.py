@@ -49,7 +49,11 @@ def summary(invocation: Invocation) -> Value | None:
         if not tables_in([subject]) or not invocation.has("best"):
             return _of_scores(invocation)
     is_plain = invocation.receiver is None and not invocation.has("tabular")
-    if not isinstance(subject, Table | Seq) and is_plain and not tables_in(subject_inputs(subject)):
+    if (
+        not isinstance(subject, (Table, Seq))
+        and is_plain
+        and not tables_in(subject_inputs(subject))
+    ):
         return unknown_result(invocation.name, invocation.call.values or [subject])
     data = subject_data(invocation)
     if data is None:

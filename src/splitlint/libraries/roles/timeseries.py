@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from splitlint.flow.data import Data, Order
+from splitlint.flow.data import DATES, Data, Order
 from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Origin, of_type
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
@@ -171,6 +171,6 @@ def resample_time(invocation: Invocation) -> Value | None:
 def indexed_by(context: Context, data: Data, column: Data, site: Site) -> Data:
     if not holds_time(context, column):
         return data._replace(date_index=None, renumbered=None)
-    name = column.name or "index"
-    evidence = Evidence("time", "medium", site, f"rows are indexed by `{name}`", name)
+    name, shown = (column.name, f"`{column.name}`") if column.name else (DATES, "date")
+    evidence = Evidence("time", "medium", site, f"rows are indexed by {shown}", column.name)
     return data.with_evidence(evidence)._replace(date_index=name, renumbered=None)
