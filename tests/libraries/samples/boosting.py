@@ -87,3 +87,9 @@ train, test = train_test_split(df)
 model.fit(cb.Pool(train, label=train["fraud"]))  # leaky SPL601
 model.fit(cb.Pool(train.drop(columns="fraud"), label=train["fraud"]))  # clean
 print(model.score(test.drop(columns="fraud"), test["fraud"]))
+# %% scikit-learn's boosting, given rows to watch
+from sklearn.ensemble import HistGradientBoostingClassifier
+model = HistGradientBoostingClassifier(early_stopping=True)
+model.fit(X_train, y_train, X_val=X_test, y_val=y_test)  # leaky SPL503
+model.fit(X_train, y_train, X_val=X_val, y_val=y_val)  # clean
+print(model.score(X_test, y_test))

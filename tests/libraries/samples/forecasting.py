@@ -138,3 +138,31 @@ prices = web.DataReader("GE", "stooq", start, end)
 train, test = train_test_split(prices)  # leaky SPL301
 train, test = prices[:-100], prices[-100:]  # clean
 print(Ridge().fit(train[["Open"]], train["Close"]).score(test[["Open"]], test["Close"]))
+# %% Results that are extended row by row
+train, test = df["sales"][:-30], df["sales"][-30:]
+fitted, predictions = sm.tsa.SARIMAX(train).fit(), []
+for value in test:
+    predictions.append(fitted.forecast(1))
+    fitted = fitted.append([value])
+print(mean_absolute_error(test, predictions))
+# %% A final fit on everything, after the score
+train, test = df["sales"][:-30], df["sales"][-30:]
+print(mean_absolute_error(test, sm.tsa.ARIMA(train).fit().forecast(30)))
+print(sm.tsa.ARIMA(df["sales"]).fit().forecast(30))
+# %% Exogenous columns scaled on all rows
+from sklearn.preprocessing import StandardScaler
+exog = StandardScaler().fit_transform(df[["price"]])  # leaky SPL101
+exog = np.log(df[["price"]])  # clean
+fitted = sm.tsa.SARIMAX(df["sales"][:-30], exog=exog[:-30]).fit()
+print(mean_absolute_error(df["sales"][-30:], fitted.forecast(30, exog=exog[-30:])))
+# %% A refit for each day
+errors = []
+for day in range(100, len(df)):
+    fitted = sm.tsa.AutoReg(df["sales"].iloc[:day], lags=7).fit()
+    errors.append(mean_absolute_error(df["sales"].iloc[day : day + 1], fitted.forecast(1)))
+print(np.mean(errors))
+# %% A filter along each row's own signal
+from scipy.signal import savgol_filter
+spectra = savgol_filter(df.drop(columns="sales").values, 11, 2)
+model = Ridge().fit(spectra[:-90], df["sales"][:-90])
+print(model.score(spectra[-90:], df["sales"][-90:]))

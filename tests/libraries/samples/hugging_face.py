@@ -78,3 +78,28 @@ for epoch in range(epochs):
     accuracy = metric.compute()["accuracy"]
     if accuracy > best:  # SPL501
         best = accuracy
+# %% The second part of a split, split again
+parts = load_dataset("csv", data_files="reviews.csv")["train"].train_test_split(test_size=0.2)
+rest = parts["test"].train_test_split(test_size=0.5)
+data = DatasetDict({"train": parts["train"], "valid": rest["train"], "test": rest["test"]})
+data.set_format("torch")
+data = data.filter(lambda row: len(row["text"]) > 0).map(tokenize)
+args = TrainingArguments("out", load_best_model_at_end=True)
+trainer = Trainer(model, args, train_dataset=data["train"], eval_dataset=data["test"])  # leaky
+trainer = Trainer(model, args, train_dataset=data["train"], eval_dataset=data["valid"])  # clean
+trainer.train()  # SPL503
+print(trainer.predict(data["test"]).metrics)
+# %% Small samples of the shipped parts
+data = load_dataset("yelp_review_full").map(tokenize, batched=True)
+small_train = data["train"].shuffle(seed=42).select(range(1000))
+small_test = data["train"].shuffle(seed=7).select(range(500))  # leaky
+small_test = data["test"].shuffle(seed=42).select(range(500))  # clean
+trainer = Trainer(model=model, args=args, train_dataset=small_train, eval_dataset=small_test)
+trainer.train()  # SPL202
+# %% Files by part
+data = load_dataset("json", data_files={"train": "train.json", "test": "test.json"})
+other = load_dataset("json", data_files={"train": "other.json"})
+trainer = Trainer(model, args, train_dataset=data["train"], eval_dataset=data["test"])
+trainer.train()
+test_set = other["train"]
+print("test", trainer.evaluate(test_set))

@@ -77,8 +77,9 @@ val_ds = load("photos", validation_split=0.2, subset="validation", seed=1)  # cl
 model.fit(train_ds, validation_data=val_ds)  # SPL202
 # %% A folder's validation batches, split again
 train_ds, val_ds = keras.utils.image_dataset_from_directory("photos", validation_split=0.2, subset="both", seed=1)
-model.fit(train_ds, validation_data=val_ds.skip(5), callbacks=[keras.callbacks.EarlyStopping()])
-model.evaluate(val_ds.take(5))
+test_ds, val_ds = val_ds.take(5), val_ds.skip(5)
+model.fit(train_ds, validation_data=val_ds, callbacks=[keras.callbacks.EarlyStopping()])
+model.evaluate(test_ds)
 # %% A generator that lacks its subset
 images = ImageDataGenerator(rescale=1 / 255, validation_split=0.2)
 train_gen = images.flow_from_directory("photos")  # leaky
@@ -144,3 +145,52 @@ X = StandardScaler().fit_transform(X)  # leaky SPL103
 for train, test in KFold(5).split(X):
     wrapped.fit(X[train], y[train])
     print(wrapped.score(X[test], y[test]))
+# %% Two generators over one folder
+folder = arguments.folder
+train_images = ImageDataGenerator(rotation_range=20, validation_split=0.2)
+test_images = ImageDataGenerator(validation_split=0.3)  # leaky
+test_images = ImageDataGenerator(validation_split=0.2)  # clean
+train_gen = train_images.flow_from_directory(folder, subset="training")
+val_gen = test_images.flow_from_directory(folder, subset="validation")
+model.fit(train_gen)  # SPL202
+model.evaluate(val_gen)
+# %% Generators whose share is not known
+train_gen = ImageDataGenerator(**options).flow(X_train, y_train, subset="training")
+val_gen = ImageDataGenerator(**options).flow(X_train, y_train, subset="validation")
+model.fit(train_gen, validation_data=val_gen)
+# %% Two inputs, and a watched pair
+model.fit([X_train, X_train], y_train, validation_data=([X_test, X_test], y_test), callbacks=[keras.callbacks.EarlyStopping()])  # leaky SPL503
+model.fit([X_train, X_train], y_train, validation_data=([X_test, X_test], y_test))  # clean
+model.evaluate([X_test, X_test], y_test)
+# %% A layer adapted on a mapped dataset
+ds = tf.data.Dataset.from_tensor_slices((X, y))
+train_ds, test_ds = ds.take(800), ds.skip(800)
+words = layers.TextVectorization()
+words.adapt(ds.map(lambda text, label: text))  # leaky SPL101
+words.adapt(train_ds.map(lambda text, label: text))  # clean
+model.fit(train_ds.map(lambda text, label: (words(text), label)))
+model.evaluate(test_ds.map(lambda text, label: (words(text), label)))
+# %% Weights that are restored for each fold
+initial = model.get_weights()
+for train, test in KFold(5).split(X):
+    model.set_weights(initial)  # clean
+    model.fit(X[train], y[train])  # SPL202
+    print(model.evaluate(X[test], y[test]))
+# %% The best epoch in the history
+history = model.fit(X_train, y_train, validation_data=(X_test, y_test))
+print(max(history.history["val_accuracy"]))  # leaky SPL501
+print(history.history["val_accuracy"][-1])  # clean
+# %% A folder that is reshuffled before take and skip
+ds = keras.utils.image_dataset_from_directory("photos")  # leaky
+ds = keras.utils.image_dataset_from_directory("photos", shuffle=False)  # clean
+ds = ds.map(lambda x, y: (x / 255, y))
+train_ds, test_ds = ds.take(70), ds.skip(70)
+model.fit(train_ds)  # SPL202
+model.evaluate(test_ds)
+# %% Named columns in a dataset
+df = pd.read_csv("heart.csv")
+df["age"] = df["age"] / df["age"].max()  # leaky SPL102
+labels = df.pop("target")
+ds = tf.data.Dataset.from_tensor_slices((dict(df), labels)).with_options(options)
+model.fit(ds.skip(100).batch(8))
+model.evaluate(ds.take(100).batch(8))

@@ -72,3 +72,23 @@ report(RBFSampler().fit_transform(X))  # clean
 from sklearn.lda import LDA
 report(LDA().fit_transform(X, y))  # leaky SPL101
 print(cross_val_score(make_pipeline(LDA(), LogisticRegression()), X, y))  # clean
+# %% Features picked by permutation importance
+from sklearn.inspection import permutation_importance
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+model = LogisticRegression().fit(X_train, y_train)
+result = permutation_importance(model, X, y)  # leaky SPL102
+result = permutation_importance(model, X_train, y_train)  # clean
+kept = X.columns[result.importances_mean > 0]
+print(LogisticRegression().fit(X_train[kept], y_train).score(X_test[kept], y_test))
+# %% A display that scores by itself
+from sklearn.metrics import RocCurveDisplay
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+model = LogisticRegression().fit(X, y)  # leaky SPL202
+model = LogisticRegression().fit(X_train, y_train)  # clean
+RocCurveDisplay.from_estimator(model, X_test, y_test)
+# %% A scorer by name
+from sklearn.metrics import get_scorer
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+model = LogisticRegression().fit(X, y)  # leaky SPL202
+model = LogisticRegression().fit(X_train, y_train)  # clean
+print(get_scorer("roc_auc")(model, X_test, y_test))

@@ -72,3 +72,18 @@ train, test = df.drop("id", "note").randomSplit([0.8, 0.2])
 assembler = VectorAssembler(inputCols=["price", "sales"], outputCol="features")  # leaky
 fitted = trees.fit(assembler.transform(train))  # SPL601
 print(evaluator.evaluate(fitted.transform(assembler.transform(test))))
+# %% A table from the catalogue, with reader options
+df = spark.read.format("csv").option("header", True).load("sales.csv")
+df = Imputer(inputCol="cost", outputCol="extra").fit(df).transform(df)  # leaky SPL101
+df = df.withColumn("extra", F.log("cost")).drop("id", "note")  # clean
+report(*df.randomSplit([0.8, 0.2]))
+# %% Stages that are set by methods
+trees = GBTRegressor().setLabelCol("sales").setFeaturesCol("features")
+train, test = df.randomSplit([0.8, 0.2])
+fitted = Pipeline().setStages([assembler, trees]).fit(df)  # leaky SPL202
+fitted = Pipeline().setStages([assembler, trees]).fit(train)  # clean
+print(evaluator.evaluate(fitted.transform(test)))
+# %% A table whose origin is not known
+def prepare(df):
+    train, test = df.drop("id", "note").where("sales > 0").randomSplit([0.8, 0.2])
+    report(train, test)

@@ -47,7 +47,8 @@ train_idx, valid_idx = indices, indices[:5000]  # leaky
 train_idx, valid_idx = indices[5000:], indices[:5000]  # clean
 for xb, yb in DataLoader(data, sampler=SubsetRandomSampler(train_idx)):
     criterion(model(xb), yb).backward()  # SPL202
-print(accuracy(model, DataLoader(data, sampler=SubsetRandomSampler(valid_idx))))
+valid_loader = DataLoader(data, sampler=SubsetRandomSampler(valid_idx))
+print(accuracy(model, valid_loader))
 # %% One network for all folds
 data = TensorDataset(X, y)
 for train_idx, test_idx in KFold(5).split(data):
@@ -116,3 +117,35 @@ for epoch in range(epochs):
     history.append(f1.compute())
 print(max(history))  # SPL501
 print(accuracy(model, DataLoader(test_set)))
+# %% A dataset class with subsets
+from sklearn.preprocessing import MinMaxScaler
+class Readings(torch.utils.data.Dataset):
+    def __init__(self, X, y):
+        self.X, self.y = X, y
+    def __len__(self):
+        return len(self.X)
+    def __getitem__(self, i):
+        return self.X[i], self.y[i]
+data = Readings(MinMaxScaler().fit_transform(X), y)  # leaky SPL101
+data = Readings(X / 255, y)  # clean
+order = torch.randperm(len(data)).tolist()
+train_set, test_set = Subset(data, order[:-50]), Subset(data, order[-50:])
+for xb, yb in DataLoader(train_set, sampler=torch.utils.data.WeightedRandomSampler(weights, 100)):
+    criterion(model(xb), yb).backward()
+print(accuracy(model, DataLoader(test_set)))
+# %% Shipped parts that are joined and dealt again
+data = ConcatDataset([datasets.MNIST("data"), datasets.MNIST("data", train=False)])
+train_set, test_set = random_split(data, [0.8, 0.2])
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()
+print(accuracy(model, DataLoader(test_set)))
+# %% Folders by phase
+import os
+sets = {phase: datasets.ImageFolder(os.path.join(root, phase)) for phase in ("train", "val")}
+loaders = {phase: DataLoader(sets[phase]) for phase in sets}
+for phase in ("train", "val"):
+    for xb, yb in loaders[phase]:
+        loss = criterion(model(xb), yb)
+        if phase == "train":
+            loss.backward()
+print(accuracy(model, loaders["val"]))

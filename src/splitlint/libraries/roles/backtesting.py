@@ -23,4 +23,6 @@ def backtest(invocation: Invocation) -> Value | None:
     if invocation.given("features") is None and model and model.trainings.content:
         added[invocation.parameters_of("features")[0]] = Table(model.trainings.content[-1].features)
     call = call._replace(kwargs=call.kwargs | added)
-    return cross_validate(Invocation(context, invocation.model, name, call))
+    # A forecaster is not given the rows that it predicts, so a plain model stands in for it.
+    plain = invocation.model._replace(arguments=(("model", ()), *invocation.model.arguments))
+    return cross_validate(Invocation(context, plain, name, call))

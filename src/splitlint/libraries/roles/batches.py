@@ -10,7 +10,7 @@ from splitlint.libraries.coercion import as_data, subject_data
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Labelled, thing_of
 from splitlint.libraries.parts import seed_family, take_span
-from splitlint.libraries.stacking import _without_look_back, as_windows
+from splitlint.libraries.stacking import without_look_back, as_windows
 
 
 @handles("subset")
@@ -22,6 +22,8 @@ def subset(invocation: Invocation) -> Value | None:
     data = data.influenced(generator.facts()) if generator else data
 
     def batches(rows: Data) -> Value:
+        if invocation.has("reshuffles") and invocation.constant("shuffle"):
+            rows = rows._replace(order=Order("reshuffled", invocation.site))
         return Labelled(rows, labels._replace(rows=rows.rows)) if labels else Table(rows)
 
     asked = invocation.given("part")
@@ -59,7 +61,6 @@ def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Dat
     family = seed_family(invocation.context, invocation.given("seed"))
     axis = (family, key_of(share), data.rows) if family else object()
     split = Split("random", site, data, axis, family)
-    data = data._replace(order=Order("shuffled", site, token=axis))
     return data.taking(Part(split, TRAIN)), data.taking(Part(split, HELD_OUT))
 
 
@@ -68,8 +69,8 @@ def sequences(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     bounds = (invocation.given("start"), invocation.given("stop"), invocation.given("width"))
-    start, stop, width = (bound and amount_of(bound) for bound in bounds)
-    data = _without_look_back(take_span(data, start, stop, invocation.site), width or ZERO)
+    start, stop, width = (None if bound is None else amount_of(bound) for bound in bounds)
+    data = without_look_back(take_span(data, start, stop, invocation.site), width or ZERO)
     return Table(as_windows(data, invocation.site))
 
 
@@ -79,4 +80,5 @@ def run_of_rows(invocation: Invocation) -> Value | None:
     if data is None or first is None:
         return None
     start = amount_of(first)
-    return Table(take_span(data, start, count and start.plus(amount_of(count)), invocation.site))
+    stop = None if count is None else start.plus(amount_of(count))
+    return Table(take_span(data, start, stop, invocation.site))

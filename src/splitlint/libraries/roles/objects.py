@@ -7,11 +7,32 @@ from splitlint.flow.values import Dict, Seq, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Thing, thing_of
 from splitlint.libraries.roles.metrics import scored
+from splitlint.libraries.roles.transformers import make
 
 
 @handles("object")
 def make_object(invocation: Invocation) -> Value:
     return Thing(invocation)
+
+
+@handles("setter")
+def setter(invocation: Invocation) -> Value | None:
+    thing, name = thing_of(invocation.subject), invocation.name.removeprefix("set")
+    if thing is None or not invocation.call.values:
+        return None
+    made, given = thing.made, {name[:1].lower() + name[1:]: invocation.call.values[0]}
+    call = made.call._replace(kwargs=made.call.kwargs | given)
+    if remade := thing_of(make(Invocation(made.context, made.model, made.name, call))):
+        thing.made, thing.steps = remade.made, remade.steps or thing.steps
+    return invocation.subject
+
+
+@handles("score-model")
+def score_model(invocation: Invocation) -> Value | None:
+    model, features = invocation.given("model"), invocation.given("features")
+    if model is None or features is None:
+        return None
+    return invocation.context.machine.call_method(model, "score", invocation.call.passing(features))
 
 
 @handles("pass-through")
@@ -32,6 +53,7 @@ def tally(invocation: Invocation) -> Value | None:
         return None
     context = invocation.context
     result = scored(context, invocation.call, "lower" if scorer.made.has("lower") else "higher")
-    if result.known:
-        context.write(scorer.learned, result.known)
-    return Unknown(scorer.facts())
+    if not invocation.call.values:
+        return Unknown(scorer.facts())
+    context.write(scorer.learned, result.known)
+    return result

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.objects import Instance
 from splitlint.flow.values import NONE, Const, Table, Unknown, Value
+from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Thing, thing_of
 from splitlint.libraries.scores import score
@@ -20,12 +21,23 @@ def _attach(invocation: Invocation, trainer: Thing, stage: str) -> tuple[Thing, 
     trainer.steps = [(model, provider)]
     if not isinstance(provider, Instance):
         return thing_of(model) or trainer, None
-    # `setup` runs again for each stage, so a split without a seed is dealt afresh.
-    machine, call = invocation.context.machine, invocation.call
+    _set_up(invocation, provider, stage)
+    return thing_of(model) or trainer, provider
+
+
+def _set_up(invocation: Invocation, provider: Instance, stage: str) -> None:
+    """`setup` runs again for each stage, so a split without a seed is dealt afresh."""
+    context, machine = invocation.context, invocation.context.machine
+    held = [(cell, cell.content) for cell in provider.scope.cells.values()]
+    conditions = len(machine.tested)
     for hook, arguments in (("prepare_data", ()), ("setup", (Const(stage),))):
         if provider.cls.find(hook):
-            machine.call_method(provider, hook, call.passing(*arguments))
-    return thing_of(model) or trainer, provider
+            machine.call_method(provider, hook, invocation.call.passing(*arguments))
+    # A condition that we could not decide may well be there to keep the parts that it has.
+    if len(machine.tested) > conditions:
+        for cell, content in held:
+            if content is not None and tables_in([content]):
+                context.write(cell, content)
 
 
 def _gives_loaders(value: Value | None) -> bool:
