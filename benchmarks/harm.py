@@ -139,7 +139,8 @@ def harm_table(page, folders):
     difference = np.subtract(leaky, corrected)
     error = difference.std(ddof=1) / np.sqrt(len(folders))
     return (
-        f"| Mean of {len(folders)} synthetic tables | As reported | Corrected | Difference |\n"
+        f"| `benchmarks/harm.py`, mean of {len(folders)} synthetic tables "
+        "| As reported | Corrected | Difference |\n"
         "|---|---|---|---|\n"
         f"| {names[0]} | {np.mean(leaky):.3f} | {np.mean(corrected):.3f} "
         f"| {round(difference.mean(), 3) + 0:+.3f} ± {error:.3f} |\n"

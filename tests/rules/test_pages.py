@@ -23,6 +23,7 @@ LOOK_ALIKES = [
 ]
 # Too heavy to install for a few lines; such examples are only linted.
 HEAVY = re.compile(r"^(import|from) (keras|xgboost)\b", re.MULTILINE)
+MADE_SAFE = re.compile(r"declared\stask\smakes\sit\ssafe")
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.code)
 
@@ -59,9 +60,24 @@ def test_reported_example_gives_its_rule_alone(page, lint, index):
     assert [mark.codes for mark in marks] == [[page.code]]
     assert mismatches(findings, marks) == []
     (finding,) = (each for each in findings if each.code == page.code)
-    *_, severities, confidences, _ = index[page.code]
+    *_, severities, confidences, fix = index[page.code]
     assert finding.severity in severities
     assert finding.confidence in confidences
+    assert finding.fix is None or finding.fix.applicability == fix
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if MADE_SAFE.search(page.path.read_text(encoding="utf-8"))],
+    ids=lambda page: page.code,
+)
+def test_declared_task_makes_the_fix_safe(page, lint):
+    is_time = page.code.startswith("SPL3")
+    task = "future time-column=date" if is_time else "new-entities entity-columns=patient_id"
+    findings, _ = lint(f"# splitlint: task predicts={task}\n{page.reported}")
+    assert [(f.code, f.confidence, f.fix and f.fix.applicability) for f in findings] == [
+        (page.code, "high", "safe")
+    ]
 
 
 @each_page
