@@ -112,7 +112,7 @@ def test_positions_and_defaults_match(library):
 def test_each_slot_names_a_real_parameter(library):
     taken = {}
     for model, name, found in listed_calls(library):
-        if name.endswith("*") or not inspect.isfunction(found) and not inspect.isclass(found):
+        if name.endswith("*") or not (inspect.isfunction(found) or inspect.isclass(found)):
             taken[model] = None
         elif taken.get(model, ()) is not None:
             function = found.__init__ if inspect.isclass(found) else found

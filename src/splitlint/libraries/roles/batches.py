@@ -10,7 +10,7 @@ from splitlint.libraries.coercion import as_data, subject_data
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Labelled, thing_of
 from splitlint.libraries.parts import seed_family, take_span
-from splitlint.libraries.stacking import without_look_back, as_windows
+from splitlint.libraries.stacking import as_windows, without_look_back
 
 
 @handles("subset")
