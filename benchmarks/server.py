@@ -9,6 +9,7 @@ edits, this process times LibCST's parse of the same script. Linux only.
 
 import argparse
 import ctypes
+import gc
 import json
 import os
 import statistics
@@ -230,12 +231,13 @@ def measure(path, edits):
     tenth = max(edits // 10, 1)
     first, last = statistics.median(memory[:tenth]), statistics.median(memory[-tenth:])
     ratio = p95(spent) / p95(parses)
+    median_ratio = statistics.median(spent) / statistics.median(parses)
     print(
         f"{path.name}: {len(text.splitlines())} lines, {findings} findings, {edits} edits\n"
         f"  CPU ms, median and 95th percentile: "
         f"edit {statistics.median(spent) * 1000:.1f} and {p95(spent) * 1000:.1f}, "
         f"parse {statistics.median(parses) * 1000:.1f} and {p95(parses) * 1000:.1f}\n"
-        f"  edit / parse at the 95th percentile: {ratio:.2f} (target: at most {TARGET_RATIO})\n"
+        f"  edit / parse: {median_ratio:.2f} and {ratio:.2f} (target: at most {TARGET_RATIO})\n"
         f"  resident MB, first and last tenth of the edits: {first:.1f} and {last:.1f}"
     )
     return ratio <= TARGET_RATIO and last - first <= TARGET_GROWTH_MB
@@ -246,6 +248,7 @@ def main():
     parser.add_argument("scripts", nargs="*", type=Path, help="default: a built-in script")
     parser.add_argument("--edits", type=int, default=1000)
     options = parser.parse_args()
+    gc.disable()  # Collections would make the parse look slower than it is.
     with tempfile.TemporaryDirectory() as folder:
         built_in = Path(folder, "review.py")
         built_in.write_text(IMPORTS + "".join(STUDY.replace("TARGET", name) for name in TARGETS))

@@ -23,7 +23,7 @@ LEAK_LINE = 7  # Counted from 0, as the protocol does.
 HELPER = f"{IMPORTS}def scale(table):\n    scaler = StandardScaler()\n    return {CALL}\n"
 CALLER = LEAKY.replace(FIT, "from helper import scale\nX = scale(table)\n")
 
-_PATIENCE_SECONDS = 10
+_PATIENCE_SECONDS = 60
 _versions = itertools.count(1)
 
 

@@ -2,24 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import asyncio
+import gc
+import logging
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from lsprotocol import types
 
-from splitlint.base.findings import Finding
+from splitlint.base.findings import Edit
+from splitlint.engine.pool import Failure, attempt
 from splitlint.engine.suppression import add_ignore
+from splitlint.output.text import printable
 from splitlint.server.diagnostics import diagnostic
 from splitlint.server.edits import workspace_edit
+from splitlint.server.repairs import Repairs, repairs
+from splitlint.server.session import Session
 from splitlint.server.view import Selection, View
 
-KINDS = (types.CodeActionKind.QuickFix,)
+_QUICK_FIX = "quickfix"
+_FIX_ALL = "source.fixAll.splitlint"
+# On save, VS Code asks every cell for `source.fixAll` at once, but the notebook for this once.
+_FIX_NOTEBOOK = f"notebook.{_FIX_ALL}"
+KINDS = (_QUICK_FIX, _FIX_ALL, _FIX_NOTEBOOK)
+# A request that is cancelled, or overtaken by an edit, while it waits its turn costs nothing.
+_one_thread = ThreadPoolExecutor(1)
 
 
-def code_actions(
-    selection: Selection, findings: list[Finding], only: Sequence[str] | None, view: View
-) -> Iterator[types.CodeAction]:
-    for finding in selection.whole_lines().touched(findings):
-        shown = [diagnostic(finding, selection.buffer, view)]
-        if edit := workspace_edit(add_ignore(view.document(finding.location), [finding]), view):
-            title = f"Ignore {finding.code} for this statement"
-            yield types.CodeAction(title, types.CodeActionKind.QuickFix, shown, edit=edit)
+async def code_actions(
+    selection: Selection, context: types.CodeActionContext, session: Session, view: View
+) -> list[types.CodeAction]:
+    buffer, only = selection.buffer, context.only
+    findings = session.board.current_in(buffer.path)
+    touched = selection.whole_lines().touched(findings) if _is_asked(_QUICK_FIX, only) else []
+    fix_all_kind = _FIX_NOTEBOOK if buffer.document.is_notebook else _FIX_ALL
+    # Some clients ask at every move of the cursor, and fixing everything takes several checks.
+    is_menu = context.trigger_kind != types.CodeActionTriggerKind.Automatic and bool(touched)
+    fix_all = _is_asked(fix_all_kind, only) if only else is_menu and len(findings) > 1
+    if not findings or not (touched or fix_all):
+        return []
+
+    def work(_: None) -> Repairs | None:
+        is_current = view.buffers is session.buffers
+        return repairs(buffer, view.buffers, touched, fix_all) if is_current else None
+
+    found = await asyncio.get_running_loop().run_in_executor(_one_thread, attempt, work, None)
+    gc.collect(1)
+    if found is None or view.buffers is not session.buffers:
+        return []
+    if isinstance(found, Failure):
+        logging.getLogger(__name__).error("no fixes for %s: %s", buffer.path, found.message)
+        found = Repairs([], [])
+    actions = []
+
+    def offer(title: str, edits: Iterable[Edit], kind: str = _QUICK_FIX, **fields: Any) -> None:
+        if edit := workspace_edit(edits, view):
+            actions.append(types.CodeAction(printable(title), kind, edit=edit, **fields))
+
+    for finding, fix in found.each:
+        is_safe = fix.applicability == "safe"
+        title = f"{finding.code}: {fix.title}{'' if is_safe else ' (unsafe)'}"
+        shown = [diagnostic(finding, buffer, view)]
+        offer(title, fix.edits, diagnostics=shown, is_preferred=is_safe)
+    for finding in touched:
+        edits = add_ignore(view.document(finding.location), [finding])
+        shown = [diagnostic(finding, buffer, view)]
+        offer(f"{finding.code}: ignore for this statement", edits, diagnostics=shown)
+    offer("splitlint: apply all safe fixes", found.all_safe, fix_all_kind)
+    return actions
+
+
+def _is_asked(kind: str, only: Sequence[str] | None) -> bool:
+    """A kind also stands for those that extend it after a dot."""
+    # Not an f-string, in which a member of `CodeActionKind` would give its name.
+    return not only or any(f"{kind}.".startswith(asked + ".") for asked in only)

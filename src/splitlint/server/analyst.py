@@ -17,7 +17,8 @@ from splitlint.engine.stack import on_deep_stack
 from splitlint.server.buffers import Buffer
 from splitlint.sources.discovery import is_excluded
 from splitlint.sources.errors import UnreadableError
-from splitlint.syntax.parsed import ParsedFile, parse
+from splitlint.syntax.parsed import ParsedFile
+from splitlint.syntax.workspace import Trees
 
 
 class Outcome(NamedTuple):
@@ -31,8 +32,9 @@ class Outcome(NamedTuple):
 class Analyst:
     """Keeps its indexes of the project between keystrokes: make a new one to see the disk anew."""
 
-    def __init__(self) -> None:
-        self._indexed = Checker()
+    def __init__(self, trees: Trees) -> None:
+        self._trees = trees
+        self._checker = Checker(trees=trees, plans_fixes=False)
         self.slowest_seconds = 0.0
 
     def check(self, path: Path, buffers: Mapping[Path, Buffer]) -> Outcome:
@@ -49,14 +51,13 @@ class Analyst:
         resolver = Resolver()  # Read each time, since not every client reports changes to files.
         if is_excluded(path, resolver.excluded):
             return Outcome([])
-        files = self._indexed.files
+        files = self._checker.files
         files.buffers = {other: buffer.document for other, buffer in buffers.items()}
         document = files.buffers[path]
         try:
             settings = resolver.settings_for(path)
-            inquiry = self._indexed.inquiry(settings)
-            # A new checker, since the kept one would also keep the trees of edited modules.
-            report = Checker(files).check(document, settings, inquiry)
+            inquiry = self._checker.inquiry(settings)
+            report = self._checker.check(document, settings, inquiry)
             findings = [
                 finding
                 for finding in report.findings
@@ -66,7 +67,7 @@ class Analyst:
             return _refusal(buffers[path], str(error), "Correct the configuration.")
         reads = (Path(record.path) for record in inquiry.records if record.question == "depend_on")
         # A module without modelling code matters only to the open files that import it.
-        file = report.file or (parse(document) if len(buffers) > 1 else None)
+        file = report.file or (self._trees.checked(document) if len(buffers) > 1 else None)
         unparsed = _unparsed(file) if file and file.problems else frozenset()
         return Outcome(
             findings, report.suppressed, document.text, frozenset(reads) - {path}, unparsed

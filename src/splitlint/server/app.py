@@ -160,7 +160,6 @@ async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[type
     await ls.session.catch_up()
     view = ls.view()
     selection = view.selection(params.text_document.uri, params.range.start, params.range.end)
-    if selection is None:
-        return []
-    findings = ls.session.board.current_in(selection.buffer.path)
-    return list(actions.code_actions(selection, findings, params.context.only, view))
+    return (
+        await actions.code_actions(selection, params.context, ls.session, view) if selection else []
+    )

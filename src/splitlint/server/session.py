@@ -11,6 +11,7 @@ from pathlib import Path
 from splitlint.server.analyst import Analyst
 from splitlint.server.board import Board, Moment
 from splitlint.server.buffers import Buffer
+from splitlint.syntax.workspace import Trees
 
 _DEBOUNCE_SECONDS = 0.05
 _PAUSE_SECONDS = 1.0
@@ -25,7 +26,8 @@ class Session:
         self.buffers: Mapping[Path, Buffer] = {}  # Replaced, never changed: a check holds on to it.
         self.board = Board()
         self._publish = publish
-        self._analyst = Analyst()
+        self._trees = Trees(incremental=True)
+        self._analyst = Analyst(self._trees)
         self._typed_in: Path | None = None
         self._queue: dict[Path, Moment] = {}
         self._unsettled: set[Path] = set()
@@ -36,7 +38,7 @@ class Session:
     def open(self, buffer: Buffer) -> None:
         self.board.forget(buffer.path)
         self.buffers = {**self.buffers, buffer.path: buffer}
-        self._analyst = Analyst()
+        self._forget_disk()
         if not os.path.exists(buffer.path):  # noqa: PTH110
             self.refresh()  # It may be the module that an import has been missing.
         self._enqueue([buffer.path, *self.board.readers_of(buffer.path)], Moment.QUIET)
@@ -46,7 +48,7 @@ class Session:
         self.board.follow(self.buffers[path], buffer)
         self.buffers = {**self.buffers, path: buffer}
         if self._typed_in not in (None, path):
-            self._analyst = Analyst()
+            self._forget_disk()
         self._typed_in = path
         affected = [path, *self.board.readers_of(path)]
         self._unsettled.update(affected)
@@ -61,13 +63,13 @@ class Session:
         self.buffers = {other: buffer for other, buffer in self.buffers.items() if other != path}
         self.board.forget(path)
         self._queue.pop(path, None)
-        self._analyst = Analyst()
+        self._forget_disk()
         self._enqueue(self.board.readers_of(path), Moment.QUIET)
         self._publish()
 
     def refresh(self) -> None:
         """Checks every open file again, because something on disk may have changed."""
-        self._analyst = Analyst()
+        self._forget_disk()
         self._queue = dict.fromkeys(self.buffers, Moment.QUIET) | self._queue
         self._after(_DEBOUNCE_SECONDS, self._start)
 
@@ -87,12 +89,16 @@ class Session:
                 if buffers is self.buffers and analyst is self._analyst and path in self._queue:
                     self.board.accept(path, outcome, self._queue.pop(path))
                     self._publish()
-                # Trees and traces are full of cycles, and the command collects only rarely.
-                gc.collect()
+                # A trace is full of cycles. It is young, and the trees that are kept are not.
+                gc.collect(1)
+
+    def _forget_disk(self) -> None:
+        self._analyst = Analyst(self._trees)
 
     def _settle(self) -> None:
+        gc.collect()
         if self._analyst.slowest_seconds < _CHEAP_SECONDS:
-            self._analyst = Analyst()
+            self._forget_disk()
         typed_first = sorted(self._unsettled, key=lambda path: path != self._typed_in)
         self._unsettled.clear()
         self._enqueue(typed_first, Moment.QUIET)

@@ -59,14 +59,14 @@ class Shift:
         self._hunks: dict[int | None, list[Hunk]] = {}
 
     def finding(self, finding: Finding) -> Finding | None:
-        """None if its code was deleted. A fix is for the old text alone, so it is dropped."""
+        """None if its code was deleted."""
         location = self._place(finding.location)
         related = tuple(
             item._replace(location=place)
             for item in finding.related
             if (place := self._place(item.location))
         )
-        return location and finding._replace(location=location, related=related, fix=None)
+        return location and finding._replace(location=location, related=related)
 
     def _place(self, place: Location) -> Location | None:
         if place.path != self._path:

@@ -1,0 +1,121 @@
+import pytest
+from editing import (
+    CALL,
+    CALLER,
+    FIT,
+    HELPER,
+    IMPORTS,
+    LEAK_LINE,
+    LEAKY,
+    LOAD,
+    SCORE,
+    SPLIT,
+    applied,
+    codes,
+    span,
+)
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
+AT_LEAK = span(LEAK_LINE, 0)
+# SPL101 has a safe fix. That of SPL302 assumes that the model is for later dates.
+MIXED = f"""{LEAKY}
+from sklearn.model_selection import KFold, cross_val_score
+sales = pd.read_csv("sales.csv", parse_dates=["day"]).sort_values("day")
+sales["before"] = sales["sold"].shift(1)
+folds = KFold(5, shuffle=True)
+print(cross_val_score(Ridge(), sales[["before"]], sales["sold"], cv=folds))
+"""
+
+
+def edits_by_uri(action):
+    return {change.text_document.uri: change.edits for change in action.edit.document_changes}
+
+
+@pytest.fixture
+def fixed_by_command(splitlint):
+    def fix(text, *options):
+        arguments = ("check", "--fix", *options, "--stdin-filename", "train.py")
+        return splitlint(*arguments, stdin=text.encode()).stdout.decode()
+
+    return fix
+
+
+@pytest.mark.parametrize(
+    "text",
+    [LEAKY, "\ufeff" + LEAKY.replace("\n", "\r\n").replace("(X, y)", "(X, y)  # 😀")],
+    ids=["plain", "bom-crlf-astral"],
+)
+async def test_a_quick_fix_does_what_the_command_does(editor, fixed_by_command, text):
+    [shown] = await editor.open("train.py", text)
+    fix, _ = await editor.actions("train.py", AT_LEAK)
+    assert (fix.kind, fix.is_preferred, list(fix.diagnostics)) == ("quickfix", True, [shown])
+    [change] = fix.edit.document_changes
+    assert change.text_document.version == editor.versions["train.py"]
+    assert applied(text, change.edits) == fixed_by_command(text) != text
+    assert await editor.change("train.py", applied(text, change.edits)) == []
+
+
+async def test_actions_are_for_the_present_text(editor):
+    await editor.open("train.py", LEAKY)
+    editor.send("train.py", f"\n\n{LEAKY}")
+    assert await editor.actions("train.py", AT_LEAK) == []
+    assert len(await editor.actions("train.py", span(LEAK_LINE + 2, 0))) == 2
+
+
+async def test_a_finding_that_is_only_held_has_no_actions(editor):
+    await editor.open("train.py", LEAKY)
+    assert codes(await editor.change("train.py", f"{LEAKY}(")) == ["SPL101"]
+    assert await editor.actions("train.py", AT_LEAK) == []
+    assert await editor.actions("train.py", AT_LEAK, ["source.fixAll"]) == []
+
+
+async def test_ignoring_clears_the_finding_at_once(editor):
+    await editor.open("train.py", LEAKY)
+    _, ignore = await editor.actions("train.py", AT_LEAK, ["quickfix"])
+    ignored = applied(LEAKY, edits_by_uri(ignore)[editor.uri("train.py")])
+    assert ignored == LEAKY.replace(CALL, f"{CALL}  # splitlint: ignore[SPL101]")
+    assert await editor.change("train.py", ignored) == []
+
+
+async def test_a_cause_in_another_module_is_ignored_there(editor, write):
+    helper = write("helper.py", HELPER)
+    await editor.open("train.py", CALLER)
+    *_, ignore = await editor.actions("train.py", AT_LEAK)
+    ignored = applied(HELPER, edits_by_uri(ignore)[helper.as_uri()])
+    assert ignored == HELPER.replace(CALL, f"{CALL}  # splitlint: ignore[SPL101]")
+
+
+async def test_fix_all_leaves_unsafe_fixes_to_a_quick_fix(editor, fixed_by_command):
+    safe, unsafe = await editor.open("train.py", MIXED)
+    assert codes([safe, unsafe]) == ["SPL101", "SPL302"]
+    for kind in ("source", "source.fixAll", "source.fixAll.splitlint"):
+        [action] = await editor.actions("train.py", span(0, 0), [kind])
+        assert action.kind == "source.fixAll.splitlint"
+    for kind in ("source.fix", "source.fixAll.ruff", "refactor", "notebook.source.fixAll"):
+        assert await editor.actions("train.py", AT_LEAK, [kind]) == []
+    fix, _, everything = await editor.actions("train.py", unsafe.range)
+    assert fix.title.endswith("(unsafe)") and not fix.is_preferred
+    assert everything == action
+    fixed = applied(MIXED, edits_by_uri(action)[editor.uri("train.py")])
+    assert fixed == fixed_by_command(MIXED)
+    assert codes(await editor.change("train.py", fixed)) == ["SPL302"]
+
+
+async def test_a_notebook_is_fixed_once_as_a_whole(editor):
+    cells = await editor.open_notebook("study.ipynb", IMPORTS + LOAD, FIT, SPLIT + SCORE)
+    assert await editor.actions(cells[1], span(0, 0), ["source.fixAll"]) == []
+    [action] = await editor.actions(cells[0], span(0, 0), ["notebook.source.fixAll"])
+    assert action.kind == "notebook.source.fixAll.splitlint"
+    edits = edits_by_uri(action)
+    fixed = [applied(editor.texts[cell], edits.get(cell, [])) for cell in cells]
+    assert "X_train" in "".join(fixed).split("fit_transform(")[1].split(")")[0]
+    again = await editor.open_notebook("fixed.ipynb", *fixed)
+    assert [await editor.until(cell) for cell in again] == [[], [], []]
+
+
+async def test_a_client_without_versioned_edits_gets_plain_ones(plain_editor):
+    await plain_editor.open("train.py", LEAKY)
+    fix, _ = await plain_editor.actions("train.py", AT_LEAK)
+    fixed = applied(LEAKY, fix.edit.changes[plain_editor.uri("train.py")])
+    assert await plain_editor.change("train.py", fixed) == []
