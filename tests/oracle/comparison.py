@@ -2,16 +2,20 @@
 
 Findings of every confidence count, both for and against the linter. A *miss* is a proven symptom
 that no finding accounts for. A *false alarm* is a finding none of whose symptoms shows at all.
+A fix *holds* if the program still runs, and the oracle finds no leak in it but those that are
+still reported, or that were missed before.
 """
 
 from pathlib import Path
 from typing import NamedTuple
 
-from oracle.experiments import Symptom, Truth
+from oracle.experiments import Crash, Symptom, Truth, observe
+from oracle.programs import Program
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
+from splitlint.engine.fixing import fix_document, fix_finding
 from splitlint.sources.document import Document
 
 _LEARNED = {Symptom.TRAINING_CHANGES, Symptom.INPUT_CHANGES}
@@ -42,6 +46,7 @@ SETTINGS = Settings(rules=frozenset(all_rules()) - _ADVICE, min_confidence="low"
 
 
 class Verdict(NamedTuple):
+    program: Program
     truth: Truth
     findings: list[Finding]
 
@@ -68,7 +73,55 @@ class Verdict(NamedTuple):
         return "\n".join(lines)
 
 
-def lint(program, folder: Path):
-    """`folder` is an empty one, in which the program is taken to lie."""
-    document = Document.from_text(folder / "program.py", program.text)
-    return Checker().check(document, SETTINGS).findings
+class Repair(NamedTuple):
+    """A program after one fix, or after all of them."""
+
+    before: Verdict
+    codes: list[str]
+    text: str
+    after: Verdict | Crash
+
+    @property
+    def fault(self):
+        if isinstance(self.after, Crash):
+            return f"does not run: {self.after.error}"
+        left = [each.value for each in self.after.misses if each not in self.before.misses]
+        return f"still shows: {', '.join(left)}" if left else None
+
+    def __str__(self):
+        return f"fix of {', '.join(self.codes)}: {self.fault}"
+
+
+class Judge:
+    """Programs are taken to lie in the empty `folder`. `truths` remembers the oracle's results."""
+
+    def __init__(self, folder: Path, truths=None):
+        self._path = folder / "program.py"
+        self._truths = {} if truths is None else truths
+
+    def verdict(self, program):
+        """A `Crash` if the program does not run."""
+        key = repr(program)
+        if key not in self._truths:
+            self._truths[key] = observe(program)
+        truth = self._truths[key]
+        if isinstance(truth, Crash):
+            return truth
+        return Verdict(program, truth, Checker().check(self._document(program), SETTINGS).findings)
+
+    def repairs(self, verdict):
+        """Each fix on its own, and then all together as `--fix --unsafe-fixes` applies them."""
+        document = self._document(verdict.program)
+        fixable = [each for each in verdict.findings if each.fix]
+        versions = {}
+        for finding in fixable:
+            if fixed := fix_finding(document, finding, SETTINGS):
+                versions.setdefault(fixed.text, []).append(finding)
+        if fixable and (result := fix_document(document, SETTINGS, unsafe=True)).fixed:
+            versions.setdefault(result.document.text, result.fixed)
+        for text, findings in versions.items():
+            after = self.verdict(verdict.program._replace(text=text))
+            yield Repair(verdict, sorted({each.code for each in findings}), text, after)
+
+    def _document(self, program):
+        return Document.from_text(self._path, program.text)

@@ -1,7 +1,7 @@
 """What a leak is, as experiments on a running program.
 
-A *scoring* is one call of a metric, and its rows are *held out* unless they include every row
-that the model was trained on. Some symptoms are read from the plain run:
+A *scoring* is one model's predictions reaching a metric. Its rows are *held out* unless they
+include every row that the model was trained on. Some symptoms are read from the plain run:
 
 - `shared rows`: a held-out row, or a copy or blend of one, is among the training rows.
 - `resampled`: the held-out rows contain copies or synthetic rows.
@@ -11,15 +11,16 @@ that the model was trained on. Some symptoms are read from the plain run:
 
 For the others only held-out rows are changed, and the program is run again:
 
-- `training changes`: the model is trained on different values. The changed rows get a category
-  that no other row has, so a list of categories taken from all rows (SPL105) counts: it adds a
-  column or shifts the codes.
+- `training changes`: the model is trained on different values. The changed rows also get a
+  category that no other row has, so a list of categories taken from all rows (SPL105) counts: it
+  adds a column or shifts the codes.
 - `input changes`: what the model is given for one held-out row changes with the other held-out
   rows (SPL104). The watched rows are the earliest ones where there are dates, and whole patients
   where there are patients, since a row may rightly depend on its own past or its own patient.
 - `choice changes`: a different model is chosen, or has its score reported, when the labels of the
   last scoring's rows are changed. They are changed where a metric reads them, to agree with one
-  candidate and contradict the rest: the split stays the same, and any dependence shows.
+  candidate and contradict the rest: the split stays the same, and any dependence shows. Folds are
+  meant for choosing, so this is not asked where the last scoring is one.
 
 Values are perturbed for the rows of each table's last scoring, and for the first other set of
 held-out rows: that covers a holdout together with the folds or validation part inside it.
@@ -55,11 +56,18 @@ class Truth(NamedTuple):
     confounded: frozenset[Symptom]
 
 
+class Crash(NamedTuple):
+    error: str
+
+
 def observe(program):
-    """Raises whatever the program raises."""
+    """The `Truth` about a program, or a `Crash` if it does not run."""
     proven, confounded = set(), set()
     with instrumented():
-        plain = Run(program)
+        try:
+            plain = Run(program)
+        except Exception as error:
+            return Crash(f"{type(error).__name__}: {error}".strip().partition("\n")[0])
         with config_context(skip_parameter_validation=True):
             for table in program.tables:
                 for symptoms, is_proven in _experiments(program, plain, table):
@@ -89,7 +97,9 @@ def _experiments(program, plain, table):
         yield symptoms, True
         if not symptoms and free != scoring.scored.rows:
             yield _changes(program, index, scoring, scoring.scored.rows), False
-    if _choice_changes(program, plain, held_out, last):
+    if not _is_fold(held_out[last], held_out.get(last - 1)) and _choice_changes(
+        program, plain, held_out, last
+    ):
         yield {Symptom.CHOICE_CHANGES}, not held_out[last].scored.rows & held_out[last].trained.rows
 
 
@@ -129,7 +139,7 @@ def _changes(program, index, before, rows):
         frames = {table: perturbed(table, rows - watched, variant)}
         try:
             after = Run(program, frames, stop_after=index).scorings[index]
-        except ValueError:  # The held-out rows no longer get the columns that the model knows.
+        except (KeyError, ValueError):  # Even the columns depend on the held-out rows.
             return {Symptom.INPUT_CHANGES}
         if _differ(before.trained.features, after.trained.features):
             symptoms.add(Symptom.TRAINING_CHANGES)
@@ -157,6 +167,16 @@ def _given(scoring, rows):
 
 def _differ(before, after):
     return before.shape != after.shape or not np.allclose(before, after, equal_nan=True)
+
+
+def _is_fold(scoring, previous):
+    """Whether the same model has just been scored on as many other rows, which now train it."""
+    return (
+        previous is not None
+        and previous.model == scoring.model
+        and previous.scored.rows <= scoring.trained.rows
+        and abs(len(previous.scored.origins) - len(scoring.scored.origins)) <= 1
+    )
 
 
 def _choice_changes(program, plain, held_out, last):

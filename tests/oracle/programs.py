@@ -1,6 +1,7 @@
 """Whole programs: one or two studies, in random dress, with their imports."""
 
 import textwrap
+from itertools import count, islice
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -34,7 +35,8 @@ _MEMBERS = {
     "sklearn.linear_model": "LinearRegression LogisticRegression Ridge",
     "sklearn.metrics": "accuracy_score r2_score",
     "sklearn.model_selection": "GridSearchCV GroupKFold GroupShuffleSplit KFold ShuffleSplit "
-    "StratifiedKFold TimeSeriesSplit cross_val_score cross_validate train_test_split",
+    "StratifiedKFold TimeSeriesSplit cross_val_predict cross_val_score cross_validate "
+    "train_test_split",
     "sklearn.naive_bayes": "GaussianNB",
     "sklearn.neighbors": "KNeighborsClassifier KNeighborsRegressor",
     "sklearn.pipeline": "Pipeline make_pipeline",
@@ -147,24 +149,35 @@ def programs(draw):
     return Program(task + with_imports(_dressed(dice, script), style), tables)
 
 
-def sample(strategy, count, from_seed, key=str):
-    """`count` examples that differ in `key`; the same ones for the same seed."""
-    found = {}
-    batch = 0
-    while len(found) < count:
-        # After ten examples Hypothesis starts to vary earlier ones, so the runs are kept short.
-        @seed(f"{from_seed}/{batch}")
-        @settings(
-            max_examples=10,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        )
-        @given(strategy)
-        def collect(example):
-            found.setdefault(key(example), example)
+def stream(strategy, from_seed):
+    """Distinct examples without end; the same ones for the same seed."""
+    seen = set()
+    for number in count():
+        for example in _batch(strategy, f"{from_seed}/{number}"):
+            if example not in seen:
+                seen.add(example)
+                yield example
 
-        collect()
-        batch += 1
-    return list(found.values())[:count]
+
+def sample(strategy, size, from_seed):
+    return list(islice(stream(strategy, from_seed), size))
+
+
+def _batch(strategy, from_seed):
+    """After ten examples Hypothesis starts to vary earlier ones, so a batch has no more."""
+    examples = []
+
+    @seed(from_seed)
+    @settings(
+        max_examples=10,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(strategy)
+    def collect(example):
+        examples.append(example)
+
+    collect()
+    return examples

@@ -13,7 +13,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from imblearn.over_sampling import SMOTE
-from sklearn import metrics
+from sklearn import metrics, model_selection
+from sklearn.base import is_classifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -56,6 +57,13 @@ class Scoring(NamedTuple):
     @property
     def table(self):
         return next(iter(self.scored.origins[0])).table
+
+
+class _Prediction(NamedTuple):
+    model: str
+    trained: Batch
+    features: np.ndarray
+    lines: slice | np.ndarray = slice(None)  # Where its results stand among those returned.
 
 
 class _EnoughError(BaseException):
@@ -107,7 +115,17 @@ class Run:
     def predict(self, real, model, X):
         predicted = real(model, X)
         name = f"{type(model).__name__}{model.get_params()}"
-        self._predictions.append((predicted, name, model.trained_on_, np.array(X, dtype=float)))
+        made = _Prediction(name, model.trained_on_, np.array(X, dtype=float))
+        self._predictions.append((predicted, [made]))
+        return predicted
+
+    def cross_val_predict(self, real, model, X, y, *, cv=None, groups=None):
+        splitter = model_selection.check_cv(cv, y, classifier=is_classifier(model))
+        folds = list(splitter.split(X, y, groups))
+        predicted = real(model, X, y, cv=folds)
+        latest = zip(self._predictions[-len(folds) :], folds, strict=True)
+        parts = [made._replace(lines=lines) for (_, [made]), (_, lines) in latest]
+        self._predictions.append((predicted, parts))
         return predicted
 
     def fit_resample(self, real, sampler, X, y):
@@ -122,18 +140,18 @@ class Run:
         return features, labels
 
     def metric(self, real, y_true, y_pred, **options):
-        name, trained, features = next(
-            made for predicted, *made in reversed(self._predictions) if predicted is y_pred
-        )
-        scoring = Scoring(name, trained, Batch(features, self._origins(y_true)), 0.0)
-        index = len(self.scorings)
-        if self._relabel:
-            y_true = self._relabel(index, scoring, np.array(y_true), y_pred)
-        # No two scores are equal, so a printed score tells which model it belongs to.
-        score = real(y_true, y_pred, **options)
-        score += index * 1e-11 * max(1, abs(score))
-        self.scorings.append(scoring._replace(score=score))
-        if index == self._stop_after:
+        parts = next(made for result, made in reversed(self._predictions) if result is y_pred)
+        first, labels, scorings = len(self.scorings), np.array(y_true), []
+        for index, (model, trained, features, lines) in enumerate(parts, first):
+            scoring = Scoring(model, trained, Batch(features, self._origins(labels[lines])), 0.0)
+            scorings.append(scoring)
+            if self._relabel:
+                labels[lines] = self._relabel(index, scoring, labels[lines], y_pred[lines])
+        score = real(labels, y_pred, **options)
+        # No score equals another or a mean of others, so a printed score tells whose it is.
+        score += first**1.5 * 1e-11 * max(1, abs(score))
+        self.scorings += [each._replace(score=score) for each in scorings]
+        if self._stop_after is not None and len(self.scorings) > self._stop_after:
             raise _EnoughError
         return score
 
@@ -158,6 +176,7 @@ def _reporting(real, method):
 def instrumented():
     """Makes the libraries report to the current `Run`."""
     hooks = [(pd, "read_csv", Run.read_csv), (SMOTE, "fit_resample", Run.fit_resample)]
+    hooks += [(model_selection, "cross_val_predict", Run.cross_val_predict)]
     hooks += [(model, "fit", Run.fit) for model in MODELS]
     hooks += [(model, "predict", Run.predict) for model in MODELS]
     hooks += [(metrics, name, Run.metric) for name in METRICS]

@@ -25,6 +25,7 @@ def _formula(result, column=None, keeps_columns=True, **learned):
     return Formula(result, tuple(learned.items()), column, keeps_columns)
 
 
+_STANDARD = "({X} - {centre}) / {spread}"
 _ANYWHERE = {
     "impute": [
         Transformer("SimpleImputer()"),
@@ -38,9 +39,6 @@ _ANYWHERE = {
         Transformer("MaxAbsScaler()"),
         Transformer("QuantileTransformer(n_quantiles=10)"),
         Transformer("FunctionTransformer(np.arcsinh)", keeps_frames=True),
-        _formula(
-            "({X} - {centre}) / {spread}", centre="{X}.mean(axis=0)", spread="{X}.std(axis=0)"
-        ),
         _formula("{X} / 255"),
         _formula("np.log1p(np.abs({X}))"),
     ],
@@ -59,6 +57,7 @@ _ON_FRAMES = {
         _formula("{X}.fillna(0)"),
     ],
     "scale": [
+        _formula(_STANDARD, centre="{X}.mean()", spread="{X}.std()"),
         _formula("({X} - {low}) / ({high} - {low})", low="{X}.min()", high="{X}.max()"),
         _formula("{X} / {peak}", peak="{X}.abs().max()"),
         _formula("{X}.sub({X}.mean(axis=1), axis=0)"),
@@ -76,7 +75,10 @@ _ON_ARRAYS = {
         _formula("np.where(np.isnan({X}), {means}, {X})", means="np.nanmean({X}, axis=0)"),
         _formula("np.nan_to_num({X})"),
     ],
-    "scale": [_formula("{X} / {peak}", peak="np.nanmax(np.abs({X}))")],
+    "scale": [
+        _formula("{X} / {peak}", peak="np.nanmax(np.abs({X}))"),
+        _formula(_STANDARD, centre="np.nanmean({X}, axis=0)", spread="np.nanstd({X}, axis=0)"),
+    ],
     "clip": [_formula("np.minimum({X}, {cap})", cap="np.nanpercentile({X}, 70, axis=0)")],
 }
 _ENCODINGS = [
@@ -88,7 +90,9 @@ _ENCODINGS = [
         "region",
         prices="{X}.groupby('region')['price'].mean()",
     ),
-    _formula("{X}['region'].map(dict(east=0, north=1, south=2, west=3)).fillna(4)", "region"),
+    _formula(
+        "{X}['region'].map(dict(east=0.0, north=1.0, south=2.0, west=3.0)).fillna(4)", "region"
+    ),
     _formula("({X}['region'] == 'west').astype(float)", "region"),
     _formula(
         "pd.get_dummies({X}, dtype=float).reindex(columns={known}, fill_value=0)",

@@ -85,7 +85,7 @@ def _column(table, name):
 
 
 def perturbed(table, rows, variant):
-    """The table with every value of `rows` far from the rest, and a region never seen before.
+    """The table with every value of `rows` far from the rest, and a new or rare region.
 
     Half of the columns follow the label, so that a choice of features changes too; `variant`, 0
     or 1, says which half. Gaps, dates, ids and classes stay, so that the same split is drawn.
@@ -101,7 +101,7 @@ def perturbed(table, rows, variant):
     for position, name in enumerate(frame.columns.intersection([*MEASURES, "stock"])):
         centre = label if position // 2 % 2 == variant else (-1) ** position
         _overwrite(frame, name, numbers, 500 * (centre + random.normal(0, 0.1, len(numbers))))
-    frame.loc[numbers, "region"] = "abroad"
+    frame.loc[numbers, "region"] = ("abroad", REGIONS[0])[variant]
     return frame
 
 

@@ -100,6 +100,16 @@ PROGRAMS = {
         {Symptom.CHOICE_CHANGES},
     ),
     "test scores listed": (PLAIN, [TAKE, SPLIT, f"for alpha in [1, 100]: print({ON_TEST})"], set()),
+    "chosen by folds, never tested": (
+        PLAIN,
+        [TAKE, CHOOSE.format("r2_score(y, cross_val_predict(Ridge(alpha), X, y))"), "print(best)"],
+        set(),
+    ),
+    "scaled before out-of-fold predictions": (
+        PLAIN,
+        [TAKE, "r2_score(y, cross_val_predict(Ridge(), X / X.max(), y))"],
+        LEARNED,
+    ),
     "chosen by folds": (
         PLAIN,
         [TAKE, SPLIT, CHOOSE.format("cross_val_score(Ridge(alpha=alpha), A, a).mean()"), REFIT],
