@@ -93,3 +93,8 @@ model = HistGradientBoostingClassifier(early_stopping=True)
 model.fit(X_train, y_train, X_val=X_test, y_val=y_test)  # leaky SPL503
 model.fit(X_train, y_train, X_val=X_val, y_val=y_val)  # clean
 print(model.score(X_test, y_test))
+# %% A booster that goes on from one trained on all rows
+first = lgb.train({}, lgb.Dataset(X, y))  # leaky SPL202
+first = lgb.train({}, lgb.Dataset(X_val, y_val))  # clean
+booster = lgb.train({}, lgb.Dataset(X_train, y_train), init_model=first)
+print(roc_auc_score(y_test, booster.predict(X_test)))
