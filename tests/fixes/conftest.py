@@ -90,6 +90,7 @@ class Bench:
         self._fits, names = [], {}
         with warnings.catch_warnings():
             warnings.simplefilter("error")
+            warnings.filterwarnings("ignore", ".*'eval_set' is deprecated")
             exec(compile(code, "train.py", "exec"), names)
         return Run(names, self._fits)
 

@@ -143,19 +143,33 @@ def test_choice_no_longer_depends_on_the_test_rows(bench, scoring):
     assert bench.run(fixed, changed).names["scores"] == first["scores"]
 
 
-def test_early_stopping_watches_a_part_of_the_training_rows(bench):
-    lightgbm = pytest.importorskip("lightgbm")
-    leaky = bench.program(
-        "import lightgbm as lgb\n"
-        + XY
-        + SPLIT
-        + "model = lgb.LGBMRegressor(n_estimators=9, min_child_samples=3, n_jobs=1, verbose=-1)\n"
-        + "model.fit(X_train, y_train, eval_set=[(X_test, y_test)], "
-        + "callbacks=[lgb.early_stopping(2)])\nprint(model.score(X_test, y_test))\n"
-    )
-    names = bench.run(bench.fixed(leaky, unsafe=True)).names
-    assert isinstance(names["model"], lightgbm.LGBMRegressor)
+@pytest.mark.parametrize(
+    "training",
+    [
+        "import lightgbm as lgb\nmodel = lgb.LGBMRegressor(n_estimators=5, n_jobs=1, verbose=-1)\n"
+        "model.fit(X_train, y_train, eval_set=[(X_test, y_test)], "
+        "callbacks=[lgb.early_stopping(2)])",
+        "from sklearn.ensemble import HistGradientBoostingRegressor\n"
+        "model = HistGradientBoostingRegressor(max_iter=5, early_stopping=True)\n"
+        "model.fit(X_train, y_train, X_val=X_test, y_val=y_test)",
+    ],
+)
+def test_early_stopping_watches_a_part_of_the_training_rows(bench, training):
+    leaky = bench.program(XY + SPLIT + training + "\nprint(model.score(X_test, y_test))\n")
+    fixed = bench.fixed(leaky, unsafe=True)
+    names = bench.run(fixed).names
+    assert fixed.count("X_test") == 2
     assert sorted([*names["X_fit"].index, *names["X_val"].index]) == sorted(names["X_train"].index)
+
+
+def test_no_sort_of_a_table_that_may_lack_the_date(bench):
+    leaky = bench.program(
+        FUTURE
+        + 'def prepare(table):\n    return table[["a", "b"]], table["y"]\n'
+        + "X, y = prepare(df.sample(frac=1))\nX.head()\n"
+        + "print(Ridge().fit(X.iloc[:60], y.iloc[:60]).score(X.iloc[60:], y.iloc[60:]))\n"
+    )
+    assert [(each.code, each.fix) for each in bench.findings(leaky)] == [("SPL303", None)]
 
 
 NUMBERS = 'df = df[["a", "b", "c", "y"]]\n'

@@ -155,7 +155,14 @@ class _Version:
             if not same:
                 return None
             following.origins[each] = self.origins[same.pop(0)]
-        return None if following._unbound - self._unbound else following
+        # A leak that the analysis can no longer follow is hidden, not gone.
+        is_followed = following._evaluations >= self._evaluations
+        return following if is_followed and following._unbound <= self._unbound else None
+
+    @cached_property
+    def _evaluations(self) -> int:
+        studies = self._report.analysis.studies if self._report.analysis else []
+        return len({each.evaluation.site.node for study in studies for each in study.assessments})
 
     @cached_property
     def _unbound(self) -> set[str]:

@@ -8,9 +8,9 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.folds import Validation
+from splitlint.fixes.folds import Validation, read_validation
 from splitlint.fixes.nodes import Expression, callee, name_of, receiver, shape, walk
-from splitlint.fixes.pipelines import validations_of, wrap
+from splitlint.fixes.pipelines import wrap
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.raw_rows import Feed
 from splitlint.fixes.splits import SplitCall, split_call
@@ -30,10 +30,8 @@ from splitlint.fixes.steps import (
 
 def move_below_split(draft: Draft, case: Case) -> str:
     script = draft.script
-    holdouts = [each.split for each in case.spoiled if not known(each.split).is_fold]
-    split = split_call(script, next(iter(holdouts), None))
-    require(all(known(each).site.node is split.call for each in holdouts))
-    folds = validations_of(script, (e for e in case.spoiled if known(e.split).is_fold))
+    split = split_call(script, single([each for each in case.splits if not each.is_fold]))
+    folds = [read_validation(script, each) for each in case.splits if each.is_fold]
     table, steps = single(through_culprit(script, case, split.tables))
     for run in runs_from_culprit(script, case, steps):
         with suppress(Declined), script.attempt():
@@ -91,7 +89,8 @@ class _Move:
         for step in steps:
             made = [] if stays else [*([] if feeds else self._construction(step)), *step.statements]
             lines += self._moved(step, made, is_used=bool(results) and not stays)
-        is_apart = script.text[: script.comments_start(at)].endswith("\n\n")
+        top = script.comments_start(at)
+        is_apart = script.text.endswith("\n\n", script.cell(top)[0] + 2, top)
         self.draft.insert_after(at, ["", *lines] if is_apart else lines)
 
     def _wrap(self, validation: Validation) -> list[Feed]:

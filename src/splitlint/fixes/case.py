@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.preconditions import as_a
+from splitlint.fixes.preconditions import as_a, known
 from splitlint.flow.rows import Split
 from splitlint.flow.trace import Event, Learn
 from splitlint.rules.analysis import Analysis
@@ -28,6 +28,12 @@ class Case(NamedTuple):
     @property
     def spoiled(self) -> tuple[Assessment, ...]:
         return self.diagnosis.cause.spoiled
+
+    @property
+    def splits(self) -> list[Split]:
+        """One for each place that splits the spoiled rows off. Declines if some have none."""
+        found = (known(each.split) for each in self.spoiled)
+        return list({split.site.node: split for split in found}.values())
 
     @property
     def column(self) -> str:

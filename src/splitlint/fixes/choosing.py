@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from splitlint.fixes.case import Case
@@ -13,6 +15,7 @@ from splitlint.fixes.nodes import (
     callee,
     elements,
     keywords,
+    listed,
     name_of,
     positional,
     receiver,
@@ -28,6 +31,7 @@ from splitlint.flow.trace import Choice, Learn
 from splitlint.rules.study import Assessment
 
 _VALIDATION_SIZE = "test_size=0.2"
+_IS_PER_ROW = re.compile("sample_weight|group|qid|init_score|base_margin")
 _FOLDS = "cv=5"
 
 
@@ -36,15 +40,16 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
     at = script.at(case.diagnosis.site)
     assessment = known(next((e for e in case.spoiled if e.evaluation.site.node is call), None))
     is_random = _can_be_divided(assessment)
-    require(callee(call) == "fit" and not {"sample_weight", "group", "qid"} & keywords(call).keys())
+    require(callee(call) == "fit" and not any(map(_IS_PER_ROW.search, keywords(call))))
     given = [known(argument(call, 0, "X", "x")), known(argument(call, 1, "y"))]
-    watched = known(argument(call, None, "eval_set", "validation_data"))
-    pairs = [elements(each) for each in elements(watched) if elements(each)] or [elements(watched)]
+    pairs = _watched(call)
     require(all(len(pair) == 2 for pair in pairs) and all(map(name_of, given)))
     require(not draft.outline.is_deferred(call) and "steps_per_epoch" not in keywords(call))
     single([pair for pair in pairs if shape(pair[0]) != shape(given[0])])
     stems = [name_of(each).removesuffix("_train") for each in given]
-    fit, check = ([script.new_name(f"{stem}_{s}", at) for stem in stems] for s in ("fit", "val"))
+    fit, check = (
+        [script.new_name(f"{stem}_{s}", "validation") for stem in stems] for s in ("fit", "val")
+    )
     head = f"{fit[0]}, {check[0]}, {fit[1]}, {check[1]} = {split_function(draft, at)}"
     order = "random_state=0" if is_random else "shuffle=False"
     draft.insert_before(at, [draft.call(at, head, [*map(name_of, given), _VALIDATION_SIZE, order])])
@@ -54,6 +59,15 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
             draft.replace(node, name)
     draft.is_safe = False
     return "Watch a validation part of the training rows"
+
+
+def _watched(call: cst.Call) -> list[list[Expression]]:
+    """The features and labels of each set that the call scores as it trains."""
+    rows, labels = argument(call, None, "X_val", "eval_X"), argument(call, None, "y_val", "eval_y")
+    if rows and labels:
+        return [list(pair) for pair in zip(listed(rows), listed(labels), strict=False)]
+    sets = known(argument(call, None, "eval_set", "validation_data"))
+    return [elements(each) for each in elements(sets) if elements(each)] or [elements(sets)]
 
 
 def _can_be_divided(assessment: Assessment) -> bool:

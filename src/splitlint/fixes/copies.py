@@ -31,8 +31,7 @@ _FUNCTIONS = ("resample", "shuffle", "get_dummies")
 
 def keep_copies_together(draft: Draft, case: Case) -> str:
     script, outline = draft.script, draft.outline
-    splits = {known(each.split).site.node: known(each.split) for each in case.spoiled}
-    foldings = [Folding(script, split) for split in splits.values()]
+    foldings = [Folding(script, split) for split in case.splits]
     for folding in foldings:
         require(folding.groups is None and folding.split.kind == "folds")
         if folding.made is not None and folding.made is not folding.given:

@@ -20,6 +20,8 @@ class Draft:
         self.script = script
         self.outline = script.outline
         self.is_safe = True
+        self.imports: list[tuple[str, str, Statement]] = []  # A module, a name, and its user.
+        self.spare_imports: dict[cst.ImportAlias, Statement] = {}
         self._edits: list[tuple[int, int, str]] = []
         self._removed: list[tuple[int, int]] = []
 
@@ -28,6 +30,8 @@ class Draft:
 
     def adopt(self, other: Draft) -> None:
         """Takes over the edits of an attempt that went through."""
+        self.imports += other.imports
+        self.spare_imports |= other.spare_imports
         self._edits += other._edits
         self._removed += other._removed
         self.is_safe &= other.is_safe

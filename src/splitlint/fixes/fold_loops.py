@@ -40,13 +40,7 @@ class _FoldLoop:
     """`for train, test in folds.split(X):`, and the table in it that came through the culprit."""
 
     def __init__(self, script: Script, case: Case) -> None:
-        site = single(
-            list(
-                {
-                    known(each.split).site.node: known(each.split).site for each in case.spoiled
-                }.values()
-            )
-        )
+        site = single(case.splits).site
         self.statement = script.at(site)
         loop, self.call = as_a(cst.For, self.statement.node), as_a(cst.Call, site.node)
         targets = elements(loop.target)

@@ -37,13 +37,13 @@ class Validation(NamedTuple):
         return argument(self.setup, None, "cv")
 
 
-def read_validation(script: Script, split: Split | None) -> Validation:
-    site = known(split).site
+def read_validation(script: Script, split: Split) -> Validation:
+    site = split.site
     script.at(site)
     call = setup = as_a(cst.Call, site.node)
     if callee(call) == "fit":
         setup = as_a(cst.Call, script.outline.value(receiver(call)))
-    require(callee(setup) in (_FUNCTIONS if setup is call else SEARCHES))
+    require(callee(setup) in (_FUNCTIONS if setup is call else (*SEARCHES, "RFECV")))
     require(not has_stars(call) and not has_stars(setup))
     first = 1 if setup is call else 0
     return Validation(

@@ -8,17 +8,15 @@ import libcst as cst
 
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import (
-    Expression,
-    attribute_of,
     callee,
-    elements,
     indices,
+    listed,
     name_of,
     positional,
     receiver,
     string,
 )
-from splitlint.fixes.preconditions import as_a, known, require, single
+from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
 from splitlint.flow.words import words
 
@@ -37,17 +35,18 @@ class GroupStatistic(NamedTuple):
         """Looks each row's group up among the figures of the training rows."""
         script, table = draft.script, self.table.value
         key, column = script.quoted(self.key), script.quoted(self.column)
-        wanted = "_".join([*words(self.column), self.kind, "by", *words(self.key)])
-        name = script.new_name(wanted, self.call)
-        statement = draft.outline.statement(self.call)
-        figures = f"{name} = {training_rows}.groupby({key})[{column}].{self.kind}()"
-        draft.insert_before(statement, [figures])
-        # A group may have no training rows, and a categorical key maps to categories.
-        spread = f"{table}[{key}].map({name}).astype(float).fillna({name}.{self.kind}())"
-        if self.fills:
-            indent = script.indent(statement)
-            spread = f"{table}[{column}].fillna(\n{indent}    {spread}\n{indent})"
-        draft.replace(self.call, spread)
+        stem = "_".join([*words(self.column), self.kind])
+        figures = script.new_name("_".join([stem, "by", *words(self.key)]), self.call)
+        spread = script.new_name(f"group_{stem}", self.call)
+        require(not draft.outline.is_deferred(self.call))
+        lines = [
+            f"{figures} = {training_rows}.groupby({key})[{column}].{self.kind}()",
+            # A categorical key maps to categories, and a group may have no training rows.
+            f"{spread} = {table}[{key}].map({figures}).astype(float)",
+            f"{spread} = {spread}.fillna({figures}.{self.kind}())",
+        ]
+        draft.insert_into(draft.outline.statement(self.call), lines)
+        draft.replace(self.call, f"{table}[{column}].fillna({spread})" if self.fills else spread)
         draft.is_safe = False
 
 
@@ -63,11 +62,13 @@ def read_group_statistic(script: Script, node: object) -> GroupStatistic:
         require(name_of(receiver(fill)) == name_of(receiver(call)) == variable)
         kind, call = callee(call), as_a(cst.Call, outline.parent(known(outline.parent(function))))
     require(callee(call) == "transform" and len(call.args) == 1 and kind in _AVERAGES)
-    selected = as_a(cst.Subscript | cst.Attribute, receiver(call))  # type: ignore[arg-type]
-    is_attribute = isinstance(selected, cst.Attribute)
-    column = attribute_of(selected) if is_attribute else string(indices(selected)[0])
+    selected = receiver(call)
+    if not isinstance(selected, cst.Attribute | cst.Subscript):
+        raise Declined
+    column = (
+        string(indices(selected)[0]) if isinstance(selected, cst.Subscript) else selected.attr.value
+    )
     grouping = as_a(cst.Call, selected.value)
     require(callee(grouping) == "groupby" and len(grouping.args) == 1)
-    by: Expression = grouping.args[0].value
-    key, table = string(single(elements(by) or [by])), as_a(cst.Name, receiver(grouping))
+    key, table = string(single(listed(grouping.args[0].value))), as_a(cst.Name, receiver(grouping))
     return GroupStatistic(call, table, known(key), known(column), known(kind), function is not None)

@@ -5,19 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import libcst as cst
+from libcst.helpers import get_full_name_for_node_or_raise
 
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import name_of
-from splitlint.fixes.preconditions import known, require
+from splitlint.fixes.preconditions import require
 from splitlint.fixes.statements import Statement
 
 MODEL_SELECTION = "sklearn.model_selection"
+_LIBRARIES = ("sklearn", "imblearn", "pandas", "numpy")
 
 
 def imported(draft: Draft, module: str, name: str, at: Statement, alias: str = "") -> str:
     """What to write at `at` for `module.name`. `alias` is for when the name is taken."""
     outline = draft.outline
-    later: list[tuple[Statement, cst.ImportAlias]] = []
+    stars = (each for each in outline.statements[: at.index] if _module(each) == module)
+    is_starred = any(not _items(each) and _is_in_reach(each, at) for each in stars)
+    if is_starred and name in outline.readers and name not in outline.binders:
+        return name
+    later: list[tuple[cst.ImportAlias, Statement]] = []
     for statement, item, full_name in _imports(draft):
         local = name_of(item.asname.name) if item.asname else draft.script.code(item.name)
         if full_name not in (module, f"{module}.{name}"):
@@ -26,16 +32,37 @@ def imported(draft: Draft, module: str, name: str, at: Statement, alias: str = "
         if _is_in_reach(statement, at) and is_unique:
             return f"{local}.{name}" if full_name == module else local
         if local == name and is_unique:
-            later.append((statement, item))
+            later.append((item, statement))
     written = name
     if later:
-        for statement, item in later[:1]:
-            _withdraw(draft, statement, item)
+        draft.spare_imports.update(later[:1])  # It moves up.
     elif not draft.script.claim(name, module):
         require(alias and draft.script.claim(alias, module))
         name, written = f"{name} as {alias}", alias
-    _add(draft, module, name, at)
+    draft.imports.append((module, name, at))
     return written
+
+
+def write_imports(draft: Draft) -> None:
+    """Once the fix is complete, so that the names of one module share a line."""
+    spare = dict(draft.spare_imports)
+    for module in sorted({module for module, _, _ in draft.imports}):
+        own = [(name, at) for each, name, at in draft.imports if each == module]
+        above = draft.outline.statements[: min(at.index for _, at in own)]
+        top = [each for each in above if each.parent is None and _is_import(each)]
+        names = sorted({name for name, _ in own})
+        same = [each for each in top if _module(each) == module and _items(each)]
+        if item := next((item for item in spare if spare[item] in same), None):
+            draft.splice(*draft.script.span(item), ", ".join(names))
+            del spare[item]
+        elif same:
+            for name in names:
+                _extend(draft, _items(same[0]), name)
+        else:
+            line = f"from {module} import {', '.join(names)}"
+            _add_line(draft, [each for each in top if each not in spare.values()], module, line)
+    for item, statement in spare.items():
+        _withdraw(draft, statement, item)
 
 
 def drop_if_unused(draft: Draft, name: cst.CSTNode) -> None:
@@ -43,14 +70,14 @@ def drop_if_unused(draft: Draft, name: cst.CSTNode) -> None:
     if len(draft.outline.readers.get(name_of(name), ())) == 1:
         for statement, item, _ in _imports(draft):
             if name_of(item.asname.name if item.asname else item.name) == name_of(name):
-                _withdraw(draft, statement, item)
+                draft.spare_imports[item] = statement
 
 
 def _imports(draft: Draft) -> Iterator[tuple[Statement, cst.ImportAlias, str]]:
     for statement in draft.outline.statements:
         small = statement.small
         if isinstance(small, cst.Import | cst.ImportFrom):
-            prefix = f"{_module(draft, statement)}." if isinstance(small, cst.ImportFrom) else ""
+            prefix = f"{_module(statement)}." if isinstance(small, cst.ImportFrom) else ""
             for item in _items(statement):
                 yield statement, item, prefix + item.evaluated_name
 
@@ -60,10 +87,12 @@ def _items(statement: Statement) -> list[cst.ImportAlias]:
     return [] if isinstance(names, cst.ImportStar) else list(names)
 
 
-def _module(draft: Draft, statement: Statement) -> str:
+def _module(statement: Statement) -> str:
+    """What `from` names; "" for any other statement."""
     small = statement.small
-    is_absolute = isinstance(small, cst.ImportFrom) and not small.relative
-    return draft.script.code(getattr(small, "module")) if is_absolute else ""  # noqa: B009
+    if not isinstance(small, cst.ImportFrom) or small.relative or small.module is None:
+        return ""
+    return get_full_name_for_node_or_raise(small.module)
 
 
 def _is_import(statement: Statement) -> bool:
@@ -92,38 +121,31 @@ def _withdraw(draft: Draft, statement: Statement, item: cst.ImportAlias) -> None
         draft.splice(start, end, "")
 
 
-def _add(draft: Draft, module: str, name: str, at: Statement) -> None:
-    top = [s for s in draft.outline.statements[: at.index] if s.parent is None and _is_import(s)]
-    same = next((s for s in top if _module(draft, s) == module and _items(s)), None)
-    if same is not None:
-        _extend(draft, _items(same), name)
-        return
-    # The first run of imports that names a library, so that all fixes choose the same place.
-    libraries = ("sklearn", "imblearn", "pandas", "numpy")
-    codes = {s: draft.script.code(known(s.small)).split()[1] for s in top}
-    first = next((s for s in top if codes[s].startswith(libraries)), top[0] if top else None)
-    run = [known(first)]
-    run += [
-        s
-        for number, s in enumerate(top[top.index(run[0]) + 1 :], 1)
-        if s.index == run[0].index + number
-    ]
-    package = module.partition(".")[0]
-    kin = [s for s in run if codes[s].startswith(package) and _module(draft, s)]
-    kin = kin or [s for s in run if _module(draft, s).startswith(libraries[:2])]
-    line = [f"from {module} import {name}"]
-    following = next((s for s in kin if codes[s] > module), None)
+def _add_line(draft: Draft, top: list[Statement], module: str, line: str) -> None:
+    """In the first run of imports that names a library, so that all fixes choose the same place."""
+    require(top)
+    modules = {
+        each: _module(each) or _items(each)[0].evaluated_name for each in top if _items(each)
+    }
+    run = [next((each for each in modules if modules[each].startswith(_LIBRARIES)), top[0])]
+    for each in top:
+        if each.index == run[-1].index + 1:
+            run.append(each)
+    kin = [each for each in run if _module(each).startswith(_LIBRARIES[:2])]
+    following = next((each for each in kin if _module(each) > module), None)
     if following is None:
-        draft.insert_after((kin or run)[-1], line)
+        draft.insert_after((kin or run)[-1], [line])
     elif following is run[0]:
-        draft.insert_before(following, line)
+        draft.insert_into(following, [line])
     else:
-        draft.insert_after(run[run.index(following) - 1], line)
+        draft.insert_after(run[run.index(following) - 1], [line])
 
 
 def _extend(draft: Draft, items: list[cst.ImportAlias], name: str) -> None:
     text, span = draft.script.text, draft.script.span
-    following = next((item for item in items if item.evaluated_name > name), None)
+    names = [item.evaluated_name for item in items]
+    later = (item for item in items if item.evaluated_name > name and names == sorted(names))
+    following = next(later, None)
     start, end = span(following or items[-1])
     lead = text[text.rfind("\n", 0, start) + 1 : start]
     separator = ", " if lead.strip() else f",\n{lead}"

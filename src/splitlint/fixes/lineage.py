@@ -21,6 +21,7 @@ from splitlint.fixes.nodes import (
     is_across_columns,
     is_whole_slice,
     keywords,
+    listed,
     literal,
     name_of,
     positional,
@@ -259,7 +260,7 @@ def columns_of(node: object) -> list[cst.CSTNode] | None:
                 return None
             index = indices(node)[-1]
             is_named = isinstance(index, cst.Name) or strings(index) is not None
-            return [*(elements(index) or [index])] if is_named else None
+            return [*listed(index)] if is_named else None
         if isinstance(node, cst.Attribute) and node.value is table:
             is_column = node.attr.value not in _ARRAYS | _NOT_ROWS | _PANDAS
             return [cst.SimpleString(repr(node.attr.value))] if is_column else None
@@ -267,7 +268,7 @@ def columns_of(node: object) -> list[cst.CSTNode] | None:
             dropped = keywords(node).get("columns")
             named = dropped.value if dropped else next(iter(positional(node)), None)
             is_listed = is_across_columns(node) and strings(named) is not None
-            return [*(elements(named) or [named])] if named and is_listed else None
+            return [*listed(named)] if named and is_listed else None
         node = receiver(node) if isinstance(node, cst.Call) else node.value
     return None
 

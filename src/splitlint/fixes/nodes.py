@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import libcst as cst
 
 from splitlint.syntax.positions import child_fields as child_fields
 
+_Node = TypeVar("_Node")
 Expression = cst.BaseExpression
 INDEXERS = ("iloc", "loc")
 
@@ -94,9 +95,14 @@ def elements(node: object) -> list[Expression]:
     return [each.value for each in node.elements] if is_plain else []
 
 
+def listed(node: _Node) -> list[_Node | Expression]:
+    """The items of a list, or the node alone."""
+    return [*elements(node)] or [node]
+
+
 def strings(node: object) -> list[str] | None:
     """The names in `"a"` or `["a", "b"]`."""
-    found = [string(each) for each in elements(node) or [node]]
+    found = [string(each) for each in listed(node)]
     return None if None in found else [each for each in found if each is not None]
 
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import builtins
-from collections import defaultdict
+from bisect import bisect_left
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import libcst as cst
 
-from splitlint.fixes.nodes import elements, name_of, walk
+from splitlint.fixes.nodes import elements, listed, name_of, walk
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.statements import Statement, scan
 
+_LASTING = (cst.SimpleStatementLine, cst.FunctionDef, cst.ClassDef, cst.With)
 _CLAUSES = ("cases", "handlers", "orelse", "finalbody")
 
 
@@ -84,10 +86,12 @@ class Outline:
 
     def _may_be_bound(self, name: str, at: Statement) -> bool:
         binders = self.binders.get(name, [])
-        if own := [each for each in binders if each.scope is at.scope]:
-            if any(may_run_between(each, None, at) for each in own):
-                return True
-            binders = []
+        if first := next((each for each in binders if each.scope is at.scope), None):
+            return (
+                may_run_between(first, None, at)
+                or name in parameters(at.scope)
+                or name in self._shared
+            )
         scope = at.scope
         while scope is not None:
             if name in parameters(scope) or any(each.scope is scope.scope for each in binders):
@@ -97,9 +101,18 @@ class Outline:
 
     def bindings(self, name: str, at: Statement) -> tuple[Statement | None, list[Statement]]:
         """The last binding that has surely run before `at`, and those that may have run since."""
-        own = [each for each in self.binders.get(name, ()) if each.scope is at.scope]
-        sure = next((each for each in reversed(own) if _binds_for(each, at)), None)
-        return sure, [each for each in own if may_run_between(each, sure, at)]
+        binders = self.binders.get(name, [])
+        earlier = map(
+            binders.__getitem__, reversed(range(bisect_left(binders, at.index, key=_index)))
+        )
+        sure = next((each for each in earlier if _binds_for(each, at)), None)
+        return sure, self.rebindings(name, sure, at)
+
+    def rebindings(self, name: str, after: Statement | None, before: Statement) -> list[Statement]:
+        """The bindings that may run between two statements."""
+        binders = self.binders.get(name, [])
+        first, last = (bisect_left(binders, each, key=_index) for each in _between(after, before))
+        return [each for each in binders[first:last] if each.scope is before.scope]
 
     def definition(self, name: str, at: Statement) -> Statement | None:
         """The one statement whose binding `at` sees, which may be a module's only one."""
@@ -123,26 +136,26 @@ class Outline:
         if name in self._shared or first.scope is not second.scope:
             return False
         early, late = sorted((first, second), key=lambda each: each.index)
-        return not any(
-            each.scope is early.scope and (each is early or may_run_between(each, early, late))
-            for each in self.binders.get(name, ())
-            if early is not late
-        )
+        return early is late or not (name in early.binds or self.rebindings(name, early, late))
 
     def uses(self, name: str, after: Statement) -> list[cst.Name]:
         """Every read that may see what the name holds after this statement."""
         own = [each for each in self.binders.get(name, ()) if each.scope is after.scope]
-        found = []
+        later = deque(each for each in own if each.index > after.index)
+        found, hidden_until = [], -1
         for statement, read in self.readers.get(name, ()):
             if statement.scope is not after.scope:
                 is_seen = self._reaches_into(name, after.scope, statement.scope)
             elif statement.index > after.index:
-                is_seen = not any(b.index > after.index and _binds_for(b, statement) for b in own)
-            else:  # At the next turn of a loop.
-                loop = next((each for each in after.loops if each.holds(statement)), None)
-                is_seen = loop is not None and not any(
-                    loop.holds(each) and _binds_for(each, statement) for each in own
-                )
+                while later and later[0].index < statement.index:
+                    hidden_until = max(hidden_until, _reach(later.popleft()))
+                is_seen = statement.index > hidden_until
+            elif loop := next((each for each in after.loops if each.holds(statement)), None):
+                # At the loop's next turn.
+                sure = self.bindings(name, statement)[0]
+                is_seen = sure is None or not loop.holds(sure)
+            else:
+                is_seen = False
             if is_seen:
                 found.append(read)
         return found
@@ -161,17 +174,15 @@ class Outline:
         self, name: str, after: Statement | None, before: Statement
     ) -> list[tuple[Statement, cst.CSTNode]]:
         """What may change the name's object in place between two statements, by any route."""
-        found = [
-            (statement, change)
-            for alias in self._aliases(name)
-            for statement, change in self._changers.get(alias, ())
-            if statement.scope is before.scope and may_run_between(statement, after, before)
-        ]
-        return found + [
-            (statement, change)
-            for statement, change in self._changers_by_call.get(name, ())
-            if statement.scope is before.scope and may_run_between(statement, after, before)
-        ]
+        lists = [self._changers.get(alias, []) for alias in self._aliases(name)]
+        found = []
+        for changes in (*lists, self._changers_by_call.get(name, [])):
+            first, last = (
+                bisect_left(changes, each, key=lambda pair: pair[0].index)
+                for each in _between(after, before)
+            )
+            found += [pair for pair in changes[first:last] if pair[0].scope is before.scope]
+        return found
 
     @cached_property
     def _changers_by_call(self) -> dict[str, list[tuple[Statement, cst.CSTNode]]]:
@@ -191,7 +202,7 @@ class Outline:
                 for changed, change in changes:
                     for name in given if changed in own else {changed} - local:
                         found[name].append((statement, change))
-        return found
+        return {name: sorted(own, key=lambda pair: pair[0].index) for name, own in found.items()}
 
     def _aliases(self, name: str) -> list[str]:
         found = [name]
@@ -210,7 +221,7 @@ class Outline:
             elif name_of(target) and name_of(value):
                 holders[name_of(target)].add(name_of(value))
             if name_of(target):
-                for held in filter(None, map(name_of, elements(value) or [value])):
+                for held in filter(None, map(name_of, listed(value))):
                     holders[held].add(name_of(target))
         return holders
 
@@ -224,23 +235,32 @@ def assigned(statement: Statement, name: str) -> cst.BaseExpression | None:
     return values[targets.index(name)] if name in targets and len(targets) == len(values) else None
 
 
-def parameters(scope: Statement) -> list[str]:
-    if not isinstance(scope.node, cst.FunctionDef):
+def parameters(scope: Statement | None) -> list[str]:
+    if scope is None or not isinstance(scope.node, cst.FunctionDef):
         return []
     return [each.name.value for each in walk(scope.node.params) if isinstance(each, cst.Param)]
 
 
 def may_run_between(statement: Statement, after: Statement | None, before: Statement) -> bool:
-    if after is not None and statement.index <= after.index:
-        return False
-    if statement.index < before.index:
-        return True
-    loops = (loop for loop in before.loops if after is None or not loop.holds(after))
-    return any(loop.holds(statement) for loop in loops)
+    return statement.index in range(*_between(after, before))
+
+
+def _between(after: Statement | None, before: Statement) -> tuple[int, int]:
+    """A range of indexes. It takes in the whole of a loop that only `before` is in."""
+    ends = [loop.last + 1 for loop in before.loops if after is None or not loop.holds(after)]
+    return after.index + 1 if after else 0, max([before.index, *ends])
+
+
+def _reach(binder: Statement) -> int:
+    """The index of the last statement that can count on this binding."""
+    if isinstance(binder.node, _LASTING):
+        return binder.block_end
+    return binder.last
 
 
 def _binds_for(binder: Statement, at: Statement) -> bool:
-    is_line = isinstance(binder.node, cst.SimpleStatementLine | cst.FunctionDef | cst.ClassDef)
-    return binder.precedes(at) and (
-        is_line or isinstance(binder.node, cst.With) or binder.holds(at)
-    )
+    return binder.scope is at.scope and binder.index < at.index <= _reach(binder)
+
+
+def _index(statement: Statement) -> int:
+    return statement.index

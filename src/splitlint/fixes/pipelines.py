@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 from itertools import count
 
@@ -14,7 +13,6 @@ from splitlint.fixes.nodes import callee, keywords, name_of
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.raw_rows import Feed, feed_raw_rows
-from splitlint.fixes.script import Script
 from splitlint.fixes.searches import MODEL, Behind, SearchUses, prefix_grid
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.steps import (
@@ -25,15 +23,16 @@ from splitlint.fixes.steps import (
     steps_behind,
     worker_code,
 )
-from splitlint.rules.study import Assessment
 
+_NAMES_COLUMNS = ("olumnTransformer", "column_transformer", "cat_feat", "categorical_feat")
 _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 
 
 def wrap_in_pipeline(draft: Draft, case: Case) -> str:
     script, feeds = draft.script, []
     behind = partial(steps_behind, script)
-    for validation in validations_of(script, case.spoiled):
+    for split in case.splits:
+        validation = read_validation(script, split)
         steps = runs_from_culprit(script, case, behind(validation.features))[0]
         feeds += wrap(draft, validation, steps, behind)
         labels = raw_labels(script, steps, validation.labels)
@@ -41,12 +40,6 @@ def wrap_in_pipeline(draft: Draft, case: Case) -> str:
             feeds.append(Feed(known(validation.labels), known(labels), steps))
     feed_raw_rows(draft, feeds)
     return "Cross-validate a pipeline of the steps and the model"
-
-
-def validations_of(script: Script, assessments: Iterable[Assessment]) -> list[Validation]:
-    splits = [known(each.split) for each in assessments]
-    require(all(split.is_fold for split in splits))
-    return list(dict.fromkeys(read_validation(script, split) for split in splits))
 
 
 def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind) -> list[Feed]:
@@ -58,6 +51,8 @@ def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind
     if any(step.resamples for step in steps):
         require("groups" not in given and callee(validation.call) != "cross_val_predict")
     require(callee(validation.cv) != "split")
+    if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
+        require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
     _replace_model(draft, validation, steps)
     feeds = [Feed(validation.features, steps[0].source, steps)]
     if validation.is_search:
@@ -90,7 +85,7 @@ def _replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> N
         names.append(next(each for each in choices if each not in (*names, *_RESERVED)))
     pairs = zip([*names, MODEL], [*workers, model], strict=True)
     listed = ", ".join(f"({script.quoted(label)}, {code})" for label, code in pairs)
-    variable = script.new_name("pipeline", validation.setup)
+    variable = script.new_name("pipeline", "pipeline")  # Read at once, so it can be used again.
     require(not draft.outline.is_deferred(validation.setup))
     draft.insert_into(at, [draft.call(at, f"{variable} = {function}", [f"[{listed}]"])])
     draft.replace(validation.model, variable)

@@ -40,7 +40,7 @@ def kept_rows(draft: Draft, feed: Feed) -> str:
     """Code for the raw rows, where the steps stay and may overwrite them."""
     script, outline, raw = draft.script, draft.outline, feed.raw
     user, step = outline.statement(feed.argument), outline.statement(raw)
-    if is_unchanged(script, raw, user):
+    if name_of(raw) and is_unchanged(script, raw, user):
         return script.code(raw)
     stem = next(filter(None, map(name_of, walk(raw))))
     name = script.new_name(

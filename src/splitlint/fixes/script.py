@@ -79,7 +79,7 @@ class Script:
         if node in changes or not changes:
             return changes.get(node) or self.code(node)
         position, end = self.span(node)
-        pieces = []
+        pieces: list[str] = []
         for (start, stop), text in sorted((self.span(n), text) for n, text in changes.items()):
             pieces += (self.text[position:start], text)
             position = stop

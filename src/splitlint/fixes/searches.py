@@ -99,7 +99,11 @@ class SearchUses:
         statement = self._draft.outline.statement(node)
         if statement.value is not node or not name_of(statement.target):
             return None
-        return self._draft.outline.uses(name_of(statement.target), statement)
+        outline, name = self._draft.outline, name_of(statement.target)
+        reads = [read for read in outline.uses(name, statement) if not is_shown(self._draft, read)]
+        # A read that other values reach too must stay as it is.
+        require(all(outline.definition(name, outline.statement(r)) is statement for r in reads))
+        return reads
 
     def _search_at(self, node: cst.CSTNode) -> None:
         outline = self._draft.outline
@@ -113,8 +117,12 @@ class SearchUses:
         name, outer = attribute.attr.value, outline.parent(attribute)
         if outer is self._search.call:
             self._search_at(known(outer))
-        elif name == "best_estimator_":
-            self._final_model(attribute, "[-1]")
+        elif name == "best_estimator_" and not is_shown(self._draft, attribute):
+            call = outline.parent(outer) if outer else None
+            if callee(call) not in (*_PREDICTS, "score") or not self._feeds_raw(
+                as_a(cst.Call, call)
+            ):
+                self._final_model(attribute, "[-1]")
         elif name == "best_params_":
             self._parameters_at(attribute)
         elif name == "cv_results_":
@@ -122,7 +130,7 @@ class SearchUses:
             require(not any(f"param_{key}" in text for key in self._keys))
             require(not re.search(r"""['"]params['"]\]\[""", text))
         elif name in (*_PREDICTS, "score"):
-            self._prediction(as_a(cst.Call, outer), as_a(cst.BaseExpression, node))
+            self._prediction(as_a(cst.Call, outer), attribute.value)
         else:
             require(name in _UNCHANGED or is_shown(self._draft, attribute))
 
@@ -140,16 +148,20 @@ class SearchUses:
             draft.splice(end, end, ".items()}")
 
     def _prediction(self, call: cst.Call, search: Expression) -> None:
+        if not self._feeds_raw(call):
+            require(callee(call) != "score" or "scoring" not in keywords(self._search.setup))
+            self._final_model(search, ".best_estimator_[-1]")
+
+    def _feeds_raw(self, call: cst.Call) -> bool:
+        """Whether the whole pipeline can take this call's rows as they were before the steps."""
         if not self._transformers:
-            return
+            return True
         rows = known(argument(call, 0, "X"))
         own = [each for each in self._behind(rows) if not each.resamples]
         own = own[-len(self._transformers) :]
-        if list(map(_learner, own)) == list(map(_learner, self._transformers)):
+        if is_same := list(map(_learner, own)) == list(map(_learner, self._transformers)):
             self._feeds.append(Feed(rows, own[0].source, own))
-            return
-        require(callee(call) != "score" or "scoring" not in keywords(self._search.setup))
-        self._final_model(search, ".best_estimator_[-1]")
+        return is_same
 
     def _final_model(self, node: Expression, suffix: str) -> None:
         """The model alone goes on taking rows that the steps outside the pipeline prepared."""

@@ -56,13 +56,8 @@ def is_split_call(node: object) -> bool:
     return callee(node) == _FUNCTION
 
 
-def split_call(script: Script, split: Split | None) -> SplitCall:
-    site = known(split).site
-    return read_split_call(script, site.node, script.at(site))
-
-
-def read_split_call(script: Script, node: object, statement: Statement) -> SplitCall:
-    call = as_a(cst.Call, node)
+def split_call(script: Script, split: Split) -> SplitCall:
+    call, statement = as_a(cst.Call, split.site.node), script.at(split.site)
     require(is_split_call(call) and not has_stars(call) and positional(call))
     definition = script.outline.definition(_FUNCTION, statement)
     require(definition is None or not isinstance(definition.node, cst.FunctionDef))

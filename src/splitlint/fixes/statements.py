@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -78,14 +79,17 @@ class Statement:
     def holds(self, other: Statement) -> bool:
         return self.index <= other.index <= self.last
 
-    def precedes(self, other: Statement) -> bool:
-        """Whether it has surely run by the time `other` does."""
-        if self.index >= other.index or self.scope is not other.scope:
-            return False
+    @property
+    def block_end(self) -> int:
+        """The index of the last statement that cannot run unless this one has."""
         block = self.parent
         while block is not None and isinstance(block.node, cst.With):
             block = block.parent
-        return block is None or block.holds(other)
+        return block.last if block else sys.maxsize
+
+    def precedes(self, other: Statement) -> bool:
+        """Whether it has surely run by the time `other` does."""
+        return self.scope is other.scope and self.index < other.index <= self.block_end
 
 
 def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:

@@ -32,6 +32,7 @@ _SUMMARIES = word_set(
     "mean median mode std var min max quantile percentile skew corr corrwith describe average "
     "nanmean nanmedian nanstd nanmin nanmax nanpercentile nanquantile amin amax ptp"
 )
+_BOUNDED = word_set("cut linspace arange range zeros eye to_categorical Embedding")
 _FUNCTION_OWNERS = ("np", "numpy", "stats", "statistics")
 
 
@@ -67,6 +68,8 @@ def read_statistic(script: Script, node: object) -> Statistic:
     require(callee(call) in _SUMMARIES or (is_commonest and not isinstance(value, cst.Attribute)))
     require(callee(call) not in ("corr", "corrwith") or not positional(call))
     require(not any(callee(each) in ("groupby", "rolling", "expanding") for each in walk(operand)))
+    # As an edge or a size, it has to cover the held-out rows too.
+    require(not any(callee(each) in _BOUNDED for each in script.outline.above(call)))
     return Statistic(call, operand, value)
 
 

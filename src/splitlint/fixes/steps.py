@@ -235,8 +235,7 @@ def survives(script: Script, node: Expression, at: Statement, gone: list[Stateme
     outline, start = script.outline, script.outline.statement(node)
     inside = set(map(id, walk(node)))
     for name in (read.value for read in start.reads if id(read) in inside):
-        binders = (each for each in outline.binders.get(name, ()) if each.scope is at.scope)
-        if any(may_run_between(each, start, at) and each not in gone for each in binders):
+        if any(each not in gone for each in outline.rebindings(name, start, at)):
             return False
         changes = (change for _, change in outline.changes(name, start, at))
         if any(name != name_of(root(node)) or may_touch(change, node) for change in changes):

@@ -4,68 +4,79 @@ from __future__ import annotations
 
 import libcst as cst
 
-from splitlint.fixes.lineage import columns_of
+from splitlint.fixes.lineage import columns_of, table_behind
 from splitlint.fixes.nodes import (
     Expression,
     argument,
+    attribute_of,
     callee,
     elements,
+    indexed,
     indices,
     is_across_columns,
+    keywords,
     positional,
+    receiver,
     string,
     strings,
+    word_set,
 )
+from splitlint.fixes.outline import assigned
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.splits import SplitCall, is_split_call
 from splitlint.fixes.statements import Statement
 
-_KEEP_COLUMNS = ("copy", "fillna", "ffill", "assign", "astype", "reset_index", "dropna", "merge")
+_KEEP_COLUMNS = word_set(
+    "copy fillna ffill assign astype reset_index dropna drop drop_duplicates query sample "
+    "sort_values sort_index head tail"
+)
 
 
 def table_with(script: Script, node: Expression, column: str) -> cst.Name:
     """The last variable on the way to `node` that has the same rows and surely has the column."""
     require(column)
-    found = None
-    path = script.lineage(node).path
-    require(not _loses(script, path[-1], column, at_end=True))
-    for each in reversed(path):
-        if not isinstance(each, cst.Name):
-            if each is not path[-1] and _loses(script, each, column):
-                break
-        elif _is_dropped_in_place(script, each, column):
-            break
-        elif script.form(each) == "pandas":
-            found = each
-    return known(found)
+    tables = (name for name in script.lineage(node).names if script.form(name) == "pandas")
+    return known(next((name for name in tables if _has(script, name, column)), None))
 
 
-def _loses(script: Script, node: Expression, column: str, *, at_end: bool = False) -> bool:
-    if isinstance(node, cst.Call):
-        if callee(node).startswith("read_"):
-            return column in (strings(argument(node, None, "index_col")) or ())
-        if callee(node) == "drop" and is_across_columns(node):
-            named = argument(node, None, "columns") or next(iter(positional(node)), None)
-            return column in (strings(script.outline.value(named)) or [column])
-        return not at_end and callee(node) not in _KEEP_COLUMNS
-    if isinstance(node, cst.Subscript) and not at_end:
-        listed = script.outline.value(indices(node)[-1])
-        return column not in map(string, elements(listed))
-    return not at_end
+def _has(script: Script, node: Expression | None, column: str) -> bool:
+    if isinstance(node, cst.Name):
+        return _variable_has(script, node, column)
+    if isinstance(node, cst.Subscript):
+        index = script.outline.value(indices(node)[-1])
+        takes_rows = len(node.slice) == 1 and script.lineage(node).end is node
+        is_listed = column in map(string, elements(index))
+        return (takes_rows or is_listed) and _has(script, indexed(node), column)
+    if not isinstance(node, cst.Call):
+        return False
+    if callee(node).startswith("read_"):
+        return not {"index_col", "usecols", "columns"} & keywords(node).keys()
+    if callee(node) == "drop" and is_across_columns(node):
+        named = argument(node, None, "columns") or next(iter(positional(node)), None)
+        if column in (strings(script.outline.value(named)) or [column]):
+            return False
+    return callee(node) in _KEEP_COLUMNS and _has(script, receiver(node), column)
 
 
-def _is_dropped_in_place(script: Script, name: cst.Name, column: str) -> bool:
+def _variable_has(script: Script, name: cst.Name, column: str) -> bool:
     outline, at = script.outline, script.outline.statement(name)
-    for statement, change in outline.changes(name.value, outline.bindings(name.value, at)[0], at):
-        is_removal = isinstance(statement.small, cst.Del) or callee(change) == "drop"
-        if callee(change) in ("set_index", "pop", "rename"):
-            return True
-        if is_removal and column in [
-            string(each) or column for each in columns_of(change) or [change]
-        ]:
-            return True
-    return False
+    made, others = outline.bindings(name.value, at)
+    if others or any(_removes(*change, column) for change in outline.changes(name.value, made, at)):
+        return False
+    for statement in outline.statements[made.index + 1 if made else 0 : at.index + 1]:
+        for read in statement.reads if statement.scope is at.scope else ():
+            user = outline.parent(read) if read.value == name.value else None
+            if isinstance(user, cst.Subscript) and column in (strings(indices(user)[0]) or ()):
+                return True
+    value = made and (table_behind(name.value, made) or assigned(made, name.value))
+    return _has(script, value, column)
+
+
+def _removes(statement: Statement, change: cst.CSTNode, column: str) -> bool:
+    if isinstance(statement.small, cst.Del) or callee(change) == "drop":
+        return column in [string(each) or column for each in columns_of(change) or [change]]
+    return callee(change) in ("set_index", "pop", "rename") or attribute_of(change) == "columns"
 
 
 def column_at(script: Script, node: Expression, column: str, at: Statement) -> str:
@@ -76,7 +87,7 @@ def column_at(script: Script, node: Expression, column: str, at: Statement) -> s
     require(script.outline.is_steady(table.value, user, at))
     require(script.lineage(table, at).anchor == rows.anchor)
     changes = script.outline.changes(table.value, user, at)
-    require(all(columns_of(change) and callee(change) != "drop" for _, change in changes))
+    require(not any(_removes(*change, column) for change in changes))
     return f"{table.value}[{script.quoted(column)}]"
 
 

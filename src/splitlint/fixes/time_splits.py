@@ -20,12 +20,12 @@ from splitlint.fixes.nodes import (
     strings,
     walk,
 )
-from splitlint.fixes.preconditions import known, require
+from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.splits import is_split_call, split_call
 from splitlint.fixes.splitters import Folding, replace_splitter, sharers
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.tables import require_no_copy, table_with
-from splitlint.flow.rows import Split
+from splitlint.flow.rows import Span, Split
 
 
 def split_forward(draft: Draft, case: Case) -> str:
@@ -55,9 +55,11 @@ def sort_by_time(draft: Draft, case: Case) -> str:
         tables = split_call(script, split).tables
     elif isinstance(node, cst.Subscript):
         # Training on the last rows suits a table that runs from newest to oldest.
-        parts = (part for each in case.spoiled for part in each.training.rows.parts)
-        require(all(getattr(p.side, "start", None) is None for p in parts))
-        tables = [indexed(node)]
+        trainings = (each.training for each in case.spoiled)
+        given = (data for each in trainings for data in (each.features, known(each.labels)))
+        parts = [known(next(reversed(data.rows.parts), None)) for data in given]
+        require(all(isinstance(part.side, Span) and part.side.start is None for part in parts))
+        tables = [indexed(as_a(cst.Subscript, part.split.site.node)) for part in parts]
     else:
         folding = Folding(script, split)
         tables = [each for each in (folding.features, folding.labels) if each]
@@ -94,6 +96,8 @@ def _sort(
     arguments = [script.quoted(column)]
     if not _is_parsed(draft, column):
         arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
+    if "set_index" not in script.text and "index_col" not in script.text:
+        arguments.append("ignore_index=True")  # So that labels go on matching positions.
     draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
 
 

@@ -16,9 +16,7 @@ from splitlint.flow.trace import Training
 def fit_on_training_part(draft: Draft, case: Case) -> str:
     script, training, call = draft.script, case.culprit(Training), as_a(cst.Call, case.node)
     require(callee(call) == "fit" and all(each.training is training for each in case.spoiled))
-    splits = {each.split.site.node: each.split for each in case.spoiled if each.split}
-    split = split_call(script, single(list(splits.values())))
-    require(all(each.split for each in case.spoiled))
+    split = split_call(script, single(case.splits))
     require(split.statement.precedes(script.at(training.site)))
     given = [known(argument(call, 0, "X", "x")), known(argument(call, 1, "y"))]
     for arg in call.args:  # Weights or groups would have to be split too.

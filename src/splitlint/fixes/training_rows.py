@@ -13,6 +13,7 @@ from splitlint.fixes.lineage import Lineage, stacked_tables
 from splitlint.fixes.nodes import (
     Expression,
     attribute_of,
+    callee,
     elements,
     indexed,
     indices,
@@ -23,7 +24,7 @@ from splitlint.fixes.portable import portable
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
 from splitlint.fixes.statements import Statement
-from splitlint.flow.rows import TRAIN, Part, Rows, Span
+from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
 from splitlint.flow.trace import Learn
 from splitlint.rules.study import Assessment
 
@@ -47,7 +48,6 @@ class TrainingRows:
         self._statement = self._script.outline.statement(operand)
         self._lineage = self._script.lineage(operand)
         self._table = next(iter(self._lineage.names), None)
-        self._calls: list[SplitCall] = []
         self._at = self._place()
         chains = [self._chain(each) for each in case.spoiled]
         self._cuts = max(chains, key=len)
@@ -141,11 +141,11 @@ class TrainingRows:
         if is_split_call(split.site.node):
             require(is_first or part.side == TRAIN)
             call = split_call(script, split)
-            return self._settings(call), call.tables[0]
+            return self._settings(split, call), call.tables[0]
         node = as_a(cst.Subscript, split.site.node)
         index = indices(node)[0]
         if split.kind == "mask":
-            mask = as_a(cst.BaseExpression, index)
+            mask = known(index if isinstance(index, Expression) else None)
             return _Cut("mask", (portable(script, mask, self._at),)), indexed(node)
         span = as_a(cst.Slice, index)
         require(is_first and not span.step and attribute_of(node.value) != "loc")
@@ -157,23 +157,28 @@ class TrainingRows:
         call = part.split.site.node
         return not is_split_call(call) or split_call(self._script, part.split).is_repeatable
 
-    def _settings(self, call: SplitCall) -> _Cut:
+    def _settings(self, split: Split, call: SplitCall) -> _Cut:
         script = self._script
         settings = {
             name: portable(script, value, self._at, self._counted())
             for name, value in call.settings.items()
             if name_of(value) != "None"
         }
-        self._calls.append(call)
         if not call.is_repeatable:
             # A seed would make repeated runs of the split all alike.
             require(not call.statement.loops and not self._step.loops)
             settings["random_state"] = _SEED
-        elif seed := call.settings.get("random_state"):
-            is_number = not isinstance(script.outline.value(seed), cst.Call)
-            require(is_number)
+        elif (seed := call.settings.get("random_state")) and not self._is_number(seed):
+            # None, or a generator, would deal other rows the second time.
+            require(split.family is not None and not callee(script.outline.value(seed)))
+            self._draft.is_safe = False
         written = tuple(f"{name}={value}" for name, value in settings.items())
         return _Cut("call", written, None if call.is_repeatable else call.call)
+
+    def _is_number(self, node: Expression | None) -> bool:
+        while isinstance(node, cst.Name):
+            node = self._script.outline.value(node)
+        return isinstance(node, cst.Integer)
 
     def _is_training_part(self, lineage: Lineage, previous: cst.CSTNode) -> bool:
         if lineage.end is previous:
