@@ -8,7 +8,17 @@ from splitlint.flow import containers
 from splitlint.flow.branching import choose
 from splitlint.flow.machine import Frame
 from splitlint.flow.modules import module_attribute
-from splitlint.flow.objects import Bound, Call, Class, Function, Instance, Module, Scope, Super
+from splitlint.flow.objects import (
+    Bound,
+    Call,
+    Class,
+    Factory,
+    Function,
+    Instance,
+    Module,
+    Scope,
+    Super,
+)
 from splitlint.flow.sites import Site
 from splitlint.flow.standard import FUNCTIONS
 from splitlint.flow.statements import Statements
@@ -91,7 +101,11 @@ class Calls(Statements):
         if cls.find("__init__"):
             self.call_own_method(instance, "__init__", call)
             return instance
-        for name, value in (dict(zip(cls.fields, call.args, strict=False)) | call.kwargs).items():
+        given = dict(zip(cls.fields, call.args, strict=False)) | call.kwargs
+        for name in cls.fields:
+            if name not in given and isinstance(default := cls.find(name), Factory):
+                given[name] = self.call(default.make, call.passing())
+        for name, value in given.items():
             self.semantics.name(value, name)
             instance.scope.cell(name).content = value
         if cls.find("__post_init__"):

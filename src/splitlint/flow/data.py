@@ -58,6 +58,7 @@ class Data(NamedTuple):
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
     is_item: bool = False  # One row, or one batch.
+    is_transposed: bool = False
     is_batched: bool = False  # A loader, which wraps a dataset.
     is_windows: bool = False  # Each row is a run of the source's rows.
     mask: tuple[Part, ...] = ()  # As booleans, the rows that it selects.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from splitlint.base.findings import Confidence
+    from splitlint.flow.amounts import Amount
     from splitlint.flow.rows import Source
     from splitlint.flow.sites import Site
 
@@ -72,6 +73,14 @@ class Written(NamedTuple):
 
     site: Site
     column: str
+
+
+class Reach(NamedTuple):
+    """The rows that one turn of a loop took from a series, counted from the loop's counter."""
+
+    loop: object
+    first: Amount
+    last: Amount
 
 
 def of_type(kind: type[_Fact], facts: Iterable[object]) -> list[_Fact]:

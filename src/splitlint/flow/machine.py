@@ -107,6 +107,9 @@ class Machine(ABC):
     def attribute(self, owner: Value, name: str, site: Site) -> Value: ...
 
     @abstractmethod
+    def item(self, owner: Value, key: Value, site: Site) -> Value: ...
+
+    @abstractmethod
     def run_script(self, file: ParsedFile) -> None:
         """Runs a file as the main program, and then the functions that it never calls."""
 

@@ -12,6 +12,8 @@ from splitlint.flow.values import Const, Unknown, Value
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
 
+_DEEPEST_PACKAGE = 6
+
 
 def import_module(machine: Machine, name: str, level: int = 0) -> Value:
     path = machine.workspace.find_module(name, machine.frame.file.path, level)
@@ -68,7 +70,19 @@ def _module_at(machine: Machine, path: Path) -> Module:
     return machine.modules[path]
 
 
+def _described(machine: Machine, module: Module, name: str) -> Value | None:
+    """A name that the configuration has a model for, which then stands in for its code."""
+    parts = [part for part in module.path.with_suffix("").parts if part != "__init__"]
+    for start in range(max(1, len(parts) - _DEEPEST_PACKAGE), len(parts)):
+        qualified = ".".join([*parts[start:], name])
+        if not machine.semantics.is_library(qualified) and machine.semantics.is_known(qualified):
+            return Unknown(qualified=qualified)
+    return None
+
+
 def _find(machine: Machine, module: Module, name: str) -> Value | None:
+    if described := _described(machine, module, name):
+        return described
     if module.scope is None:
         module.scope = Scope()
         if module.path.suffix == ".py" and (file := machine.workspace.parsed(module.path)):

@@ -109,6 +109,15 @@ class Bound(Value):
         self.callee, self.args, self.kwargs = callee, args, kwargs or {}
 
 
+class Factory(Value):
+    """A dataclass field's default, which is made anew for each instance."""
+
+    __slots__ = ("make",)
+
+    def __init__(self, make: Value) -> None:
+        self.make = make
+
+
 class Super(Value):
     __slots__ = ("after", "instance")
 

@@ -106,7 +106,11 @@ def _cross(p: Part, q: Part) -> bool:
     if "unknown" in (p.split.kind, q.split.kind):
         return False
     if p.split.family is not None and p.split.family == q.split.family:
-        return _turns_of_one_loop(p, q)
+        # One fold that was picked out by number crosses the others that a loop goes through.
+        is_picked = p.split.site == q.split.site and (p.split.loop is None) != (
+            q.split.loop is None
+        )
+        return _turns_of_one_loop(p, q) or (is_picked and p.split.kind == "folds")
     if p.split.key is not None and q.split.key is not None:
         return p.split.by_chance and q.split.by_chance
     return p.split.by_chance or q.split.by_chance

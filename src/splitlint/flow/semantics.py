@@ -44,7 +44,7 @@ class Semantics(Protocol):
     def name(self, value: Value, name: str) -> None:
         """The program bound `value` to this name."""
 
-    def act_on(self, condition: Value, site: Site) -> None:
+    def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         """The program does more than print, depending on `condition`."""
 
     def adopt(self, instance: Instance) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import product
 
 from splitlint.flow.containers import entries_of, joined_path
 from splitlint.flow.iteration import known_items
 from splitlint.flow.machine import Machine
-from splitlint.flow.objects import Bound, Call, Class, Function, Instance, Scope, Super
+from splitlint.flow.objects import Bound, Call, Class, Factory, Function, Instance, Scope, Super
 from splitlint.flow.operators import MOST_ITEMS, formatted
 from splitlint.flow.values import (
     NONE,
@@ -28,6 +29,7 @@ from splitlint.flow.values import (
     text_of,
 )
 
+_MOST_REDUCED = 30
 Handler = Callable[[Machine, Call], Value | None]
 FUNCTIONS: dict[str, Handler] = {}
 
@@ -77,6 +79,9 @@ def _set(machine: Machine, call: Call) -> Value | None:
 
 @_handles("dict collections.OrderedDict", 0)
 def _dict(machine: Machine, call: Call) -> Value:
+    given = settled(call.args[0]) if call.args else None
+    if isinstance(given, Table) and given.content.form == "frame" and given.content.by is None:
+        return Table(given.content)  # A mapping of its columns.
     return Dict(entries_of(machine, call))
 
 
@@ -91,7 +96,7 @@ def _zip(machine: Machine, call: Call) -> Value:
     known = [column for column in columns if column is not None]
     if len(known) < len(columns):
         return Zipped(call.args)
-    return Seq(Seq(row, "tuple") for row in zip(*known, strict=False))
+    return Seq(Seq(row, "tuple", call.is_open) for row in zip(*known, strict=False))
 
 
 @_handles("enumerate")
@@ -198,7 +203,7 @@ def _named_tuple(machine: Machine, call: Call) -> Value:
 @_handles("dataclasses.field", 0)
 def _field(machine: Machine, call: Call) -> Value:
     if factory := call.kwargs.get("default_factory"):
-        return machine.call(factory, call.passing())
+        return Factory(factory)
     return call.kwargs.get("default") or Unknown()
 
 
@@ -213,3 +218,25 @@ def _copy(machine: Machine, call: Call) -> Value | None:
 @_handles("iter")
 def _iterator(machine: Machine, call: Call) -> Value:
     return call.args[0]
+
+
+@_handles("functools.reduce", 2)
+def _reduce(machine: Machine, call: Call) -> Value | None:
+    function, items = call.args[0], [*call.args[2:], *items_of(call.args[1])[:_MOST_REDUCED]]
+    if not isinstance(call.args[1], Seq) or not items:
+        return None
+    return reduce(lambda total, item: machine.call(function, call.passing(total, item)), items)
+
+
+@_handles("operator.itemgetter operator.attrgetter")
+def _getter(machine: Machine, call: Call) -> Value:
+    return Bound(Unknown(qualified="operator.member"), call.args[:1])
+
+
+@_handles("operator.member", 2)
+def _member(machine: Machine, call: Call) -> Value:
+    """What a getter does. The name is ours: `operator` has no such function."""
+    key, owner = call.args[:2]
+    if isinstance(owner, Instance) and (name := text_of(key)):
+        return machine.attribute(owner, name, call.site)
+    return machine.item(owner, key, call.site)

@@ -203,7 +203,10 @@ class Statements(Expressions):
                 break
             if decided is None:
                 if condition.facts() and not _only_reports(suite):
-                    self.semantics.act_on(condition, self.site(test_node))
+                    ends_loop = any(
+                        isinstance(each, cst.Break) for each in _small_statements(suite)
+                    )
+                    self.semantics.act_on(condition, self.site(test_node), ends_loop=ends_loop)
                 arms.append(Arm(partial(self.run_block, suite.body), (*failed, (condition, True))))
                 failed = (*failed[-3:], (condition, False))
         last = Arm(partial(self.run_block, otherwise.body if otherwise else ()), failed)
@@ -257,8 +260,9 @@ class Statements(Expressions):
 
     def run_FunctionDef(self, node: cst.FunctionDef) -> None:
         function = self.make_function(node, node.name.value)
-        # Other decorators are taken to leave a function's meaning as it is.
-        for each in node.decorators:
+        self.defined.append(function)
+        bound: Value = function
+        for each in reversed(node.decorators):
             name = _dotted(each.decorator).rpartition(".")[2]
             if name == "setter":
                 return
@@ -266,8 +270,11 @@ class Statements(Expressions):
                 function.binding = "property"
             elif name in ("staticmethod", "classmethod"):
                 function.binding = "static" if name == "staticmethod" else "class"
-        self.defined.append(function)
-        self.bind(function.name, function)
+            elif isinstance(decorator := self.evaluate(each.decorator), Function):
+                # A library's decorator is taken to leave a function's meaning as it is.
+                wrapper = self.call(decorator, Call(self.site(each.decorator), [bound], {}))
+                bound = wrapper if isinstance(wrapper, Function) else bound
+        self.bind(function.name, bound)
 
     def run_ClassDef(self, node: cst.ClassDef) -> None:
         frame, enclosing = self.frame, self.frame.scope

@@ -11,6 +11,7 @@ from splitlint.flow.journal import Cell
 
 if TYPE_CHECKING:
     from splitlint.flow.data import Data
+    from splitlint.flow.rows import Source
     from splitlint.flow.sites import Site
 
 # Stands for an unknown run of characters in a `Text`.
@@ -69,6 +70,7 @@ class Unknown(Value):
         "parent",
         "qualified",
         "site",
+        "source",
         "test",
     )
 
@@ -93,6 +95,7 @@ class Unknown(Value):
         self.parent: Value | None = None
         self.key: Hashable = None
         self.children: dict[Hashable, Value] | None = None
+        self.source: Source | None = None  # The file that it was read from.
         self.became: Value | None = None
         self.test: tuple[Hashable, bool] | None = None  # The question that it answers, and how.
 
@@ -165,7 +168,8 @@ class Dict(Cell[dict[Hashable, Value]], Value):
         return [key if isinstance(key, Value) else Const(key) for key in self.content]
 
     def facts(self, depth: int = 0) -> Facts:
-        return facts_of(self.content.values(), depth + 1)
+        keys = (key for key in self.content if isinstance(key, Unknown))
+        return facts_of([*self.content.values(), *keys], depth + 1)
 
 
 class Slice(Value):

@@ -12,7 +12,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PURPOSES: dict[Purpose, re.Pattern[str]] = {
     "train": re.compile(r"[xy]?(train(ing|val)?|trn|tr)(set|loader|data(set)?|gen|df|[xy])?"),
     "validation": re.compile(
-        r"[xy]?(val|vali|valid|validate|validation|vld|va|dev|calib|calibration|cal|cv)"
+        r"[xy]?(val|vali|valid|validate|validation|vld|va|dev|calib|calibration|cal|cv|eval)"
         r"(set|loader|data(set)?|gen|df|[xy])?"
     ),
     "test": re.compile(r"[xy]?(test(ing)?|tst|te|holdout)(set|loader|data(set)?|gen|df|[xy])?"),

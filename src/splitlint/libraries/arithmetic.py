@@ -13,6 +13,7 @@ from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settl
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import has_column, operate_on_names
 from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import Forecast
 from splitlint.libraries.masks import MIRRORED, comparison, loop_of
 from splitlint.libraries.parts import exclude, key_column, opposite
 from splitlint.libraries.results import choice
@@ -51,7 +52,8 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
     else:
         result = combine(data, [] if operator in ("In", "NotIn") else others)
     if operator in ("Subtract", "Equal", "NotEqual") and others:
-        result = result.influenced(scored_by_hand(context, left, right, operator, site))
+        if by_hand := scored_by_hand(context, left, right, operator, site):
+            result = result.changing(lambda facts: without(facts, Forecast) | by_hand)
     return Table(result._replace(mask=_mask(context, operator, data, right, site)))
 
 

@@ -31,9 +31,6 @@ class Catalogue:
         self._aliases: dict[str, str] = {}
         self._loaded: set[str] = set()
         self._found: dict[str, CallModel | None] = {}
-        self.user_names = {
-            name.rpartition(".")[2] for model in user_models if not model.of for name in model.names
-        }
         self._add(user_models)
         for name in _SHARED:
             self._load(name)

@@ -111,7 +111,7 @@ def _promote(context: Context, value: Unknown, site: Site, depth: int) -> Table:
     data = _inherited(context, value, site, depth + 1)
     if data is None:
         label = value.key if isinstance(value.key, str) else value.made_by or ""
-        source = Source(value.site or site, label, guessed=True, names=[value.name])
+        source = value.source or Source(value.site or site, label, guessed=True, names=[value.name])
         data = Data.from_source(source, only(value.known, Learn, Choice, Evaluation))
     table = value.became = Table(data)
     table.born = 0  # It stands for a value that may be older than the branch that we are in.
@@ -162,7 +162,9 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
     if not found:
         return None
     extra = influences(facts_of(v for v in values[:50] if isinstance(settled(v), Unknown)))
-    if not is_open and all(data.rows == found[0].rows for data in found):
+    # The features of one row are listed inside the list of rows, or while a loop is at that row.
+    is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
+    if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
         return side_by_side(found).influenced(extra)
     is_per_row = all(data.is_item for data in found)
     return row_on_row(found, site, may_copy=is_per_row).influenced(extra)

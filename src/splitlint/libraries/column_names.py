@@ -90,6 +90,12 @@ def select(data: Data, key: Value, site: Site) -> Data:
 def drop(data: Data, key: Value, site: Site) -> Data:
     names, is_complete = names_in(key)
     mention(data, names, site)
+    if any(step.kind == "categories" for step in of_type(Learn, data.facts)):
+        # A dummy such as `churn_Yes` stands for the column that it was made from.
+        stems = [name.rpartition("_")[0] for name in names if name not in data.columns]
+        data = data.dropping(
+            stem for stem in stems if stem not in data.columns or data.rest is None
+        )
     kept = data.dropping(names)._replace(exact=data.exact and is_complete)
     return kept.influenced(chosen_by(key))
 

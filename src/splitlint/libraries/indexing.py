@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Origin, Timestamps, without
+from splitlint.flow.facts import Origin, Timestamps, of_type, without
 from splitlint.flow.purposes import meant_as
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
+from splitlint.flow.trace import Evaluation
 from splitlint.flow.values import (
     NONE,
     Const,
@@ -49,8 +50,8 @@ def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
 def _picks_columns(data: Data, key: Value) -> bool:
     if isinstance(key, (ColumnNames, AnyColumn, NameTest)) or text_of(key) is not None:
         return True
-    if data.is_item:
-        return True
+    if data.is_item:  # An item may be a table in turn, such as one subject's trials.
+        return not (isinstance(key, Table) and key.content.form == "positions")
     if isinstance(key, Seq):
         return not tables_in([key]) and (data.form == "frame" or bool(names_in(key)[0]))
     if isinstance(key, Table):
@@ -72,18 +73,25 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     rows, columns = rows_and_columns(owner, key)
     if named := named_part(context, data, columns, site):
         return Table(named)
+    if isinstance(constant(rows), int) and data.is_one_column and of_type(Evaluation, data.facts):
+        return Table(data)  # One of a model's outputs, as likely as one row of them.
     if data.form == "frame" and isinstance(owner, Table) and isinstance(constant(rows), int):
         data = data._replace(exact=False)  # A column's number, or an item of a tuple.
-        return Table(data if data.rows.pieces[0].source.guessed else take_row(data, rows, site))
+        return Table(data if _may_be_anything(data) else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
 
 
+def _may_be_anything(data: Data) -> bool:
+    source = data.rows.pieces[0].source
+    return source.guessed or source.is_opaque
+
+
 def named_part(context: Context, data: Data, key: Value, site: Site) -> Data | None:
     """`archive["X_test"]`: members that are named for a purpose have their own rows."""
     name, (source, parts) = text_of(key) or "", data.rows.pieces[0]
-    if data.form != "array" and not source.guessed:
+    if data.form != "array" and not _may_be_anything(data):
         return None
     if not (meant_for := purpose(name)) or parts or name in data.columns or data.rest is None:
         return None

@@ -10,26 +10,50 @@ from splitlint.flow.facts import NO_FACTS, Facts
 from splitlint.flow.journal import Cell
 from splitlint.flow.objects import Instance
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Training
-from splitlint.flow.values import Table, Value, settled
+from splitlint.flow.trace import Score, Training
+from splitlint.flow.values import Slice, Table, Value, constant, items_of, settled, text_of
 from splitlint.libraries.context import Invocation, Ranking
 
 
 class Thing(Value):
     """An estimator, splitter, callback or other object, made by the call `made`."""
 
-    __slots__ = ("learned", "made", "role", "settings", "steps", "trainings")
+    __slots__ = ("curves", "learned", "made", "role", "settings", "steps", "trainings")
 
     def __init__(self, made: Invocation, role: str | None = None) -> None:
         self.made = made
         self.role = role or made.model.role
         self.steps: list[tuple[Value, Value | None]] = []  # Each with the columns that it takes.
         self.settings: Facts = NO_FACTS  # What its arguments were derived from.
+        self.curves: list[Score] = []  # Of the sets that its last training watched.
         self.learned: Cell[Facts] = Cell(NO_FACTS)
         self.trainings: Cell[tuple[Training, ...]] = Cell(())
 
     def facts(self, depth: int = 0) -> Facts:
         return self.learned.content
+
+    @property
+    def named_steps(self) -> dict[str, Value]:
+        listed = (items_of(each) for each in items_of(self.made.given("steps")))
+        names = (text_of(each[0]) if each else None for each in listed)
+        return {name: step for name, (step, _) in zip(names, self.steps, strict=False) if name}
+
+    def steps_at(self, key: Value) -> Value | None:
+        """A pipeline's step, or a pipeline of several, by name or position."""
+        if name := text_of(key):
+            return self.named_steps.get(name)
+        if isinstance(position := constant(key), int):
+            return (
+                self.steps[position][0] if -len(self.steps) <= position < len(self.steps) else None
+            )
+        if not isinstance(key, Slice) or self.role != "pipeline":
+            return None
+        bounds = [constant(bound, "") for bound in (key.start, key.stop)]
+        if not all(bound is None or isinstance(bound, int) for bound in bounds):
+            return None
+        shorter = Thing(self.made)
+        shorter.steps = self.steps[slice(*bounds)]
+        return shorter
 
     def clone(self, *, fitted: bool = False) -> Thing:
         copy = Thing(self.made, self.role)

@@ -158,6 +158,6 @@ def _bound(value: Value, *, is_after: bool) -> Amount | str:
 
 
 def _identity(value: Value) -> Hashable:
-    if isinstance(value, Table):
+    if isinstance(value, Table) and not value.content.is_item:
         return value.content.rows, value.content.name
     return key_of(value)

@@ -11,7 +11,7 @@ from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Call, Instance
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Evaluation, Score
+from splitlint.flow.trace import Choice, Evaluation, Score, in_order
 from splitlint.flow.values import (
     NONE,
     Const,
@@ -137,6 +137,8 @@ class Meaning(Calling):
             return ColumnNames(data, owner.chosen_by | column_names.chosen_by(key))
         if isinstance(owner, Folds):
             return fold_at(owner, None)
+        if isinstance(owner, Thing) and (steps := owner.steps_at(key)):
+            return steps
         if isinstance(owner, Accessor):
             return Table(owner.data)
         if isinstance(owner, Deferred):
@@ -311,9 +313,20 @@ class Meaning(Calling):
                 if len(names) < _MOST_NAMES and name not in names and not is_predicted:
                     names.append(name)
 
-    def act_on(self, condition: Value, site: Site) -> None:
-        for each in of_type(Rivalry, condition.facts()):
-            results.choice(self.context, each.scores, each.facts, site, each.prefers)
+    def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
+        context, facts = self.context, condition.facts()
+        rivalries = of_type(Rivalry, facts)
+        for each in rivalries:
+            results.choice(context, each.scores, each.facts, site, each.prefers)
+        # Training again and again until a score is good enough picks the best so far.
+        loops = context.machine.loops
+        scores = tuple(
+            each
+            for each in in_order(Score, facts)
+            if loops and any(loops[-1] in t.loops for t in each.evaluation.trainings[-1:])
+        )
+        if ends_loop and scores and not rivalries and not of_type(Choice, facts):
+            context.record(Choice("stopping", scores, facts), site)
 
 
 def _depends_on_turn(condition: Value) -> bool:

@@ -12,7 +12,8 @@ from splitlint.flow.purposes import meant_as, purpose_of
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.values import Slice, Value, amount_of, constant, is_none, key_of, text_of
+from splitlint.flow.values import Const, Slice, Value, amount_of, constant, is_none, key_of, text_of
+from splitlint.flow.words import purpose
 from splitlint.libraries.context import Context
 
 _REVERSED = {"ascending": "descending", "descending": "ascending"}
@@ -51,7 +52,12 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
         order = Order(kind, site, data.order.column, ("reversed", data.order))  # type: ignore[arg-type]
         return data if data.order.kind == "shuffled" else data._replace(order=order)
     if not is_none(key.step) and constant(key.step) != 1:
-        return take_unknown(data, site, (key_of(key.start), key_of(key.stop), key_of(key.step)))
+        offset, axis = constant(key.start) or 0, (key_of(key.step), data.rows, data.order)
+        if not isinstance(offset, int) or not isinstance(key.start, Const) or not is_none(key.stop):
+            return take_unknown(data, site, (key_of(key.start), key_of(key.stop), axis))
+        # Every nth row is as good as a random draw.
+        split = Split("random", site, data, axis, "every nth", key_column(data), is_draw=True)
+        return data.taking(Part(split, offset))
     start, stop = (None if is_none(end) else amount_of(end) for end in (key.start, key.stop))
     return take_span(data, start, stop, site)
 
@@ -71,13 +77,16 @@ def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site)
     stop = None if stop is None or stop == length(data) else _from_start(data, stop)
     if start is None and stop is None:
         return data
+    if start == length(data) or stop == ZERO:  # No rows at all.
+        return take_unknown(data, site)
     if data.order.kind == "reshuffled":
         split = Split("random", site, data, object(), cause=data.order.site)
         return data.taking(Part(split, TRAIN if start is None else HELD_OUT))
     if unstacked := _unstack(data, start, stop):
         return data._replace(rows=unstacked)
     counters = [counter for end in (start, stop) if end and (counter := counter_in(end))]
-    axis = ("position", data.rows, data.order)
+    order = data.order  # Two shuffles with one seed give one order, wherever they stand.
+    axis = ("position", data.rows, order.token if order.kind == "shuffled" else order)
     loop = counters[0].loop if counters else None
     split = Split("position", site, data, axis, key=key_column(data), loop=loop)
     if data.order.kind == "shuffled":
@@ -144,7 +153,9 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         if split.kind in ("mask", "unknown"):
             split = copy(split)
             split.site, split.data = site, data
-        data = data.taking(Part(split, side, site))
+        taken = Part(split, side, site)
+        taken.names = list(filter(purpose, part.names))
+        data = data.taking(taken)
     return data
 
 
@@ -155,6 +166,10 @@ def take_like(data: Data, selector: Data, site: Site) -> Data:
         if selector.rows.sources == data.rows.sources:
             return data._replace(rows=selector.rows)
         return take_unknown(data, site, selector.rows)
+    is_fold = bool(mask) and selector.renumbered == mask[-1].split.site
+    if is_fold and selector.rows.sources == data.rows.sources:
+        # A fold's numbers count within the rows that were split, not within the whole.
+        mask = [part for part in mask[:-1] if part.split.kind != "random"] + mask[-1:]
     if set(selector.rows.sources) < set(data.rows.sources):
         data = data._replace(rows=selector.rows)
     taken = take_mask(data, tuple(mask), site)

@@ -11,8 +11,10 @@ from splitlint.flow.relations import overlap
 from splitlint.flow.rows import Piece
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Direction, Evaluation, FoldSummary, Score, in_order
-from splitlint.flow.values import Table, Unknown, Value, settled
+from splitlint.flow.values import Table, Unknown, Value, facts_of, settled
+from splitlint.libraries.coercion import as_data
 from splitlint.libraries.context import Context
+from splitlint.libraries.kinds import Forecast
 
 _MOST_COMPARED = 40
 
@@ -52,8 +54,24 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
     return found
 
 
+def forecasts_against(context: Context, values: list[Value], site: Site) -> list[Evaluation]:
+    """A forecast is for the rows that it is compared with."""
+    forecasts = sorted(
+        of_type(Forecast, facts_of(values)), key=lambda f: [t.when for t in f.trainings]
+    )
+    truths = (each for each in values if not of_type(Forecast, each.facts()))
+    data = as_data(context, next(truths, None), site) if forecasts else None
+    return [
+        context.record(Evaluation(f.trainings, data, f.model), f.site) for f in forecasts if data
+    ]
+
+
 def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:
     """Predictions that are compared with something else, row by row, are being scored."""
+    if evaluations := forecasts_against(context, [left, right], site):
+        return frozenset(
+            fact for e in evaluations for fact in (e, score(context, e, site, "lower"))
+        )
     for predicted, truth in ((left, right), (right, left)):
         is_truth = isinstance(truth, Table) or (isinstance(truth, Unknown) and not truth.known)
         if is_truth and isinstance(predicted, Table):

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import reduce
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
-from splitlint.flow.facts import NO_FACTS, Evidence, Facts
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Reach
 from splitlint.flow.loops import counter_in
 from splitlint.flow.relations import contains
-from splitlint.flow.rows import Part, Rows, Span
+from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
 from splitlint.libraries.parts import length, take_span, take_unknown
@@ -83,12 +84,27 @@ def beyond_loops(data: Data) -> Data:
         if split.kind == "position" and isinstance(part.side, Span):
             data = _over_range(data, part, part.side)
             continue
-        data = data._replace(rows=data.rows.leaving(part))
+        data = data._replace(rows=_alike_in_each(data.rows, part).leaving(part))
         if split.is_fold:
             data = without_cross_fitted(data, part)
         if split.kind == "mask" and split.family is None:
             data = take_unknown(data, split.site, split.loop)
     return data._replace(is_item=_is_within_item(data.rows))
+
+
+def _alike_in_each(rows: Rows, turn: Part) -> Rows:
+    """Splits of the separate groups that a loop walks over make one split of them all."""
+    for part in rows.any_parts if turn.split.kind != "folds" else ():
+        if turn in part.split.data.rows.parts and part.split.loop is None:
+            split = copy(part.split)
+            split.axis, split.data = split.site, turn.split.data
+            side = part.side
+            if isinstance(side, Span):  # Each group has its own length.
+                side = TRAIN if side.start is None else HELD_OUT
+            same = Part(split, side)
+            same.names = part.names
+            rows = rows.leaving(part, same)
+    return rows
 
 
 def _is_within_item(rows: Rows) -> bool:
@@ -114,6 +130,9 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
         return data._replace(rows=data.rows.leaving(part))
     counter, width = counter_in(stop), stop.minus(start)
     covered = whole
+    if counter and whole.is_one_column:
+        first, last = (end.minus(Amount.of(counter)) for end in (start, stop.minus(ONE)))
+        data = data.influenced(frozenset({Reach(counter.loop, first, last)}))
     if width != ONE and counter_in(width) is None:
         moved = counter and counter_in(start) and start.terms >= Amount.of(counter).terms
         if counter and moved and counter.step != width:

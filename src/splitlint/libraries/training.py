@@ -54,10 +54,9 @@ def train(
     )
     earlier = thing.trainings.content[-7:] if keeps_weights or continues else ()
     context.write(thing.trainings, (*earlier, training))
-    if thing.role != "network":
-        step = Learn("model", data, made.name, labels, made_at=made.site)
-        context.record(step, site)
-        context.write(thing.learned, only(data.facts, Learn) | {step})
+    step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
+    upstream = only(data.facts, Learn) if thing.role != "network" else frozenset()
+    context.write(thing.learned, upstream | {step})
     return training
 
 

@@ -10,7 +10,15 @@ from splitlint.libraries.catalogue import library_names, load_toml
 from splitlint.libraries.schema import CallModel, model_from
 
 # Every finding involves a model that is trained or applied, which takes a call in one of these.
-_MODELLING_ROLES = ("fit", "predict", "score", "gradient-step", "cross-validate")
+_MODELLING_ROLES = (
+    "fit",
+    "predict",
+    "score",
+    "score-model",
+    "gradient-step",
+    "cross-validate",
+    "backtest",
+)
 # Their names are everyday words, so the name of their library stands in.
 _LIBRARY_ROLES = ("train", "network", "trainer-fit")
 

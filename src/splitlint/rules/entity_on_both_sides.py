@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from splitlint.flow import words
 from splitlint.flow.facts import Evidence
-from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, Split
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.evidence import (
@@ -27,8 +26,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     split = assessment.split
     if split is None or not split.understood or split.kind == "unknown":
         return None
-    parts = distinguishing(assessment.rows, assessment.training.rows)
-    parts += distinguishing(assessment.training.rows, assessment.rows)
+    parts = list(set(assessment.rows.parts) ^ set(assessment.training.rows.parts))
     # One entity's own rows, taken for a model of its own, have no other side to be on.
     parts += [p for p in split.data.rows.parts if p.split.is_equality and p.side == HELD_OUT]
     kept_together = {part.split.key for part in parts}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap
-from splitlint.flow.rows import TRAIN, Part, Span, Split
+from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
@@ -42,9 +42,17 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
         return False
     if contains(rows, training.rows):
         return meant_for == "test" and contains(training.rows, rows) and bool(rows.parts)
+    if len(rows.pieces) > 1:  # Judge by the first of the stacked tables that was trained on.
+        rows = next(one for piece in rows.pieces if overlap(one := Rows((piece,)), training.rows))
+        meant_for = purpose_of(rows)
+        if meant_for == "train" or any(part.split.kind == "unknown" for part in rows.parts):
+            return False
     parts = [p for p in rows.parts if p not in training.rows.parts and p.split.kind != "item"]
     if parts and all(part.split.kind == "unknown" for part in parts):
         return False
+    is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
+    if is_drawn and meant_for is None and not any(part.split.cause for part in parts):
+        return False  # Such as a replay memory, which is not one side of a split.
     is_in_part = bool(parts) and not contains(training.rows, rows)
     return (
         meant_for is not None

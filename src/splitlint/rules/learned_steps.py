@@ -51,7 +51,7 @@ class Leak(NamedTuple):
         is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
         severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
         confidence: Confidence = "high"
-        only_watches = all(each.is_kept_back for each in self.spoiled) and not self.saw_labels
+        only_watches = all(each.is_kept_back for each in self.spoiled) and step.labels is None
         if step.kind == "categories" or not step.certain or only_watches:
             severity, confidence = "warning", "low"
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
@@ -87,7 +87,8 @@ def _one_cause(found: dict[Mistake, Leak]) -> Leak:
 
 def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | None:
     split = assessment.split
-    if not overlap(step.rows, assessment.rows):
+    is_same_network = step.kind == "model" and assessment.training.by_hand
+    if is_same_network or not overlap(step.rows, assessment.rows):
         return None
     if split and split.key and split.key in step.by:
         return None  # Each group is wholly on one side, and learned from itself alone.

@@ -53,7 +53,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if horizon := _horizon(spoiled[0]):
             steps = f"{horizon.steps} rows" if horizon.steps else "some rows"
             # Rows picked in an unknown way may be spaced so that labels do not overlap.
-            is_thinned = any(part.split.kind == "unknown" for part in spoiled[0].rows.parts)
+            is_thinned = any(
+                p.split.kind == "unknown" or p.split.is_draw for p in spoiled[0].rows.parts
+            )
             yield Diagnosis(
                 "SPL305",
                 "warning",

@@ -78,7 +78,7 @@ class Assessment:
 class Study:
     def __init__(self, trace: Trace, task: Task) -> None:
         self.trace, self.task = trace, task
-        self.evaluations = [each for each in trace.all(Evaluation) if not each.is_training_pass]
+        self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each)]
         self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
         self.assessments = list(self.of.values())
         self.held_out = [each for each in self.assessments if each.assesses]
@@ -92,6 +92,14 @@ class Study:
         if question not in self._answers:
             self._answers[question] = question(self)
         return self._answers[question]  # type: ignore[return-value]
+
+
+def _is_for_judging(evaluation: Evaluation) -> bool:
+    """A training pass judges nothing, unless it runs over the rows that are meant to."""
+    rows = evaluation.rows
+    return not evaluation.is_training_pass or (
+        any(part.split.kind == "random" for part in rows.parts) and purpose_of(rows) == "test"
+    )
 
 
 def _is_for_tuning(assessment: Assessment) -> bool:

@@ -4,13 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.facts import Reach, of_type
+from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Diagnosis
 from splitlint.rules.study import Study
-from splitlint.rules.targets import by_feature, diagnosis, label_columns, shown
+from splitlint.rules.targets import by_feature, diagnosis, label_columns, origins, shown
+
+
+def _window_holds_label(training: Training) -> list[str]:
+    """A window over the label's own series that runs up to the row which it is to predict."""
+    features, labels = training.features, training.labels
+    if labels is None or not labels.name or labels.name != features.name or not features.is_windows:
+        return []
+    windows, targets = (of_type(Reach, data.facts) for data in (features, labels))
+    is_inside = any(
+        window.loop is target.loop
+        and window != target
+        and target.last.minus(window.last).sign() in (0, -1)
+        for window in windows
+        for target in targets
+    )
+    is_same_series = origins(features.facts) == origins(labels.facts)
+    return [labels.name] if is_inside and is_same_series else []
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
-    for found in by_feature(study, label_columns):
+    for found in by_feature(study, lambda each: label_columns(each) or _window_holds_label(each)):
         label = shown(found[0])
         yield diagnosis(
             "SPL601",

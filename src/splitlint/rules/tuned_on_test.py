@@ -26,6 +26,7 @@ def _searches_that_saw(assessment: Assessment) -> list[Choice]:
         for rows in {score.evaluation.rows for score in choice.scores}
         if assessment.is_scored
         and not assessment.only_tunes
+        and (rows != assessment.rows or choice.how != "best")
         and any(part.split.is_fold for part in rows.parts)
         and any(overlap(rows.leaving(part), assessment.rows) for part in rows.parts[-1:])
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow.relations import precedes
-from splitlint.flow.rows import Span, Split
+from splitlint.flow.rows import TRAIN, Span, Split
 from splitlint.rules.diagnosis import Diagnosis, Note
 from splitlint.rules.random_split_on_time_data import is_random
 from splitlint.rules.study import Assessment, Study
@@ -22,6 +22,8 @@ _ORDERS = {
 
 def _tests_on_the_start(assessment: Assessment) -> bool:
     part = assessment.part
+    if part is not None and part.split.kind == "forward":
+        return part.side == TRAIN
     return (
         part is not None
         and isinstance(part.side, Span)
@@ -29,7 +31,7 @@ def _tests_on_the_start(assessment: Assessment) -> bool:
             other.split.axis == part.split.axis
             and isinstance(other.side, Span)
             and precedes(part.side, other.side)
-            for other in assessment.training.rows.parts
+            for other in assessment.training.rows.any_parts
         )
     )
 
@@ -39,7 +41,9 @@ def _is_unordered(split: Split, assessment: Assessment) -> bool:
         return _tests_on_the_start(assessment)
     if split.kind not in ("position", "forward") or is_random(split, assessment):
         return False
-    if any(part.split.by_chance for part in split.data.rows.parts):
+    if split.data.order.kind == "shuffled" and any(
+        p.split.by_chance for p in split.data.rows.parts
+    ):
         return False  # The random split before it is the cause.
     right_order = "descending" if _tests_on_the_start(assessment) else "ascending"
     return split.data.order.kind != right_order

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_ROWS, UNNAMED, Origin, Timestamps, of_type, without
-from splitlint.flow.iteration import element
 from splitlint.flow.loops import Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.operators import unknown_result
@@ -32,6 +31,8 @@ from splitlint.libraries.masks import membership, missing
 from splitlint.libraries.parts import length, take_item
 from splitlint.libraries.results import results_from
 from splitlint.libraries.roles.timeseries import indexed_by
+
+_MOST_MAPPED = 12
 
 
 @handles("report")
@@ -220,10 +221,12 @@ def apply(invocation: Invocation) -> Value | None:
         parts = subject.content.items()
         method = context.machine.call_method
         return Dict({key: method(part, invocation.name, invocation.call) for key, part in parts})
-    if isinstance(subject, Seq) and invocation.receiver is None and not tables_in([subject]):
-        loop = Loop(invocation.site)
-        call = invocation.call.passing(element(context.machine, subject, loop))
-        return Seq([context.machine.call(function or NONE, call)], is_open=True)
+    if isinstance(subject, Seq) and invocation.receiver is None and function is not None:
+        values, is_open = subject.content
+        if not is_open or not tables_in([subject]):
+            calls = map(invocation.call.passing, values[:_MOST_MAPPED])
+            results = [context.machine.call(function, call) for call in calls]
+            return Seq(results, is_open=is_open or len(values) > _MOST_MAPPED)
     data = subject_data(invocation)
     if data is None or function is None:
         return elementwise(invocation)
@@ -260,3 +263,21 @@ def applied(invocation: Invocation, data: Data, function: Value, whole: bool) ->
     if whole or invocation.has("keeps-columns") or not of_type(Origin, facts):
         return data.influenced(without(facts, Origin))._replace(exact=False)
     return data.series(facts | (data.facts & {UNNAMED}))
+
+
+@handles("members")
+def members(invocation: Invocation) -> Value | None:
+    """The arrays of a dataset, each over the same rows."""
+    data = subject_data(invocation)
+    return data and Seq([Table(data._replace(exact=False)) for _ in range(3)], "tuple")
+
+
+@handles("transpose")
+def transpose(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if not isinstance(subject, Table) or invocation.call.args:
+        return subject
+    data = subject.content
+    # Named columns were most likely stacked one under another, and are now set upright.
+    is_upright = data.is_transposed or data.is_item or data.rest is None
+    return Table(data._replace(is_transposed=not is_upright))

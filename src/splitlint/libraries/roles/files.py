@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from splitlint.flow import words
 from splitlint.flow.data import Data, Order
 from splitlint.flow.facts import Evidence, Origin, Timestamps
@@ -104,6 +106,7 @@ def read(invocation: Invocation) -> Value | None:
         return Table(_as_asked(invocation, data._replace(renumbered=None, date_index=None)))
     if invocation.has("anything"):
         unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
+        unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
         unknown.known = stored.facts() if stored else unknown.known
         return unknown
     return Table(_as_asked(invocation, _new_rows(invocation, given, path or "")))
@@ -117,10 +120,10 @@ def _path_items(path: Value | None) -> list[Data]:
 
 def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str = "") -> Data:
     context, site = invocation.context, invocation.site
-    source = Source(site, f"{label} {part}".strip())
-    if isinstance(given, Const) or (given is None and invocation.model.role == "dataset"):
+    source = Source(site, f"{label} {part}".strip(), is_opaque=invocation.has("anything"))
+    if given is not None or invocation.model.role == "dataset":
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
-        identity = (invocation.name, label, part, *map(key_of, options))
+        identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
         source = context.sources.setdefault(identity, source)
     for variable in _loop_variables(given):
         if words.entity_in(variable):
@@ -133,6 +136,13 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
             order=Order("ascending", site), date_index="Date"
         )
     return data._replace(form="array") if invocation.has("array") else data
+
+
+def _spelling(path: Value) -> Hashable:
+    """Equal for paths that are put together from the same values."""
+    if isinstance(path, Text) and path.inputs:
+        return path.pattern, tuple(map(_spelling, path.inputs))
+    return key_of(path)
 
 
 def _loop_variables(path: Value | None) -> list[str]:

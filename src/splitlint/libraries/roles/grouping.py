@@ -55,6 +55,8 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         for key in keys:
             summary = summary.setting(key, frozenset({Origin(key)}))
     order, evidence = AS_READ, frozenset[Evidence]()
+    if any(holds_time(invocation.context, data.column(key)) for key in keys[1:]):
+        order = Order("other-key", site, keys[0])
     if keys and holds_time(invocation.context, data.column(keys[0])):
         order = Order("ascending", site, keys[0])
         if words.is_date(keys[0]):
@@ -85,6 +87,8 @@ def aggregate(invocation: Invocation) -> Value | None:
             Table(data), "mean", invocation.call.passing()
         )
     call = invocation.call
+    if invocation.constant("axis") in (1, "columns"):
+        return Table(data.series(data.facts if data.rest is None else data.blurred_facts()))
     named = [*call.kwargs, *(k for a in call.args if isinstance(a, Dict) for k in a.content)]
     if call.kwargs and not call.is_open:
         data = data._replace(

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from splitlint.flow.facts import of_type
 from splitlint.flow.objects import Call
-from splitlint.flow.trace import Direction, Evaluation, Score
-from splitlint.flow.values import Seq, Unknown, Value, facts_of
-from splitlint.libraries.coercion import as_data
+from splitlint.flow.trace import Direction, Score
+from splitlint.flow.values import Unknown, Value, facts_of
 from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.kinds import Forecast
-from splitlint.libraries.scores import score, scored_in
+from splitlint.libraries.scores import forecasts_against, score, scored_in
 
 
 @handles("metric")
@@ -26,13 +24,8 @@ def metric(invocation: Invocation) -> Value:
 
 def scored(context: Context, call: Call, better: Direction | None = None) -> Unknown:
     """The score of whatever predictions are among the arguments."""
-    given = Seq(call.values)
     evaluations = list(dict.fromkeys(e for each in call.values for e in scored_in(context, each)))
-    for forecast in of_type(Forecast, given.facts()):
-        truths = (each for each in call.values if not of_type(Forecast, each.facts()))
-        if data := as_data(context, next(truths, None), call.site):
-            made = Evaluation(forecast.trainings, data, forecast.model)
-            evaluations.append(context.record(made, forecast.site))
+    evaluations += forecasts_against(context, call.values, call.site)
     if not evaluations:  # Such as the area under a curve of scores.
         return Unknown(frozenset(of_type(Score, facts_of(call.values))))
     scores = [score(context, each, call.site, better) for each in evaluations]

@@ -129,12 +129,17 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     data, labels = _named_columns(thing, data, labels)
     data, tail = hold_back_tail(invocation, data.influenced(learned_by_layers(thing)))
     context, site = invocation.context, invocation.site
-    train(thing, context, site, data, labels, continues=invocation.has("continues"))
+    if earlier := thing_of(invocation.given("earlier")):
+        context.write(thing.trainings, earlier.trainings.content)
+    train(
+        thing, context, site, data, labels, continues=invocation.has("continues") or bool(earlier)
+    )
     watched = invocation.given("watched") or (
         thing.made.given("watched") if thing.made is not invocation else None
     )
     sets = [tail] if tail and watched is None else watched_sets(invocation, watched)
-    curves = Unknown(frozenset(watch(thing, invocation, sets)))
+    thing.curves = watch(thing, invocation, sets)
+    curves = Unknown(frozenset(thing.curves))
     history = Unknown()
     history.children = {"history": Dict({f"val_{name}": curves for name in _CURVES})}
     return history
@@ -247,6 +252,12 @@ def set_options(invocation: Invocation) -> Value | None:
     return invocation.subject
 
 
+@handles("named-steps")
+def named_steps(invocation: Invocation) -> Value | None:
+    thing = thing_of(invocation.subject)
+    return Dict(dict(thing.named_steps.items())) if thing and thing.named_steps else None
+
+
 @handles("best-model")
 def best_model(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
@@ -281,6 +292,14 @@ def search_results(invocation: Invocation) -> Value | None:
             "params": Unknown(thing.facts()),
         }
     )
+
+
+@handles("curves")
+def training_curves(invocation: Invocation) -> Value | None:
+    thing = thing_of(invocation.subject)
+    curves = [Unknown(frozenset({each})) for each in thing.curves] if thing else []
+    names = ("validation_{}", "valid_{}")
+    return Dict({name.format(n): each for n, each in enumerate(curves) for name in names})
 
 
 @handles("fitted-values")

@@ -45,6 +45,8 @@ def sample(invocation: Invocation) -> Value | None:
     data = (
         subject_data(invocation) if tables_in([subject]) or not invocation.has("or-count") else None
     )
+    if invocation.has("or-count") and invocation.given("size") is None:
+        return Unknown(frozenset({Noise(site)}))  # One value.
     if data is None and invocation.has("or-count"):
         data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
     if data is None:

@@ -22,7 +22,7 @@ from splitlint.flow.values import (
     key_of,
     text_of,
 )
-from splitlint.libraries.coercion import as_data, require_data, subject_data
+from splitlint.libraries.coercion import as_data, require_data, subject_data, tables_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import Folds, Labelled, thing_of
@@ -38,7 +38,7 @@ def split(invocation: Invocation) -> Value | None:
     if not tables:
         return None
     sizes = invocation.all_given("size")
-    count = len(items_of(sizes[0])) if sizes and isinstance(sizes[0], Seq) else 2
+    count = max(2, len(items_of(sizes[0]))) if sizes else 2
     settings = tuple(map(_setting, [*sizes, *invocation.all_given("stratify")]))
     shuffles = invocation.get("shuffle")
     if isinstance(shuffles, Const) and not shuffles.value:
@@ -48,6 +48,9 @@ def split(invocation: Invocation) -> Value | None:
         first, family = tables[0], seed_family(context, invocation.given("seed"))
         axis = (family, settings, first.rows, first.order) if family else object()
         made = Split("random", site, first, axis, family, _group_key(invocation, first))
+        if isinstance(given[0], Seq) and (listed := tables_in(given[:1])) and not listed[0].is_item:
+            keys = (part.split.key for part in listed[0].rows.parts if part.split.loop)
+            made.key = next(filter(None, keys), made.key)  # A list of whole groups.
         made.understood = isinstance(shuffles, Const) or not (shuffles or invocation.call.is_open)
         sides = [Part(made, side) for side in range(count)]
         order = Order("shuffled" if made.understood else "as-read", site, token=axis)
@@ -132,6 +135,7 @@ def fold_at(folds: Folds, loop: Loop | None) -> Value:
     """The training and held-out positions of one fold."""
     split = fold_split(folds, loop)
     numbers = folds.data._replace(columns={}, rest=None, form="positions", order=Order("as-read"))
+    numbers = numbers._replace(renumbered=folds.invocation.site)
     return Seq([Table(numbers.taking(Part(split, side))) for side in (TRAIN, HELD_OUT)], "tuple")
 
 

@@ -10,7 +10,7 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.operators import unknown_result
 from splitlint.flow.trace import Evaluation, FoldSummary, Learn, Score, in_order
-from splitlint.flow.values import Const, Seq, Table, Unknown, Value, facts_of, items_of
+from splitlint.flow.values import Const, Seq, Table, Unknown, Value, constant, facts_of, items_of
 from splitlint.libraries.arithmetic import combine
 from splitlint.libraries.coercion import has_scores, influences, subject_data, tables_in
 from splitlint.libraries.column_names import names_in
@@ -84,13 +84,15 @@ def _is_along_row(invocation: Invocation, data: Data) -> bool:
     axes = items_of(invocation.get("axis"))
     if isinstance(invocation.subject, Seq) and not invocation.subject.content.is_open:
         return True  # Several tables over the same rows, combined element by element.
+    if data.is_transposed:
+        return any(constant(axis) == 0 for axis in axes) or (not axes and data.form == "frame")
     return bool(axes) and all(
         isinstance(axis, Const) and axis.value not in (0, "index", "rows") for axis in axes
     )
 
 
 def _of_each_row(invocation: Invocation, data: Data) -> Value:
-    data = combine(data, [each for each in invocation.others if isinstance(each, Table)])
+    data = combine(data, [each for each in invocation.others if each.facts()])
     facts = data.facts if data.rest is None and data.exact else data.blurred_facts()
     return Table(data.series(facts, data.name))
 
@@ -137,4 +139,4 @@ def encode(invocation: Invocation) -> Value | None:
         data = data.influenced(categories)
     if invocation.has("with-categories"):
         return Seq([Table(data), Unknown(categories)], "tuple")
-    return Table(data._replace(form="frame", exact=data.exact and data.rest is not None))
+    return Table(data._replace(form="frame"))

@@ -84,6 +84,8 @@ def window(invocation: Invocation) -> Value | None:
         data = _looking_ahead(data, invocation.site, "window", None)
     elif invocation.constant("closed") in ("left", "neither"):
         kind = "earlier"
+    if data.order.kind == "descending" and kind != "centred":
+        data = _looking_ahead(data, invocation.site, "window", None)
     if not invocation.has("cumulative"):
         data = data.influenced(_evidence(invocation.site, "a moving window runs over the rows"))
     data = data._replace(window=kind, by=None, by_facts=frozenset())

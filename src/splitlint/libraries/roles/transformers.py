@@ -7,7 +7,18 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_FACTS, Facts, only
 from splitlint.flow.objects import Call
 from splitlint.flow.trace import Choice, Learn
-from splitlint.flow.values import Const, Seq, Table, Value, facts_of, items_of, settled, text_of
+from splitlint.flow.values import (
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    facts_of,
+    items_of,
+    settled,
+    text_of,
+)
 from splitlint.libraries import column_names
 from splitlint.libraries.coercion import require_data
 from splitlint.libraries.context import Context, Invocation, handles
@@ -82,7 +93,9 @@ def _is_switched_on(made: Invocation) -> bool:
 
 def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
     made, context = thing.made, invocation.context
-    learned: Facts = thing.learned.content
+    # It may have been handed what another step learned, such as a vocabulary.
+    handed = facts_of(each for each in made.call.values if isinstance(each, (Unknown, Seq, Dict)))
+    learned: Facts = thing.learned.content | only(handed, Learn)
     if function := made.given("function"):
         result = context.machine.call(function, invocation.call.passing(Table(data)))
         return result.content if isinstance(result, Table) else data._replace(exact=False)
@@ -105,7 +118,8 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
 
 def step_call(context: Context, step: Value, method: str, call: Call, *given: Data | None) -> Value:
     arguments = [Table(data) for data in given if data is not None]
-    passed_on = {k: v for k, v in call.kwargs.items() if method == "fit" and k == "groups"}
+    options = call.kwargs.items() if method == "fit" else ()
+    passed_on = {k.rpartition("__")[2]: v for k, v in options if k not in ("X", "y", "**")}
     return context.machine.call_method(step, method, call.passing(*arguments, **passed_on))
 
 
