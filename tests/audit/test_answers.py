@@ -185,6 +185,20 @@ def test_a_step_on_a_table_of_group_means_is_not_cleared(audited):
     assert "sound" not in [point.verdict for point in points(design, "learned-steps")]
 
 
+def test_each_step_of_a_pipeline_is_listed(audited):
+    model = "make_pipeline(SimpleImputer(), StandardScaler(), Ridge())"
+    code = "from sklearn.impute import SimpleImputer" + CLEAN.replace("Ridge()", model)
+    assert [point.text for point in points(audited(code).designs[0], "learned-steps")] == [
+        "`SimpleImputer` learns from `X_train` only.",
+        "`StandardScaler` learns from `X_train` only.",
+    ]
+
+
+def test_unscored_predictions_point_to_their_findings(audited):
+    file = audited(f"{TABLE}{SCALED}\n{SPLIT}{SCORE}model.predict(X_test)")
+    assert [(use.kind, use.codes) for use in file.other_uses] == [("predictions", ("SPL101",))]
+
+
 def test_a_model_that_is_never_scored_is_unknown(audited):
     file = audited(TABLE + "Ridge().fit(X, y)")
     assert (file.verdict, file.designs) == ("unknown", ())

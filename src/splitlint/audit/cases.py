@@ -86,6 +86,7 @@ class Case:
             tuple(dict.fromkeys(source_name(source).strip("`") for source in sources)),
             not any(source.guessed for source in sources),
             tuple(dict.fromkeys(metric_names(evaluation))),
+            tuple(sorted({diagnosis.code for diagnosis in self.diagnoses})),
         )
 
     @cached_property

@@ -57,9 +57,12 @@ def merged(points: Iterable[tuple[str, Point]]) -> tuple[Point, ...]:
 def distinct_uses(cases: Iterable[Case]) -> tuple[Use, ...]:
     uses: dict[Use, Use] = {}
     for case in cases:
-        key = case.use._replace(metrics=())
-        metrics = (*uses.get(key, key).metrics, *case.use.metrics)
-        uses[key] = key._replace(metrics=tuple(dict.fromkeys(metrics)))
+        key = case.use._replace(metrics=(), codes=())
+        known = uses.get(key, key)
+        uses[key] = key._replace(
+            metrics=tuple(dict.fromkeys(known.metrics + case.use.metrics)),
+            codes=tuple(sorted({*known.codes, *case.use.codes})),
+        )
     return tuple(uses.values())
 
 

@@ -9,7 +9,6 @@ from splitlint.audit.cases import Case, fault
 from splitlint.audit.naming import at, rows_name, step_name
 from splitlint.audit.records import Point
 from splitlint.flow.relations import relation
-from splitlint.flow.rows import Rows
 from splitlint.flow.trace import Learn, in_order
 from splitlint.rules.learned_steps import saw_labels
 
@@ -27,7 +26,7 @@ def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
     seen = set()
     stands = cache(lambda rows: relation(rows, case.rows))
     for step in in_order(Learn, facts):
-        key: tuple[object, Rows] = (step.site.node, step.rows)
+        key = (step.site.node, step.made_at, step.rows)  # A pipeline fits many at one site.
         if key in seen:
             continue
         seen.add(key)

@@ -13,7 +13,7 @@ from splitlint.output.text import counted, width
 
 NO_SCORE = "No score on held-out rows was found in this file, so nothing here can be called sound."
 UNDECLARED = "The task is not declared. Put the line that is true in the file:"
-OTHER_USES = "These claim nothing about unseen rows, and are not judged."
+OTHER_USES = "These give no score on unseen rows, and have no verdict."
 
 
 def summary(audit: Audit) -> str:
@@ -60,7 +60,8 @@ def use_text(use: Use) -> str:
 
 def use_place(use: Use, file: FileAudit) -> str:
     caller = f", from {where(use.calls[0], file)}" if use.calls else ""
-    return where(use.location, file) + caller
+    codes = f"; see {listed(use.codes)}" if use.codes else ""
+    return where(use.location, file) + caller + codes
 
 
 def qualifiers(noted: Noted) -> str:

@@ -73,6 +73,7 @@ class Use(NamedTuple):
     sources: tuple[str, ...]
     origin_known: bool
     metrics: tuple[str, ...]
+    codes: tuple[str, ...]  # Of the findings that concern it.
 
 
 class Design(NamedTuple):
