@@ -116,7 +116,10 @@ def test_copies_made_by_hand_stay_in_one_fold(bench):
     assert [finding.fix for finding in bench.findings(renumbered)] == [None]
 
 
-def test_model_is_fitted_on_the_training_part(bench):
-    leaky = bench.program(PARTS + SCORE.replace("X_train, y_train", "X, y"))
+@pytest.mark.parametrize(
+    "rows", ["X, y", "pd.concat([X_train, X_test]), pd.concat([y_train, y_test])"]
+)
+def test_model_is_fitted_on_the_training_part(bench, rows):
+    leaky = bench.program(PARTS + SCORE.replace("X_train, y_train", rows))
     assert bench.fixed(leaky) == bench.program(PARTS + SCORE)
     assert len(bench.run(bench.fixed(leaky)).fits[0][1]) == 60

@@ -10,6 +10,8 @@ HOLDOUT = SPLIT + SCORE
 GAPPY = 'X, y = df[["a", "gappy"]], df["y"]\n'
 FILL = 'df["gappy"] = df["gappy"].fillna(df["gappy"].mean())\n'
 SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+BOTH = "X_train, X_test = s.transform(X_train), s.transform(X_test)\n"
+FILL_BOTH = "X_train, X_test = X_train.fillna(fill), X_test.fillna(fill)\n"
 FOLDS = "scores = cross_val_score(Ridge(), X, y, cv=3)\n"
 LOOP = """\
 for train, test in KFold(3).split(X):
@@ -120,6 +122,41 @@ LEAKY = {
         + "model = Ridge().fit(X[: len(train)], y[: len(train)])\n"
         + "print(model.score(X[len(train) :], y[len(train) :]))\n",
         ".iloc[:len(train)].mean()",
+    ),
+    "whole table, below the split": (
+        XY + SPLIT + "s = StandardScaler().fit(X)\n" + BOTH + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "both parts, below the split": (
+        XY + SPLIT + "s = StandardScaler().fit(pd.concat([X_test, X_train]))\n" + BOTH + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "whole table, below slices": (
+        XY
+        + "X_train, X_test, y_train, y_test = X[:60], X[60:], y[:60], y[60:]\n"
+        + "s = StandardScaler().fit(X)\n"
+        + BOTH
+        + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "statistic below the split": (
+        GAPPY + SPLIT + 'fill = X["gappy"].mean()\n' + FILL_BOTH + SCORE,
+        'fill = X_train["gappy"].mean()',
+    ),
+    "statistic of another table, below the split": (
+        GAPPY + SPLIT + 'fill = df["gappy"].mean()\n' + FILL_BOTH + SCORE,
+        'fill = df["gappy"].iloc[train_rows].mean()',
+    ),
+    "mask": (
+        FILL
+        + 'train, test = df[df["patient_id"] < 15], df[df["patient_id"] >= 15]\n'
+        + 'model = Ridge().fit(train[["gappy"]], train["y"])\n'
+        + 'print(model.score(test[["gappy"]], test["y"]))\n',
+        'df["gappy"].loc[df["patient_id"] < 15].mean()',
+    ),
+    "folds, statistics with names": (
+        XY + "mean = X.mean()\nspread = np.std(X, axis=0)\nX = (X - mean) / spread\n" + FOLDS,
+        XY + "scores = cross_val_score(make_pipeline(StandardScaler(), Ridge()), X, y",
     ),
     "folds": (XY + SCALE + FOLDS, "cross_val_score(make_pipeline(scaler, Ridge()), X, y"),
     "folds, read later": (

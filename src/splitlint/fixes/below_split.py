@@ -61,7 +61,7 @@ class _Move:
     def write(self, validations: list[Validation]) -> None:
         script, at, steps = self.script, self.split.statement, self.steps
         require(all(each.parent is at.parent for each in self.statements))
-        require(not any(step.is_wrapped for step in steps))
+        require(not any(s.is_wrapped or (s.stand_in and s.stand_in.statistics) for s in steps))
         workers = [name_of(step.worker) for step in steps if name_of(step.worker)]
         require(len(workers) == len(set(workers)))
         arguments = self._arguments()

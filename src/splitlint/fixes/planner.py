@@ -20,14 +20,21 @@ MOST_PLANS = 100
 
 # By name, so that a check imports only those that it needs.
 _MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
+_PART = "training.learn_from_training_part"
 _BORROW = (
     "borrowing.share_statistic",
     "borrowing.borrow_statistic",
     "borrowing.borrow_group_statistic",
 )
 STRATEGIES = {
-    "SPL101": (_MOVE, "narrowing.narrow_fit"),
-    "SPL102": (_MOVE, "narrowing.narrow_statistic", "narrowing.narrow_group_statistic", *_BORROW),
+    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit"),
+    "SPL102": (
+        _MOVE,
+        _PART,
+        "narrowing.narrow_statistic",
+        "narrowing.narrow_group_statistic",
+        *_BORROW,
+    ),
     "SPL103": (_WRAP, "fold_loops.fit_in_loop"),
     "SPL104": ("refits.reuse_transformer", *_BORROW),
     "SPL201": (_MOVE, _WRAP, "fold_loops.resample_in_loop", "copies.keep_copies_together"),

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver, shape
+from splitlint.fixes.nodes import Expression, callee, literal, name_of, receiver, shape
+from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.script import Script
 
 _SCALING = "sklearn.preprocessing"
+_DOWN = cst.Arg(cst.Integer("0"))
 _FUNCTIONS = {
     "scale": "StandardScaler",
     "minmax_scale": "MinMaxScaler",
@@ -25,6 +27,7 @@ class StandIn(NamedTuple):
     arguments: str
     source: Expression
     gives_array: bool  # As the transformer does.
+    statistics: tuple[cst.Call, ...] = ()
 
 
 def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
@@ -35,10 +38,10 @@ def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
     given, table = node.args[0].value, receiver(node)
     if callee(node) in _FUNCTIONS and _is_from_scikit_learn(script, node):
         return StandIn(_SCALING, _FUNCTIONS[callee(node)], "", given, gives_array=True)
-    if callee(node) == "fillna" and table and callee(given) in ("mean", "median"):
-        if _is_of_each_column(script, given, callee(given), table):
-            strategy = f"strategy={script.quoted(callee(given))}"
-            return StandIn("sklearn.impute", "SimpleImputer", strategy, table, gives_array=False)
+    for kind in ("mean", "median") if callee(node) == "fillna" else ():
+        if table and (statistic := _of_each_column(script, given, kind, table)):
+            strategy = f"strategy={script.quoted(kind)}"
+            return StandIn("sklearn.impute", "SimpleImputer", strategy, table, False, (statistic,))
     return None
 
 
@@ -55,18 +58,29 @@ def _standardising(script: Script, node: cst.BinaryOperation) -> StandIn | None:
     if not isinstance(node.operator, cst.Divide) or not isinstance(centred, cst.BinaryOperation):
         return None
     table = centred.left
-    is_standard = (
-        isinstance(centred.operator, cst.Subtract)
-        and _is_of_each_column(script, centred.right, "mean", table)
-        and _is_of_each_column(script, node.right, "std", table)
-    )
-    return StandIn(_SCALING, "StandardScaler", "", table, False) if is_standard else None
+    mean = _of_each_column(script, centred.right, "mean", table)
+    spread = _of_each_column(script, node.right, "std", table)
+    if not (isinstance(centred.operator, cst.Subtract) and mean and spread):
+        return None
+    is_array = script.form(table) in ("array", "matrix")
+    return StandIn(_SCALING, "StandardScaler", "", table, is_array, (mean, spread))
 
 
-def _is_of_each_column(script: Script, node: Expression, kind: str, table: Expression) -> bool:
-    operand = receiver(node)
-    if not isinstance(node, cst.Call) or callee(node) != kind or operand is None:
-        return False
-    is_down = len(node.args) == 1 and literal(argument(node, 0, "axis")) == 0
-    is_by_column = is_down or (not node.args and script.form(table) == "pandas")
-    return is_by_column and shape(operand) == shape(table)
+def _of_each_column(
+    script: Script, node: Expression, kind: str, table: Expression
+) -> cst.Call | None:
+    """The call behind `node`, if it takes this statistic of each column of the table."""
+    call, at = script.outline.value(node), script.outline.statement(node)
+    if not isinstance(call, cst.Call) or callee(call).removeprefix("nan") != kind:
+        return None
+    operand, options = receiver(call), list(call.args)
+    if name_of(operand) in ("np", "numpy") and options:
+        operand = options.pop(0).value
+    elif not options and script.form(table) == "pandas":
+        options = [_DOWN]
+    is_down = [(name_of(o.keyword) or "axis", literal(o.value)) for o in options] == [("axis", 0)]
+    if not is_down or operand is None or shape(operand) != shape(table):
+        return None
+    made = script.outline.statement(call)
+    is_same = not name_of(node) or not script.outline.changes(name_of(node), made, at)
+    return call if is_same and is_unchanged(script, operand, at) else None

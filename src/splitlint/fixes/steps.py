@@ -49,7 +49,9 @@ class Step(NamedTuple):
     stand_in: StandIn | None = None  # For a step written by hand; `worker` is then its result.
 
     def holds(self, culprit: object) -> bool:
-        return culprit is self.fit or (self.stand_in is not None and culprit in walk(self.result))
+        return culprit in (
+            (self.result, *self.stand_in.statistics) if self.stand_in else (self.fit,)
+        )
 
     @property
     def labels(self) -> Expression | None:
@@ -95,6 +97,8 @@ def _step_behind(script: Script, node: Expression | None) -> Step | None:
             node = None if targets else assigned(definition, name)
     if node is not None and (stand_in := stand_in_for(script, node)):
         is_wrapped |= not stand_in.gives_array
+        named = (outline.statement(each) for each in stand_in.statistics)
+        statements[:0] = [each for each in named if each.value in stand_in.statistics]
         return Step(node, None, stand_in.source, node, (*statements,), True, is_wrapped, stand_in)
     worker = receiver(node)
     if not isinstance(node, cst.Call) or worker is None or not is_plain(node):

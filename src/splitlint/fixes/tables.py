@@ -69,8 +69,9 @@ def _variable_has(script: Script, name: cst.Name, column: str) -> bool:
             user = outline.parent(read) if read.value == name.value else None
             if isinstance(user, cst.Subscript) and column in (strings(indices(user)[0]) or ()):
                 return True
-    value = made and (table_behind(name.value, made) or assigned(made, name.value))
-    return _has(script, value, column)
+    if made is None:
+        return False
+    return _has(script, table_behind(name.value, made) or assigned(made, name.value), column)
 
 
 def _removes(statement: Statement, change: cst.CSTNode, column: str) -> bool:

@@ -1,4 +1,4 @@
-"""Fits a model on the training part, where it was given the table that was split."""
+"""Hands a model or a step the training part, where it was given the table that was split."""
 
 from __future__ import annotations
 
@@ -6,46 +6,116 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import Expression, argument, callee, name_of, root, shape
+from splitlint.fixes.lineage import may_touch, stacked_tables
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    callee,
+    indexed,
+    listed,
+    name_of,
+    shape,
+)
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
-from splitlint.fixes.splits import SplitCall, split_call
-from splitlint.flow.trace import Training
+from splitlint.fixes.script import Script
+from splitlint.fixes.splits import is_split_call, split_call
+from splitlint.fixes.statements import Statement
+from splitlint.fixes.statistics import read_statistic
+from splitlint.fixes.steps import is_plain, takes_new_rows
+from splitlint.flow.data import Data
+from splitlint.flow.relations import overlap
+from splitlint.flow.rows import TRAIN, Rows, Span
+from splitlint.flow.trace import Learn, Training
+
+# By the shape of each table that is split: it, the name of its training part, and their statement.
+_Parts = dict[object, tuple[Expression, str, Statement]]
 
 
 def fit_on_training_part(draft: Draft, case: Case) -> str:
-    script, training, call = draft.script, case.culprit(Training), as_a(cst.Call, case.node)
+    training, call = case.culprit(Training), as_a(cst.Call, case.node)
     require(callee(call) == "fit" and all(each.training is training for each in case.spoiled))
-    split = split_call(script, single(case.splits))
-    require(split.statement.precedes(script.at(training.site)))
     given = [known(argument(call, 0, "X", "x")), known(argument(call, 1, "y"))]
     for arg in call.args:  # Weights or groups would have to be split too.
         require(arg.value in given or name_of(arg.keyword) not in ("", "sample_weight", "groups"))
-    parts = [_training_part(draft, split, node) for node in given]
+    for node, data in zip(given, (training.features, known(training.labels)), strict=True):
+        _narrow(draft, case, node, data)
     # Where the same fit also serves for predictions on other rows, that may be its purpose.
-    draft.is_safe = all(e in case.spoiled for e in case.assessments if e.training is training)
-    for each in case.assessments:
-        require(
-            each.training is not training
-            or each in case.spoiled
-            or each.is_held_out
-            or each.is_scored
-        )
-    return f"Fit on `{parts[0]}`"
+    own = (each for each in case.assessments if each.training is training)
+    draft.is_safe = all(each in case.spoiled or not each.is_held_out for each in own)
+    return "Fit on the training part"
 
 
-def _training_part(draft: Draft, split: SplitCall, node: Expression) -> str:
+def learn_from_training_part(draft: Draft, case: Case) -> str:
+    """For a step below the split."""
+    script, step, call = draft.script, case.culprit(Learn), as_a(cst.Call, case.node)
+    if step.kind == "statistic":
+        given = [read_statistic(script, call).operand]
+    else:
+        require(step.kind == "transformer" and callee(call) in ("fit", "fit_on_texts"))
+        require(is_plain(call) and takes_new_rows(script, case, call))
+        given = [arg.value for arg in call.args]
+    require(not draft.outline.is_deferred(call))
+    for node in given:
+        _narrow(draft, case, node, step.data)
+    return "Learn from the training part"
+
+
+def _narrow(draft: Draft, case: Case, node: Expression, data: Data) -> None:
     """Replaces the table, or the table of which `node` takes columns, by its training part."""
-    script, outline = draft.script, draft.outline
+    script = draft.script
+    lineage = script.lineage(node)
+    if stack := next((each for each in _written_out(lineage.path) if stacked_tables(each)), None):
+        tables, pieces = stacked_tables(stack), data.rows.pieces
+        require(len(tables) == len(pieces))
+        unseen = [
+            table
+            for table, piece in zip(tables, pieces, strict=True)
+            if not any(overlap(Rows((piece,)), each.rows) for each in case.spoiled)
+        ]
+        draft.replace(stack, script.atom(single(unseen)))
+        return
+    at, parts = script.outline.statement(node), _training_parts(script, case)
+    whole = known(next((n for n in _written_out(lineage.path) if shape(n) in parts), None))
+    table, part, made = parts[shape(whole)]
+    require(_has_columns(script, node, made) if name_of(table) else is_unchanged(script, table, at))
+    require(part not in ("", "_") and script.outline.definition(part, at) is made)
+    require(not any(may_touch(c, node) for _, c in script.outline.changes(part, made, at)))
+    draft.replace(whole, part)
+
+
+def _has_columns(script: Script, node: Expression, split: Statement) -> bool:
+    """Whether the columns that `node` takes are as they were at the split."""
+    outline, table = script.outline, _written_out(script.lineage(node).path)[-1]
     at = outline.statement(node)
-    if all(shape(node) != shape(table) for table in split.tables):
-        whole = known(root(node))
-        require(script.lineage(node).anchor == script.lineage(whole).anchor)
-        node = whole
-    table = split.matching(node)
-    part = as_a(cst.Name, split.parts(table)[0]).value
-    require(is_unchanged(script, table, at) and part != "_")
-    require(outline.definition(part, at) is split.statement)
-    require(not outline.changes(part, split.statement, at))
-    draft.replace(node, part)
-    return part
+    changes = outline.changes(name_of(table), split, at)
+    is_same = outline.is_steady(name_of(table), split, at)
+    return is_same and not any(may_touch(change, node) for _, change in changes)
+
+
+def _written_out(path: list[Expression]) -> list[Expression]:
+    """The start of a lineage, up to its first variable."""
+    first = next((number for number, each in enumerate(path) if name_of(each)), len(path))
+    return path[: first + 1]
+
+
+def _training_parts(script: Script, case: Case) -> _Parts:
+    split = single(case.splits)
+    require(not split.is_fold)
+    if is_split_call(split.site.node):
+        sides = (known(each.part).side for each in case.spoiled)
+        require(all(s.stop is None if isinstance(s, Span) else s != TRAIN for s in sides))
+        call = split_call(script, split)
+        return {shape(t): (t, name_of(call.parts(t)[0]), call.statement) for t in call.tables}
+    training = case.spoiled[0].training
+    found: _Parts = {}
+    for data in filter(None, (training.features, training.labels)):
+        for part in data.rows.parts:
+            node = part.split.site.node
+            if part.split.axis == split.axis and isinstance(node, cst.Subscript):
+                made = script.at(part.split.site)
+                values = listed(known(made.value))
+                require(node in values and len(values) == len(listed(made.target)))
+                name = name_of(listed(known(made.target))[values.index(node)])
+                found[shape(indexed(node))] = (indexed(node), name, made)
+    return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import libcst as cst
 
@@ -21,9 +21,10 @@ from splitlint.fixes.nodes import (
     name_of,
 )
 from splitlint.fixes.portable import portable
-from splitlint.fixes.preconditions import as_a, known, require, single
+from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
 from splitlint.fixes.statements import Statement
+from splitlint.flow.relations import contains
 from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
 from splitlint.flow.trace import Learn
 from splitlint.rules.study import Assessment
@@ -34,7 +35,7 @@ _SEED = "0"
 class _Cut(NamedTuple):
     """One narrowing of the rows, written so that it can stand above the step."""
 
-    kind: str  # "first", "mask" or "call".
+    kind: Literal["first", "mask", "call"]
     code: tuple[str, ...]  # The count, the mask, or the call's settings.
     unseeded: cst.Call | None = None
 
@@ -119,10 +120,8 @@ class TrainingRows:
     def _first_table(self, assessment: Assessment) -> _Cut:
         """For a table that is the training table with another stacked below it."""
         tables, pieces = stacked_tables(self._lineage.end), self._step.rows.pieces
-        trained = single(list(assessment.training.rows.pieces))
         require(len(tables) == len(pieces) == 2)
-        require(pieces[0].source.site and trained.source.site)
-        require(known(pieces[0].source.site).node is known(trained.source.site).node)
+        require(contains(Rows(pieces[:1]), assessment.training.rows))
         first = self._script.lineage(tables[0])
         name = known(next(iter(first.names), None))
         require(self._script.lineage(name, self._at).anchor == first.anchor)
@@ -134,7 +133,6 @@ class TrainingRows:
         split, script = part.split, self._script
         statement = script.at(split.site)
         require(statement.scope is self._at.scope and not split.is_fold)
-        require(statement.index > self._at.index or statement is self._statement)
         require(all(loop.holds(self._at) for loop in statement.loops) or self._is_constant(part))
         require(not self._case.others_at(split))
         is_first = isinstance(part.side, Span) and part.side.start is None
@@ -273,7 +271,7 @@ class TrainingRows:
         draft = self._draft
         require(not self._script.outline.readers.get("_"))
         head = f"{', '.join(f'{name}, _' for name in names)} = {split_function(draft, self._at)}"
-        lines = ["# The same arguments as in the split below give the same training rows."]
+        lines = ["# With the same arguments as the model's split, this gives its training rows."]
         for cut in self.calls:
             lines.append(draft.call(self._at, head, [*tables, *cut.code]))
             tables = names
