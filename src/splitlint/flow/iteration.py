@@ -89,13 +89,22 @@ def run_loop(
     loop = Loop(site, variable)
     machine.loops += (loop,)
     machine.repetition *= 2
-    if _run_turn(machine, iterable, body, loop) and machine.repetition <= _MOST_REPETITION:
+    may_differ = _run_turn(machine, iterable, body, loop) or _has_several_samples(iterable)
+    if may_differ and machine.repetition <= _MOST_REPETITION:
         loop.turn = 1
         _run_turn(machine, iterable, body, loop)
     machine.loops = machine.loops[:-1]
     machine.repetition = outer_repetition
     loop.is_over = True
     return None, False
+
+
+def _has_several_samples(iterable: Value) -> bool:
+    if isinstance(iterable, Zipped):
+        return any(map(_has_several_samples, iterable.iterables))
+    if isinstance(iterable, Dict):
+        return len(iterable.content) > 1
+    return isinstance(iterable, Seq) and sum(map(is_tracked, iterable.content.values[:4])) > 1
 
 
 def _worth_unrolling(items: list[Value], repetition: int) -> bool:

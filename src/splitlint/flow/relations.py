@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.flow.rows import HELD_OUT, Part, Piece, Rows, Span, order_of
+from splitlint.flow.values import GAP
 
 Relation = Literal["apart", "overlapping", "unknown"]
 
@@ -53,7 +54,8 @@ def precedes(first: Span, second: Span) -> bool:
 
 def _between(a: Piece, b: Piece) -> Relation:
     if a.source is not b.source:
-        return "unknown" if a.source.guessed or b.source.guessed else "apart"
+        may_be_one_file = a.source.label == b.source.label and GAP in a.source.label
+        return "unknown" if a.source.guessed or b.source.guessed or may_be_one_file else "apart"
     if any(_exclude(p, q) for p in a.parts for q in b.parts):
         return "apart"
     only_a, only_b = _narrowing(a, b), _narrowing(b, a)

@@ -8,7 +8,7 @@ from copy import copy
 from splitlint.flow import words
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Noise, Origin, Timestamps, of_type
+from splitlint.flow.facts import UNNAMED, Noise, Origin, Timestamps, of_type
 from splitlint.flow.loops import Counter, Loop, counter_in
 from splitlint.flow.relations import distinguishing, relation
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
@@ -43,7 +43,8 @@ def holds_time(context: Context, column: Data) -> bool:
     if words.is_birth_date(name):
         return False
     is_declared = name == context.task.time_column
-    return is_declared or words.is_time(name) or bool(of_type(Timestamps, column.facts))
+    is_parsed = bool(of_type(Timestamps, column.facts)) and UNNAMED not in column.facts
+    return is_declared or words.is_time(name) or is_parsed
 
 
 def comparison(

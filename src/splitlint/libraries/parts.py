@@ -9,7 +9,6 @@ from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import Data, Order
 from splitlint.flow.loops import Loop, counter_in
 from splitlint.flow.purposes import meant_as, purpose_of
-from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.values import Const, Slice, Value, amount_of, constant, is_none, key_of, text_of
@@ -185,7 +184,8 @@ def take_like(data: Data, selector: Data, site: Site) -> Data:
 def exclude(data: Data, removed: Data, site: Site) -> Data:
     """The rows of `data` that are not in `removed`."""
     taken = take_like(data, removed, site)
-    return take_mask(data, opposite(tuple(distinguishing(taken.rows, data.rows)), data, site), site)
+    own = tuple(part for part in taken.rows.parts if part not in data.rows.parts)
+    return take_mask(data, opposite(own, data, site), site)
 
 
 def opposite(mask: tuple[Part, ...], data: Data, site: Site) -> tuple[Part, ...]:

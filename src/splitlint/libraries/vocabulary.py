@@ -21,6 +21,7 @@ _MODELLING_ROLES = (
 )
 # Their names are everyday words, so the name of their library stands in.
 _LIBRARY_ROLES = ("train", "network", "trainer-fit")
+_READ_OR_WRITE = frozenset({"open", "File"})
 
 
 class Vocabulary(NamedTuple):
@@ -46,5 +47,5 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
 
     triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
     # A method such as `.csv(...)` is spelled like the end of any path.
-    readers = names((model for model in models if not model.of), "read")
+    readers = names((model for model in models if not model.of), "read") - _READ_OR_WRITE
     return Vocabulary(frozenset(triggers), names(models, "write"), readers)

@@ -92,7 +92,7 @@ def aggregate(invocation: Invocation) -> Value | None:
     named = [*call.kwargs, *(k for a in call.args if isinstance(a, Dict) for k in a.content)]
     if call.kwargs and not call.is_open:
         data = data._replace(
-            columns=dict.fromkeys(call.kwargs, data.facts), rest=None, form="frame"
+            columns=dict.fromkeys(call.kwargs, influences(data.facts)), rest=None, form="frame"
         )
     elif named and all(isinstance(name, str) for name in named):
         data = data.selecting(map(str, named))
