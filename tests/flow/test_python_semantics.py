@@ -144,3 +144,8 @@ LAYOUTS = {
 @pytest.mark.parametrize(("importing", "files"), LAYOUTS.values(), ids=LAYOUTS)
 def test_the_projects_own_modules_are_followed(ask, importing, files):
     assert ask(importing + "\nreveal(same(df))", files) == ["a.csv"]
+
+
+def test_defaults_are_not_assumed_for_a_function_that_another_file_calls(ask):
+    code = "def f(size=3):\n    reveal(size)"
+    assert ask(code, {"user.py": "from main import f\nf(4)"}) == ["unknown"]

@@ -8,7 +8,10 @@ from splitlint.flow.calls import Calls
 from splitlint.flow.machine import Frame, dispatch_table
 from splitlint.flow.modules import run_module
 from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
+from splitlint.flow.values import Unknown, Value
+from splitlint.flow.words import purpose
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -43,12 +46,30 @@ class Interpreter(Calls):
         if function.node in self.called:
             return
         args = [instance] if instance and function.binding != "static" else []
-        call = Call(Site(function.file, function.node), [*args], {})
+        call = self._unseen_call(function)._replace(args=[*args])
         if instance is None:
             self.journal.begin()
         self.call_function(function, call, is_entry=True)
         if instance is None:
             self.journal.roll_back()
+
+    def _unseen_call(self, function: Function) -> Call:
+        """Defaults and telling names count, unless a caller in another file may overrule them."""
+        site, name = Site(function.file, function.node), function.name
+        named = [
+            each.name.value for each in function.node.params.params if purpose(each.name.value)
+        ]
+        if name == "__init__" and function.owner:
+            name = function.owner.name
+        if not (named or function.defaults) or not self.workspace.is_called_elsewhere(
+            name, site.file.path
+        ):
+            return Call(site, [], {})
+        given: dict[str, Value] = {}
+        for each in named:
+            given[each] = unknown = Unknown(site=site)
+            unknown.source = Source(site, guessed=True, is_named_elsewhere=True)
+        return Call(site, [], given, is_open=True)
 
     def _enter_class(self, cls: Class) -> None:
         """Calls its unused methods in turn on one instance, as a user of the class would."""
@@ -64,7 +85,8 @@ class Interpreter(Calls):
         instance = Instance(cls, Call(cls.site, [], {}))
         if self.semantics.adopt(instance):
             if isinstance(initialiser := cls.find("__init__"), Function):
-                self.call_function(initialiser, instance.call.passing(instance), is_entry=True)
+                call = self._unseen_call(initialiser)._replace(args=[instance])
+                self.call_function(initialiser, call, is_entry=True)
             for method in sorted(methods, key=_last_if_private):
                 self._enter(method, instance)
         self.journal.roll_back()

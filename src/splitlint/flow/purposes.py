@@ -14,6 +14,8 @@ def names_of(rows: Rows) -> list[str]:
         names += [*part.names, part.split.label] if part.side == HELD_OUT else part.names
         if part.split.kind not in ("item", "unknown") and (part.names or part.split.by_chance):
             return names
+    if source.is_named_elsewhere:
+        return names
     return [*names, source.label.rpartition("/")[2], *source.names, source.label]
 
 

@@ -35,6 +35,7 @@ class Source:
     site: Site | None
     label: str = ""  # A path or a dataset's name.
     guessed: bool = False  # Provenance ends here: a parameter, or a call that we do not know.
+    is_named_elsewhere: bool = False  # A parameter whose callers say what it is for.
     is_opaque: bool = False  # A file that may hold any object, such as a pickle.
     numbers_rows: bool = False  # Its rows are the numbers of another table's rows.
     key: str | None = None  # It has one row for each value of this column.

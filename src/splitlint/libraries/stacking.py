@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from copy import copy
 from functools import reduce
+from itertools import pairwise, starmap
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
 from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Reach
 from splitlint.flow.loops import counter_in
-from splitlint.flow.relations import contains
+from splitlint.flow.relations import contains, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -54,13 +55,28 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
 
 
 def _stacked_order(tables: list[Data], site: Site) -> Order:
-    """Series that each came in order from their source now follow one another."""
+    lasts = [data.rows.parts[-1:] for data in tables]
+    if len({data.order for data in tables}) == 1 and all(starmap(_is_before, pairwise(lasts))):
+        return tables[0].order
+    # Series that each came in order from their source now follow one another.
     are_series = all(
         data.order.kind == "ascending" and data.order.site == data.rows.pieces[0].source.site
         for data in tables
     )
     sources = {data.rows.pieces[0].source for data in tables}
     return Order("other-key", site) if are_series and len(sources) > 1 else AS_READ
+
+
+def _is_before(first: list[Part], second: list[Part]) -> bool:
+    """Whether two runs of one table are stacked in the order in which they stood."""
+    return any(
+        p.split.axis == q.split.axis
+        and (p.split.kind == "position" or p.split.by_time)
+        and isinstance(p.side, Span)
+        and isinstance(q.side, Span)
+        and precedes(p.side, q.side)
+        for p, q in zip(first, second, strict=False)
+    )
 
 
 def _copies(tables: list[Data], site: Site) -> list[Copies]:

@@ -1,15 +1,20 @@
 """One handler for each role of `rules/libraries/all-roles.toml`. Importing registers them."""
 
 from splitlint.libraries.roles import (  # noqa: F401
+    applying,
     backtesting,
     batches,
     choosing,
     columns,
+    conditions,
     elementwise,
     expressions,
     files,
+    fitted,
     grouping,
+    handing_over,
     joining,
+    loaders,
     metrics,
     models,
     networks,

@@ -1,4 +1,4 @@
-"""Where rows come from, and tables that are handed over through files."""
+"""Where rows come from: files, and the datasets that libraries ship."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from splitlint.flow.facts import Evidence, Origin, Timestamps
 from splitlint.flow.loops import Counter
 from splitlint.flow.rows import Source
 from splitlint.flow.values import (
-    GAP,
     NONE,
     Const,
     Dict,
@@ -26,69 +25,9 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import mention, names_in, renamed
-from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.kinds import Labelled
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.roles.handing_over import handed_over
 from splitlint.libraries.roles.timeseries import indexed_by
-
-_MOST_WRITERS = 4
-_WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
-
-
-@handles("write")
-def write(invocation: Invocation) -> Value:
-    path = text_of(invocation.given("path"))
-    value = invocation.given("value") or invocation.receiver
-    if invocation.has("named-members"):
-        members = invocation.call.kwargs.items()
-        value = Dict({name: _snapshot(member) for name, member in members})
-    if path is not None and value is not None:
-        entry = (invocation.site, path, _snapshot(value))
-        invocation.context.written.setdefault(_base_name(path), []).append(entry)
-    return NONE
-
-
-def _snapshot(value: Value) -> Value:
-    value = settled(value)
-    return Table(value.content._replace(by=None)) if isinstance(value, Table) else value
-
-
-def _base_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".npy").removesuffix(".npz")
-
-
-def _handed_over(context: Context, path: str) -> Value | None:
-    """What was written to `path`: by this program, or by the one place in the project that does."""
-    name, machine = _base_name(path), context.machine
-    if GAP in name and not name.replace(GAP, "").partition(".")[0]:
-        return None
-    own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
-    if own or GAP in name or name.endswith(_WEIGHTS):
-        return own[-1] if own else None
-    reader = machine.frame.file.path
-    context.scripts_run.add(reader)
-    candidates = machine.workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
-    if not candidates and words.purpose(name):  # A writer may build it, as in f"{part}.csv".
-        candidates = machine.workspace.writers_of("}." + path.rpartition(".")[2], reader)
-        candidates = candidates if len(candidates) == 1 else []
-    for candidate in candidates if len(candidates) <= _MOST_WRITERS else ():
-        if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
-            context.scripts_run.add(candidate)
-            # The writer's own models are for a check of the writer to report on.
-            events, machine.trace.events = machine.trace.events, []
-            stack, machine.stack = machine.stack, []
-            machine.run_script(file)
-            machine.trace.events, machine.stack = events, stack
-    writes = [entry for entry in context.written.get(name, ()) if _agree(entry[1], path)]
-    if len({site.node for site, _, _ in writes}) == 1:
-        return writes[-1][2]
-    context.written.pop(name, None)
-    return None
-
-
-def _agree(first: str, second: str) -> bool:
-    """Whether two paths may be one file, given that each may be relative to another folder."""
-    a, b = (path.replace("\\", "/").split("/")[-2::-1] for path in (first, second))
-    return not a or not b or a[0] == b[0] or any(GAP in p or p in (".", "..") for p in (a[0], b[0]))
 
 
 @handles("read")
@@ -98,7 +37,7 @@ def read(invocation: Invocation) -> Value | None:
         facts = frozenset({listed[0].rows.pieces[0].source})
         return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
     path = text_of(given)
-    stored = _handed_over(context, path) if path else None
+    stored = handed_over(context, path) if path else None
     if stored is not None and not isinstance(stored, (Unknown, Const)):
         data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
         if not isinstance(stored, Table) or data is None:
@@ -203,36 +142,3 @@ def dataset(invocation: Invocation) -> Value:
     if invocation.has("with-labels") or invocation.constant("with_labels"):
         return with_labels(table)
     return Table(table.content._replace(form="array")) if invocation.has("array") else table
-
-
-@handles("loader")
-def loader(invocation: Invocation) -> Value | None:
-    """Batches of a dataset, or of the rows that its sampler picks."""
-    context, subject = invocation.context, invocation.subject
-    picked = invocation.given("rows")
-    if picked is None or (
-        isinstance(picked, Unknown) and not picked.known and invocation.has("whole")
-    ):
-        if isinstance(subject, Unknown):
-            return subject
-        if isinstance(subject, Labelled):
-            return Labelled(subject.features._replace(is_batched=True), subject.labels)
-        data = as_data(context, subject, invocation.site)
-        return Table(data._replace(is_batched=True)) if data else subject
-    data = as_data(context, subject, invocation.site)
-    if data is None:
-        return None
-    array = Table(data._replace(form="array", is_batched=invocation.has("whole")))
-    return context.machine.semantics.item(array, picked, invocation.site)
-
-
-@handles("wrapped-dataset")
-def wrapped_dataset(invocation: Invocation) -> Value:
-    """A loader wraps the dataset that it was given, and a subset wraps the whole."""
-    subject = invocation.subject
-    for data in tables_in([subject]):
-        parts = data.rows.parts
-        if not data.is_batched and parts and parts[-1].split.kind == "random":
-            return Table(data._replace(rows=data.rows.leaving(parts[-1])))
-        return Table(data._replace(is_batched=False))
-    return subject

@@ -74,4 +74,6 @@ def learned_by_layers(model: Thing) -> Facts:
     if not model.made.has("layered"):
         return NO_FACTS
     layers = facts_of([*model.made.call.values, *(layer for layer, _ in model.steps)])
-    return frozenset(step for step in of_type(Learn, layers) if step.kind != "model")
+    return frozenset(
+        step for step in of_type(Learn, layers) if step.kind in ("transformer", "categories")
+    )

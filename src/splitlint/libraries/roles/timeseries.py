@@ -14,6 +14,7 @@ from splitlint.libraries.arithmetic import combine, combine_by_column
 from splitlint.libraries.coercion import subject_data
 from splitlint.libraries.column_names import select
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.kinds import ColumnNames
 from splitlint.libraries.masks import holds_time
 from splitlint.libraries.parts import take_like
 from splitlint.libraries.stacking import as_windows
@@ -132,7 +133,9 @@ def reindex(invocation: Invocation) -> Value | None:
         names, rows = rows, None
     if names is not None:  # The given names now decide which dummy columns there are.
         own = {step for step in of_type(Learn, data.facts) if step.kind == "categories"}
+        listed = of_type(Learn, names.content.facts) if isinstance(names, ColumnNames) else []
         data = select(data.changing(lambda facts: facts - own), names, invocation.site)
+        data = data.influenced(frozenset(step for step in listed if step.kind == "categories"))
     if isinstance(rows, Table) and rows.content.order.kind == "shuffled":
         data = take_like(data, rows.content, invocation.site)
     if invocation.constant("method") in ("bfill", "backfill", "nearest"):
