@@ -65,7 +65,7 @@ _NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
 class Lineage:
     """`path` runs from the expression back to where its rows were last changed."""
 
-    def __init__(self, outline: Outline, node: Expression, at: Statement | None = None) -> None:
+    def __init__(self, outline: Outline, node: Expression, at: Statement | None) -> None:
         self._outline = outline
         self.path: list[Expression] = []
         self.made_by: Statement | None = None  # Where the last name on the path got its rows.
@@ -121,13 +121,13 @@ class Lineage:
     def _form_of_end(self) -> Form | None:
         end, made_by, outline = self.end, self.made_by, self._outline
         if isinstance(end, cst.Subscript):
-            return Lineage(outline, indexed(end)).form
+            return lineage_of(outline, indexed(end)).form
         if callee(end) in ("sample", "append", "join") and (table := receiver(end)):
-            return Lineage(outline, table).form
+            return lineage_of(outline, table).form
         if not (name := name_of(end)):
             return None
         if made_by and (whole := table_behind(name, made_by)):
-            return Lineage(outline, whole).form
+            return lineage_of(outline, whole).form
         if made_by and name in made_by.binds and isinstance(call := made_by.value, cst.Call):
             is_dataset = callee(call).startswith("make_") or "return_X_y" in keywords(call)
             if is_dataset and not _is_local(callee(call), outline):
@@ -138,6 +138,14 @@ class Lineage:
             scope = outline.statement(end).scope
             reads = [read for s, read in outline.readers.get(name, ()) if s.scope is scope]
         return "pandas" if any(attribute_of(outline.parent(r)) in _PANDAS for r in reads) else None
+
+
+def lineage_of(outline: Outline, node: Expression, at: Statement | None = None) -> Lineage:
+    """`at` asks what the expression would hold at another statement."""
+    key = (id(node), at)
+    if key not in outline.lineages:
+        outline.lineages[key] = Lineage(outline, node, at)
+    return outline.lineages[key]
 
 
 def table_behind(part: str, statement: Statement) -> Expression | None:
@@ -198,7 +206,7 @@ def _through_others(node: Expression, outline: Outline) -> Expression | None:
     if not isinstance(node, cst.Call) or not (given := positional(node)):
         return None
     if callee(node) == "join" and (table := receiver(node)) and len(node.args) == 1:
-        is_own = Lineage(outline, given[0]).anchor == Lineage(outline, table).anchor
+        is_own = lineage_of(outline, given[0]).anchor == lineage_of(outline, table).anchor
         return table if is_own else None
     function = outline.definition(name_of(node.func), outline.statement(node))
     if function is None or not isinstance(function.node, cst.FunctionDef):
@@ -211,7 +219,7 @@ def _through_others(node: Expression, outline: Outline) -> Expression | None:
         return None
     if outline.statement(node).scope is not None:
         return None  # Functions that call each other could be followed without end.
-    inner = Lineage(outline, returns[0].value)
+    inner = lineage_of(outline, returns[0].value)
     return given[0] if inner.anchor == (next(iter(parameters(function)), ""), None) else None
 
 

@@ -137,10 +137,6 @@ def is_atom(node: Expression) -> bool:
     return isinstance(node, kinds) or bool(node.lpar)
 
 
-def is_in_place(node: object) -> bool:
-    return isinstance(node, cst.Call) and literal(argument(node, None, "inplace")) is True
-
-
 def is_across_columns(call: cst.Call) -> bool:
     """For `drop`, `concat` and their kin."""
     return "columns" in keywords(call) or literal(argument(call, 1, "axis")) in (1, "columns")

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
@@ -15,6 +15,10 @@ from splitlint.fixes.nodes import elements, listed, name_of, walk
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.statements import Statement, scan
 
+if TYPE_CHECKING:
+    from splitlint.fixes.lineage import Lineage
+
+Change = tuple[Statement, cst.CSTNode]  # With the target or the call that makes it.
 _LASTING = (cst.SimpleStatementLine, cst.FunctionDef, cst.ClassDef, cst.With)
 _CLAUSES = ("cases", "handlers", "orelse", "finalbody")
 
@@ -26,7 +30,9 @@ class Outline:
         self._by_node: dict[int, Statement] = {}
         self.binders: dict[str, list[Statement]] = defaultdict(list)
         self.readers: dict[str, list[tuple[Statement, cst.Name]]] = defaultdict(list)
-        self._changers: dict[str, list[tuple[Statement, cst.CSTNode]]] = defaultdict(list)
+        self._changers: dict[str, list[Change]] = defaultdict(list)
+        self.lineages: dict[object, Lineage] = {}  # Those worked out so far.
+        self._all_changers: dict[str, list[Change]] = {}
         self._shared: set[str] = set()  # Declared `global` or `nonlocal` somewhere.
         for node in body:
             self._add(node, None)
@@ -170,24 +176,20 @@ class Outline:
             inner = inner.scope
         return inner is outer
 
-    def changes(
-        self, name: str, after: Statement | None, before: Statement
-    ) -> list[tuple[Statement, cst.CSTNode]]:
+    def changes(self, name: str, after: Statement | None, before: Statement) -> list[Change]:
         """What may change the name's object in place between two statements, by any route."""
-        lists = [self._changers.get(alias, []) for alias in self._aliases(name)]
-        found = []
-        for changes in (*lists, self._changers_by_call.get(name, [])):
-            first, last = (
-                bisect_left(changes, each, key=lambda pair: pair[0].index)
-                for each in _between(after, before)
-            )
-            found += [pair for pair in changes[first:last] if pair[0].scope is before.scope]
-        return found
+        if name not in self._all_changers:
+            own = [pair for alias in self._aliases(name) for pair in self._changers.get(alias, ())]
+            own += self._changers_by_call.get(name, ())
+            self._all_changers[name] = sorted(own, key=_first_index)
+        changes = self._all_changers[name]
+        first, last = (bisect_left(changes, n, key=_first_index) for n in _between(after, before))
+        return [pair for pair in changes[first:last] if pair[0].scope is before.scope]
 
     @cached_property
-    def _changers_by_call(self) -> dict[str, list[tuple[Statement, cst.CSTNode]]]:
+    def _changers_by_call(self) -> dict[str, list[Change]]:
         """What the file's own functions change of their arguments and of the module's names."""
-        found: dict[str, list[tuple[Statement, cst.CSTNode]]] = defaultdict(list)
+        found: dict[str, list[Change]] = defaultdict(list)
         for function in self.statements:
             if not isinstance(function.node, cst.FunctionDef):
                 continue
@@ -202,7 +204,7 @@ class Outline:
                 for changed, change in changes:
                     for name in given if changed in own else {changed} - local:
                         found[name].append((statement, change))
-        return {name: sorted(own, key=lambda pair: pair[0].index) for name, own in found.items()}
+        return found
 
     def _aliases(self, name: str) -> list[str]:
         found = [name]
@@ -264,3 +266,7 @@ def _binds_for(binder: Statement, at: Statement) -> bool:
 
 def _index(statement: Statement) -> int:
     return statement.index
+
+
+def _first_index(change: Change) -> int:
+    return change[0].index

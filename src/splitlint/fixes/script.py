@@ -11,7 +11,7 @@ from itertools import count
 
 import libcst as cst
 
-from splitlint.fixes.lineage import Form, Lineage
+from splitlint.fixes.lineage import Form, Lineage, lineage_of
 from splitlint.fixes.nodes import Expression, is_atom, walk
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import Declined, require
@@ -34,7 +34,6 @@ class Script:
         # What a fix inserts for others to use too, so that equal edits merge.
         self.shared: dict[Hashable, tuple[str, Statement, list[str]]] = {}
         self._names: dict[str, Hashable] = {}
-        self._lineages: dict[Hashable, Lineage] = {}
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -51,10 +50,7 @@ class Script:
         return self.outline.statement(site.node)
 
     def lineage(self, node: Expression, at: Statement | None = None) -> Lineage:
-        key = (id(node), at)
-        if key not in self._lineages:
-            self._lineages[key] = Lineage(self.outline, node, at)
-        return self._lineages[key]
+        return lineage_of(self.outline, node, at)
 
     def form(self, node: Expression) -> Form | None:
         form = None if self._has_other_tables else self.lineage(node).form

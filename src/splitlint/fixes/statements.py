@@ -9,12 +9,8 @@ from typing import Any
 import libcst as cst
 
 from splitlint.fixes.nodes import (
-    callee,
     children,
-    is_in_place,
     name_of,
-    positional,
-    receiver,
     root,
     word_set,
 )
@@ -103,6 +99,10 @@ def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:
         if kind is cst.Name:
             names.append(node)
             continue
+        if kind is cst.Attribute:  # Common, and its own name is no variable.
+            parents[id(node.value)] = node
+            nodes.append(node.value)
+            continue
         below = children(node)
         for child in below:
             parents[id(child)] = node
@@ -113,9 +113,8 @@ def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:
             has_inner_scope = True
     for name in names:
         parent: Any = parents[id(name)]
-        if id(name) in stored or getattr(parent, "attr", None) is name:
-            continue
-        if getattr(parent, "keyword", None) is name or getattr(parent, "name", None) is name:
+        is_label = name is getattr(parent, "keyword", None) or name is getattr(parent, "name", None)
+        if is_label or id(name) in stored:
             continue
         if not (has_inner_scope and inner_binder(name, parents)):
             statement.reads.append(name)
@@ -141,12 +140,9 @@ def inner_binder(name: cst.Name, parents: dict[int, cst.CSTNode]) -> cst.CSTNode
 
 def _note(statement: Statement, node: Any, stored: set[int]) -> None:
     if type(node) is cst.Call:
-        changed = None
-        if callee(node) == "shuffle" and receiver(node) and positional(node):
-            changed = root(positional(node)[0])
-        elif callee(node) in _MUTATORS or is_in_place(node):
-            changed = root(node)
-        if changed:
+        if type(node.func) is cst.Attribute and (
+            changed := _changed_by(node, node.func.attr.value)
+        ):
             statement.changes.append((changed.value, node))
     elif type(node) is cst.ImportAlias:
         if not node.asname:
@@ -161,6 +157,17 @@ def _note(statement: Statement, node: Any, stored: set[int]) -> None:
                     stored.add(id(target))
             elif owner := root(target):
                 statement.changes.append((owner.value, target))
+
+
+def _changed_by(call: cst.Call, method: str) -> cst.Name | None:
+    if method in _MUTATORS:
+        return root(call)
+    for arg in call.args:
+        if method == "shuffle":
+            return root(arg.value)
+        if arg.keyword and arg.keyword.value == "inplace" and name_of(arg.value) != "False":
+            return root(call)
+    return None
 
 
 def _leaves(target: Any) -> list[cst.CSTNode]:

@@ -154,7 +154,7 @@ def last_fit(script: Script, name: str, at: Statement) -> cst.Call | None:
 def constructor(script: Script, worker: Expression) -> cst.Call | None:
     """The call that made a transformer."""
     node: Expression | None = worker
-    while isinstance(node, cst.Name) or callee(node) == "fit":
+    while isinstance(node, cst.Name) or (callee(node) == "fit" and receiver(node)):
         node = receiver(node) or script.outline.value(node)
     return node if isinstance(node, cst.Call) else None
 

@@ -32,6 +32,8 @@ def split_forward(draft: Draft, case: Case) -> str:
     split = case.culprit(Split)
     call = split_call(draft.script, split)
     require_no_copy(draft.script, call)
+    # Rows that are in no known order may well be arranged by class.
+    require("stratify" not in call.settings or not _is_taken_as_read(case, split))
     _sort(draft, case, split, call.tables)
     draft.set_arguments(call.call, shuffle="False", random_state=None, stratify=None)
     return "Hold out the latest rows"
@@ -74,9 +76,10 @@ def _sort(
     task = case.analysis.studies[0].task
     draft.is_safe = "future" in task.predicts or bool(task.time_column)
     require(not any(part.split.by_chance for part in split.data.rows.parts))
+    require(len(split.data.rows.pieces) == 1 or column)
     if order.kind == "ascending":
         return
-    if order.kind == "as-read" and not column and not is_needed:
+    if _is_taken_as_read(case, split) and not is_needed:
         draft.is_safe = False  # The file's own order is taken for that of time.
         return
     if order.site and _reverse(draft, order.site.node, column or order.column):
@@ -99,6 +102,10 @@ def _sort(
     if "set_index" not in script.text and "index_col" not in script.text:
         arguments.append("ignore_index=True")  # So that labels go on matching positions.
     draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
+
+
+def _is_taken_as_read(case: Case, split: Split) -> bool:
+    return split.data.order.kind == "as-read" and not case.column
 
 
 def _first_taking(draft: Draft, table: str, at: Statement) -> Statement:
