@@ -45,7 +45,7 @@ PROGRAMS = {
         "SSSLL",
     ),
     "holdout used twice": (CLEAN + SCORE, "SSS??"),
-    "low confidence": (f"{TABLE}X = pd.get_dummies(X)\n{SPLIT}{SCORE}", "?S?S?"),
+    "low confidence": (f"{TABLE}X = pd.get_dummies(X)\n{SPLIT}{SCORE}", "SS?S?"),
     "unknown call before the split": (
         f"import acme\n{TABLE}X = acme.tidy(X)\n{SPLIT}{SCORE}",
         "?S?S?",

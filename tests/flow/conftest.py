@@ -88,7 +88,7 @@ def run(tmp_path):
     """Interprets a program beside other files, and returns the machine."""
 
     def run(code, files=None, route=None):
-        for name, text in {"pyproject.toml": "", "main.py": "", **(files or {})}.items():
+        for name, text in {"pyproject.toml": "", "main.py": code, **(files or {})}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(dedent(text))
         file = parse_text(PRELUDE + dedent(code), tmp_path / "main.py")
