@@ -4,6 +4,7 @@
 starts with `+` only in the clean one; a program with no mark (see `marked.py`) is a lone
 look-alike. `>>> path` starts another file of the same project. After the name, `silent` forbids
 even low findings in the clean twin, and `only=path` checks one file, as a commit hook does.
+`missed` is a real leak that splitlint does not find.
 Imports of the names in `samples/imports.py` are added where they are used.
 """
 
@@ -50,7 +51,9 @@ def twins():
             only = [option.removeprefix("only=") for option in options if "=" in option]
             label = f"{path.stem}-{name}"
             if any(map(MARK.search, body.splitlines())):
-                yield pytest.param(files_of(body, "-", "+"), only, True, False, id=f"{label}-leaky")
+                leaky = files_of(body, "-", "+")
+                known = pytest.mark.xfail("missed" in options, reason="a known miss", strict=True)
+                yield pytest.param(leaky, only, True, False, id=f"{label}-leaky", marks=known)
             clean = files_of(body, "+", "-")
             yield pytest.param(clean, only, False, "silent" in options, id=f"{label}-clean")
 
