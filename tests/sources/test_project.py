@@ -122,3 +122,22 @@ def test_callers_and_users_of_a_module(write, inquiry):
     assert inquiry.is_called_elsewhere(helper, "used")
     assert not inquiry.is_called_elsewhere(helper, "idle")
     assert inquiry.users_of(helper) == [caller, driver, reader]
+
+
+@pytest.mark.parametrize(
+    ("importer", "name", "level", "module"),
+    [
+        ("ours/a.py", "ours.b", 0, "ours/b.py"),
+        ("ours/a.py", "other", 0, None),
+        ("ours/a.py", "pandas", 0, None),
+        ("pandas/a.py", "pandas.b", 0, None),
+        ("pandas/a.py", "b", 1, "pandas/b.py"),
+    ],
+)
+def test_installed_packages_are_libraries(tmp_path, importer, name, level, module):
+    root = tmp_path / "site-packages"
+    for package in ("ours", "other", "pandas"):
+        (root / package).mkdir(parents=True)
+        for file in ("__init__.py", "a.py", "b.py"):
+            (root / package / file).touch()
+    assert ProjectFiles().find_module(name, root / importer, level) == (module and root / module)

@@ -4,3 +4,4 @@ from importlib import import_module
 from pathlib import Path
 
 KNOWLEDGE = Path(import_module("splitlint.knowledge").__path__[0])
+LIBRARIES = KNOWLEDGE / "libraries"

@@ -63,8 +63,8 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = _run(sys.argv[1:])
-    gc.freeze()  # Spares the last collections a walk over every object.
-    sys.exit(status)
+    # All output is flushed by now, and taking the interpreter apart would only cost time.
+    os._exit(status)
 
 
 def _run(arguments: list[str]) -> int:
@@ -77,8 +77,6 @@ def _run(arguments: list[str]) -> int:
     except (KeyboardInterrupt, click.Abort):
         return Status.INTERRUPTED
     except BrokenPipeError:
-        # Python flushes stdout once more as it exits, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.PIPE_CLOSED
     except click.ClickException as error:
         print_error(error.format_message())

@@ -69,8 +69,16 @@ def map_files(
         finally:
             pool.close()
     # Whatever is left found no worker, as in a sandbox that allows no new process.
-    for item in pending:
+    while pending:
+        item = pending.popleft()
         yield item, attempt(function, item)
+        if pending:
+            _sweep()
+
+
+def _sweep() -> None:
+    """Frees what one item left behind, at half the cost while it is in the processor's cache."""
+    gc.collect(0)
 
 
 class _Pool(Generic[_Item, _Result]):
@@ -152,3 +160,4 @@ def _serve(
     with suppress(EOFError, OSError):
         while True:
             connection.send(attempt(function, connection.recv()))
+            _sweep()

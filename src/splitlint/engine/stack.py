@@ -18,8 +18,6 @@ _one_at_a_time = threading.Lock()
 
 def on_deep_stack(work: Callable[[], _Result]) -> _Result:
     """Runs `work` where any code within the stated limits can be parsed and walked."""
-    import ctypes  # Now, since importing beside a busy thread takes seconds.
-
     if threading.current_thread().name == _THREAD_NAME:
         return work()
     results: list[_Result] = []
@@ -42,10 +40,8 @@ def on_deep_stack(work: Callable[[], _Result]) -> _Result:
         finished.wait()
     except KeyboardInterrupt:
         # Exiting while a thread is inside LibCST's parser would abort the process.
-        if thread.ident and thread.is_alive():
-            send = ctypes.pythonapi.PyThreadState_SetAsyncExc
-            send(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
-            thread.join()
+        if thread.is_alive():
+            _end(thread)
         raise
     finally:
         threading.stack_size(usual)
@@ -53,6 +49,17 @@ def on_deep_stack(work: Callable[[], _Result]) -> _Result:
     if errors:
         raise errors.pop()
     return results.pop()
+
+
+def _end(thread: threading.Thread) -> None:
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)  # Or else importing beside a busy thread takes seconds.
+    import ctypes
+
+    sys.setswitchinterval(usual)
+    send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+    send(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
+    thread.join()
 
 
 def _without_brakes(work: Callable[[], _Result]) -> _Result:

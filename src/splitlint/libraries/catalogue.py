@@ -2,26 +2,43 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 import tomli
 
-from splitlint.base.knowledge import KNOWLEDGE
+from splitlint.base.knowledge import LIBRARIES
 from splitlint.libraries.schema import CallModel, model_from
 
-LIBRARIES = KNOWLEDGE / "libraries"
 # Methods that many libraries share, since a table's or estimator's library is often unknown.
 _SHARED = ("any-table", "any-estimator")
 
 
 def load_toml(name: str) -> dict[str, Any]:
-    return tomli.loads((LIBRARIES / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomli.loads(_text(name))
+
+
+def models_in_roles(library: str, roles: Iterable[str]) -> tuple[CallModel, ...]:
+    """Parses only the entries that are asked for, which are few."""
+    wanted = re.compile(f'\nrole = "(?:{"|".join(roles)})"')
+    entries = (f"\n[[{entry}" for entry in _text(library).split("\n[[") if wanted.search(entry))
+    return _models(tomli.loads("".join(entries)))
+
+
+@cache
+def _text(name: str) -> str:
+    return (LIBRARIES / f"{name}.toml").read_bytes().decode()
+
+
+def _models(table: dict[str, Any]) -> tuple[CallModel, ...]:
+    return tuple(map(model_from, [*table.get("calls", ()), *table.get("methods", ())]))
 
 
 @cache
 def library_names() -> frozenset[str]:
-    return frozenset(path.stem for path in LIBRARIES.glob("*.toml"))
+    return frozenset(path.stem for path in LIBRARIES.iterdir() if path.suffix == ".toml")
 
 
 class Catalogue:
@@ -72,8 +89,7 @@ class Catalogue:
             self._loaded.add(library)
             table = load_toml(library)
             self._aliases.update(table.get("aliases", {}))
-            entries = [*table.get("calls", ()), *table.get("methods", ())]
-            self._add(tuple(map(model_from, entries)))
+            self._add(_models(table))
 
     def _add(self, models: tuple[CallModel, ...]) -> None:
         """The first model for a name stands, so users' own overrule ours."""

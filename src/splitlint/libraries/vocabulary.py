@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from splitlint.libraries.catalogue import library_names, load_toml
-from splitlint.libraries.schema import CallModel, model_from
+from splitlint.libraries.catalogue import library_names, models_in_roles
+from splitlint.libraries.schema import CallModel
 
 # Every finding involves a model that is trained or applied, which takes a call in one of these.
 _MODELLING_ROLES = (
@@ -21,6 +21,7 @@ _MODELLING_ROLES = (
 )
 # Their names are everyday words, so the name of their library stands in.
 _LIBRARY_ROLES = ("train", "network", "trainer-fit")
+ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, "read", "write")
 _READ_OR_WRITE = frozenset({"open", "File"})
 
 
@@ -35,8 +36,7 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
     triggers: set[str] = set()
     models = list(user_models)
     for library in library_names():
-        table = load_toml(library)
-        own = [model_from(e) for section in ("calls", "methods") for e in table.get(section, ())]
+        own = models_in_roles(library, ROLES)
         if any(m.role in _LIBRARY_ROLES or (m.of and m.role in _MODELLING_ROLES) for m in own):
             triggers.add(library)
         models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 SUFFIXES = (".py", ".ipynb")
+INSTALL_FOLDERS = ("dist-packages", "site-packages")
 SKIPPED_FOLDERS = frozenset(
     {
         *(".git", ".hg", ".svn", ".ipynb_checkpoints", ".virtual_documents", "__pycache__"),
         *(".eggs", ".nox", ".pixi", ".tox", ".venv", "__pypackages__", "node_modules"),
-        *("dist-packages", "site-packages"),
+        *INSTALL_FOLDERS,
     }
 )
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")

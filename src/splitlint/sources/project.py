@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from splitlint.sources.discovery import SUFFIXES, walk
+from splitlint.base.knowledge import LIBRARIES
+from splitlint.sources.discovery import INSTALL_FOLDERS, SUFFIXES, walk
 from splitlint.sources.document import Document, read_bytes
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.imports import imports_in
@@ -134,6 +135,9 @@ class ProjectFiles:
         if key not in self._modules:
             folders = list(importer.parents)[level - 1 : level] if level else self._roots(importer)
             parts = name.split(".") if name else []
+            if not level:
+                top = name.partition(".")[0]
+                folders = [f for f in folders if not _holds_as_library(f, top, importer)]
             found = [module for folder in folders if (module := self._find(folder, parts))]
             if len(parts) == 1 and not level:
                 found = [module for module in found if not self._wraps_library(module, name)]
@@ -196,6 +200,13 @@ class ProjectFiles:
             names += [path.name for path in self.buffers if path.parent == folder]
             self._listings[folder] = frozenset(names)
         return self._listings[folder]
+
+
+def _holds_as_library(folder: Path, package: str, importer: Path) -> bool:
+    """Among installed packages, only the importer's own is followed, unless it has a model."""
+    return folder.name in INSTALL_FOLDERS and (
+        not importer.is_relative_to(folder / package) or (LIBRARIES / f"{package}.toml").exists()
+    )
 
 
 def _statuses(paths: list[Path]) -> Iterator[tuple[str, int, int, int]]:
