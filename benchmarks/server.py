@@ -229,7 +229,7 @@ def measure(path, edits):
     server.stop()
     spent, parses, memory = (series[WARM_UP_EDITS:] for series in (spent, parses, memory))
     tenth = max(edits // 10, 1)
-    first, last = statistics.median(memory[:tenth]), statistics.median(memory[-tenth:])
+    levels = [statistics.median(memory[start : start + tenth]) for start in range(0, edits, tenth)]
     ratio = p95(spent) / p95(parses)
     median_ratio = statistics.median(spent) / statistics.median(parses)
     print(
@@ -238,9 +238,9 @@ def measure(path, edits):
         f"edit {statistics.median(spent) * 1000:.1f} and {p95(spent) * 1000:.1f}, "
         f"parse {statistics.median(parses) * 1000:.1f} and {p95(parses) * 1000:.1f}\n"
         f"  edit / parse: {median_ratio:.2f} and {ratio:.2f} (target: at most {TARGET_RATIO})\n"
-        f"  resident MB, first and last tenth of the edits: {first:.1f} and {last:.1f}"
+        f"  resident MB, by tenth of the edits: {' '.join(f'{level:.1f}' for level in levels)}"
     )
-    return ratio <= TARGET_RATIO and last - first <= TARGET_GROWTH_MB
+    return ratio <= TARGET_RATIO and levels[-1] - levels[0] <= TARGET_GROWTH_MB
 
 
 def main():

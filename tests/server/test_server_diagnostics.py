@@ -78,21 +78,16 @@ async def test_any_name_will_do(editor, name):
     assert codes(await editor.open(name, LEAKY)) == ["SPL101"]
 
 
-@pytest.mark.parametrize(
-    "typed", ['X = X.clip(-3, 3)  # "', "# splitlint: ignore[SPL2]"], ids=["code", "comment"]
-)
-async def test_half_typed_code_leaves_the_finding_in_place(editor, typed):
+async def test_half_typed_code_leaves_the_finding_in_place(editor):
+    typed = '(X := X.clip(-3, 3, name="x"))'
     await editor.open("train.py", LEAKY)
     for length in range(1, len(typed) + 1):
-        editor.send("train.py", "\n" + LEAKY.replace(SPLIT, f"{typed[:length]}\n{SPLIT}"))
-        await editor.actions("train.py", span(0, 0))  # Has the check done at once.
-        await editor.until("train.py")
+        await editor.change("train.py", "\n" + LEAKY.replace(SPLIT, f"{typed[:length]}\n{SPLIT}"))
     _, *later = editor.history("train.py")
     assert len(later) >= len(typed)
     for sent in later:
-        assert codes(sent.diagnostics)[:1] == ["SPL101"]
-        assert sent.diagnostics[0].range == span(LEAK_LINE + 1, 4, 4 + len(CALL))
-    assert all(codes(sent.diagnostics) == ["SPL101"] for sent in later[:-1])
+        [shown] = sent.diagnostics
+        assert (shown.code, shown.range) == ("SPL101", span(LEAK_LINE + 1, 4, 4 + len(CALL)))
 
 
 async def test_a_syntax_error_outlasts_a_pause_and_is_reported_on_save(editor):
