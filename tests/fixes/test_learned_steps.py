@@ -74,6 +74,21 @@ LEAKY = {
         + "assess(X, y)\nassess(X[['a']], y)\n",
         "    X_test = scaler.transform(X_test)",
     ),
+    "a frame at the first turn, then an array": (
+        XY
+        + "for turn in range(2):\n"
+        + "".join(f"    {line}\n" for line in (SCALE + "print(X[0])\n" + HOLDOUT).splitlines()),
+        "X_fit, _ = train_test_split(X, random_state=1)",
+    ),
+    "an array made by a function": (
+        "def numbers(table):\n    return table.to_numpy()\n"
+        + XY
+        + "X = numbers(X)\n"
+        + SCALE
+        + "print(X[0])\n"
+        + HOLDOUT,
+        "scaler.fit(X_fit)",
+    ),
     "slices": (
         XY
         + SCALE

@@ -62,8 +62,6 @@ class _Move:
         script, at, steps = self.script, self.split.statement, self.steps
         require(all(each.parent is at.parent for each in self.statements))
         require(not any(s.is_wrapped or (s.stand_in and s.stand_in.statistics) for s in steps))
-        workers = [name_of(step.worker) for step in steps if name_of(step.worker)]
-        require(len(workers) == len(set(workers)))
         arguments = self._arguments()
         feeds = [feed for each in validations for feed in self._wrap(each)]
         of_parts = [feed.argument for feed in feeds if self._is_part(feed.argument)]

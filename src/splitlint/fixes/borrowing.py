@@ -8,9 +8,9 @@ from contextlib import suppress
 import libcst as cst
 
 from splitlint.fixes.case import Case
+from splitlint.fixes.columns import columns_of, may_touch
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.group_statistics import read_group_statistic
-from splitlint.fixes.lineage import columns_of, may_touch
 from splitlint.fixes.nodes import (
     Expression,
     callee,

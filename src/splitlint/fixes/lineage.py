@@ -6,8 +6,7 @@ positions needs more, so only operations that are known to keep every row are fo
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Literal
+from collections.abc import Hashable, Iterator
 
 import libcst as cst
 
@@ -21,28 +20,22 @@ from splitlint.fixes.nodes import (
     is_across_columns,
     is_whole_slice,
     keywords,
-    listed,
     literal,
     name_of,
     positional,
     receiver,
-    root,
     string,
-    strings,
     walk,
     word_set,
 )
 from splitlint.fixes.outline import Outline, assigned, parameters
 from splitlint.fixes.statements import Statement
 
-Form = Literal["pandas", "array", "matrix"]  # A matrix may be sparse, and so have no `len`.
-
-
-_PANDAS_KEEPING = word_set(
+PANDAS_KEEPING = word_set(
     "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "
     "isnull isna notnull notna to_frame shift diff pct_change add_prefix add_suffix"
 )
-_KEEPING = _PANDAS_KEEPING | word_set(
+_KEEPING = PANDAS_KEEPING | word_set(
     "copy astype replace to_numpy toarray todense tolist apply map clip round abs pop lower strip"
 )
 _OF_ARGUMENT = word_set(
@@ -53,12 +46,7 @@ _SIDE_BY_SIDE = word_set("hstack column_stack")
 _NOT_ROWS = word_set("T columns shape dtypes size ndim")
 _ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
 _MASKS = word_set("isin isnull isna notnull notna between duplicated contains any all")
-_PANDAS = _PANDAS_KEEPING | (_ALTERING - {"sort", "shuffle", "sample"})
-_PANDAS |= word_set("DataFrame Series get_dummies merge iloc loc columns head groupby describe")
-_ARRAYS = word_set(
-    "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape"
-)
-_DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
+DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
 _NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
 
 
@@ -66,19 +54,29 @@ class Lineage:
     """`path` runs from the expression back to where its rows were last changed."""
 
     def __init__(self, outline: Outline, node: Expression, at: Statement | None) -> None:
-        self._outline = outline
-        self.path: list[Expression] = []
+        self.node = node
         self.made_by: Statement | None = None  # Where the last name on the path got its rows.
-        current: Expression | None = node
-        at = at or outline.statement(node)
-        while current is not None:
-            self.path.append(current)
-            if isinstance(current, cst.Name):
-                self.made_by, current = self._behind(current.value, at)
-                at = self.made_by or at
-            else:
-                current = _same_rows(current, outline) or _through_others(current, outline)
-        self.end = self.path[-1]
+        # Other ways that the value may have come, or came through, which keep its rows.
+        self.detours: list[Expression] = []
+        if isinstance(node, cst.Name):
+            self.made_by, inner = self._behind(outline, node.value, at or outline.statement(node))
+            at = None
+        else:
+            inner = _same_rows(node, outline) or self._through_others(node, outline)
+        self.tail = lineage_of(outline, inner, at) if inner else None
+        self.end: Expression = self.tail.end if self.tail else node
+        if self.tail and (name_of(self.end) or self.tail.made_by):
+            self.made_by = self.tail.made_by
+
+    def links(self) -> Iterator[Lineage]:
+        link: Lineage | None = self
+        while link is not None:
+            yield link
+            link = link.tail
+
+    @property
+    def path(self) -> list[Expression]:
+        return [link.node for link in self.links()]
 
     @property
     def anchor(self) -> Hashable:
@@ -87,57 +85,43 @@ class Lineage:
         return (name, self.made_by) if name and name != "self" else id(self.end)
 
     @property
-    def names(self) -> list[cst.Name]:
-        return [each for each in self.path if isinstance(each, cst.Name)]
+    def names(self) -> Iterator[cst.Name]:
+        return (link.node for link in self.links() if isinstance(link.node, cst.Name))
 
-    def _behind(self, name: str, at: Statement) -> tuple[Statement | None, Expression | None]:
-        outline = self._outline
+    def _behind(
+        self, outline: Outline, name: str, at: Statement
+    ) -> tuple[Statement | None, Expression | None]:
         sure, others = outline.bindings(name, at)
         altering = [each for each in others if not _keeps_own_rows(each, name, outline)]
         altering += [s for s, change in outline.changes(name, sure, at) if _alters(change, s)]
         if altering:
             return max(altering, key=lambda each: each.index), None
+        self.detours += (node for each in others for node in _spine(each, name, outline))
         if sure and isinstance(sure.small, cst.AugAssign):
-            return self._behind(name, sure)
+            return self._behind(outline, name, sure)
         return sure, assigned(sure, name) if sure else None
 
-    @property
-    def form(self) -> Form | None:
-        """How the expression's rows are taken by position, where the code shows it."""
-        for node in self.path:
-            word = callee(node) or attribute_of(node)
-            if isinstance(node, cst.Subscript):
-                word = attribute_of(node.value)
-            if word in _ARRAYS or word in _DRAWN:
-                return "array"
-            if word in _PANDAS or word.startswith("read_") or _is_concat(node):
-                return "pandas"
-            if word in ("transform", "fit_transform", "hstack"):
-                return "matrix"
-            if word in ("tolist", "texts_to_sequences", "todense"):
-                return None
-        return self._form_of_end()
-
-    def _form_of_end(self) -> Form | None:
-        end, made_by, outline = self.end, self.made_by, self._outline
-        if isinstance(end, cst.Subscript):
-            return lineage_of(outline, indexed(end)).form
-        if callee(end) in ("sample", "append", "join") and (table := receiver(end)):
-            return lineage_of(outline, table).form
-        if not (name := name_of(end)):
+    def _through_others(self, node: Expression, outline: Outline) -> Expression | None:
+        """For a join with columns of the same rows, and for a call of the file's own function."""
+        if not isinstance(node, cst.Call) or not (given := positional(node)):
             return None
-        if made_by and (whole := table_behind(name, made_by)):
-            return lineage_of(outline, whole).form
-        if made_by and name in made_by.binds and isinstance(call := made_by.value, cst.Call):
-            is_dataset = callee(call).startswith("make_") or "return_X_y" in keywords(call)
-            if is_dataset and not _is_local(callee(call), outline):
-                return "pandas" if "as_frame" in keywords(call) else "array"
-        if made_by and name in made_by.binds:
-            reads = outline.uses(name, made_by)
-        else:
-            scope = outline.statement(end).scope
-            reads = [read for s, read in outline.readers.get(name, ()) if s.scope is scope]
-        return "pandas" if any(attribute_of(outline.parent(r)) in _PANDAS for r in reads) else None
+        if callee(node) == "join" and (table := receiver(node)) and len(node.args) == 1:
+            is_own = lineage_of(outline, given[0]).anchor == lineage_of(outline, table).anchor
+            return table if is_own else None
+        function = outline.definition(name_of(node.func), outline.statement(node))
+        if function is None or not isinstance(function.node, cst.FunctionDef):
+            return None
+        body = outline.statements[function.index : function.last + 1]
+        returns = [n for each in body for n in walk(each.node) if isinstance(n, cst.Return)]
+        if len(returns) != 1 or returns[0].value is None or function.node.decorators:
+            return None
+        if any(read.value == name_of(node.func) for each in body for read in each.reads):
+            return None
+        if outline.statement(node).scope is not None:
+            return None  # Functions that call each other could be followed without end.
+        inner = lineage_of(outline, returns[0].value)
+        self.detours += inner.path
+        return given[0] if inner.anchor == (next(iter(parameters(function)), ""), None) else None
 
 
 def lineage_of(outline: Outline, node: Expression, at: Statement | None = None) -> Lineage:
@@ -157,11 +141,7 @@ def table_behind(part: str, statement: Statement) -> Expression | None:
     return tables[targets.index(part) // 2] if len(targets) == 2 * len(tables) else None
 
 
-def _is_local(function: str, outline: Outline) -> bool:
-    return any(isinstance(s.node, cst.FunctionDef) for s in outline.binders.get(function, ()))
-
-
-def _is_concat(node: object) -> bool:
+def is_concat(node: object) -> bool:
     return callee(node) == "concat" and name_of(receiver(node)) in ("", "pd", "pandas")
 
 
@@ -196,31 +176,9 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
             return table
         if table and name == "reshape" and len(given) == 2 and literal(given[1]) == 1:
             return table
-        if given and (name in _SIDE_BY_SIDE or (_is_concat(node) and is_across_columns(node))):
+        if given and (name in _SIDE_BY_SIDE or (is_concat(node) and is_across_columns(node))):
             return next(iter(elements(given[0])), None)
     return None
-
-
-def _through_others(node: Expression, outline: Outline) -> Expression | None:
-    """For a join with columns of the same rows, and for a call of one of the file's functions."""
-    if not isinstance(node, cst.Call) or not (given := positional(node)):
-        return None
-    if callee(node) == "join" and (table := receiver(node)) and len(node.args) == 1:
-        is_own = lineage_of(outline, given[0]).anchor == lineage_of(outline, table).anchor
-        return table if is_own else None
-    function = outline.definition(name_of(node.func), outline.statement(node))
-    if function is None or not isinstance(function.node, cst.FunctionDef):
-        return None
-    body = outline.statements[function.index : function.last + 1]
-    returns = [n for each in body for n in walk(each.node) if isinstance(n, cst.Return)]
-    if len(returns) != 1 or returns[0].value is None or function.node.decorators:
-        return None
-    if any(read.value == name_of(node.func) for each in body for read in each.reads):
-        return None
-    if outline.statement(node).scope is not None:
-        return None  # Functions that call each other could be followed without end.
-    inner = lineage_of(outline, returns[0].value)
-    return given[0] if inner.anchor == (next(iter(parameters(function)), ""), None) else None
 
 
 def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:
@@ -234,17 +192,24 @@ def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:
     if isinstance(index, cst.BinaryOperation):
         return isinstance(index.operator, cst.Add)
     if isinstance(index, cst.Call):
-        return callee(index) not in _MASKS | _DRAWN | {"permutation", "choice", "argsort"}
+        return callee(index) not in _MASKS | DRAWN | {"permutation", "choice", "argsort"}
     is_list = isinstance(index, cst.List | cst.ListComp | cst.Subscript | cst.FormattedString)
     return is_list or string(index) is not None or attribute_of(index) == "columns"
 
 
+def _spine(statement: Statement, name: str, outline: Outline) -> list[Expression]:
+    """The lineage of what a statement assigns to the name, within that statement."""
+    found = []
+    node = assigned(statement, name)
+    while node is not None:
+        found.append(node)
+        node = _same_rows(node, outline)
+    return found
+
+
 def _keeps_own_rows(statement: Statement, name: str, outline: Outline) -> bool:
     """For `df = df.fillna(0)`, which keeps the rows whether it runs or not."""
-    node = assigned(statement, name)
-    while node is not None and not isinstance(node, cst.Name):
-        node = _same_rows(node, outline)
-    return name_of(node) == name
+    return name in map(name_of, _spine(statement, name, outline)[-1:])
 
 
 def _alters(change: cst.CSTNode, statement: Statement) -> bool:
@@ -252,39 +217,3 @@ def _alters(change: cst.CSTNode, statement: Statement) -> bool:
     if not isinstance(call, cst.Call) or callee(call) not in _ALTERING | {"append", "extend"}:
         return False
     return not is_across_columns(call)
-
-
-def columns_of(node: object) -> list[cst.CSTNode] | None:
-    """What names the columns in `df["a"].fillna(...)`, `df.a` or `df.loc[rows, c]`.
-
-    None stands for the whole table.
-    """
-    table = root(node)
-    while isinstance(node, cst.Attribute | cst.Subscript | cst.Call):
-        if isinstance(node, cst.Subscript) and indexed(node) is table:
-            if attribute_of(node.value) == "iloc" or (
-                node.value is not table and len(node.slice) < 2
-            ):
-                return None
-            index = indices(node)[-1]
-            is_named = isinstance(index, cst.Name) or strings(index) is not None
-            return [*listed(index)] if is_named else None
-        if isinstance(node, cst.Attribute) and node.value is table:
-            is_column = node.attr.value not in _ARRAYS | _NOT_ROWS | _PANDAS
-            return [cst.SimpleString(repr(node.attr.value))] if is_column else None
-        if isinstance(node, cst.Call) and receiver(node) is table and callee(node) == "drop":
-            dropped = keywords(node).get("columns")
-            named = dropped.value if dropped else next(iter(positional(node)), None)
-            is_listed = is_across_columns(node) and strings(named) is not None
-            return [*listed(named)] if named and is_listed else None
-        node = receiver(node) if isinstance(node, cst.Call) else node.value
-    return None
-
-
-def may_touch(change: cst.CSTNode, read: cst.CSTNode) -> bool:
-    """Whether a change in place may reach the columns that `read` takes from the same table."""
-    changed, taken = columns_of(change), columns_of(read)
-    if changed is None or taken is None or callee(read) == "drop":
-        return True
-    names = [string(each) for each in (*changed, *taken)]
-    return None in names or bool(set(names[: len(changed)]) & set(names[len(changed) :]))

@@ -68,7 +68,7 @@ def plan(file: ParsedFile, analysis: Analysis, diagnoses: list[Diagnosis]) -> li
 
 def _first_fix(script: Script, case: Case) -> Fix | None:
     for strategy in map(_strategy, STRATEGIES[case.diagnosis.code]):
-        with suppress(Declined), script.attempt():
+        with suppress(Declined, RecursionError), script.attempt():
             draft = Draft(script)
             draft.is_safe = case.diagnosis.confidence != "low"
             titles = [_write(draft, strategy, each) for each in case.with_accomplices()]

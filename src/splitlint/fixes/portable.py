@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from splitlint.fixes.lineage import may_touch
+from splitlint.fixes.columns import may_touch
 from splitlint.fixes.nodes import Expression, attribute_of, callee, indices, is_atom, literal, walk
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
@@ -59,7 +59,8 @@ def _holds_the_same(script: Script, name: cst.Name, at: Statement) -> bool:
     if not outline.is_steady(name.value, early, late):
         return False
     read = outline.parent(name)
-    if not isinstance(read, cst.Attribute | cst.Subscript):
+    is_method = isinstance(read, cst.Attribute) and isinstance(outline.parent(read), cst.Call)
+    if is_method or not isinstance(read, cst.Attribute | cst.Subscript):
         read = name
     changes = [change for _, change in outline.changes(name.value, early, late)]
     if early is not late:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import libcst as cst
 
 from splitlint.fixes.case import Case
+from splitlint.fixes.columns import columns_of
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.lineage import columns_of
 from splitlint.fixes.nodes import Expression, argument, callee, name_of, receiver, root, shape
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.statements import Statement
@@ -19,6 +19,11 @@ def reuse_transformer(draft: Draft, case: Case) -> str:
     script, step, call = draft.script, case.culprit(Learn), as_a(cst.Call, case.node)
     require(step.kind == "transformer" and callee(call) in ("fit", "fit_transform"))
     require(is_plain(call) and takes_new_rows(script, case, call))
+    # Rows that have been through this step before would go through it twice.
+    require(
+        not any(each.name == step.name for each in in_order(Learn, step.data.facts))
+        or not name_of(argument(call, 0, "X"))
+    )
     require(not any(run in e.trained_on for run in case.steps_at(call) for e in case.assessments))
     twin = _twin(draft, case, step, call)
     fit = as_a(cst.Call, twin.site.node)

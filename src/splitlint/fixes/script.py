@@ -11,7 +11,8 @@ from itertools import count
 
 import libcst as cst
 
-from splitlint.fixes.lineage import Form, Lineage, lineage_of
+from splitlint.fixes.forms import Form, form_of
+from splitlint.fixes.lineage import Lineage, lineage_of
 from splitlint.fixes.nodes import Expression, is_atom, walk
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import Declined, require
@@ -53,9 +54,9 @@ class Script:
         return lineage_of(self.outline, node, at)
 
     def form(self, node: Expression) -> Form | None:
-        form = None if self._has_other_tables else self.lineage(node).form
+        form = form_of(self.outline, node)
         is_set = form == "matrix" and ("set_output" in self.text or "transform_output" in self.text)
-        return None if is_set else form
+        return None if is_set or form == "unknown" or self._has_other_tables else form
 
     @cached_property
     def _has_other_tables(self) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.fixes.lineage import columns_of
+from splitlint.fixes.columns import columns_of
 from splitlint.fixes.nodes import (
     Expression,
     argument,

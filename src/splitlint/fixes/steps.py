@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 import libcst as cst
 
 from splitlint.fixes.case import Case
+from splitlint.fixes.columns import may_touch
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import drop_if_unused, imported
-from splitlint.fixes.lineage import may_touch
 from splitlint.fixes.nodes import (
     Expression,
     argument,
@@ -203,7 +203,8 @@ def runs_from_culprit(script: Script, case: Case, steps: list[Step]) -> list[lis
             break
         usable -= 1
     culprit = known(next((n for n, step in enumerate(steps) if step.holds(case.node)), None))
-    require(culprit >= usable)
+    workers = [name_of(step.worker) for step in steps[usable:] if name_of(step.worker)]
+    require(culprit >= usable and len(workers) == len(set(workers)))
     return [steps[first:] for first in range(usable, culprit + 1)]
 
 

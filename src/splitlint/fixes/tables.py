@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
-from splitlint.fixes.lineage import columns_of, table_behind
+from splitlint.fixes.columns import columns_of
+from splitlint.fixes.lineage import table_behind
 from splitlint.fixes.nodes import (
     Expression,
     argument,

@@ -5,8 +5,9 @@ from __future__ import annotations
 import libcst as cst
 
 from splitlint.fixes.case import Case
+from splitlint.fixes.columns import may_touch
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.lineage import may_touch, stacked_tables
+from splitlint.fixes.lineage import stacked_tables
 from splitlint.fixes.nodes import (
     Expression,
     argument,

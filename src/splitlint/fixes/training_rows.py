@@ -13,13 +13,13 @@ from splitlint.fixes.lineage import Lineage, stacked_tables
 from splitlint.fixes.nodes import (
     Expression,
     attribute_of,
-    callee,
     elements,
     indexed,
     indices,
     literal,
     name_of,
 )
+from splitlint.fixes.outline import parameters
 from splitlint.fixes.portable import portable
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
@@ -48,7 +48,7 @@ class TrainingRows:
         self._step = case.culprit(Learn)
         self._statement = self._script.outline.statement(operand)
         self._lineage = self._script.lineage(operand)
-        self._table = next(iter(self._lineage.names), None)
+        self._table = next(self._lineage.names, None)
         self._at = self._place()
         chains = [self._chain(each) for each in case.spoiled]
         self._cuts = max(chains, key=len)
@@ -123,7 +123,7 @@ class TrainingRows:
         require(len(tables) == len(pieces) == 2)
         require(contains(Rows(pieces[:1]), assessment.training.rows))
         first = self._script.lineage(tables[0])
-        name = known(next(iter(first.names), None))
+        name = known(next(first.names, None))
         require(self._script.lineage(name, self._at).anchor == first.anchor)
         require(self._script.form(name) in ("pandas", "array"))
         return _Cut("first", (f"len({name.value})",))
@@ -168,7 +168,8 @@ class TrainingRows:
             settings["random_state"] = _SEED
         elif (seed := call.settings.get("random_state")) and not self._is_number(seed):
             # None, or a generator, would deal other rows the second time.
-            require(split.family is not None and not callee(script.outline.value(seed)))
+            is_given = not name_of(seed) or name_of(seed) in parameters(call.statement.scope)
+            require(split.family is not None and is_given)
             self._draft.is_safe = False
         written = tuple(f"{name}={value}" for name, value in settings.items())
         return _Cut("call", written, None if call.is_repeatable else call.call)
