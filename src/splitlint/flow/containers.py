@@ -234,7 +234,9 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
         joined = call.args[0]
         if isinstance(joined, Seq) and not joined.content.is_open:
             return formatted([p for item in joined.content.values for p in (receiver, item)][1:])
-        return Unknown(joined.facts(), inputs=(joined,))
+        if isinstance(joined, Table) and joined.content.is_item:  # One row's words.
+            return Table(joined.content)
+        return Unknown(joined.facts(), inputs=(joined,), made_by="join")
     arguments = [text_of(argument) for argument in call.args if not is_none(argument)]
     if name in _STRING_METHODS and isinstance(receiver, Const) and None not in arguments:
         try:

@@ -62,6 +62,8 @@ class Expressions(Machine):
             found: Value = Unknown(qualified=f"builtins.{name}")
         else:
             found = star_import(self, module, name) or Unknown(site=self.site(node), name=name)
+            if isinstance(found, Unknown) and (library := self.semantics.customary_library(name)):
+                found = Unknown(qualified=library)
         module.cell(name).content = found
         return found
 

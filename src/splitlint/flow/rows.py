@@ -41,6 +41,7 @@ class Source:
     key: str | None = None  # It has one row for each value of this column.
     names: list[str] = field(default_factory=list)  # The variables that held it.
     mentions: dict[str, Site] = field(default_factory=dict)  # Columns that the code names.
+    if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.
     entities: list[Evidence] = field(default_factory=list)
 
 
@@ -160,6 +161,15 @@ class Rows(NamedTuple):
         """These rows, no longer narrowed by `old` but by `new`."""
         pieces = (
             Piece(source, tuple(p for part in parts for p in (new if part == old else [part])))
+            for source, parts in self.pieces
+        )
+        return Rows(tuple(dict.fromkeys(pieces)))
+
+    @property
+    def whole(self) -> Rows:
+        """With all of the rows or batches that a loop goes through, and not just one."""
+        pieces = (
+            Piece(source, tuple(part for part in parts if part.split.kind != "item"))
             for source, parts in self.pieces
         )
         return Rows(tuple(dict.fromkeys(pieces)))

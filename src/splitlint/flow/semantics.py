@@ -56,3 +56,6 @@ class Semantics(Protocol):
     def is_known(self, qualified: str) -> bool: ...
 
     def is_library(self, module: str) -> bool: ...
+
+    def customary_library(self, name: str) -> str | None:
+        """The library that this name stands for, where the program never binds it."""

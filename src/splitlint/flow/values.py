@@ -141,7 +141,7 @@ class Seq(Cell[Items], Value):
     def __init__(
         self,
         values: Iterable[Value],
-        kind: Literal["list", "tuple", "set", "ranking"] = "list",
+        kind: Literal["list", "tuple", "set", "ranking", "array"] = "list",
         is_open: bool = False,
     ) -> None:
         super().__init__(Items(tuple(values), is_open))

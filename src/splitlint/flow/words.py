@@ -43,6 +43,7 @@ _NOT_ENTITIES = _set(
     "category cat class label target type region country state city county zip postal area zone "
     "product item sku store shop brand dept department movie book genre channel status source "
     "disposition fold cluster row index sample passenger location group level model team station "
+    "destination origin market hotel topic tag role language currency payment plan campaign "
     "content question token input feature weather season game match image img run job experiment"
 )
 
@@ -88,6 +89,8 @@ def is_birth_date(column: str) -> bool:
 def entity_in(column: str) -> str | None:
     """The kind of thing that an id column names: "patient" for `patient_nbr`."""
     parts = list(words(column))
+    if len(parts) > 1 and parts[-1] not in _ID_SUFFIXES:
+        return None  # Such as `is_customer`.
     if parts and parts[-1] in _ID_SUFFIXES:
         is_id = parts.pop() in ("id", "ids", "uid", "uuid")
     else:
@@ -99,6 +102,11 @@ def entity_in(column: str) -> str | None:
         if known in _INDIVIDUALS or known in _ACCOUNTS or known in _THINGS:
             return known
     return stem if is_id and stem not in _NOT_ENTITIES else None
+
+
+def is_known_entity(column: str) -> bool:
+    """Whether it names a kind of thing that models are commonly meant to meet new ones of."""
+    return entity_in(column) in _INDIVIDUALS | _ACCOUNTS | _THINGS
 
 
 def is_individual(column: str) -> bool:

@@ -8,7 +8,7 @@ from splitlint.flow import words
 from splitlint.flow.facts import NO_FACTS, Facts, only
 from splitlint.flow.objects import Call, Function, Instance
 from splitlint.flow.trace import Evaluation, Lost
-from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, settled
+from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, settled
 from splitlint.libraries import column_names, results
 from splitlint.libraries.arithmetic import combine
 from splitlint.libraries.coercion import has_scores, tables_in
@@ -16,6 +16,7 @@ from splitlint.libraries.context import HANDLERS, Context, Invocation
 from splitlint.libraries.interfaces import interface_of, with_interface
 from splitlint.libraries.kinds import (
     Accessor,
+    AnyColumn,
     ColumnNames,
     Deferred,
     Forecast,
@@ -64,6 +65,7 @@ class Calling:
         if receiver is not None and isinstance(result, Table) and _is_in_place(call):
             if isinstance(table := settled(receiver), Table):
                 update(self.context, table, result.content)
+                return NONE
         return with_interface(result, model.interface) if result and model.interface else result
 
     def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:
@@ -137,6 +139,8 @@ class Calling:
             return Deferred(lambda table: method(inner.compute(table), name, self._on(call, table)))
         if isinstance(receiver, ColumnNames):
             return column_names.names_method(self.context, receiver, name, call)
+        if isinstance(receiver, AnyColumn) and name in column_names.NAME_TESTS:
+            return column_names.names_method(self.context, receiver.names, name, call)
         if isinstance(receiver, Accessor):
             return Table(combine(receiver.data, [each for each in call.values if each.facts()]))
         if isinstance(receiver, Unknown) and receiver.children:

@@ -167,7 +167,7 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
     if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
         return side_by_side(found).influenced(extra)
     is_per_row = all(data.is_item for data in found)
-    return row_on_row(found, site, may_copy=is_per_row).influenced(extra)
+    return row_on_row(found, site, may_copy=is_per_row and items.kind != "array").influenced(extra)
 
 
 def _holding_rows(
@@ -219,4 +219,7 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
     instance.scope.cell("<rows>").content = table = Table(found)
     if name := text_of(instance.scope.get("<name>")):
         machine.semantics.name(table, name)
+        for last in (part for piece in found.rows.pieces for part in piece.parts[-1:]):
+            if last.split.kind == "unknown" and not last.names:  # Such as crops of each image.
+                last.names.append(name)
     return found

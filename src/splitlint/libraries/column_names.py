@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from splitlint.flow.data import Data
 from splitlint.flow.facts import (
@@ -34,6 +35,11 @@ from splitlint.flow.values import (
 from splitlint.libraries.context import Context
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, NameTest
 
+NAME_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "startswith": str.startswith,
+    "endswith": str.endswith,
+    "contains": str.__contains__,
+}
 _SAME_NAMES = frozenset({"tolist", "to_list", "copy", "to_numpy", "unique", "values", "astype"})
 
 
@@ -62,7 +68,7 @@ def chosen_by(key: Value) -> Facts:
 def select(data: Data, key: Value, site: Site) -> Data:
     key = settled(key)
     if isinstance(key, NameTest):
-        return data.selecting(key.names) if key.keeps else data.dropping(key.names)
+        return key.applied(data)
     if isinstance(key, ColumnNames):
         return _select_listed(data, key.content).influenced(key.chosen_by)
     if isinstance(key, AnyColumn):
@@ -110,7 +116,9 @@ def _select_listed(data: Data, listed: Data) -> Data:
         ]
         selected = data.dropping([*listed.dropped, *later])
         if selected.rest is not None:
-            selected = selected._replace(rest=selected.rest | (listed.rest & {NUMBERS_ONLY}))
+            rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
+            is_narrowed = not of_type(Source, listed.rest)
+            selected = selected._replace(rest=without(rest, Source) if is_narrowed else rest)
     return selected._replace(exact=selected.exact and listed.exact)
 
 
@@ -137,9 +145,9 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
     left, right = operands[0], operands[-1]
     if isinstance(left, NameTest):
         if operator == "BitInvert":
-            return NameTest(left.names, not left.keeps)
+            return NameTest(left.names, not left.keeps, left.is_open)
         if isinstance(right, NameTest) and not left.keeps and not right.keeps:
-            return NameTest(left.names + right.names, False)
+            return NameTest(left.names + right.names, False, left.is_open or right.is_open)
         return Unknown()
     if isinstance(left, (AnyColumn, ColumnNames)) and operator in (
         "Equal",
@@ -150,6 +158,9 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
         names, is_complete = names_in(right)
         if is_complete:
             return NameTest(names, operator in ("Equal", "In"))
+    if isinstance(right, AnyColumn) and operator in ("In", "NotIn") and (text := text_of(left)):
+        test = names_like(right.names.content, "contains", [text])
+        return NameTest(test.names, operator == "In", is_open=True)
     if isinstance(right, ColumnNames) and isinstance(left, Const) and operator in ("In", "NotIn"):
         return has_column(right.content, str(left.value), operator)
     if isinstance(left, ColumnNames) and operator == "Subtract":
@@ -161,6 +172,13 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
     if isinstance(left, (AnyColumn, ColumnNames)) or isinstance(right, (AnyColumn, ColumnNames)):
         return Unknown(facts_of(operands))
     return None
+
+
+def names_like(data: Data, method: str, texts: list[str]) -> NameTest:
+    """The columns whose names start with, end with or contain one of the texts."""
+    matches = NAME_TESTS[method]
+    names = [name for name in data.columns if any(matches(name, text) for text in texts)]
+    return NameTest(names, keeps=True, is_open=True)
 
 
 def has_column(data: Data, name: str, operator: str) -> Value:
@@ -190,6 +208,9 @@ def names_method(context: Context, names: ColumnNames, method: str, call: Call) 
         return ColumnNames(data, names.chosen_by)
     if method in ("drop", "difference"):
         return ColumnNames(_without(data, argument), names.chosen_by | chosen_by(argument))
+    texts, is_complete = names_in(argument)
+    if method in NAME_TESTS and texts and is_complete:
+        return names_like(data, method, texts)
     if method == "isin":
         return operate_on_names("In", [names, argument]) or Unknown()
     if method in ("remove", "discard"):
@@ -210,7 +231,7 @@ def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> Column
             is_negated = isinstance(condition, Unknown) and condition.made_by is None
             if isinstance(test, NameTest):
                 keeps = test.keeps == (answer != is_negated)
-                data = data.selecting(test.names) if keeps else data.dropping(test.names)
+                data = NameTest(test.names, keeps, test.is_open).applied(data)
             else:
                 data, facts = data._replace(exact=False), facts | chosen_by(test)
     return ColumnNames(data, facts)

@@ -30,7 +30,14 @@ from splitlint.libraries.context import Context
 from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
 from splitlint.libraries.masks import loop_of
-from splitlint.libraries.parts import take_like, take_mask, take_row, take_slice, take_unknown
+from splitlint.libraries.parts import (
+    take_item,
+    take_like,
+    take_mask,
+    take_row,
+    take_slice,
+    take_unknown,
+)
 
 WHOLE = Slice(NONE, NONE, NONE)
 _WIDEST = 40  # Columns that a slice may name by number.
@@ -55,7 +62,7 @@ def _picks_columns(data: Data, key: Value) -> bool:
     if isinstance(key, Seq):
         return not tables_in([key]) and (data.form == "frame" or bool(names_in(key)[0]))
     if isinstance(key, Table):
-        return data.form == "frame" and _is_list_of_names(key.content)
+        return data.form == "frame" and _is_list_of_names(key.content, data)
     if not isinstance(key, Unknown) or data.form != "frame":
         return False
     if any(isinstance(each, Unknown) and each.test for each in (key, *key.inputs[:1])):
@@ -64,9 +71,13 @@ def _picks_columns(data: Data, key: Value) -> bool:
     return not is_number and not _ROW_WORDS.intersection(words(key.name))
 
 
-def _is_list_of_names(key: Data) -> bool:
+def _is_list_of_names(key: Data, frame: Data) -> bool:
     """Whether a table used as a key is more likely to hold column names than to pick rows."""
-    return not key.mask and key.form != "positions" and key.rows.pieces[0].source.guessed
+    if key.mask or key.form == "positions":
+        return False
+    is_foreign = set(key.rows.sources).isdisjoint(frame.tables) and not _may_be_anything(frame)
+    # Another table's column lists names, unless it flags the rows of one part.
+    return key.rows.pieces[0].source.guessed or (is_foreign and not purpose(key.name))
 
 
 def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -> Value:
@@ -135,6 +146,8 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
     if isinstance(key, Slice):
         if data.is_item and loop_of(key.start) and loop_of(key.stop):
             data = multiplied(data, site, "each row is cut into several pieces")
+        elif data.form == "array" and loop_of(key.stop) and (loop := loop_of(key.start)):
+            return take_item(data, loop)  # A window of a recording whose channels are its rows.
         return _columns_at(data, key)
     if data.rest is None and len(data.columns) == 1 and data.form != "frame":
         return data.influenced(chosen_by(key))

@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, Facts
+from splitlint.flow.facts import NO_FACTS, Facts, without
 from splitlint.flow.journal import Cell
 from splitlint.flow.objects import Instance
+from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Score, Training
 from splitlint.flow.values import Slice, Table, Value, constant, items_of, settled, text_of
@@ -132,10 +133,19 @@ class AnyColumn(Value):
 class NameTest(Value):
     """A condition on column names: they are, or are not, among `names`."""
 
-    __slots__ = ("keeps", "names")
+    __slots__ = ("is_open", "keeps", "names")
 
-    def __init__(self, names: list[str], keeps: bool) -> None:
+    def __init__(self, names: list[str], keeps: bool, is_open: bool = False) -> None:
         self.names, self.keeps = names, keeps
+        self.is_open = is_open  # Columns that we cannot name may meet it too.
+
+    def applied(self, data: Data) -> Data:
+        if not self.keeps:
+            return data.dropping(self.names)._replace(exact=data.exact and not self.is_open)
+        if not self.is_open:
+            return data.selecting(self.names)
+        kept = data.dropping(name for name in data.columns if name not in self.names)
+        return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 
 
 class Results(Cell[dict[Hashable, Facts]], Value):

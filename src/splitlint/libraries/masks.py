@@ -155,7 +155,7 @@ def _bound(value: Value, *, is_after: bool) -> Amount | str:
     if isinstance(value, Const) and isinstance(value.value, str):
         return just_after(value.value) if is_after else value.value
     amount = Amount.of(_identity(value)) if isinstance(value, Table) else amount_of(value)
-    return amount.plus(Amount(_A_HAIR)) if is_after else amount
+    return amount.plus(Amount(_A_HAIR)) if is_after and isinstance(value, Const) else amount
 
 
 def _identity(value: Value) -> Hashable:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from splitlint.base.task import Task
 from splitlint.flow import words
 from splitlint.flow.facts import of_type
@@ -17,7 +19,7 @@ from splitlint.flow.values import (
     settled,
 )
 from splitlint.libraries import arithmetic, results
-from splitlint.libraries.catalogue import Catalogue, library_names
+from splitlint.libraries.catalogue import Catalogue, library_names, load_toml
 from splitlint.libraries.context import Context
 from splitlint.libraries.instances import Instances
 from splitlint.libraries.kinds import (
@@ -37,6 +39,9 @@ class Meaning(Members, Walking, Instances):
 
     def is_known(self, qualified: str) -> bool:
         return self.context.catalogue.lists(qualified)
+
+    def customary_library(self, name: str) -> str | None:
+        return _customary_names().get(name)
 
     def is_library(self, module: str) -> bool:
         return module.partition(".")[0] in library_names()
@@ -81,3 +86,8 @@ class Meaning(Members, Walking, Instances):
         )
         if ends_loop and scores and not rivalries and not of_type(Choice, facts):
             context.record(Choice("stopping", scores, facts), site)
+
+
+@cache
+def _customary_names() -> dict[str, str]:
+    return dict(load_toml("builtins")["customary"])

@@ -62,8 +62,8 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
 
 
 def just_after(date: str) -> str:
-    """Sorts after `date`, and before any longer form of it."""
-    return date + " "
+    """A year or month holds many rows, so a cut after it differs from one before it."""
+    return date + " " if len(date) <= len("2020-01") else date
 
 
 def take_row(data: Data, key: Value, site: Site) -> Data:
@@ -117,6 +117,11 @@ def _unstack(data: Data, start: Amount | None, stop: Amount | None) -> Rows | No
     for piece in pieces:
         seams.append(seams[-1].plus(_length_of(piece)))
     first, last = start or ZERO, stop or seams[-1]
+    # A cut just short of a seam takes the next table, with a few rows to look back on.
+    short = (
+        seam for seam in seams[1:-1] if stop is None and seam.terms and seam.terms <= first.terms
+    )
+    first = next((seam for seam in short if first.minus(seam).sign() == -1), first)
     if first in seams and last in seams and seams.index(first) < seams.index(last):
         return Rows(pieces[seams.index(first) : seams.index(last)])
     return None
@@ -177,7 +182,7 @@ def take_like(data: Data, selector: Data, site: Site) -> Data:
     return taken._replace(
         order=selector.order if reordered else data.order,
         copies=data.copies | copies,
-        is_item=selector.is_item,
+        is_item=selector.is_item and not any(part.split.is_fold for part in mask),
     )
 
 

@@ -77,7 +77,10 @@ def choice(
     if not scores:
         return NO_FACTS
     first = scores[0].evaluation
-    is_one_model = all(s.evaluation.trainings == first.trainings for s in scores)
+    is_one_model = all(
+        (s.evaluation.model, s.evaluation.trainings) == (first.model, first.trainings)
+        for s in scores
+    )
     is_threshold = is_one_model and scores[0].ranges_over in (None, "thresholds")
     made = Choice("threshold" if is_threshold else "best", scores, facts, prefers)
     return frozenset({context.record(made, site)})

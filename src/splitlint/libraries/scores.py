@@ -8,7 +8,6 @@ from typing import NamedTuple
 from splitlint.flow.facts import NO_FACTS, Facts, of_type
 from splitlint.flow.operators import ORDERINGS
 from splitlint.flow.relations import overlap
-from splitlint.flow.rows import Piece
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Direction, Evaluation, FoldSummary, Score, in_order
 from splitlint.flow.values import Table, Unknown, Value, facts_of, settled
@@ -118,7 +117,7 @@ def _compete(first: Score, second: Score) -> bool:
     if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
         # One model, scored the same way under two settings such as thresholds.
         return a.rows == b.rows and first.site.node is second.site.node
-    mine, theirs = _whole(a), _whole(b)
+    mine, theirs = a.rows.whole.pieces, b.rows.whole.pieces
     if mine == theirs:
         return True
     # The same split made again with another seed.
@@ -127,11 +126,3 @@ def _compete(first: Score, second: Score) -> bool:
     p, q = mine[0].parts[-1].split, theirs[0].parts[-1].split
     is_other_fold = p.loop is not None and p.loop is q.loop
     return p.by_chance and p.site.node is q.site.node and not is_other_fold
-
-
-def _whole(evaluation: Evaluation) -> list[Piece]:
-    """Its rows, with all of the batches."""
-    return [
-        Piece(source, tuple(part for part in parts if part.split.kind != "item"))
-        for source, parts in evaluation.rows.pieces
-    ]

@@ -10,7 +10,7 @@ from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
 from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Reach
 from splitlint.flow.loops import counter_in
-from splitlint.flow.relations import contains, precedes
+from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -36,6 +36,8 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
         columns[name] = NO_FACTS.union(*(data.column_facts(name) for data in holders))
     open_ones = [data for data in tables if data.rest is not None]
     rows = Rows.stacked([data.rows for data in tables])
+    is_one_table = len(tables) > 1 and len(rows.sources) == 1
+    pooled = [] if is_one_table else [each for source in rows.sources for each in source.if_pooled]
     return first._replace(
         rows=rows,
         columns=columns,
@@ -44,7 +46,7 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
         dropped=frozenset().union(*(data.dropped for data in open_ones)),
         exact=all(data.exact for data in tables),
         order=first.order if rows == first.rows else _stacked_order(tables, site),
-        evidence=frozenset().union(*(data.evidence for data in tables)),
+        evidence=frozenset(pooled).union(*(data.evidence for data in tables)),
         joined=frozenset().union(*(data.joined for data in tables)),
         copies=frozenset(copies).union(*(data.copies for data in tables)),
         unique_by=frozenset(),
@@ -64,7 +66,8 @@ def _stacked_order(tables: list[Data], site: Site) -> Order:
         for data in tables
     )
     sources = {data.rows.pieces[0].source for data in tables}
-    return Order("other-key", site) if are_series and len(sources) > 1 else AS_READ
+    symbols = {source.label for source in sources}
+    return Order("other-key", site) if are_series and len(symbols) > 1 else AS_READ
 
 
 def _is_before(first: list[Part], second: list[Part]) -> bool:
@@ -85,7 +88,11 @@ def _copies(tables: list[Data], site: Site) -> list[Copies]:
     for index, data in enumerate(tables[:50]):
         for earlier in tables[:index]:
             for inner, outer in ((data, earlier), (earlier, data)):
-                known = all(part.split.kind != "unknown" for part in outer.rows.any_parts)
+                # A join or a rule that we could not follow may have kept them apart.
+                parts = distinguishing(inner.rows, outer.rows)
+                known = inner.joined == outer.joined and all(
+                    p.split.kind != "unknown" for p in parts
+                )
                 if known and contains(outer.rows, inner.rows):
                     return [Copies(site, beyond_loops(inner).rows)]
     return []

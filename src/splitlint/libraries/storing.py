@@ -7,6 +7,7 @@ from splitlint.flow.facts import (
     NO_FACTS,
     SUMMARISED,
     UNNAMED,
+    Evidence,
     Facts,
     Origin,
     Written,
@@ -17,10 +18,10 @@ from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.values import Seq, Slice, Table, Text, Value, items_of, settled, text_of
+from splitlint.flow.words import entity_in
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import drop, names_in
 from splitlint.libraries.context import Context
-from splitlint.libraries.entities import note_repeats
 from splitlint.libraries.indexing import rows_and_columns, take_rows
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer
 from splitlint.libraries.stacking import without_cross_fitted
@@ -58,7 +59,11 @@ def stored_data(context: Context, target: Data, key: Value, value: Value, site: 
             return data
     if context.machine.repetition > 1 and not value.facts():
         for name in names_in(key)[0]:
-            note_repeats(target, name, "is set for a whole table at a time", site)
+            if entity_in(name):
+                evidence = Evidence(
+                    "entity", "medium", site, f"tables are pooled over `{name}`", name
+                )
+                target.rows.pieces[0].source.if_pooled.append(evidence)
     return target.series(value.facts())
 
 

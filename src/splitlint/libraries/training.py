@@ -6,7 +6,7 @@ import re
 
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, Origin, of_type, only, without
-from splitlint.flow.rows import Source
+from splitlint.flow.rows import HELD_OUT, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Evaluation, Learn, Score, Training
 from splitlint.flow.values import Seq, Value, settled
@@ -61,7 +61,18 @@ def train(
 
 
 def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluation:
-    return context.record(Evaluation(thing.trainings.content, data, thing), site)
+    trainings = thing.trainings.content or _assumed_training(thing, context, data)
+    return context.record(Evaluation(trainings, data, thing), site)
+
+
+def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Training, ...]:
+    """A model of unknown past that is given a split's held-out part was trained on the rest."""
+    part = next(reversed(data.rows.parts), None)
+    if thing.role != "unknown" or part is None or not part.split.by_chance or part.side != HELD_OUT:
+        return ()
+    rest = data._replace(rows=data.rows.leaving(part, part.complement()))
+    rest = rest.changing(lambda facts: facts & part.split.data.facts)
+    return (context.record(Training(thing.made.name, rest, None, thing), part.split.site),)
 
 
 def predictions(thing: Thing, evaluation: Evaluation) -> Data:

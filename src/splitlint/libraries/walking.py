@@ -23,7 +23,7 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries import column_names
 from splitlint.libraries.calling import Calling
-from splitlint.libraries.coercion import as_data, has_scores, influences
+from splitlint.libraries.coercion import as_data, has_scores, influences, tables_in
 from splitlint.libraries.kinds import (
     AnyColumn,
     ColumnNames,
@@ -110,6 +110,12 @@ class Walking(Calling):
         if not conditions:
             return value
         value = settled(value)
+        if isinstance(value, Seq) and tables_in(value.content.values, depth=3):
+            items = (
+                self.kept_if(v, conditions, site) if isinstance(settled(v), Table) else v
+                for v in value.content.values
+            )
+            return Seq(items, value.kind, value.content.is_open)
         if isinstance(value, AnyColumn):
             return AnyColumn(column_names.narrowed(value.names, conditions))
         if isinstance(value, Const) and (facts := influences(facts_of(c for c, _ in conditions))):
@@ -133,7 +139,10 @@ class Walking(Calling):
                 continue
             where = condition.site if isinstance(condition, Unknown) and condition.site else site
             side = TRAIN if answer else HELD_OUT
-            if of_type(Noise, condition.facts()):
+            if isinstance(condition, Unknown) and any(
+                of_type(Noise, each.facts()) and isinstance(each, Unknown)
+                for each in condition.inputs
+            ):
                 data = data.taking(Part(Split("random", where, beyond_loops(data), where), side))
             else:
                 data = take_unknown(data, site, where, side)

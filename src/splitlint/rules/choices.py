@@ -24,7 +24,7 @@ class Spent(NamedTuple):
 
     @property
     def rows(self) -> str:
-        return called(self.evaluation.rows, "the test rows")
+        return called(self.evaluation.rows, "the test set")
 
     def diagnosis(
         self, study: Study, code: str, message: str, label: str, suggestion: str
@@ -93,12 +93,13 @@ def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
     choices = study.trace.all(Choice)
     ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
+    picks = {each.scores for each in choices if not each.keeps_figure_only}
     for choice in choices:
         is_range = {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
         is_idle = is_of_curve and not choice.is_applied
         # The lowest and highest together describe a spread, and a curve's peak is a metric.
-        if choice.keeps_figure_only and (is_range or is_idle):
+        if choice.keeps_figure_only and (is_range or is_idle or choice.scores in picks):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
             earlier = found.get(choice.site.node)

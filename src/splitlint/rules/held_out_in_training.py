@@ -27,7 +27,7 @@ def set_aside(study: Study) -> list[Assessment]:
         each
         for each in study.assessments
         if not each.is_held_out
-        and not contains(each.training.rows, each.rows)
+        and not contains(each.training.rows.whole, each.rows)
         and offending_trainings(each)
     ]
 
@@ -40,8 +40,8 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     rows, meant_for = assessment.rows, purpose_of(assessment.rows)
     if meant_for == "train":
         return False
-    if contains(rows, training.rows):
-        return meant_for == "test" and contains(training.rows, rows) and bool(rows.parts)
+    if contains(rows.whole, training.rows):
+        return meant_for == "test" and contains(training.rows.whole, rows) and bool(rows.parts)
     if len(rows.pieces) > 1:  # Judge by the first of the stacked tables that was trained on.
         rows = next(one for piece in rows.pieces if overlap(one := Rows((piece,)), training.rows))
         meant_for = purpose_of(rows)
@@ -53,7 +53,7 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
     if is_drawn and meant_for is None and not any(part.split.cause for part in parts):
         return False  # Such as a replay memory, which is not one side of a split.
-    is_in_part = bool(parts) and not contains(training.rows, rows)
+    is_in_part = bool(parts) and not contains(training.rows.whole, rows)
     return (
         meant_for is not None
         or is_in_part

@@ -59,7 +59,9 @@ class Leak(NamedTuple):
         notes: list[Note] = []
         if self.mistake != "refit":
             notes = split_notes(self._of_one_kind, "rows are held out only here")
-        notes += evaluate_notes(self.spoiled)
+            notes += evaluate_notes(self.spoiled)
+        else:
+            notes = evaluate_notes(self.spoiled, "so this is not how the model will be used")
         cause = Cause(step, tuple(self.spoiled))
         return Diagnosis(
             code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause

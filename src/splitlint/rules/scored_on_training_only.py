@@ -41,7 +41,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
         )
         model = model_of(first)
-        extent = "are" if contains(first.training.rows, first.rows) else "include"
+        extent = "are" if contains(first.training.rows.whole, first.rows) else "include"
         yield Diagnosis(
             "SPL203",
             "warning",

@@ -55,7 +55,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         first, order = spoiled[0], split.data.order
         is_backwards = _tests_on_the_start(first) and order.kind in ("ascending", "as-read")
         if is_backwards or split.by_time:
-            message = f"{trained(first)} come later in time than {held_out(first)}"
+            message = f"{trained(first)} comes later in time than {held_out(first)}"
         else:
             state = _ORDERS.get(order.kind, "shuffled")
             message = f"this split takes the last rows for the latest, but they are {state}"

@@ -9,10 +9,11 @@ from splitlint.flow.purposes import names_of
 from splitlint.flow.relations import distinguishing
 from splitlint.flow.rows import Rows
 from splitlint.flow.sites import Site
-from splitlint.flow.words import purpose
+from splitlint.flow.words import purpose, words
 from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
+_INDEX_WORDS = frozenset({"idx", "index", "indices", "mask", "ids"})
 _LONGEST_QUOTE = 50
 
 
@@ -47,11 +48,16 @@ def called(rows: Rows, otherwise: str) -> str:
 
 
 def held_out(assessment: Assessment) -> str:
-    return called(assessment.rows, "the held-out fold" if assessment.is_fold else "the test rows")
+    """By the name that the split gave the rows, if that is telling."""
+    names = assessment.part.names if assessment.part else []
+    if telling := [name for name in names if purpose(name) and name.isidentifier()]:
+        tables = [name for name in telling if _INDEX_WORDS.isdisjoint(words(name))]
+        return f"`{(tables or telling)[0]}`"
+    return called(assessment.rows, "the held-out fold" if assessment.is_fold else "the test set")
 
 
 def trained(assessment: Assessment) -> str:
-    return called(assessment.training.rows, "the training rows")
+    return called(assessment.training.rows, "the training set")
 
 
 def subject(site: Site) -> str:

@@ -20,11 +20,12 @@ from splitlint.flow.values import (
     text_of,
 )
 from splitlint.libraries import column_names
-from splitlint.libraries.coercion import subject_data
+from splitlint.libraries.coercion import require_data, subject_data
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.kinds import ColumnNames, Deferred
+from splitlint.libraries.kinds import AnyColumn, ColumnNames, Deferred
 from splitlint.libraries.queries import formula_columns
 from splitlint.libraries.roles.sampling import drop_rows
+from splitlint.libraries.stacking import is_guessed
 from splitlint.libraries.storing import stored_data, update, with_columns
 
 
@@ -40,6 +41,18 @@ def _listed(invocation: Invocation) -> Value:
 def names(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     return data and ColumnNames(data._replace(by=None))
+
+
+@handles("each-column")
+def each_column(invocation: Invocation) -> Value | None:
+    table = invocation.subject
+    if not isinstance(table, Table) or table.content.form != "frame" or table.content.is_item:
+        return None
+    if is_guessed(table.content):  # As likely a dictionary.
+        return None
+    name = AnyColumn(ColumnNames(table.content))
+    values = invocation.context.machine.semantics.item(table, name, invocation.site)
+    return Seq([Seq([name, values], "tuple")], is_open=True)
 
 
 @handles("drop")
@@ -105,6 +118,13 @@ def some_columns(invocation: Invocation) -> Value | None:
     if any(name.endswith("number") for name in names) and data.rest is not None:
         return Table(data._replace(rest=data.rest | {NUMBERS_ONLY}))
     return Table(data._replace(exact=False))
+
+
+@handles("align")
+def align(invocation: Invocation) -> Value:
+    given = (invocation.subject, invocation.given("other"))
+    tables = (require_data(invocation.context, each, invocation.site) for each in given)
+    return Seq([Table(data._replace(exact=False)) for data in tables], "tuple")
 
 
 @handles("assign")

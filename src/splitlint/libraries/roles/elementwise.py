@@ -124,7 +124,7 @@ def frame(invocation: Invocation) -> Value | None:
 def empty(invocation: Invocation) -> Value:
     """An array to be filled in holds what is stored in it."""
     filler = invocation.given("value")
-    return filler if isinstance(filler, (Table, Unknown)) else Seq((), is_open=True)
+    return filler if isinstance(filler, (Table, Unknown)) else Seq((), "array", is_open=True)
 
 
 @handles("length")

@@ -33,6 +33,9 @@ from splitlint.libraries.roles.timeseries import indexed_by
 @handles("read")
 def read(invocation: Invocation) -> Value | None:
     context, given = invocation.context, invocation.given("path")
+    if invocation.has("array"):  # One file of a listing is one image, sound or recording.
+        for each in _loop_values(given):
+            as_data(context, each, invocation.site)
     if listed := [data for data in _path_items(given) if data.is_item]:
         facts = frozenset({listed[0].rows.pieces[0].source})
         return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
@@ -52,8 +55,9 @@ def read(invocation: Invocation) -> Value | None:
 
 
 def _path_items(path: Value | None) -> list[Data]:
+    path = path and settled(path)
     if isinstance(path, (Text, Unknown)):
-        return [data for each in path.inputs for data in _path_items(settled(each))]
+        return [data for each in path.inputs for data in _path_items(each)]
     return tables_in([path]) if path else []
 
 
@@ -64,10 +68,10 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
         identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
         source = context.sources.setdefault(identity, source)
-    for variable in _loop_variables(given):
+    for variable in (each.name for each in _loop_values(given)):
         if words.entity_in(variable):
             reason = f"rows are pooled from one file for each `{variable}`"
-            source.entities.append(Evidence("entity", "medium", site, reason, variable))
+            source.if_pooled.append(Evidence("entity", "medium", site, reason, variable))
     data = Data.from_source(source)
     if invocation.has("market"):
         evidence = Evidence("time", "high", site, "rows are market prices, by date")
@@ -84,11 +88,12 @@ def _spelling(path: Value) -> Hashable:
     return key_of(path)
 
 
-def _loop_variables(path: Value | None) -> list[str]:
+def _loop_values(path: Value | None) -> list[Unknown]:
+    """The loop variables that a path is made from."""
     if isinstance(path, Unknown) and (isinstance(path.key, Counter) or path.amount):
-        return [path.name]
+        return [path]
     inputs = path.inputs if isinstance(path, Text) else ()
-    return [name for each in inputs for name in _loop_variables(each)]
+    return [value for each in inputs for value in _loop_values(each)]
 
 
 def _as_asked(invocation: Invocation, data: Data) -> Data:
@@ -120,7 +125,9 @@ def dataset(invocation: Invocation) -> Value:
     label = text_of(given) or invocation.name
 
     def rows(part: str = "") -> Table:
-        is_made_up = invocation.has("made-up")
+        is_made_up = invocation.has("made-up") or invocation.has(
+            "market"
+        )  # Each has its own dates.
         return Table(_new_rows(invocation, Unknown() if is_made_up else given, label, part))
 
     def with_labels(table: Table) -> Seq:

@@ -31,7 +31,8 @@ def group(invocation: Invocation) -> Value | None:
     names = [*named, *("" if words.is_date(column.name) else column.name for column in given)]
     mention(data, named, invocation.site)
     for name in names:
-        note_repeats(data, name, "is grouped by", invocation.site)
+        is_sure = len(names) == 1 or words.is_known_entity(name)
+        note_repeats(data, name, "is grouped by", invocation.site, "medium" if is_sure else "low")
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
     return (
@@ -73,7 +74,7 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         unique_by=frozenset(keys if len(keys) == 1 else ()),
         form=data.form,
     )
-    for key in keys if len(keys) > 1 else ():
+    for key in filter(words.is_known_entity, keys) if len(keys) > 1 else ():
         note_repeats(summary, key, "has a row for each of several groups", site)
     return summary
 
@@ -124,6 +125,16 @@ def transform_groups(invocation: Invocation) -> Value | None:
     is_followed = isinstance(function, (Const, Function, Bound)) or result.facts()
     shared = rows.content.influenced(influences(result.facts()) | by_facts)
     return Table(shared if is_followed else shared._replace(exact=False))
+
+
+@handles("pivot")
+def pivot(invocation: Invocation) -> Value | None:
+    """New rows that each gather several of the old ones, and compute nothing from them."""
+    if (data := subject_data(invocation)) is None:
+        return None
+    keys = tuple(names_in(invocation.given("by"))[0])
+    wide = aggregated(invocation, data._replace(by=keys, form="frame"), NO_FACTS)
+    return Table(wide._replace(rest=without(wide.facts, Origin), columns={}))
 
 
 @handles("one-group")

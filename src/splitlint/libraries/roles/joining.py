@@ -61,7 +61,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
         result = side_by_side([beyond_loops(data) if is_open else data for data in tables])
     else:
         result = row_on_row(tables, site, may_copy=True)
-        if tables[0].is_item and same_rows and (result.is_item or not is_open):
+        if all(data.is_item for data in tables) and (result.is_item or (same_rows and not is_open)):
             result = tables[0].influenced(result.facts)
         elif is_open and not invocation.has("new-axis") and (entity := _pooled_over(tables[0])):
             result = multiplied(result, site, f"rows are pooled over each `{entity}`", entity)

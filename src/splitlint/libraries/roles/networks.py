@@ -5,16 +5,29 @@ from __future__ import annotations
 from splitlint.flow.facts import NO_FACTS, Facts, of_type
 from splitlint.flow.objects import Call
 from splitlint.flow.trace import Learn, Score, in_order
-from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, facts_of, settled
+from splitlint.flow.values import (
+    NONE,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    facts_of,
+    items_of,
+    settled,
+)
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import Thing, thing_of
+from splitlint.libraries.roles.metrics import scored
 from splitlint.libraries.training import (
     evaluate,
     evaluations_in,
     predictions,
     train,
 )
+
+_STEPS = ("minimize", "apply_gradients")
 
 
 def forward(context: Context, network: Thing, call: Call) -> Value:
@@ -30,6 +43,25 @@ def forward(context: Context, network: Thing, call: Call) -> Value:
 def forward_method(invocation: Invocation) -> Value | None:
     network = thing_of(invocation.subject)
     return network and forward(invocation.context, network, invocation.call)
+
+
+@handles("run-graph")
+def run_graph(invocation: Invocation) -> Value | None:
+    context, site = invocation.context, invocation.site
+    session, fed = thing_of(invocation.subject), invocation.given("fed")
+    given = tables_in(fed.content.values()) if isinstance(fed, Dict) else []
+    if session is None or not given:
+        return None
+    fetched = invocation.given("fetched")
+    wanted = [settled(each) for each in items_of(fetched)]
+    evaluation = evaluate(session, context, site, given[0])
+    if any(isinstance(each, Unknown) and each.made_by in _STEPS for each in wanted):
+        evaluation.is_training_pass = True
+        train(session, context, site, given[0], None)
+    result: Value = Table(predictions(session, evaluation))
+    if len(given) > 1:  # Labels were fed too, so what comes back is a score.
+        result = scored(context, invocation.call.passing(result))
+    return Seq([result] * len(wanted)) if isinstance(fetched, Seq) else result
 
 
 @handles("as-network")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
-from splitlint.flow.facts import Noise, Origin, without
+from splitlint.flow.facts import Noise, Origin
 from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
 from splitlint.flow.values import (
     NONE,
@@ -19,7 +19,7 @@ from splitlint.flow.values import (
     text_of,
 )
 from splitlint.libraries.coercion import as_data, influences, subject_data, tables_in
-from splitlint.libraries.column_names import names_in, select
+from splitlint.libraries.column_names import names_in, names_like, select
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.entities import multiplied
 from splitlint.libraries.indexing import take_rows
@@ -51,7 +51,9 @@ def sample(invocation: Invocation) -> Value | None:
         data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
     if data is None:
         return None
-    if isinstance(subject, Seq) and not subject.facts():  # A draw from a few labels, for each row.
+    if (
+        isinstance(subject, Seq) and not subject.content.is_open and not subject.facts()
+    ):  # A draw from a few labels, for each row.
         draws = data.series(frozenset({Noise(site)}))
         return Table(draws._replace(mask=(Part(Split("random", site, data, object()), TRAIN),)))
     siblings = tables_in(invocation.call.args[1:]) if invocation.receiver is None else []
@@ -132,7 +134,12 @@ def filter_rows(invocation: Invocation) -> Value | None:
         return None
     condition = invocation.given("condition")
     if condition is None:
-        return Table(_named_like(data, text_of(invocation.given("like"))))
+        like = text_of(invocation.given("like"))
+        return Table(
+            names_like(data, "contains", [like]).applied(data)
+            if like
+            else data._replace(exact=False)
+        )
     if isinstance(condition, Seq) and names_in(condition)[0] and not invocation.has("rows-only"):
         return Table(select(data, condition, site))
     if (query := text_of(condition)) is None:
@@ -142,13 +149,6 @@ def filter_rows(invocation: Invocation) -> Value | None:
     for name, operator, value in conditions:
         data = take_mask(data, comparison(context, operator, data.column(name), value, site), site)
     return Table(data if conditions else take_unknown(data, site, query))
-
-
-def _named_like(data: Data, text: str | None) -> Data:
-    if text is None:
-        return data._replace(exact=False)
-    kept = data.dropping(name for name in data.columns if text not in name)
-    return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 
 
 @handles("drop-missing")

@@ -34,7 +34,7 @@ def split(invocation: Invocation) -> Value | None:
     """Training and held-out parts of each table given, in that order."""
     context, site = invocation.context, invocation.site
     given = invocation.call.args if invocation.has("variadic") else [invocation.subject]
-    tables = [require_data(context, each, site) for each in given]
+    tables = [require_data(context, each, site)._replace(is_item=False) for each in given]
     if not tables:
         return None
     sizes = invocation.all_given("size")

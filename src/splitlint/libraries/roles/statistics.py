@@ -9,6 +9,7 @@ from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.operators import unknown_result
+from splitlint.flow.rows import Span
 from splitlint.flow.trace import Evaluation, FoldSummary, Learn, Score, in_order
 from splitlint.flow.values import Const, Seq, Table, Unknown, Value, constant, facts_of, items_of
 from splitlint.libraries.arithmetic import combine
@@ -17,6 +18,7 @@ from splitlint.libraries.column_names import names_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.entities import note_repeats
 from splitlint.libraries.kinds import Results
+from splitlint.libraries.masks import holds_time
 from splitlint.libraries.parts import length
 from splitlint.libraries.results import ANY
 from splitlint.libraries.roles.choosing import pick_best
@@ -31,7 +33,7 @@ def learn(
     labels: Data | None = None,
 ) -> Facts:
     """Records a statistic of `data`. One of a single row or batch tells nothing of other rows."""
-    if data.is_item or data.form == "positions":
+    if data.is_item or data.form == "positions" or _is_moving_window(data):
         return frozenset()
     groups = (p.split.key for p in data.rows.parts if p.split.is_equality and p.split.key)
     by = (*(data.by or ()), *invocation.context.group_keys, *groups)
@@ -39,7 +41,17 @@ def learn(
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
+    # The first or last date is a mark in the calendar, known when a prediction is made.
+    if invocation.has("best") and data.is_one_column and holds_time(invocation.context, data):
+        step.certain = False
     return frozenset({invocation.context.record(step, invocation.site)})
+
+
+def _is_moving_window(data: Data) -> bool:
+    last = data.rows.parts[-1] if data.rows.parts else None
+    if last is None or last.split.kind != "position" or last.split.loop is None:
+        return False
+    return isinstance(last.side, Span) and None not in last.side and not last.split.loop.is_over
 
 
 @handles("summary")
@@ -132,6 +144,8 @@ def encode(invocation: Invocation) -> Value | None:
         return None
     categories = learn(invocation, data, "categories")
     names, is_complete = names_in(invocation.given("columns"))
+    if data.name and not invocation.has("with-categories"):  # The dummies outlive their column.
+        names, is_complete = [data.name], True
     if names and is_complete:
         for name in names:
             data = data.dropping([name]).setting(f"{name}_*", data.column_facts(name) | categories)

@@ -85,13 +85,15 @@ def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None
     if not thing.steps:
         thing.steps = [(Thing(invocation, "unknown"), None)]
     model = thing.steps[-1][0]
+    if inner := thing_of(model):
+        inner.settings = thing.settings  # Each search starts afresh.
     parts = _one_fold(invocation, thing.made, data, tunes=True)
     scores = _scores(invocation, _assess(invocation, model, parts, labels))
     chosen = context.record(
         Choice("search", tuple(scores), made_at=thing.made.site), invocation.site
     )
-    if inner := thing_of(model):
-        inner.settings = thing.settings | {chosen}
+    if inner:
+        inner.settings |= {chosen}
     fit_step(context, model, invocation.call, data, labels)
     context.write(thing.learned, frozenset({chosen}))
 
