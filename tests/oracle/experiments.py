@@ -11,8 +11,8 @@ include every row that the model was trained on. Some symptoms are read from the
 
 For the others only held-out rows are changed, and the program is run again:
 
-- `training changes`: the model is trained on different values. The changed rows also get a
-  category that no other row has, so a list of categories taken from all rows (SPL105) counts: it
+- `training changes`: the model is trained on different values. The changed rows also get
+  categories that no other row has, so a list of categories taken from all rows (SPL105) counts: it
   adds a column or shifts the codes.
 - `input changes`: what the model is given for one held-out row changes with the other held-out
   rows (SPL104). The watched rows are the earliest ones where there are dates, and whole patients

@@ -101,7 +101,8 @@ def perturbed(table, rows, variant):
     for position, name in enumerate(frame.columns.intersection([*MEASURES, "stock"])):
         centre = label if position // 2 % 2 == variant else (-1) ** position
         _overwrite(frame, name, numbers, 500 * (centre + random.normal(0, 0.1, len(numbers))))
-    frame.loc[numbers, "region"] = ("abroad", REGIONS[0])[variant]
+    regions = [REGIONS[0]] if variant else ["abroad", "offshore"]
+    frame.loc[numbers, "region"] = np.resize(regions, len(numbers)).tolist()
     return frame
 
 
