@@ -23,7 +23,7 @@ def test_findings_and_a_clean_run(splitlint, write, leaky, sound):
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.startswith("error[SPL101] fit-before-split: ")
     assert "7 | X = StandardScaler().fit_transform(X)\n" in done.stdout
-    assert done.stdout.endswith("\n\nChecked 2 files: 1 error.\n")
+    assert done.stdout.endswith("\n\nChecked 2 files: 1 error.\n1 can be fixed with --fix.\n")
 
 
 def test_what_fails_a_run(splitlint, write, leaky):

@@ -157,6 +157,8 @@ class _Version:
             following.origins[each] = self.origins[same.pop(0)]
         # A leak that the analysis can no longer follow is hidden, not gone.
         is_followed = following._evaluations >= self._evaluations
+        if not any(map(_is_of_selection, findings)):
+            is_followed &= not any(_is_of_selection(f) for gone in earlier.values() for f in gone)
         return following if is_followed and following._unbound <= self._unbound else None
 
     @cached_property
@@ -170,6 +172,11 @@ class _Version:
 
         file = self._report.file
         return Outline(file.body).unbound_names() if file else set()
+
+
+def _is_of_selection(finding: Finding) -> bool:
+    """No other kind of fix undoes a choice."""
+    return all_rules()[finding.code].family == "selection"
 
 
 def _mark(finding: Finding) -> _Mark:

@@ -48,11 +48,19 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
     single([pair for pair in pairs if shape(pair[0]) != shape(given[0])])
     stems = [name_of(each).removesuffix("_train") for each in given]
     fit, check = (
-        [script.new_name(f"{stem}_{s}", "validation") for stem in stems] for s in ("fit", "val")
+        [script.new_name(f"{stem}_{s}", (is_random, *map(name_of, given))) for stem in stems]
+        for s in ("fit", "val")
     )
-    head = f"{fit[0]}, {check[0]}, {fit[1]}, {check[1]} = {split_function(draft, at)}"
     order = "random_state=0" if is_random else "shuffle=False"
-    draft.insert_before(at, [draft.call(at, head, [*map(name_of, given), _VALIDATION_SIZE, order])])
+    arguments = (*map(name_of, given), _VALIDATION_SIZE, order)
+    # One validation part serves all the models that train on the same rows.
+    _, place, _ = script.shared.get(arguments, ("", at, []))
+    if not (place.precedes(at) and all(is_unchanged(script, each, place) for each in given)):
+        place = at
+    head = f"{fit[0]}, {check[0]}, {fit[1]}, {check[1]} = {split_function(draft, place)}"
+    lines = [draft.call(place, head, arguments)]
+    script.shared[arguments] = (fit[0], place, lines)
+    draft.insert_before(place, lines)
     for pair in (given, *pairs):
         names = fit if shape(pair[0]) == shape(given[0]) else check
         for node, name in zip(pair, names, strict=True):

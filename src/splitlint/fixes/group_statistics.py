@@ -14,11 +14,11 @@ from splitlint.fixes.nodes import (
     name_of,
     positional,
     receiver,
+    snake_case,
     string,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
-from splitlint.flow.words import words
 
 _AVERAGES = ("mean", "median")
 
@@ -35,8 +35,8 @@ class GroupStatistic(NamedTuple):
         """Looks each row's group up among the figures of the training rows."""
         script, table = draft.script, self.table.value
         key, column = script.quoted(self.key), script.quoted(self.column)
-        stem = "_".join([*words(self.column), self.kind])
-        figures = script.new_name("_".join([stem, "by", *words(self.key)]), self.call)
+        stem = f"{snake_case(self.column)}_{self.kind}"
+        figures = script.new_name(f"{stem}_by_{snake_case(self.key)}", self.call)
         spread = script.new_name(f"group_{stem}", self.call)
         require(not draft.outline.is_deferred(self.call))
         lines = [

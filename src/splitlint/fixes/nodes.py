@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -16,6 +17,10 @@ INDEXERS = ("iloc", "loc")
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
+
+
+def snake_case(text: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", text).strip("_").lower()
 
 
 def children(node: Any) -> list[Any]:

@@ -18,6 +18,7 @@ from splitlint.fixes.nodes import (
     positional,
     receiver,
     root,
+    snake_case,
     string,
     walk,
     word_set,
@@ -25,7 +26,6 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import inner_binder
-from splitlint.flow.words import words
 
 # Their results mean the same, and have the same shape, for any number of rows.
 _SUMMARIES = word_set(
@@ -49,7 +49,7 @@ class Statistic(NamedTuple):
     def title(self) -> str:
         """A name for a variable that holds it."""
         columns = [string(each) for each in columns_of(self.operand) or ()]
-        subject = "_".join(words(columns[0] or "")) if len(columns) == 1 else ""
+        subject = snake_case(columns[0] or "") if len(columns) == 1 else ""
         kind = "mode" if callee(self.call) == "value_counts" else callee(self.call)
         return f"{subject or 'train'}_{kind.removeprefix('nan')}"
 
