@@ -8,38 +8,21 @@ call that leads to it. Each script is audited as a project of its own, and none 
 """
 
 import argparse
-import csv
-import json
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
+from labelled import covers, read_labels, run_on_each
 
-def audit(scripts):
-    """Each script's uses of models."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for number, script in enumerate(scripts):
-            project = Path(scratch, str(number))
-            project.mkdir()
-            (project / "pyproject.toml").touch()
-            shutil.copy(script, project / "main.py")
-        command = [sys.executable, "-m", "splitlint", "audit", "--output-format=json", "--isolated"]
-        done = subprocess.run(command, cwd=scratch, stdout=subprocess.PIPE, check=True)
-    uses = {script: [] for script in scripts}
-    for file in json.loads(done.stdout)["files"]:
-        scores = [use for design in file["designs"] for use in design["scores"]]
-        uses[scripts[int(Path(file["path"]).parts[0])]] = scores + file["other_uses"]
-    return uses
+
+def uses_in(files):
+    """The uses of models in a script's audit."""
+    scores = [use for file in files for design in file["designs"] for use in design["scores"]]
+    return scores + [use for file in files for use in file["other_uses"]]
 
 
 def outcome(uses, line):
     covering = [
-        use
-        for use in uses
-        if any(at["line"] <= line <= at["end_line"] for at in (use["location"], *use["calls"]))
+        use for use in uses if any(covers(at, line) for at in (use["location"], *use["calls"]))
     ]
     if not covering:
         return "not shown"
@@ -51,15 +34,12 @@ def main():
     parser.add_argument("labels", type=Path)
     parser.add_argument("sources", type=Path)
     arguments = parser.parse_args()
-    with arguments.labels.open(newline="", encoding="utf-8") as file:
-        evaluations = {
-            (arguments.sources / row["repo"].replace("/", "+") / row["path"], int(row["eval_line"]))
-            for row in csv.DictReader(file)
-        }
-    uses = audit(sorted({script for script, _ in evaluations}))
+    rows = read_labels(arguments.labels, arguments.sources)
+    evaluations = {(row["file"], int(row["eval_line"])) for row in rows}
+    audits = run_on_each(sorted({script for script, _ in evaluations}), "files", "audit")
     counts = Counter()
     for script, line in sorted(evaluations):
-        result = outcome(uses[script], line)
+        result = outcome(uses_in(audits[script]), line)
         counts[result] += 1
         if result != "known origin":
             print(f"{result:15} {script}:{line}")
