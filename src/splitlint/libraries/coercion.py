@@ -9,6 +9,7 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, only, without
 from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.objects import Call, Instance
+from splitlint.flow.relations import contains
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Evaluation, Learn, Lost, Score
@@ -166,6 +167,11 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
     is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
     if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
         return side_by_side(found).influenced(extra)
+    if all(beyond_loops(data).is_item and data.is_item for data in found):
+        # A feature that only some rows get is still a feature of the row that the loop is at.
+        widest = min(found, key=lambda data: len(data.rows.any_parts))
+        if all(contains(widest.rows, data.rows) for data in found):
+            return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
     is_per_row = all(data.is_item for data in found)
     return row_on_row(found, site, may_copy=is_per_row and items.kind != "array").influenced(extra)
 

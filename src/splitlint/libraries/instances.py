@@ -60,8 +60,7 @@ class Instances(Calling):
         events = len(machine.trace.events)
         method = machine.attribute(instance, name, call.site)
         result = machine.call(method, call)
-        if not of_type(Training, machine.trace.events[events:]):
+        is_given_labels = len(call.values) > 1
+        if is_given_labels and not of_type(Training, machine.trace.events[events:]):
             self.invoke(model, name, call, instance)
-            for training in of_type(Training, machine.trace.events[events:]):
-                training.supervised = training.labels is not None
         return result

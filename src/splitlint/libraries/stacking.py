@@ -14,11 +14,12 @@ from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
-from splitlint.libraries.parts import length, take_span, take_unknown
+from splitlint.libraries.parts import key_column, length, take_span, take_unknown
 
 
 def side_by_side(tables: list[Data]) -> Data:
-    first = next((data for data in tables if not is_guessed(data)), tables[0])
+    # A list of ids says less about the rows than the values that stand beside it do.
+    first = min(tables, key=lambda data: (is_guessed(data), key_column(data) is not None))
     return reduce(Data.beside, [data for data in tables if data is not first], first)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from splitlint.flow import words
+from splitlint.flow.sites import Site
 from splitlint.flow.values import (
     GAP,
     NONE,
@@ -62,11 +63,20 @@ def handed_over(context: Context, path: str) -> Value | None:
             stack, machine.stack = machine.stack, []
             machine.run_script(file)
             machine.trace.events, machine.stack = events, stack
-    writes = [entry for entry in context.written.get(name, ()) if _agree(entry[1], path)]
+    writes = [
+        entry
+        for entry in context.written.get(name, ())
+        if _agree(_from_its_folder(*entry[:2]), path)
+    ]
     if len({site.node for site, _, _ in writes}) == 1:
         return writes[-1][2]
     context.written.pop(name, None)
     return None
+
+
+def _from_its_folder(writer: Site, path: str) -> str:
+    """A script that writes a bare name most likely runs where it stands."""
+    return path if "/" in path else f"{writer.file.path.parent.name}/{path}"
 
 
 def _agree(first: str, second: str) -> bool:

@@ -120,7 +120,7 @@ def _fit_pipeline(thing: Thing, invocation: Invocation, data: Data, labels: Data
         data = through_step(invocation, step, data, labels, fits=True)
     if steps:
         if last := thing_of(steps[-1]):
-            last.settings = only(facts_of(last.made.call.values), Choice) | thing.settings
+            last.settings |= thing.settings
         fit_step(context, steps[-1], invocation.call, data, labels)
     context.write(thing.learned, facts_of(steps))
 

@@ -34,7 +34,8 @@ _LEARNING_WORDS = ("scaler", "imputer", "vectorizer", "vectoriser", "pca", "sele
 def make(invocation: Invocation) -> Value:
     thing = Thing(invocation)
     values = [each for each in invocation.call.values if not isinstance(settled(each), Table)]
-    thing.settings = only(facts_of(values), Choice)
+    if thing.role != "pipeline":  # Its steps have settings of their own.
+        thing.settings = only(facts_of(values), Choice)
     listed = invocation.call.args if invocation.has("variadic") else None
     for step in listed or items_of(invocation.given("steps")):
         parts = [part for part in items_of(step) if text_of(part) is None or _is_keyword(part)]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
+from splitlint.flow.facts import of_type
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part
+from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Direction, Score
 from splitlint.flow.values import Dict, Seq, Table, Unknown, Value, constant, items_of
 from splitlint.libraries.coercion import tables_in
@@ -86,16 +88,23 @@ def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None
         thing.steps = [(Thing(invocation, "unknown"), None)]
     model = thing.steps[-1][0]
     if inner := thing_of(model):
-        inner.settings = thing.settings  # Each search starts afresh.
+        _forget(inner, thing.made.site)
     parts = _one_fold(invocation, thing.made, data, tunes=True)
     scores = _scores(invocation, _assess(invocation, model, parts, labels))
     chosen = context.record(
         Choice("search", tuple(scores), made_at=thing.made.site), invocation.site
     )
     if inner:
-        inner.settings |= {chosen}
+        inner.settings |= thing.settings | {chosen}
     fit_step(context, model, invocation.call, data, labels)
     context.write(thing.learned, frozenset({chosen}))
+
+
+def _forget(thing: Thing, search_site: Site) -> None:
+    """A search that is fitted again starts afresh."""
+    thing.settings -= {c for c in of_type(Choice, thing.settings) if c.made_at == search_site}
+    for step in filter(None, (thing_of(step) for step, _ in thing.steps)):
+        _forget(step, search_site)
 
 
 def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
