@@ -71,6 +71,7 @@ class Evaluation(Event):
     model: object
     scores: list[Score] = field(default_factory=list)
     is_training_pass: bool = False  # Its output was used for a gradient step.
+    truth: Data | None = None  # What its output was first compared with.
     is_staged: bool = False  # It gives predictions for each stage of the training.
     is_monitoring: bool = False  # Scored by the training call itself, as it went.
 

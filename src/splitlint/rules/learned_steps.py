@@ -40,6 +40,8 @@ class Leak(NamedTuple):
     @property
     def what(self) -> str:
         step = self.step
+        if step.made_at and step.site == self.spoiled[0].evaluation.site:
+            return subject(step.made_at)  # Fitted inside the very call that scores.
         return quoted(step.site.code()) if step.kind == "statistic" else subject(step.site)
 
     @property

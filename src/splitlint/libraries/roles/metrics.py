@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from splitlint.flow.facts import of_type
 from splitlint.flow.objects import Call
-from splitlint.flow.trace import Direction, Score
+from splitlint.flow.trace import Direction, Evaluation, Score
 from splitlint.flow.values import Unknown, Value, facts_of
+from splitlint.libraries.coercion import tables_in
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.scores import forecasts_against, score, scored_in
 
@@ -28,6 +29,9 @@ def scored(context: Context, call: Call, better: Direction | None = None) -> Unk
     evaluations += forecasts_against(context, call.values, call.site)
     if not evaluations:  # Such as the area under a curve of scores.
         return Unknown(frozenset(of_type(Score, facts_of(call.values))))
+    truths = [data for data in tables_in(call.values) if not of_type(Evaluation, data.facts)]
+    for each in evaluations:
+        each.truth = each.truth or next(iter(truths), None)
     scores = [score(context, each, call.site, better) for each in evaluations]
     # A loss keeps the passes that it came from, since a gradient step may follow.
     passes = [each for each in evaluations if getattr(each.model, "role", "") == "network"]

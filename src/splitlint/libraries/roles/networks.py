@@ -90,7 +90,8 @@ def gradient_step(invocation: Invocation) -> Value:
     for evaluation in dict.fromkeys([*evaluations_in(loss), *scored]):
         if isinstance(network := evaluation.model, Thing) and not evaluation.is_training_pass:
             evaluation.is_training_pass = True
-            train(network, invocation.context, invocation.site, evaluation.data, None)
+            labels = evaluation.truth if evaluation.truth and evaluation.truth.exact else None
+            train(network, invocation.context, invocation.site, evaluation.data, labels)
     return NONE
 
 
