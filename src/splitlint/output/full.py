@@ -71,8 +71,9 @@ def _advice(finding: Finding) -> str:
     advice = finding.suggestion
     if advice.split()[0].rstrip(",:").istitle():
         advice = advice[0].lower() + advice[1:]
-    if ". " not in advice:
-        advice = advice.removesuffix(".")
+    remedy, stop, rest = advice.partition(". ")
+    if not stop:
+        remedy = remedy.removesuffix(".")
     if finding.fix:
-        advice += f" ({_FIX_FLAGS[finding.fix.applicability]} does this)"
-    return advice
+        remedy += f" ({_FIX_FLAGS[finding.fix.applicability]} does this)"
+    return remedy + stop + rest

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.base.findings import Finding
-from splitlint.output.json import json_text
+from splitlint.output.json import json_with_rows
 from splitlint.output.report import Report, with_cell
 from splitlint.output.text import printable
 
@@ -12,7 +12,7 @@ _SEVERITIES = {"error": "major", "warning": "minor"}
 
 def render(report: Report) -> str:
     pairs = zip(report.findings, report.fingerprints(), strict=True)
-    return json_text([_issue(finding, fingerprint, report) for finding, fingerprint in pairs])
+    return json_with_rows([], (_issue(finding, mark, report) for finding, mark in pairs))
 
 
 def _issue(finding: Finding, fingerprint: str, report: Report) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Fix, Location
@@ -11,9 +12,18 @@ from splitlint.output.report import Report
 
 
 def render(report: Report) -> str:
-    # One finding a line: `indent` would switch to the much slower encoder written in Python.
-    rows = ",".join(f"\n  {json.dumps(finding_json(finding))}" for finding in report.findings)
-    return f'{{"files_checked": {report.files_checked}, "findings": [{rows}\n]}}\n'
+    outer = {"files_checked": report.files_checked, "findings": []}
+    return json_with_rows(outer, map(finding_json, report.findings))
+
+
+def json_with_rows(outer: object, rows: Iterable[object]) -> str:
+    """`rows` fill the empty list with which `outer` ends, one a line.
+
+    `indent` would switch to the encoder written in Python, at many times the time and memory.
+    """
+    before, _, after = json.dumps(outer).rpartition("[]")
+    lines = (f"{',' if number else ''}\n  {json.dumps(row)}" for number, row in enumerate(rows))
+    return "".join([before, "[", *lines, "\n]", after, "\n"])
 
 
 def json_text(value: object) -> str:

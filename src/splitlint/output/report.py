@@ -30,6 +30,7 @@ class Report:
         self.originals = originals
         self.errors = errors  # Why the run is incomplete, if it is.
         self.paint = painter(color)
+        self._repository_paths: dict[str, str] = {}
 
     def render(self, output_format: str) -> str:
         text: str = import_module(f"splitlint.output.{output_format}").render(self)
@@ -47,7 +48,9 @@ class Report:
 
     def repository_path(self, path: str) -> str:
         """As a code host knows the file: from the repository's root, with links resolved."""
-        return shown_path(os.path.realpath(path), self._repository)
+        if path not in self._repository_paths:
+            self._repository_paths[path] = shown_path(os.path.realpath(path), self._repository)
+        return self._repository_paths[path]
 
     def fingerprints(self) -> list[str]:
         """One for each finding, all different, and independent of line numbers."""

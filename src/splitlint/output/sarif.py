@@ -11,7 +11,7 @@ from urllib.parse import quote
 from splitlint import __version__
 from splitlint.base.catalog import Rule, all_rules
 from splitlint.base.findings import Edit, Finding, Fix, Location, Related
-from splitlint.output.json import json_text
+from splitlint.output.json import json_with_rows
 from splitlint.output.report import Report, with_cell
 from splitlint.output.text import printable
 from splitlint.sources.document import Document
@@ -36,9 +36,10 @@ def render(report: Report) -> str:
             {"executionSuccessful": not problems, "toolExecutionNotifications": problems}
         ],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, fingerprint, report) for finding, fingerprint in pairs],
+        "results": [],
     }
-    return json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+    results = (_result(finding, fingerprint, report) for finding, fingerprint in pairs)
+    return json_with_rows({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, results)
 
 
 def _rule(rule: Rule) -> Json:
