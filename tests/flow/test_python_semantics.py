@@ -149,3 +149,11 @@ def test_the_projects_own_modules_are_followed(ask, importing, files):
 def test_defaults_are_not_assumed_for_a_function_that_another_file_calls(ask):
     code = "def f(size=3):\n    reveal(size)"
     assert ask(code, {"user.py": "from main import f\nf(4)"}) == ["unknown"]
+
+
+def test_a_budget_that_ends_in_another_module_names_a_place_that_exists(run):
+    files = {
+        f"m{n}.py": f"import m{n + 1}\ndef f():\n  m{n + 1}.f()\n  m{n + 1}.f()" for n in range(30)
+    }
+    site = run("import m0\nm0.f()", files).trace.cut_short
+    assert site.file.locate(site.node).line in (3, 4)

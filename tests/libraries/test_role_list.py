@@ -49,6 +49,6 @@ def test_what_is_listed_is_read(kind):
 @pytest.mark.parametrize("library", sorted(library_names() - {"all-roles"}))
 def test_shipped_models_follow_the_schema(library):
     table = load_toml(library)
-    assert set(table) <= {"aliases", "calls", "methods"}
+    assert set(table) <= {"aliases", "customary", "calls", "methods"}
     names = Counter((model.of, name) for model in read_models(table) for name in model.names)
     assert [name for name, times in names.items() if times > 1] == []

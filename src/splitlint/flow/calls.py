@@ -115,7 +115,11 @@ class Calls(Statements):
     def call_function(self, function: Function, call: Call, *, is_entry: bool = False) -> Value:
         node = function.node
         self.called.add(node)
-        if function in self.stack or len(self.stack) > _DEEPEST_CALL or not self.has_steps(node):
+        if (
+            function in self.stack
+            or len(self.stack) > _DEEPEST_CALL
+            or not self.has_steps(call.site)
+        ):
             values = call.values
             return Unknown(facts_of(values), inputs=tuple(values), made_by=function.name)
         outer, scope = self.frame, Scope(function.closure)

@@ -16,6 +16,7 @@ from splitlint.flow.iteration import known_items, run_loop
 from splitlint.flow.machine import Exit
 from splitlint.flow.modules import import_module, import_name
 from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.flow.sites import Site
 from splitlint.flow.values import (
     NONE,
     Const,
@@ -217,7 +218,7 @@ class Statements(Expressions):
     def run_For(self, node: cst.For) -> Exit | None:
         def body(item: Value) -> Exit | None:
             self.assign(node.target, item)
-            return self.run_block(node.body.body) if self.has_steps(node) else Exit.BREAK
+            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
 
         iterable, name = self.evaluate(node.iter), variable_name(node.target)
         ended, _ = run_loop(self, iterable, body, self.site(node), name)
@@ -229,13 +230,13 @@ class Statements(Expressions):
         def body(_: Value) -> Exit | None:
             condition = self.evaluate(node.test)
             self.semantics.act_on(condition, self.site(node.test))
-            return self.run_block(node.body.body) if self.has_steps(node) else Exit.BREAK
+            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
 
         return run_loop(self, Unknown(), body, self.site(node))[0]
 
-    def has_steps(self, node: cst.CSTNode) -> bool:
+    def has_steps(self, site: Site) -> bool:
         if self.steps_left <= 0 and self.trace.cut_short is None:
-            self.trace.cut_short = self.site(node)
+            self.trace.cut_short = site
         return self.steps_left > 0
 
     def run_With(self, node: cst.With) -> Exit | None:

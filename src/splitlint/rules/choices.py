@@ -11,6 +11,7 @@ from splitlint.flow.relations import overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
 from splitlint.flow.trace import Choice, Evaluation
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import called
 
@@ -64,12 +65,13 @@ class _Set:
 
 def _sets(study: Study) -> dict[Rows, _Set]:
     sets = {rows: _Set(rows) for rows in dict.fromkeys(each.rows for each in study.evaluations)}
+    unseen = set(study.ask(set_aside))
     for each in filter(lambda evaluation: evaluation.scores, study.evaluations):
         own, assessment = sets[each.rows], study.of.get(each)
         own.scored.append(each)
         if assessment is None:  # An unknown model counts only on rows that are named for it.
             own.assessing += [each] if own.meant_for else []
-        elif assessment.is_held_out and not _is_cross_validation(assessment):
+        elif assessment in unseen and not _is_cross_validation(assessment):
             own.assessing.append(each)
             own.tables.update(assessment.training.rows.sources)
     for choice in study.trace.all(Choice):

@@ -64,10 +64,14 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
 def _looks_held_out(part: Part, training: Training) -> bool:
     if not isinstance(part.side, Span):
         return part.split.by_chance and part.side != TRAIN
-    is_tail = part.split.kind == "position" and part.side.stop is None
-    if is_tail and part.split.data.rows == training.rows:
-        return purpose_of(training.rows) != "train"
-    return any(other.split.axis == part.split.axis for other in training.rows.parts)
+    if any(other.split.axis == part.split.axis for other in training.rows.any_parts):
+        return True
+    # A few rows of a training part are scored only to see how the fit went.
+    is_training_part = purpose_of(training.rows) == "train" or any(
+        other.split.by_chance and other.side == TRAIN for other in training.rows.parts
+    )
+    is_cut = part.split.kind == "position" and (part.side.stop is None or part.split.by_chance)
+    return is_cut and not is_training_part and part.split.loop is None
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN
 from splitlint.flow.words import purpose
@@ -18,12 +19,16 @@ def check(study: Study) -> Iterator[Diagnosis]:
     judged = {each.training.model for each in honest}
     judged |= {each.training.made_at for each in honest if each.training.made_at}
     judged |= {each.training.model for each in study.assessments if offending_trainings(each)}
+    tested = {each.training.model for each in honest if purpose_of(each.rows) != "validation"}
     by_model: dict[object, list[Assessment]] = {}
     for each in study.assessments:
         training = each.training
-        if each.is_scored and not each.is_held_out and training.supervised and _is_sure(each):
-            if training.model not in judged and training.made_at not in judged:
-                by_model.setdefault(training.site.node, []).append(each)
+        if not each.is_scored or each.is_held_out or not training.supervised or not _is_sure(each):
+            continue
+        is_only_score = training.model not in judged and training.made_at not in judged
+        stands_for_test = training.model not in tested and _is_presented_as_test(each)
+        if is_only_score or (stands_for_test and not offending_trainings(each)):
+            by_model.setdefault(training.site.node, []).append(each)
     for spoiled in by_model.values():
         first = spoiled[0]
         is_mislabelled = any(map(_is_presented_as_test, spoiled))
@@ -41,12 +46,15 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
         )
         model = model_of(first)
+        which = (
+            "the rows behind the test score of" if is_mislabelled else "the only rows that score"
+        )
         extent = "are" if contains(first.training.rows.whole, first.rows) else "include"
         yield Diagnosis(
             "SPL203",
             "warning",
             "medium" if is_mislabelled or is_unused else "low",
-            f"the only rows that score {model} {extent} those that it was trained on",
+            f"{which} {model} {extent} those that it was trained on",
             first.evaluation.site,
             "scores on training rows",
             f"Score {model} on rows that were held out, or cross-validate it.",

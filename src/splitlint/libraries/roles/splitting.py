@@ -26,7 +26,7 @@ from splitlint.libraries.coercion import as_data, require_data, subject_data, ta
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import Folds, Labelled, thing_of
-from splitlint.libraries.parts import key_column, seed_family, take_span
+from splitlint.libraries.parts import key_column, length, seed_family, take_span
 
 
 @handles("split")
@@ -42,7 +42,7 @@ def split(invocation: Invocation) -> Value | None:
     settings = tuple(map(_setting, [*sizes, *invocation.all_given("stratify")]))
     shuffles = invocation.get("shuffle")
     if isinstance(shuffles, Const) and not shuffles.value:
-        cut = Amount.of(("cut", settings))
+        cut = Amount.of(("cut", settings, length(tables[0])))
         parts = [take_span(d, a, b, site) for d in tables for a, b in ((None, cut), (cut, None))]
     else:
         first, family = tables[0], seed_family(context, invocation.given("seed"))
