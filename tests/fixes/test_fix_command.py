@@ -171,6 +171,14 @@ def test_edit_that_does_not_hold_is_not_made(tmp_path, monkeypatch, replacement)
     assert (result.document, result.fixed) == (document, [])
 
 
+def test_edit_that_only_hides_the_evaluation_is_not_made(tmp_path, monkeypatch):
+    def hide(file, _analysis, _diagnoses):
+        return [Fix("safe", "", (Edit(file.locate(file.body[-1]), "pass"),))]
+
+    monkeypatch.setattr(planner, "plan", hide)
+    assert fix_document(Document.from_text(tmp_path / "a.py", LEAKY), Settings()).fixed == []
+
+
 @pytest.mark.parametrize(
     ("imports", "mended"),
     [
@@ -195,3 +203,9 @@ def test_import_is_added_once_and_in_place(tmp_path, imports, mended):
     result = fix_document(Document.from_text(tmp_path / "a.py", leaky), Settings())
     assert result.left == []
     assert result.document.text.startswith(script(mended or imports))
+
+
+def test_help_says_which_of_its_advice_the_fix_follows(splitlint, write):
+    lags = "df = df.sort_values('date')\ndf['b'] = df['y'].shift(1)\nX, y = df[['b']], df['y']\n"
+    write("train.py", START + lags + SPLIT + SCORE)
+    assert "(--fix --unsafe-fixes does this). If the model" in splitlint("check").stdout

@@ -83,6 +83,12 @@ def test_declared_entities_stay_on_one_side(bench, name):
     assert not shares_patients(bench, bench.fixed(leaky))
 
 
+def test_two_fixes_import_their_splitter_once(bench):
+    leaky = bench.program(PATIENTS + XY + FOLDS["splitter"] + FOLDS["count"])
+    imports = bench.fixed(leaky).partition("\n\n")[0]
+    assert imports.count("KFold") == imports.count("GroupKFold") == 1
+
+
 def test_groups_get_a_splitter_that_reads_them(bench):
     folds = 'cross_val_score(Ridge(), X, y, groups=df["patient_id"], cv=KFold(4, shuffle=True))\n'
     assert not shares_patients(bench, bench.fixed(bench.program(XY + folds), unsafe=True))

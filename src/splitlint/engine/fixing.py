@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,15 +106,18 @@ def _compatible(findings: list[Finding]) -> list[Finding]:
     taken: set[Edit] = set()
     batch = []
     for finding in findings:
-        edits = set(_edits([finding])) - taken
-        if not any(_overlap(own.location, other.location) for own in edits for other in taken):
+        edits = set(_edits([finding]))
+        pairs = product(edits - taken, taken - edits)
+        if not any(_overlap(own.location, other.location) for own, other in pairs):
             taken |= edits
             batch.append(finding)
     return batch
 
 
 def _overlap(a: Location, b: Location) -> bool:
-    return a.cell == b.cell and a[2:4] < b[4:] and b[2:4] < a[4:]
+    """To touch is enough, unless both only insert."""
+    only_insert = a[2:4] == a[4:] and b[2:4] == b[4:]
+    return a.cell == b.cell and a[2:4] <= b[4:] and b[2:4] <= a[4:] and not only_insert
 
 
 def _edits(findings: Iterable[Finding]) -> list[Edit]:

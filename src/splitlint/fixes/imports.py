@@ -52,8 +52,11 @@ def write_imports(draft: Draft) -> None:
         top = [each for each in above if each.parent is None and _is_import(each)]
         names = sorted({name for name, _ in own})
         same = [each for each in top if _module(each) == module and _items(each)]
-        if item := next((item for item in spare if spare[item] in same), None):
-            draft.splice(*draft.script.span(item), ", ".join(names))
+        if item := next((item for item in spare if spare[item] in same[:1]), None):
+            # As one edit, so that another fix that adds to this line waits for it.
+            text, (start, end) = draft.script.text, draft.script.file.span(spare[item].node)
+            first, last = draft.script.span(item)
+            draft.splice(start, end, text[start:first] + ", ".join(names) + text[last:end])
             del spare[item]
         elif same:
             for name in names:

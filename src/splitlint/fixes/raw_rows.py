@@ -50,4 +50,6 @@ def kept_rows(draft: Draft, feed: Feed) -> str:
     require(not is_changed or script.form(raw))
     first = next((each.statements[0] for each in feed.steps if step in each.statements), step)
     draft.insert_before(first, [f"{name} = {script.atom(raw)}{'.copy()' * is_changed}"])
+    if not name_of(raw) and not is_changed:
+        draft.replace(raw, name)
     return name
