@@ -43,6 +43,9 @@ def command(
     With no PATH, audits the current folder; `-` is stdin. Exits with 0 whatever it finds, and with
     2 for an error. Leaks that are suppressed or not selected still count.
     """
+    from splitlint.engine.core import load_analyser
+
+    load_analyser()
     from splitlint.audit.phrases import summary
     from splitlint.audit.run import audit_files
 

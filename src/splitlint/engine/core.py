@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -134,6 +135,7 @@ class Checker:
         self, document: Document, task: Task, settings: Settings, inquiry: Inquiry
     ) -> tuple[ParsedFile, Analysis | None]:
         """The analysis is None if it ran out of stack."""
+        load_analyser()
         from splitlint.rules.analysis import analyse
         from splitlint.syntax.workspace import Trees, Workspace
 
@@ -172,6 +174,14 @@ class Checker:
             if not unused or _is_partial(theirs):
                 return []
         return unused
+
+
+def load_analyser() -> None:
+    """Imports LibCST and the interpreter, which only modelling code needs."""
+    from splitlint.syntax.loading import load_libcst
+
+    load_libcst()
+    import_module("splitlint.rules.analysis")
 
 
 def is_wanted(finding: Finding | Diagnosis, settings: Settings) -> bool:

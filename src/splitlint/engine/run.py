@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from splitlint.base.findings import Finding
 from splitlint.config.settings import Settings
 from splitlint.engine.cache import ResultCache, cache_folder
-from splitlint.engine.core import Checker, is_wanted, unreadable
+from splitlint.engine.core import Checker, is_wanted, load_analyser, unreadable
 from splitlint.engine.merging import merged
 from splitlint.engine.pool import Failure, attempt, map_files, worker_count
 from splitlint.engine.stack import on_deep_stack
@@ -130,7 +129,7 @@ def _results(
         else:
             yield job, attempt(worker, job)
     if worker_count(jobs, len(slow)) > 1:
-        import_module("splitlint.rules.analysis")  # Once here, not once in each worker.
+        load_analyser()  # Once here, not once in each worker.
         slow.sort(key=_size, reverse=True)
     yield from map_files(worker, slow, jobs)
 
