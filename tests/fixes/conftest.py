@@ -74,11 +74,14 @@ class Bench:
     def findings(self, code):
         return Checker().check(self._document(code), Settings()).findings
 
-    def fixed(self, code, *, unsafe=False):
-        """Every finding must be gone, with nothing left for a second run to do."""
+    def attempted(self, code, *, unsafe=False):
         assert self.findings(code), "the program has no finding to fix"
         result = fix_document(self._document(code), Settings(), unsafe=unsafe)
-        text = result.document.apply(()).decode()
+        return result.document.apply(()).decode()
+
+    def fixed(self, code, *, unsafe=False):
+        """Every finding must be gone, with nothing left for a second run to do."""
+        text = self.attempted(code, unsafe=unsafe)
         assert [finding.code for finding in self.findings(text)] == [], text
         return text
 

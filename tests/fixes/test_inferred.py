@@ -168,6 +168,23 @@ def test_early_stopping_watches_a_part_of_the_training_rows(bench, training):
     assert sorted([*names["X_fit"].index, *names["X_val"].index]) == sorted(names["X_train"].index)
 
 
+EARLY = 'early = df["patient_id"] < 10\n'
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        EARLY,
+        EARLY + "early, count = early, early.sum()\n",
+        "def parted(df):\n    " + EARLY + "    return df, early\ndf, early = parted(df)\n",
+    ],
+)
+def test_sort_does_not_outdate_a_mask(bench, mask):
+    uses = 'print(df["date"])\n' + XY + SPLIT + SCORE + 'picked = df[early]["patient_id"]\n'
+    leaky = bench.program(FUTURE + mask + uses)
+    assert bench.run(bench.attempted(leaky)).names["picked"].max() == 9
+
+
 def test_no_sort_of_a_table_that_may_lack_the_date(bench):
     leaky = bench.program(
         FUTURE

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import libcst as cst
 
 from splitlint.fixes.case import Case
@@ -13,6 +15,7 @@ from splitlint.fixes.nodes import (
     attribute_of,
     callee,
     indexed,
+    indices,
     keywords,
     literal,
     name_of,
@@ -21,6 +24,7 @@ from splitlint.fixes.nodes import (
     walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.script import Script
 from splitlint.fixes.splits import is_split_call, split_call
 from splitlint.fixes.splitters import Folding, replace_splitter, sharers
 from splitlint.fixes.statements import Statement
@@ -96,6 +100,7 @@ def _sort(
     at = min(map(script.outline.statement, taken), key=lambda statement: statement.index)
     at = _first_taking(draft, table.value, at)
     require(all(at.precedes(s) or at is s for s in map(script.outline.statement, taken)))
+    _require_no_old_index(script, anchor, at)
     arguments = [script.quoted(column)]
     if not _is_parsed(draft, column):
         arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
@@ -109,19 +114,37 @@ def _is_taken_as_read(case: Case, split: Split) -> bool:
 
 
 def _first_taking(draft: Draft, table: str, at: Statement) -> Statement:
-    """The start of the run of statements that take things from the table, such as `y = df.y`."""
+    """The first statement that takes something from the table which is still used from `at` on."""
     outline = draft.outline
     made = known(outline.bindings(table, at)[0])
-    for statement in outline.statements[made.index + 1 : at.index]:
-        target = name_of(statement.target)
-        if target and target != table and table in map(name_of, statement.reads):
-            later = (outline.statement(use) for use in outline.uses(target, statement))
-            if any(each.index >= at.index for each in later) and statement.precedes(at):
+    for statement in reversed(outline.statements[made.index + 1 : at.index]):
+        if statement.scope is at.scope and table in map(name_of, statement.reads):
+            uses = (
+                use for name in statement.binds - {table} for use in outline.uses(name, statement)
+            )
+            if any(outline.statement(use).index >= at.index for use in uses):
+                require(statement.precedes(at))
                 at = statement
-                break
     changes = outline.changes(table, at, outline.statements[-1])
     require(not any(callee(change).startswith("sort") for _, change in changes))
     return at
+
+
+def _require_no_old_index(script: Script, rows: Hashable, at: Statement) -> None:
+    """A mask or a list of positions that was made before the sort would pick other rows."""
+    outline = script.outline
+    for statement in outline.statements[at.index :]:
+        for read in statement.reads if statement.scope is at.scope else ():
+            taking = next((n for n in outline.above(read) if isinstance(n, cst.Subscript)), None)
+            if taking is None or script.lineage(indexed(taking)).anchor != rows:
+                continue
+            index = indices(taking)[0]
+            if isinstance(index, cst.Slice) or read not in walk(index):
+                continue
+            made, value = outline.bindings(read.value, statement)[0], outline.value(read)
+            is_new = made is not None and made.index >= at.index
+            is_table = script.lineage(read).anchor == rows and read.value != name_of(index)
+            require(is_new or is_table or strings(value) or isinstance(value, cst.ListComp))
 
 
 def _reverse(draft: Draft, node: cst.CSTNode, column: str) -> bool:
