@@ -12,12 +12,13 @@ from splitlint.sources.lexing import STRING, line_end, statement_end
 _SHARED = "time|prun|capture|memit|debug"
 _OPTIONS = r"(?:[ \t]+(?:-[lsTD][ \t]+\S+|--?[a-zA-Z][\w-]*))*"
 _TARGETS = r"[\w(\[*][\w.,()\[\]*'\" \t]*=[ \t]*"
+_SIGIL = r"(?:!|%(?![\d.]))"  # Not the `=%0.2f` of a format string.
 _AUTOMAGICS = "pip3?|conda|mamba|cd|ls|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib"
 
 # A script that holds none of these is plain Python. One at a time, each is a fast literal search.
 _HINTS = (
     r"\n[ \t]*(?:[%!?]|# ?%time |[\w.*\[\]'\"()]+\?\??[ \t]*\n)",
-    r"=[ \t]*[%!]",
+    rf"=[ \t]*{_SIGIL}",
     rf"magic\(u?['\"](?:{_SHARED})\b",
 )
 _CELL_MARKER = re.compile(r"\n# ?(?:%%(?!\w)|In ?\[[\d ]*\]|<codecell>|COMMAND -{10})")
@@ -25,7 +26,7 @@ _DATABRICKS = "# Databricks notebook source"
 
 # These are compiled on first use: most scripts need none of them.
 _RUNS_PYTHON = rf"({_TARGETS})?%(?:{_SHARED}){_OPTIONS}[ \t]+(?=[^\s%!#])"
-_ASSIGNS = rf"({_TARGETS})[%!]"
+_ASSIGNS = rf"({_TARGETS}){_SIGIL}"
 _HELP = r"[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*$"
 _AUTOMAGIC = (
     rf"(?:{_AUTOMAGICS})[ \t]+(?!(?:in|is|if|and|or|not)\b)(?:[\w\"'~$]|\.\.|\.?/[^\s=/]|--?\w)"
