@@ -83,6 +83,8 @@ def _is_list_of_names(key: Data, frame: Data) -> bool:
 def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -> Value:
     table = owner if isinstance(owner, Table) else owner.table
     data = table.content
+    if isinstance(key, Slice) and is_member(data):
+        return Table(take_slice(data._replace(is_item=False), key, site))
     rows, columns = rows_and_columns(owner, key)
     if named := named_part(context, data, columns, site):
         return Table(named)
@@ -94,6 +96,11 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     result = take_columns(take_rows(context, data, rows, site), columns, site)
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
+
+
+def is_member(data: Data) -> bool:
+    """`loaded[0]` may be a whole table, and not a row, if no loop is walking over it."""
+    return data.is_item and not any(part.split.loop for part in data.rows.parts)
 
 
 def _may_be_anything(data: Data) -> bool:

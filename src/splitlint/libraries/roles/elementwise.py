@@ -21,6 +21,7 @@ from splitlint.libraries.arithmetic import combine_by_column
 from splitlint.libraries.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
 from splitlint.libraries.column_names import renamed
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.indexing import is_member
 from splitlint.libraries.kinds import Accessor, ColumnNames, Folds, Labelled, Results, Thing
 from splitlint.libraries.parts import length
 from splitlint.libraries.results import results_from
@@ -110,6 +111,7 @@ def frame(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     if data is None:
         return Unknown(facts_of(invocation.call.values))
+    data = data._replace(is_item=False) if is_member(data) else data
     if invocation.has("series"):
         name = text_of(invocation.given("name")) or data.name
         data = data.series(data.facts, name) if data.rest is None else data
