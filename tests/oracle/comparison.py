@@ -22,7 +22,8 @@ _LEARNED = {Symptom.TRAINING_CHANGES, Symptom.INPUT_CHANGES}
 CLAIMS = {
     **dict.fromkeys(["SPL101", "SPL102", "SPL103", "SPL105", "SPL304"], _LEARNED),
     "SPL104": {Symptom.INPUT_CHANGES},
-    **dict.fromkeys(["SPL201", "SPL202"], frozenset([Symptom.SHARED_ROWS])),
+    "SPL201": {Symptom.SHARED_ROWS, Symptom.RESAMPLED},
+    "SPL202": {Symptom.SHARED_ROWS},
     "SPL203": {Symptom.NEVER_HELD_OUT},
     "SPL204": {Symptom.RESAMPLED},
     **dict.fromkeys(["SPL301", "SPL302", "SPL303"], frozenset([Symptom.DATES_INTERLEAVE])),
