@@ -58,6 +58,8 @@ def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | 
     if isinstance(settled(key), (Table, Seq)):
         return None
     values, is_open = owner.content
+    if is_open and isinstance(key, Slice) and not key.is_whole and any(map(_has_numbers, values)):
+        return None  # Its samples would stand for all of the rows, whichever slice is taken.
     if is_open and any(isinstance(settled(value), (Table, Unknown)) for value in values):
         if isinstance(key, Slice):
             return None
@@ -72,6 +74,12 @@ def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | 
         if not is_open or not isinstance(values[position], Const):
             return values[position]
     return _any_of(machine, list(values), key)
+
+
+def _has_numbers(record: Value) -> bool:
+    """Whether it is a tuple that holds the numbers of some rows."""
+    fields = record.content.values if isinstance(record, Seq) else ()
+    return any(isinstance(each, Table) and each.content.form == "positions" for each in fields)
 
 
 def set_item(machine: Machine, owner: Value, key: Value, value: Value | None) -> bool:

@@ -68,6 +68,12 @@ class Noise(NamedTuple):
     site: Site
 
 
+class Sought(NamedTuple):
+    """The values say where, or how often, a text occurs in a column."""
+
+    text: object
+
+
 class Written(NamedTuple):
     """The value was stored as a column here."""
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from splitlint.flow import words
-from splitlint.flow.facts import NO_FACTS, Facts, only
+from splitlint.flow.facts import NO_FACTS, Facts, Sought, only
 from splitlint.flow.objects import Call, Function, Instance
 from splitlint.flow.trace import Evaluation, Lost
-from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, settled
+from splitlint.flow.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
 from splitlint.libraries import column_names, results
 from splitlint.libraries.arithmetic import combine
 from splitlint.libraries.coercion import has_scores, tables_in
@@ -142,7 +142,9 @@ class Calling:
         if isinstance(receiver, AnyColumn) and name in column_names.NAME_TESTS:
             return column_names.names_method(self.context, receiver.names, name, call)
         if isinstance(receiver, Accessor):
-            return Table(combine(receiver.data, [each for each in call.values if each.facts()]))
+            data = combine(receiver.data, [each for each in call.values if each.facts()])
+            sought = call.args[:1] if name in ("find", "rfind", "count") else ()
+            return Table(data.influenced(frozenset(Sought(key_of(each)) for each in sought)))
         if isinstance(receiver, Unknown) and receiver.children:
             if isinstance(stored := receiver.children.get(name), (Function, Thing, Instance)):
                 return self.context.machine.call(stored, call)

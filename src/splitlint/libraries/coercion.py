@@ -172,7 +172,7 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
         widest = min(found, key=lambda data: len(data.rows.any_parts))
         if all(contains(widest.rows, data.rows) for data in found):
             return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
-    is_per_row = all(data.is_item for data in found)
+    is_per_row = not is_one_row and all(data.is_item for data in found)
     return row_on_row(found, site, may_copy=is_per_row and items.kind != "array").influenced(extra)
 
 

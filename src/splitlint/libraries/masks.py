@@ -8,7 +8,7 @@ from copy import copy
 from splitlint.flow import words
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
-from splitlint.flow.facts import UNNAMED, Noise, Origin, Timestamps, of_type
+from splitlint.flow.facts import UNNAMED, Facts, Noise, Origin, Sought, Timestamps, of_type, only
 from splitlint.flow.loops import Counter, Loop, counter_in
 from splitlint.flow.relations import distinguishing, relation
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
@@ -54,7 +54,7 @@ def comparison(
         mask = membership(column, other, site)
         return mask if operator == "In" else opposite(mask, column, site)
     facts = column.facts
-    origins = frozenset((each.column, each.offset) for each in of_type(Origin, facts))
+    origins: Facts = frozenset((each.column, each.offset) for each in of_type(Origin, facts))
     is_below = operator.startswith("Less")
     if (noise := of_type(Noise, facts)) and not origins:
         split = Split("random", noise[0].site, column, (facts, column.rows, key_of(other)))
@@ -70,6 +70,7 @@ def comparison(
             split.axis, split.loop = (recorded.family, "fold", _identity(other)), loop_of(other)
             return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
 
+    origins = origins and origins | only(facts, Sought)
     # Any other column that records an earlier split tells its sides apart in an unknown way.
     is_known = bool(origins) and not of_type(Split, facts) and column.exact
     is_time = holds_time(context, column)

@@ -123,6 +123,9 @@ def _compete(first: Score, second: Score) -> bool:
     # The same split made again with another seed.
     if not mine[0].parts or not theirs[0].parts:
         return False
-    p, q = mine[0].parts[-1].split, theirs[0].parts[-1].split
+    own, other = mine[0].parts[-1], theirs[0].parts[-1]
+    if own == other.complement():
+        return False  # The two arms of an experiment.
+    p, q = own.split, other.split
     is_other_fold = p.loop is not None and p.loop is q.loop
     return p.by_chance and p.site.node is q.site.node and not is_other_fold

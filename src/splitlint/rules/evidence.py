@@ -98,6 +98,9 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
     predicted = predicted if len(predicted) == 1 else set()
     found = [each for each in found if each.column not in features.unique_by | predicted - {""}]
+    # One row for each `patient_nbr` is one row for each `patient_id` too.
+    single = set(filter(None, map(words.entity_in, features.unique_by)))
+    found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         found = [each._replace(confidence="high") for each in found]
     return found

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from splitlint.base.findings import Confidence, Severity
 from splitlint.flow.facts import Origin, of_type
 from splitlint.flow.purposes import purpose_of
-from splitlint.flow.relations import contains, overlap, relation
+from splitlint.flow.relations import contains, distinguishing, overlap, relation
 from splitlint.flow.trace import Learn, in_order
 from splitlint.flow.words import is_date
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
@@ -118,6 +118,11 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     if not is_refit:
         return "before-split"
     is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
+    later = distinguishing(assessment.rows, step.rows)
+    if purpose_of(step.rows) is None and any(
+        part.split.by_chance and not part.split.is_draw for part in later
+    ):
+        return "before-split"  # It saw both parts of the split, wherever the model came from.
     return "refit" if is_apart or purpose_of(assessment.rows) in ("test", "validation") else None
 
 

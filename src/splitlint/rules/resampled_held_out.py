@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow.data import Copies
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.resample_before_split import shared_copies
@@ -15,7 +16,15 @@ from splitlint.rules.wording import evaluate_notes, held_out, quoted
 def _own_copies(assessment: Assessment) -> list[Copies]:
     if not assessment.is_scored or (assessment.split and assessment.split.tunes):
         return []
-    return list(assessment.data.copies.difference(shared_copies(assessment)))
+    own, training = (
+        assessment.data.copies.difference(shared_copies(assessment)),
+        assessment.training,
+    )
+    if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
+        return list(own)
+    # Rows of unknown origin that went through the same step may be the training rows, made anew.
+    steps = {copies.site.node for copies in training.features.copies}
+    return [copies for copies in own if copies.site.node not in steps]
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from splitlint.flow.relations import precedes
 from splitlint.flow.rows import TRAIN, Span, Split
+from splitlint.flow.trace import Choice
 from splitlint.rules.diagnosis import Diagnosis, Note
 from splitlint.rules.random_split_on_time_data import is_random
 from splitlint.rules.study import Assessment, Study
@@ -49,6 +50,11 @@ def _is_unordered(split: Split, assessment: Assessment) -> bool:
     return split.data.order.kind != right_order
 
 
+def _decides(study: Study, assessment: Assessment) -> bool:
+    scores = (score for choice in study.trace.all(Choice) for score in choice.scores)
+    return any(score.evaluation is assessment.evaluation for score in scores)
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for found in timed_splits(study, _is_unordered):
         split, evidence, spoiled = found
@@ -68,4 +74,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             *([Note("evidence", "the order is set here", order.site)] if order.site else []),
         )
         is_unsorted = order.kind == "as-read" and not split.by_time
-        yield made._replace(confidence="low") if is_unsorted else made
+        is_idle = all(each.is_kept_back and not _decides(study, each) for each in spoiled)
+        only_watches = is_idle and any(not each.is_kept_back for each in study.held_out)
+        yield made._replace(confidence="low") if is_unsorted or only_watches else made

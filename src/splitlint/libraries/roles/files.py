@@ -67,7 +67,9 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
     if given is not None or invocation.model.role == "dataset":
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
         identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
-        source = context.sources.setdefault(identity, source)
+        # Each test of a listed name picks out files of its own.
+        tests = tuple(context.machine.conditions) if _loop_values(given) else ()
+        source = context.sources.setdefault((identity, tests), source)
     for variable in (each.name for each in _loop_values(given)):
         if words.entity_in(variable):
             reason = f"rows are pooled from one file for each `{variable}`"

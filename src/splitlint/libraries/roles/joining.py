@@ -5,6 +5,7 @@ from __future__ import annotations
 from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import SUMMARISED, LookAhead
+from splitlint.flow.relations import contains
 from splitlint.flow.rows import Part
 from splitlint.flow.values import GAP, Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
 from splitlint.libraries.coercion import (
@@ -116,9 +117,11 @@ def join(invocation: Invocation) -> Value | None:
         note_repeats(left, keys[0], "is joined many-to-one", site)
     if right.rest is not None and SUMMARISED in right.rest:
         right = right._replace(rest=influences(right.rest))
+    how = invocation.constant("how")
+    if how == "left" or contains(left.rows, right.rows):  # A look-up, which is not to add rows.
+        right = right._replace(copies=frozenset())
     result = left.beside(right.dropping(keys))._replace(form="frame")
     result = result._replace(dropped=result.dropped.difference(keys))
-    how = invocation.constant("how")
     if parts := _held_by(right, left, keys):
         if how in ("anti", "left_anti", "leftanti"):
             return Table(take_mask(left, opposite(parts, left, site), site))
