@@ -13,6 +13,7 @@ from libcst.metadata import CodePosition
 
 assert len({CodePosition(1, 2), CodePosition(1, 2)}) == 1
 assert len({cst.Name("a"), cst.Name("a")}) == 2
+assert isinstance(cst.Name("a"), cst.BaseExpression) and not isinstance(cst.Dot(), cst.Name)
 tree = cst.parse_module(open(sys.argv[2], encoding="utf-8").read())
 assert tree.deep_clone().deep_equals(tree)
 print(cst.Name.__dataclass_params__.frozen, ascii(tree.code), ascii(tree))

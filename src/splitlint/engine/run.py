@@ -57,10 +57,14 @@ class _Worker:
             return _Checked([], is_python=False)
         inquiry = self._checker.inquiry(job.settings)
         inquiry.depend_on(job.path)
-        # The tree must be let go before the garbage collector wakes, or it is walked many times.
-        check = self._checker.check
-        findings = on_deep_stack(lambda: check(document, job.settings, inquiry).findings)
-        return _Checked(findings, records=inquiry.records)
+
+        def check() -> list[Finding]:
+            report = self._checker.check(document, job.settings, inquiry)
+            if report.file:  # Before the garbage collector wakes, which would walk the tree.
+                report.file.release()
+            return report.findings
+
+        return _Checked(on_deep_stack(check), records=inquiry.records)
 
     def is_modelling(self, job: _Job) -> bool:
         text = self._checker.files.text(job.path)

@@ -1,9 +1,10 @@
-"""Imports LibCST in the least time."""
+"""Imports LibCST so that it is quick to load, and its nodes are quick to build and to test."""
 
 from __future__ import annotations
 
 import dataclasses
 import sys
+from abc import ABCMeta
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -16,9 +17,18 @@ def load_libcst() -> None:
     if "libcst" not in sys.modules:
         vars(dataclasses)["dataclass"] = _lean_dataclass
         try:
-            import_module("libcst")
+            kinds = [import_module("libcst").CSTNode]
         finally:
             vars(dataclasses)["dataclass"] = _dataclass
+        for kind in kinds:
+            kind.__class__ = _NodeClass
+            kinds += kind.__subclasses__()
+
+
+class _NodeClass(ABCMeta):
+    """No node class has virtual subclasses, so `isinstance` need not look for any."""
+
+    __instancecheck__ = type.__instancecheck__
 
 
 def _lean_dataclass(kind: Any = None, /, **options: Any) -> type | Callable[[type], Any]:

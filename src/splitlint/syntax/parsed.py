@@ -58,6 +58,10 @@ class ParsedFile:
         code = re.sub(r"\s*\\?\n\s*", "\n", cst.Module(()).code_for_node(node).strip())
         return re.sub(r"(?<=[(\[{])\n|,?\n(?=[)\]}.])", "", code).replace("\n", " ")
 
+    def release(self) -> None:
+        """Ends its use. Cycles of values hold on to it, and need not hold its whole tree too."""
+        vars(self).clear()
+
     @cached_property
     def _positions(self) -> Positions:
         return Positions(self._blocks)

@@ -18,7 +18,9 @@ _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
 _CONTINUES = re.compile(r"[\s\\]|(?:el(?:se|if)|except|finally)\b")
 _BATCH_CHARACTERS = 4000
 _UTF_8 = cst.PartialParserConfig(encoding="utf-8")
-_shared_whitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)
+_WHITESPACE = ("SimpleWhitespace", "TrailingWhitespace", "Newline")
+_USUAL = {name: getattr(cst, name) for name in _WHITESPACE}
+_SHARED = {name: lru_cache(maxsize=256)(kind) for name, kind in _USUAL.items()}
 
 
 class Block(NamedTuple):
@@ -94,15 +96,15 @@ def _lean_nodes() -> Iterator[None]:
     """Spares the parser a third of its time.
 
     It looks each node class up in `libcst` and calls it. Every second node is whitespace, which
-    is immutable and so can be shared; and validation is there for trees that are built by hand.
+    never changes and so can be shared; and validation is there for trees that are built by hand.
     """
-    whitespace, validate = cst.SimpleWhitespace, cst.CSTNode.__post_init__
-    vars(cst)["SimpleWhitespace"] = _shared_whitespace
+    validate = cst.CSTNode.__post_init__
+    vars(cst).update(_SHARED)
     cst.CSTNode.__post_init__ = object.__init__  # type: ignore[method-assign]
     try:
         yield
     finally:
-        vars(cst)["SimpleWhitespace"] = whitespace
+        vars(cst).update(_USUAL)
         cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
 
 
