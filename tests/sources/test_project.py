@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from splitlint.sources import search
+from splitlint.sources import project, search
 from splitlint.sources.document import Document
 from splitlint.sources.imports import imports_in
 from splitlint.sources.inquiry import Indexes, Inquiry
@@ -141,3 +141,15 @@ def test_installed_packages_are_libraries(tmp_path, importer, name, level, modul
         for file in ("__init__.py", "a.py", "b.py"):
             (root / package / file).touch()
     assert ProjectFiles().find_module(name, root / importer, level) == (module and root / module)
+
+
+def test_searches_do_not_keep_reading_a_file_that_is_too_large_to_keep(tmp_path, monkeypatch):
+    monkeypatch.setattr(project, "_KEPT_BYTES", 0)
+    path = tmp_path / "prepare.py"
+    path.write_text("table.to_csv('clean.csv')\n")
+    files = ProjectFiles()
+    assert files.may_hold(path, "clean.csv")
+    assert not files.may_hold(path, "raw.csv")
+    path.unlink()
+    assert files.may_hold(path, "clean.csv")
+    assert files.text(path) == "table.to_csv('clean.csv')\n"

@@ -17,6 +17,8 @@ from splitlint.sources.imports import imports_in
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
 # The files that are read first stay in memory, up to this much.
 _KEPT_BYTES = 8 * 10**6
+# So does the code of later ones, which is a small part of a notebook with outputs.
+_KEPT_CHARACTERS = 16 * 10**6
 
 
 class Project(NamedTuple):
@@ -48,6 +50,8 @@ class ProjectFiles:
         self._contents: dict[Path, bytes] = {}
         self._documents: dict[Path, Document] = {}
         self._room = _KEPT_BYTES
+        self._texts: dict[Path, str] = {}
+        self._room_for_texts = _KEPT_CHARACTERS
 
     def document(self, path: Path) -> Document:
         """Raises `UnreadableError`."""
@@ -60,10 +64,16 @@ class ProjectFiles:
 
     def text(self, path: Path) -> str:
         """The file's Python; empty if it cannot be read."""
+        if path in self._texts and path not in self.buffers:
+            return self._texts[path]
         try:
-            return self.document(path).text
+            text = self.document(path).text
         except UnreadableError:
-            return ""
+            text = ""
+        if self._room_for_texts > 0 and path not in self._contents and path not in self.buffers:
+            self._room_for_texts -= len(text)
+            self._texts[path] = text
+        return text
 
     def digest(self, path: Path) -> str:
         if path not in self._digests:
@@ -74,7 +84,10 @@ class ProjectFiles:
         return self._digests[path]
 
     def may_hold(self, path: Path, ascii_name: str) -> bool:
-        """A quick test, which decodes nothing."""
+        """A quick test, which decodes a file only to spare reading it again and again."""
+        was_let_go = path in self._digests and path not in self._contents
+        if path in self._texts or (was_let_go and self._room_for_texts > 0):
+            return ascii_name in self.text(path)
         try:
             return path in self.buffers or ascii_name.encode() in self._read(path)
         except UnreadableError:
