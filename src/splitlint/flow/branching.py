@@ -161,7 +161,8 @@ def _merge(cell: Cell[Any], preferred: Any, other: Any) -> Any:
         if len(preferred.values) < len(before):  # What one path removes, we take to be gone.
             return preferred
         added = [value for value in other.values[len(before) :] if value not in preferred.values]
-        return Items((*preferred.values, *added), True)
+        kept, own = preferred.values[: len(before)], preferred.values[len(before) :]
+        return Items((*kept, *_either(own, added)), True)
     if isinstance(cell, Dict):
         return {**other, **preferred}
     if isinstance(cell, Table) or not isinstance(preferred or other, Value):
@@ -169,6 +170,14 @@ def _merge(cell: Cell[Any], preferred: Any, other: Any) -> Any:
     if preferred is cell.content and isinstance(preferred, Unknown) and is_tracked(other):
         return preferred if preferred.became else other
     return join(preferred, other)
+
+
+def _either(own: tuple[Value, ...], others: list[Value]) -> list[Value]:
+    """What two paths add to a list. If each adds a table of the same rows, it gets them once."""
+    match [*map(settled, own)], [*map(settled, others)]:
+        case [Table() as first], [Table() as second] if first.content.rows == second.content.rows:
+            return [Table(first.content.beside(second.content))]
+    return [*own, *others]
 
 
 def _is_material(content: object) -> bool:

@@ -10,6 +10,7 @@ from splitlint.flow.iteration import known_items
 from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Call
 from splitlint.flow.operators import MOST_ITEMS, formatted
+from splitlint.flow.relations import contains
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (
     NONE,
@@ -98,9 +99,23 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value | None) ->
     if isinstance(position, int) and -len(values) <= position < len(values) and not is_open:
         values[position : position + 1 or None] = [] if value is None else [value]
         machine.journal.write(owner, Items(tuple(values)))
+    elif value is not None and (at := _reworked_item(machine, values, value)) is not None:
+        values[at] = value
+        machine.journal.write(owner, Items(tuple(values), True))
     else:
         extend(machine, owner, [] if value is None else [value], is_open=True)
     return True
+
+
+def _reworked_item(machine: Machine, values: list[Value], new: Value) -> int | None:
+    """The place of the table that a loop is at, if `new` is made from it and so replaces it."""
+    if not values or not machine.loops:
+        return None
+    at = machine.loops[-1].turn % len(values)
+    old, new = settled(values[at]), settled(new)
+    if isinstance(old, Table) and isinstance(new, Table):
+        return at if contains(old.content.rows, new.content.rows) else None
+    return None
 
 
 def extend(machine: Machine, target: Seq, added: list[Value], is_open: bool = False) -> None:
@@ -145,7 +160,11 @@ def _lookup(
         return owner.content[key.pattern]
     if not machine.loops and not key.facts() and not owner.is_open and any(map(is_tracked, values)):
         return choose(machine, values)
-    return _any_of(machine, values, key)
+    found = _any_of(machine, values, key)
+    if isinstance(key, Const) and isinstance(found, Seq) and found.kind == "list":
+        # One of the lists that items were sorted into holds only some of those items.
+        return Unknown(found.facts(), site=site, inputs=(found,), made_by="")
+    return found
 
 
 def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value | None:

@@ -41,6 +41,8 @@ class Copies(NamedTuple):
     site: Site
     rows: Rows
     adds_rows: bool = True
+    # "stacked": the call lists the same rows twice. "collected": so it seems from a loop's turns.
+    shown_by: Literal["resampler", "stacked", "collected"] = "resampler"
 
 
 class Data(NamedTuple):
@@ -58,6 +60,7 @@ class Data(NamedTuple):
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
     is_item: bool = False  # One row, or one batch.
+    is_collected: bool = False  # Put together from what a loop gave, of which we saw samples.
     is_transposed: bool = False
     is_batched: bool = False  # A loader, which wraps a dataset.
     is_windows: bool = False  # Each row is a run of the source's rows.

@@ -54,6 +54,7 @@ class Evidence(NamedTuple):
     site: Site
     reason: str
     column: str = ""
+    cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
 
 
 class Timestamps(NamedTuple):

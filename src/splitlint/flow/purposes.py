@@ -12,7 +12,8 @@ def names_of(rows: Rows) -> list[str]:
     names: list[str] = []
     for part in reversed(parts):
         names += [*part.names, part.split.label] if part.side == HELD_OUT else part.names
-        if part.split.kind not in ("item", "unknown") and (part.names or part.split.by_chance):
+        is_like_whole = part.split.kind in ("item", "unknown") or part.is_moving
+        if not is_like_whole and (part.names or part.split.by_chance):
             return names
     if source.is_named_elsewhere:
         return names

@@ -118,6 +118,12 @@ class Part:
             and self.split.axis == other.split.axis
         )
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether it is the batch or window that a loop has sliced out."""
+        is_sliced = self.split.kind == "position" and self.split.loop is not None
+        return is_sliced and isinstance(self.side, Span) and None not in self.side
+
     def complement(self) -> Part:
         side = self.side
         if isinstance(side, int):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
@@ -203,7 +204,8 @@ class Statements(Expressions):
                 otherwise = suite
                 break
             if decided is None:
-                if condition.facts() and not _only_reports(suite):
+                is_acted_on = condition.facts() and not _only_reports(suite)
+                if is_acted_on and not self._is_idle(suite, test_node):
                     ends_loop = any(
                         isinstance(each, cst.Break) for each in _small_statements(suite)
                     )
@@ -214,6 +216,17 @@ class Statements(Expressions):
         if not arms:
             return last.run()
         return run_arms(self, [*arms, last], node, is_exhaustive=otherwise is not None)
+
+    def _is_idle(self, suite: cst.BaseSuite, test: cst.CSTNode) -> bool:
+        """Whether a branch only updates a local that nothing but its own condition reads."""
+        first, *others = _small_statements(suite) or [suite]
+        if others or self.frame.function is None or not isinstance(first, cst.Assign):
+            return False
+        target, text = first.targets[0].target, self.frame.file.document.text
+        if not isinstance(target, cst.Name) or not any(map(target.deep_equals, _compared(test))):
+            return False
+        uses = re.findall(rf"(^[ \t]*)?\b{target.value}\b(?(1)( *=(?!=))?)", text, re.MULTILINE)
+        return sum(not assigned for _, assigned in uses) == 1
 
     def run_For(self, node: cst.For) -> Exit | None:
         def body(item: Value) -> Exit | None:
@@ -308,6 +321,12 @@ def _small_statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
 def _annotated_names(suite: cst.BaseSuite) -> list[str]:
     statements = _small_statements(suite)
     return [variable_name(each.target) for each in statements if isinstance(each, cst.AnnAssign)]
+
+
+def _compared(test: cst.CSTNode) -> list[cst.BaseExpression]:
+    if not isinstance(test, cst.Comparison):
+        return []
+    return [test.left, *(each.comparator for each in test.comparisons)]
 
 
 def _only_reports(suite: cst.BaseSuite) -> bool:

@@ -86,6 +86,7 @@ class Score(Event):
     better: Direction | None = None
     # It holds one figure for each of these, so that taking the best is a choice.
     ranges_over: Literal["thresholds", "epochs", "candidates"] | None = None
+    has_spread: bool = False  # The program works out how far it and its like are spread.
     presented_as: list[str] = field(default_factory=list)  # Variable names and printed captions.
 
 

@@ -28,6 +28,7 @@ from splitlint.flow.values import (
 )
 from splitlint.flow.words import purpose
 from splitlint.libraries.context import Context, Invocation
+from splitlint.libraries.entities import rejoined
 from splitlint.libraries.kinds import Accessor, Labelled
 from splitlint.libraries.parts import positions, take_item, take_slice, take_unknown
 from splitlint.libraries.stacking import beyond_loops, row_on_row, side_by_side
@@ -165,6 +166,8 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
     extra = influences(facts_of(v for v in values[:50] if isinstance(settled(v), Unknown)))
     # The features of one row are listed inside the list of rows, or while a loop is at that row.
     is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
+    is_row_of_parts = is_open and depth > 0 and all(data.is_item for data in found)
+    found = [rejoined(data, items.born) for data in found] if is_row_of_parts else found
     if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
         return side_by_side(found).influenced(extra)
     if all(beyond_loops(data).is_item and data.is_item for data in found):
@@ -173,7 +176,8 @@ def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None
         if all(contains(widest.rows, data.rows) for data in found):
             return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
     is_per_row = not is_one_row and all(data.is_item for data in found)
-    return row_on_row(found, site, may_copy=is_per_row and items.kind != "array").influenced(extra)
+    may_copy = is_per_row and items.kind != "array"
+    return row_on_row(found, site, may_copy=may_copy, is_collected=is_open).influenced(extra)
 
 
 def _holding_rows(
@@ -212,10 +216,16 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
     if instance.cls.find("__getitem__"):
         loop = Loop(site)
         index = Unknown(amount=Amount.of(Counter(loop, 0, step=ONE)))
+        before = len(machine.trace.events)
         item = machine.call_method(instance, "__getitem__", Call(site, [index], {}))
         loop.is_over = True
         parts = item.content.values if isinstance(item, Seq) else (item,)
-        held = [beyond_loops(data) for data in _holding_rows(context, parts, site, depth)]
+        held = _holding_rows(context, parts, site, depth)
+        if not any(data.is_item for data in held):
+            # We lost track of the index, but what `__getitem__` sums up is most often one item.
+            for step in of_type(Learn, machine.trace.events[before:]):
+                step.certain = False
+        held = list(map(beyond_loops, held))
         found = side_by_side(held)._replace(exact=False) if held else None
     if found is None and (given := tables_in(instance.call.values)):
         found = given[0]._replace(exact=False)

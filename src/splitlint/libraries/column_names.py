@@ -136,7 +136,7 @@ def renamed(data: Data, names: Value) -> Data:
         return data._replace(form="frame", exact=data.exact and not data.columns)
     if len(listed) == len(data.columns) and data.rest is None:
         return data._replace(columns=dict(zip(listed, data.columns.values(), strict=True)))
-    shared = without(data.facts, Origin, Source) - {UNNAMED}
+    shared = data.blurred_facts() - {UNNAMED}
     columns = {name: data.columns.get(name, shared | {Origin(name)}) for name in listed}
     return data._replace(columns=columns, rest=None, exact=True, form="frame")
 

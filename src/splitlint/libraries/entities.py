@@ -6,12 +6,23 @@ from splitlint.base.findings import Confidence
 from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Evidence
+from splitlint.flow.journal import now
 from splitlint.flow.sites import Site
 
 
 def multiplied(data: Data, site: Site, reason: str, column: str = "") -> Data:
     """Rows that each stand for one of several pieces of an earlier row."""
     return data.with_evidence(Evidence("entity", "medium", site, reason, column))
+
+
+def cut_up(data: Data, site: Site) -> Data:
+    reason = "each row is cut into several pieces"
+    return data.with_evidence(Evidence("entity", "medium", site, reason, cut_at=now()))
+
+
+def rejoined(data: Data, since: int) -> Data:
+    """The pieces that were cut from a row after some moment, collected into one row again."""
+    return data._replace(evidence=frozenset(each for each in data.evidence if each.cut_at < since))
 
 
 def note_repeats(

@@ -27,7 +27,7 @@ from splitlint.flow.words import purpose, words
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import chosen_by, names_in, select
 from splitlint.libraries.context import Context
-from splitlint.libraries.entities import multiplied
+from splitlint.libraries.entities import cut_up
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
 from splitlint.libraries.masks import loop_of
 from splitlint.libraries.parts import (
@@ -152,7 +152,7 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
         return _column_at(data, position)
     if isinstance(key, Slice):
         if data.is_item and loop_of(key.start) and loop_of(key.stop):
-            data = multiplied(data, site, "each row is cut into several pieces")
+            data = cut_up(data, site)
         elif data.form == "array" and loop_of(key.stop) and (loop := loop_of(key.start)):
             return take_item(data, loop)  # A window of a recording whose channels are its rows.
         return _columns_at(data, key)

@@ -8,7 +8,7 @@ from itertools import pairwise, starmap
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
-from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Reach
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Noise, Reach, of_type
 from splitlint.flow.loops import counter_in
 from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
@@ -27,8 +27,10 @@ def is_guessed(data: Data) -> bool:
     return data.rows.pieces[0].source.guessed
 
 
-def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
-    copies = _copies(tables, site) if may_copy else []
+def row_on_row(
+    tables: list[Data], site: Site, *, may_copy: bool, is_collected: bool = False
+) -> Data:
+    copies = _copies(tables, site, is_collected) if may_copy else []
     tables = [beyond_loops(data) for data in tables]
     first = tables[0]
     columns: dict[str, Facts] = {}
@@ -53,6 +55,7 @@ def row_on_row(tables: list[Data], site: Site, *, may_copy: bool) -> Data:
         unique_by=frozenset(),
         is_windows=any(data.is_windows for data in tables),
         is_item=_is_within_item(rows),
+        is_collected=is_collected or any(data.is_collected for data in tables),
         mask=(),
     )
 
@@ -83,7 +86,7 @@ def _is_before(first: list[Part], second: list[Part]) -> bool:
     )
 
 
-def _copies(tables: list[Data], site: Site) -> list[Copies]:
+def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
     if len({data.copies for data in tables}) > 1:
         return []  # An earlier call made them.
     for index, data in enumerate(tables[:50]):
@@ -95,7 +98,16 @@ def _copies(tables: list[Data], site: Site) -> list[Copies]:
                     p.split.kind != "unknown" for p in parts
                 )
                 if known and contains(outer.rows, inner.rows):
-                    return [Copies(site, beyond_loops(inner).rows)]
+                    # One class, or a noisy version, beside the whole is there on purpose.
+                    is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
+                        of_type(Noise, inner.facts - outer.facts)
+                    )
+                    copies = Copies(site, beyond_loops(inner).rows, shown_by="stacked")
+                    return [
+                        copies._replace(shown_by="collected")
+                        if is_collected and not is_meant
+                        else copies
+                    ]
     return []
 
 

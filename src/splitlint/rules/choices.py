@@ -95,13 +95,16 @@ def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
     choices = study.trace.all(Choice)
     ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
-    picks = {each.scores for each in choices if not each.keeps_figure_only}
+    picks = {score for each in choices if not each.keeps_figure_only for score in each.scores}
     for choice in choices:
         is_range = {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
+        is_range = is_range or all(score.has_spread for score in choice.scores)
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
         is_idle = is_of_curve and not choice.is_applied
-        # The lowest and highest together describe a spread, and a curve's peak is a metric.
-        if choice.keeps_figure_only and (is_range or is_idle or choice.scores in picks):
+        # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
+        if choice.keeps_figure_only and (
+            is_range or is_idle or not picks.isdisjoint(choice.scores)
+        ):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
             earlier = found.get(choice.site.node)

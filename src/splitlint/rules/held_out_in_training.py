@@ -32,6 +32,17 @@ def set_aside(study: Study) -> list[Assessment]:
     ]
 
 
+def is_blurred(assessment: Assessment, training: Training) -> bool:
+    """Training rows that a loop put together may be fewer than its turns suggest."""
+    parts = distinguishing(assessment.rows.whole, training.rows)
+    is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
+    return (
+        training.features.is_collected
+        and not training.features.is_windows
+        and not is_split_afterwards
+    )
+
+
 def _is_whole(assessment: Assessment) -> bool:
     return contains(assessment.rows, assessment.training.rows)
 
@@ -100,7 +111,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL202",
             "error",
-            "high",
+            "low" if is_blurred(first, training) else "high",
             message,
             training.site,
             "trains on held-out rows",

@@ -56,6 +56,10 @@ class Leak(NamedTuple):
         only_watches = all(each.is_kept_back for each in self.spoiled) and step.labels is None
         if step.kind == "categories" or not step.certain or only_watches:
             severity, confidence = "warning", "low"
+        elif self.mistake == "refit" and not any(
+            e.split or purpose_of(e.rows) for e in self.spoiled
+        ):
+            confidence = "low"  # Nothing shows what these other rows are for.
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
             confidence = "medium"
         notes: list[Note] = []
@@ -115,14 +119,14 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     is_refit = step not in assessment.trained_on and not overlap(
         step.rows, assessment.training.rows
     )
-    if not is_refit:
+    # It saw both parts of a split, wherever the model came from.
+    later = (part.split for part in distinguishing(assessment.rows, step.rows))
+    is_dealt_later = purpose_of(step.rows) is None and any(
+        split.by_chance and not split.is_draw for split in later
+    )
+    if not is_refit or is_dealt_later:
         return "before-split"
     is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
-    later = distinguishing(assessment.rows, step.rows)
-    if purpose_of(step.rows) is None and any(
-        part.split.by_chance and not part.split.is_draw for part in later
-    ):
-        return "before-split"  # It saw both parts of the split, wherever the model came from.
     return "refit" if is_apart or purpose_of(assessment.rows) in ("test", "validation") else None
 
 

@@ -24,10 +24,12 @@ _REMEDIES = {
 def _in_features(assessment: Assessment) -> list[LookAhead]:
     features, labels = assessment.training.features, assessment.training.labels
     found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
+    sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
+    # A loop that shifts by one more step each turn lays out a window, which ends in the label.
+    found = {e for e in found if e.how != "shift" or e.steps is not None or e.site not in sites}
     if not features.exact or features.is_windows:
         # The column that looks ahead may be the label, which a vague choice of columns leaves out.
         is_known = labels is not None and labels.exact and not features.is_windows
-        sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
         found = {e for e in found if e.how != "shift" or (is_known and e.site not in sites)}
     return list(found)
 

@@ -22,6 +22,13 @@ def shared_copies(assessment: Assessment) -> list[Copies]:
     ]
 
 
+def _is_sure(copies: Copies, assessment: Assessment) -> bool:
+    """Where a loop only seems to repeat rows, their labels must be repeated to match."""
+    labels = assessment.training.labels
+    has_own_copies = labels is not None and bool(labels.copies - assessment.data.copies)
+    return copies.shown_by != "collected" or has_own_copies
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for copies, spoiled in by_culprit(study.held_out, shared_copies):
         first = spoiled[0]
@@ -31,7 +38,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL201",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
-            "high",
+            "high" if _is_sure(copies, first) else "low",
             f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is "
             "split off, so a row and its copies fall on both sides",
             copies.site,

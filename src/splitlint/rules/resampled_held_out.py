@@ -27,6 +27,11 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
     return [copies for copies in own if copies.site.node not in steps]
 
 
+def _is_sure(copies: Copies, assessment: Assessment) -> bool:
+    is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
+    return is_set_aside and copies.shown_by != "collected"
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     reported = {copies.site.node for each in study.held_out for copies in shared_copies(each)}
     for copies, spoiled in by_culprit(study.held_out, _own_copies):
@@ -41,7 +46,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL204",
             "warning",
-            "medium" if is_aimed_at_it else "low",
+            "medium" if is_aimed_at_it and _is_sure(copies, first) else "low",
             f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not "
             "for rows as they really occur",
             copies.site,

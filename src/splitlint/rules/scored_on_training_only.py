@@ -45,6 +45,10 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 if part.side != TRAIN
             )
         )
+        # A table that is named for testing, yet has the training rows, may have been misread.
+        is_in_doubt = first.data.is_collected or (
+            not first.rows.whole.parts and any(s.guessed for s in first.rows.sources)
+        )
         model = model_of(first)
         which = (
             "the rows behind the test score of" if is_mislabelled else "the only rows that score"
@@ -53,7 +57,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL203",
             "warning",
-            "medium" if is_mislabelled or is_unused else "low",
+            "medium" if (is_mislabelled and not is_in_doubt) or is_unused else "low",
             f"{which} {model} {extent} those that it was trained on",
             first.evaluation.site,
             "scores on training rows",

@@ -61,7 +61,10 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     if is_sideways:
         result = side_by_side([beyond_loops(data) if is_open else data for data in tables])
     else:
-        result = row_on_row(tables, site, may_copy=True)
+        # What looks like vectors under `hstack` may well be blocks of features.
+        may_copy = not invocation.has("sideways") or tables[0].form == "positions"
+        is_collected = is_open or bool(context.machine.loops)
+        result = row_on_row(tables, site, may_copy=may_copy, is_collected=is_collected)
         if all(data.is_item for data in tables) and (result.is_item or (same_rows and not is_open)):
             result = tables[0].influenced(result.facts)
         elif is_open and not invocation.has("new-axis") and (entity := _pooled_over(tables[0])):

@@ -134,8 +134,10 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     train(
         thing, context, site, data, labels, continues=invocation.has("continues") or bool(earlier)
     )
+    # A model of unknown origin counts as made by its first training, whose rows do not carry over.
+    is_constructed = thing.made.model.role != invocation.model.role
     watched = invocation.given("watched") or (
-        thing.made.given("watched") if thing.made is not invocation else None
+        thing.made.given("watched") if is_constructed else None
     )
     sets = [tail] if tail and watched is None else watched_sets(invocation, watched)
     thing.curves = watch(thing, invocation, sets)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
-from splitlint.flow.facts import Noise, Origin
+from splitlint.flow.facts import Noise, Origin, of_type
 from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
+from splitlint.flow.trace import Evaluation
 from splitlint.flow.values import (
     NONE,
     Const,
@@ -97,7 +98,11 @@ def repeat(invocation: Invocation) -> Value | None:
     is_by_row = invocation.constant("axis") == 0 or (
         data.rest is None and not invocation.get("axis")
     )
-    return Table(copied(data, invocation) if is_by_row and not data.is_item else data)
+    return Table(
+        copied(data, invocation)
+        if is_by_row and not data.is_item and not of_type(Evaluation, data.facts)
+        else data
+    )
 
 
 @handles("explode")

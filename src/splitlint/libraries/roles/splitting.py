@@ -24,7 +24,7 @@ from splitlint.flow.values import (
 )
 from splitlint.libraries.coercion import as_data, require_data, subject_data, tables_in
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.entities import multiplied
+from splitlint.libraries.entities import cut_up
 from splitlint.libraries.kinds import Folds, Labelled, thing_of
 from splitlint.libraries.parts import key_column, length, seed_family, take_span
 
@@ -82,8 +82,7 @@ def cut(invocation: Invocation) -> Value | None:
         return None
     data = subject.content
     if data.is_item and isinstance(at, (Const, Unknown)) and text_of(at) is None:
-        piece = multiplied(data, invocation.site, "each row is cut into several pieces")
-        return Seq([Table(piece)], is_open=True)
+        return Seq([Table(cut_up(data, invocation.site))], is_open=True)
     if not isinstance(at, Seq) or at.content.is_open:
         return subject if invocation.has("batches") else None
     cuts = [None, *map(amount_of, at.content.values), None]

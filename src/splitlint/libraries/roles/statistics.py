@@ -9,7 +9,6 @@ from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.operators import unknown_result
-from splitlint.flow.rows import Span
 from splitlint.flow.trace import Evaluation, FoldSummary, Learn, Score, in_order
 from splitlint.flow.values import Const, Seq, Table, Unknown, Value, constant, facts_of, items_of
 from splitlint.libraries.arithmetic import combine
@@ -48,10 +47,8 @@ def learn(
 
 
 def _is_moving_window(data: Data) -> bool:
-    last = data.rows.parts[-1] if data.rows.parts else None
-    if last is None or last.split.kind != "position" or last.split.loop is None:
-        return False
-    return isinstance(last.side, Span) and None not in last.side and not last.split.loop.is_over
+    loops = (last.split.loop for last in data.rows.parts[-1:] if last.is_moving)
+    return any(loop and not loop.is_over for loop in loops)
 
 
 @handles("summary")
@@ -116,6 +113,8 @@ def _of_scores(invocation: Invocation) -> Value:
     facts = influences(facts_of([subject, *invocation.others]))
     facts |= frozenset(of_type(Evaluation, subject.facts()))
     scores = in_order(Score, facts)
+    for each in scores if invocation.has("spread") else ():
+        each.has_spread = True
     in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
     facts |= frozenset(of_type(FoldSummary, subject.facts()))
     if in_folds and (invocation.has("mean") or invocation.has("spread")):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.flow.data import DATES, Data, Order
-from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Origin, of_type
+from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Noise, Origin, of_type
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -54,6 +54,8 @@ def shift(invocation: Invocation) -> Value | None:
         return None
     site, periods = invocation.site, invocation.get("periods") or Const(1)
     if invocation.constant("axis", 0) not in (0, "index") or data.is_item:
+        return Table(data)
+    if of_type(Noise, periods.facts()):  # A shift by a random amount augments a signal.
         return Table(data)
     amount = amount_of(periods).scaled(-1 if invocation.has("leads") else 1)
     sign = amount.sign()
