@@ -246,18 +246,9 @@ UNSAFE = {
     ),
 }
 
-# Any edit would break these, or leave a leak behind.
-DECLINED = {
-    "rows dropped in between": FILL + "df = df.dropna()\n" + GAPPY + HOLDOUT,
-    "rows dropped in place": FILL + "df.drop_duplicates(inplace=True)\n" + GAPPY + HOLDOUT,
-    "rows dropped through another name": (
-        FILL + "for table in [df]:\n    table.dropna(inplace=True)\n" + GAPPY + HOLDOUT
-    ),
-    "rows dropped by a function": (
-        "def tidy(table):\n    table.dropna(inplace=True)\n" + FILL + "tidy(df)\n" + GAPPY + HOLDOUT
-    ),
-    "rows dropped in a branch": FILL + "if len(df) > 9:\n    df = df.dropna()\n" + GAPPY + HOLDOUT,
-    "rows reordered": FILL + 'df = df.sort_values("a")\n' + GAPPY + HOLDOUT,
+# The training rows cannot be worked out above the step, so the models take it over.
+INTO_MODELS = {
+    "rows reordered": FILL + 'df = df.sort_values("date")\n' + GAPPY + HOLDOUT,
     "strata changed": (
         FILL
         + 'df["rare"] = 1 - df["rare"]\n'
@@ -274,6 +265,19 @@ DECLINED = {
         "state = np.random.RandomState(0)\n" + FILL + GAPPY + HOLDOUT.replace("=1", "=state")
     ),
     "folds would still leak": FILL + GAPPY + HOLDOUT + FOLDS,
+}
+
+# Any edit would break these, or leave a leak behind.
+DECLINED = {
+    "rows dropped in between": FILL + "df = df.dropna()\n" + GAPPY + HOLDOUT,
+    "rows dropped in place": FILL + "df.drop_duplicates(inplace=True)\n" + GAPPY + HOLDOUT,
+    "rows dropped through another name": (
+        FILL + "for table in [df]:\n    table.dropna(inplace=True)\n" + GAPPY + HOLDOUT
+    ),
+    "rows dropped by a function": (
+        "def tidy(table):\n    table.dropna(inplace=True)\n" + FILL + "tidy(df)\n" + GAPPY + HOLDOUT
+    ),
+    "rows dropped in a branch": FILL + "if len(df) > 9:\n    df = df.dropna()\n" + GAPPY + HOLDOUT,
     "no transform": (
         "from sklearn.manifold import TSNE\n" + XY + "X = TSNE().fit_transform(X)\n" + HOLDOUT
     ),
@@ -303,6 +307,15 @@ def test_unsafe_fix_removes_the_leak(bench, name):
     assert {finding.fix.applicability for finding in bench.findings(leaky)} == {"unsafe"}
     fixed = bench.fixed(leaky, unsafe=True)
     assert expected in fixed
+    assert not bench.leaks(fixed)
+
+
+@pytest.mark.parametrize("name", INTO_MODELS)
+def test_a_fill_that_cannot_stay_goes_into_the_models(bench, name):
+    leaky = bench.program(INTO_MODELS[name])
+    assert bench.attempted(leaky) == leaky
+    fixed = bench.fixed(leaky, unsafe=True)
+    assert "make_pipeline(SimpleImputer(" in fixed
     assert not bench.leaks(fixed)
 
 

@@ -22,6 +22,7 @@ class Draft:
         self.is_safe = True
         self.imports: list[tuple[str, str, Statement]] = []  # A module, a name, and its user.
         self.spare_imports: dict[cst.ImportAlias, Statement] = {}
+        self.gone: set[Statement] = set()  # Those that `remove` was given.
         self._edits: list[tuple[int, int, str]] = []
         self._removed: list[tuple[int, int]] = []
 
@@ -96,6 +97,7 @@ class Draft:
         """Its comments stay."""
         siblings = [s for s in self.outline.statements if s.parent is statement.parent]
         require(statement.small and len(siblings) > 1)
+        self.gone.add(statement)
         start, end = self.script.lines(statement)
         first, last = self.script.file.span(statement.node)
         if comment := self.script.text[last:end].strip():

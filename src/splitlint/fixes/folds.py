@@ -11,7 +11,7 @@ from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.flow.rows import Split
 
-_FUNCTIONS = ("cross_val_score", "cross_validate", "cross_val_predict")
+VALIDATORS = ("cross_val_score", "cross_validate", "cross_val_predict")
 SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
 
 
@@ -38,12 +38,19 @@ class Validation(NamedTuple):
 
 
 def read_validation(script: Script, split: Split) -> Validation:
-    site = split.site
-    script.at(site)
-    call = setup = as_a(cst.Call, site.node)
+    script.at(split.site)
+    return validation_at(script, as_a(cst.Call, split.site.node))
+
+
+def is_search_fit(script: Script, call: cst.Call) -> bool:
+    return callee(call) == "fit" and callee(script.outline.value(receiver(call))) in SEARCHES
+
+
+def validation_at(script: Script, call: cst.Call) -> Validation:
+    setup = call
     if callee(call) == "fit":
         setup = as_a(cst.Call, script.outline.value(receiver(call)))
-    require(callee(setup) in (_FUNCTIONS if setup is call else (*SEARCHES, "RFECV")))
+    require(callee(setup) in (VALIDATORS if setup is call else (*SEARCHES, "RFECV")))
     require(not has_stars(call) and not has_stars(setup))
     first = 1 if setup is call else 0
     return Validation(

@@ -24,7 +24,8 @@ def imported(draft: Draft, module: str, name: str, at: Statement, alias: str = "
     if is_starred and name in outline.readers and name not in outline.binders:
         return name
     later: list[tuple[cst.ImportAlias, Statement]] = []
-    for statement, item, full_name in _imports(draft):
+    # An import of the name itself is used before one of its module.
+    for statement, item, full_name in sorted(_imports(draft), key=lambda each: each[2] == module):
         local = name_of(item.asname.name) if item.asname else draft.script.code(item.name)
         if full_name not in (module, f"{module}.{name}"):
             continue

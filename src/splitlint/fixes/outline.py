@@ -179,7 +179,7 @@ class Outline:
     def changes(self, name: str, after: Statement | None, before: Statement) -> list[Change]:
         """What may change the name's object in place between two statements, by any route."""
         if name not in self._all_changers:
-            own = [pair for alias in self._aliases(name) for pair in self._changers.get(alias, ())]
+            own = [pair for alias in self.aliases(name) for pair in self._changers.get(alias, ())]
             own += self._changers_by_call.get(name, ())
             self._all_changers[name] = sorted(own, key=_first_index)
         changes = self._all_changers[name]
@@ -206,7 +206,13 @@ class Outline:
                         found[name].append((statement, change))
         return found
 
-    def _aliases(self, name: str) -> list[str]:
+    def is_own_function(self, call: cst.CSTNode) -> bool:
+        """Whether this is a call of a function that the file defines."""
+        binders = self.binders.get(name_of(getattr(call, "func", None)), ())
+        return any(isinstance(each.node, cst.FunctionDef) for each in binders)
+
+    def aliases(self, name: str) -> list[str]:
+        """Itself, and the other names through which its object may be at hand."""
         found = [name]
         for each in found:
             found += [alias for alias in self._holders.get(each, ()) if alias not in found]

@@ -44,6 +44,15 @@ def wrap_in_pipeline(draft: Draft, case: Case) -> str:
 
 def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind) -> list[Feed]:
     """Gives the features, here and in later calls, that the caller must make raw rows."""
+    replace_model(draft, validation, steps)
+    feeds = [Feed(validation.features, steps[0].source, steps)]
+    if validation.is_search:
+        keys = prefix_grid(draft, validation.setup)
+        feeds += SearchUses(draft, validation, steps, keys, behind).rewrite()
+    return feeds
+
+
+def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> None:
     # A search inside outer folds would still have its own folds prepared together.
     require(callee(draft.outline.value(validation.model)) not in SEARCHES)
     given = keywords(validation.call).keys()
@@ -53,16 +62,7 @@ def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind
     require(callee(validation.cv) != "split")
     if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
         require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
-    _replace_model(draft, validation, steps)
-    feeds = [Feed(validation.features, steps[0].source, steps)]
-    if validation.is_search:
-        require(given <= {"X", "y", "groups"})
-        keys = prefix_grid(draft, validation.setup)
-        feeds += SearchUses(draft, validation, steps, keys, behind).rewrite()
-    return feeds
-
-
-def _replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> None:
+    require(not validation.is_search or given <= {"X", "y", "groups"})
     script, at = draft.script, draft.outline.statement(validation.setup)
     workers = [_worker(draft, step, at) for step in steps]
     model = script.code(validation.model)

@@ -20,6 +20,8 @@ MOST_PLANS = 100
 
 # By name, so that a check imports only those that it needs.
 _MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
+_MARK, _IMPUTE_MARK = "gaps.mark_gaps", "gaps.impute_mark"
+_LIFT = "models.move_into_models"
 _PART = "training.learn_from_training_part"
 _BORROW = (
     "borrowing.share_statistic",
@@ -27,15 +29,17 @@ _BORROW = (
     "borrowing.borrow_group_statistic",
 )
 STRATEGIES = {
-    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit"),
+    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit", _IMPUTE_MARK, _LIFT),
     "SPL102": (
         _MOVE,
         _PART,
         "narrowing.narrow_statistic",
         "narrowing.narrow_group_statistic",
         *_BORROW,
+        _MARK,
+        _LIFT,
     ),
-    "SPL103": (_WRAP, "fold_loops.fit_in_loop"),
+    "SPL103": (_WRAP, "fold_loops.fit_in_loop", _MARK, _IMPUTE_MARK, _LIFT),
     "SPL104": ("refits.reuse_transformer", *_BORROW),
     "SPL201": (_MOVE, _WRAP, "fold_loops.resample_in_loop", "copies.keep_copies_together"),
     "SPL202": ("training.fit_on_training_part",),

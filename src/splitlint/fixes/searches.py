@@ -12,6 +12,7 @@ from splitlint.fixes.folds import Validation
 from splitlint.fixes.nodes import (
     Expression,
     argument,
+    attribute_of,
     callee,
     elements,
     indices,
@@ -102,6 +103,10 @@ class SearchUses:
         outline, name = self._draft.outline, name_of(statement.target)
         reads = [read for read in outline.uses(name, statement) if not is_shown(self._draft, read)]
         # A read that other values reach too must stay as it is.
+        if not self._transformers:
+            reads = [
+                r for r in reads if attribute_of(outline.parent(r)) not in (*_PREDICTS, "score")
+            ]
         require(all(outline.definition(name, outline.statement(r)) is statement for r in reads))
         return reads
 
