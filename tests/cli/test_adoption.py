@@ -65,7 +65,8 @@ def test_a_baseline_survives_moves_and_formatting_but_shows_a_twin(
 ):
     path = write("src/a.py", leaky)
     done = splitlint("check", "--write-baseline", "known.json")
-    assert (done.returncode, done.stdout) == (0, "known.json holds 1 finding.\n")
+    assert done.returncode == 0
+    assert done.stdout.startswith("known.json holds 1 finding. Name it with --baseline")
     write("src/a.py", "# Moved.\n" + leaky)
     subprocess.run(["ruff", "format", "-qn", "--line-length=20", path], check=True)
     assert len(found()) == 1

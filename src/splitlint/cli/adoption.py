@@ -52,7 +52,11 @@ def write_baseline(
     baseline = Baseline.read(target) if target.exists() else Baseline(target)
     updated = baseline.updated(result.findings, originals, was_checked)
     updated.write()
-    return left, f"{shown_path(target)} holds {counted(len(updated.entries), 'finding')}."
+    note = f"{shown_path(target)} holds {counted(len(updated.entries), 'finding')}."
+    configured = inputs.resolver.config_of(Path.cwd()).baseline
+    if configured is None or configured.resolve() != target.resolve():
+        note += " Name it with --baseline, or as `baseline` in the configuration, to hide them."
+    return left, note
 
 
 def add_ignore_comments(findings: Sequence[Finding], inputs: Inputs) -> tuple[list[Finding], str]:

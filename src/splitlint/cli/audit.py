@@ -50,8 +50,7 @@ def command(
     from splitlint.audit.run import audit_files
 
     inputs = Inputs(**given)
-    if output_file and output_file.resolve() in map(Path.resolve, inputs.files):
-        raise click.UsageError(f"--output-file would overwrite {output_file}, which is audited")
+    inputs.protect_from(output_file)
     with progress_bar(len(inputs.files), quiet=quiet) as advance:
         audit = audit_files(
             inputs.files,

@@ -12,6 +12,9 @@ from splitlint.cli.console import Status
 from splitlint.cli.inputs import FILE, Inputs, choice, input_options
 from splitlint.config.tables import COLOR_CHOICES, OUTPUT_FORMATS
 
+# Formats that an output file's suffix chooses, where none is set.
+_SUFFIXES = ("json", "sarif")
+
 # Options that cannot be given together.
 _CONFLICTS = (
     ("write_baseline", "changed_since"),
@@ -72,12 +75,16 @@ def command(ctx: click.Context, /, **given: Any) -> Status:
             ctx.fail(" cannot be used with ".join(flags))
     chosen = {name: given.pop(name) for name in Options._fields}
     inputs = Inputs(**given)
-    for name in chosen.keys() & inputs.run_options.keys():
+    defaults = dict(inputs.run_options)
+    if chosen["output_file"] and (named := chosen["output_file"].suffix[1:].lower()) in _SUFFIXES:
+        defaults.setdefault("output_format", named)
+    for name in chosen.keys() & defaults.keys():
         if ctx.get_parameter_source(name) is ParameterSource.DEFAULT:
-            chosen[name] = inputs.run_options[name]
+            chosen[name] = defaults[name]
     if chosen["add_ignore"] or chosen["write_baseline"]:
         chosen["fix"] = False  # It can only come from the configuration here.
     options = Options(**chosen)
+    inputs.protect_from(options.output_file)
     if options.add_ignore and inputs.reads_stdin:
         ctx.fail("--add-ignore edits files, so it cannot be used with standard input")
     if options.statistics and options.output_format not in ("full", "concise", "json"):

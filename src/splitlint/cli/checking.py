@@ -106,7 +106,7 @@ def _fix(
     planned = fixing.plan_changes(findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs)
     written = fixing.write_changes(planned, inputs)
     if not written:
-        return result, ""
+        return result, "No fix was applied." if findings else ""
     left = fixing.findings_after(result.findings, written)
     result = _analyse(inputs, options) if left is None else result._replace(findings=left)
     return result, fixing.fixed_note(written, "Fixed")

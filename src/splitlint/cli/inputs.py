@@ -15,7 +15,7 @@ from splitlint.config.resolver import Resolver
 from splitlint.config.selection import Selection, read_selectors
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.config.tables import Layer, within
-from splitlint.sources.discovery import discover, is_excluded
+from splitlint.sources.discovery import SUFFIXES, discover, is_excluded
 
 if TYPE_CHECKING:
     from splitlint.base.findings import Confidence, Severity
@@ -116,6 +116,14 @@ class Inputs:
         for path in found:
             self.settings_for(path)
         self.files = [path for path in found if path not in self._broken]
+
+    def protect_from(self, output_file: Path | None) -> None:
+        """Refuses a report that would replace code, as in `-o train.py` with a name forgotten."""
+        if output_file is None or not output_file.is_file():
+            return
+        target = output_file.resolve()
+        if target.suffix.lower() in SUFFIXES or target in map(Path.resolve, self.files):
+            raise click.UsageError(f"--output-file would overwrite the code in {output_file}")
 
     def settings_for(self, path: Path) -> Settings:
         """Under a broken configuration, no rule is enabled."""

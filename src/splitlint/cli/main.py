@@ -17,6 +17,8 @@ from splitlint.config.settings import ConfigError
 
 # `--help` imports them all, so each keeps its heavy imports inside its function.
 COMMANDS = ("check", "audit", "rule", "server")
+# Commands of other tools, and how splitlint spells them.
+_OTHER_NAMES = {"fix": "check --fix", "explain": "rule", "help": "--help", "version": "--version"}
 
 # Imports and syntax trees make many objects and few cycles: collecting often only costs time.
 _ALLOCATIONS_PER_COLLECTION = 200_000
@@ -36,11 +38,18 @@ class _LazyGroup(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from splitlint.config.values import did_you_mean
-
-            hint = did_you_mean(args[0], COMMANDS) or f"; try `splitlint check {args[0]}`"
-            ctx.fail(f"unknown command `{args[0]}`{hint}")
+            ctx.fail(f"unknown command `{args[0]}`{_hint(args[0])}")
         return super().resolve_command(ctx, args)
+
+
+def _hint(word: str) -> str:
+    from splitlint.config.values import did_you_mean
+
+    if word in _OTHER_NAMES:
+        return f"; try `splitlint {_OTHER_NAMES[word]}`"
+    if "." in word or os.path.lexists(word):
+        return f"; try `splitlint check {word}`"
+    return did_you_mean(word, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
 
 
 @click.group(

@@ -49,4 +49,7 @@ def _own_table(path: Path) -> Mapping[str, Any] | None:
             if not shared and (stray := document.keys() - {"tool"} - {"project", "build-system"}):
                 raise ConfigError(f"`{min(stray)}` stands outside the `tool.splitlint` table")
             return read_table("tool.splitlint", table)
+    tools = document.get("tools")
+    if "splitlint" in document or (isinstance(tools, dict) and "splitlint" in tools):
+        raise ConfigError("the table must be headed `[tool.splitlint]`")
     return None if shared else document

@@ -43,6 +43,9 @@ def read_text(key: str, value: object) -> str:
 
 
 def read_texts(key: str, value: object) -> tuple[str, ...]:
+    if isinstance(value, str) and value:
+        items = ", ".join(f'"{item.strip()}"' for item in value.split(","))
+        raise ConfigError(f"`{key}` must be a list: write [{items}]")
     if not isinstance(value, list) or not all(isinstance(item, str) and item for item in value):
         raise ConfigError(f"`{key}` must be a list of non-empty strings")
     return tuple(value)
