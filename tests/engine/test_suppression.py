@@ -61,7 +61,7 @@ def test_a_comment_at_the_split_counts(check):
         (f"{FIT}  # splitlint: ignore[SPL301]", "there is no `SPL301` finding"),
         (f"{FIT}  # splitlint: ignore[SPL999]", "no rule is called `SPL999`"),
         (f"{FIT}  # splitlint: ignore", "names no rule"),
-        (f"{FIT}  # splitlint: disable=SPL101", "is not a directive"),
+        (f"{FIT}  # splitlint: disable=SPL101", "is not read as a directive"),
     ],
 )
 def test_a_comment_that_does_not_suppress(check, fit, complaint):

@@ -110,6 +110,9 @@ class Checker:
         file = analysis = None
         if inquiry.is_modelling(document.path, document.text):
             file, analysis = self._interpret(document, task, settings, inquiry)
+            if analysis and task == settings.task:
+                if (task := _task_at_fault(analysis, task)) != settings.task:
+                    file, analysis = self._interpret(document, task, settings, inquiry)
             problems += _gaps(file, analysis)
             for diagnosis in analysis.diagnoses if analysis else ():
                 involved = {diagnosis.site.file, *(note.site.file for note in diagnosis.notes)}
@@ -239,6 +242,15 @@ def _declared_task(directives: list[Directive], task: Task) -> tuple[Task, list[
                 message = f"the task that this comment declares was not used: {error}"
                 problems.append(_not_analysed(message, directive.location, "Correct the comment."))
     return task, problems
+
+
+def _task_at_fault(analysis: Analysis, task: Task) -> Task:
+    """A finding invites a declaration where it stands, which may be in a helper module."""
+    for file in dict.fromkeys(diagnosis.site.file for diagnosis in analysis.diagnoses):
+        declared, _ = _declared_task(directives_in(file.document), task)
+        if declared != task:
+            return declared
+    return task
 
 
 def _gaps(file: ParsedFile, analysis: Analysis | None) -> Iterator[Finding]:

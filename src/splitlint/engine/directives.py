@@ -14,6 +14,7 @@ from splitlint.sources.lexing import Layout, Span, layout
 Kind = Literal["ignore", "ignore-file", "task", "unknown"]
 
 _DIRECTIVE = r"(?i)#[ \t]*splitlint[ \t]*:[ \t]*([\w-]*)[ \t]*(?:\[([^\]#]*)\])?"
+_WITHOUT_COLON = r"(?i)#[ \t]*splitlint[ \t]+(ignore(?:-file)?(?=\[)|task(?= [\w-]+=))"
 _NOQA = r"(?i)#[ \t]*noqa[ \t]*:((?:[ \t,]*[a-z]+[0-9]+\b)+)"
 _KINDS: dict[str, Kind] = {"ignore": "ignore", "ignore-file": "ignore-file", "task": "task"}
 
@@ -64,6 +65,8 @@ def _in_comment(
     for found in re.compile(_DIRECTIVE).finditer(text, *comment):
         kind = _KINDS.get(found[1].lower(), "unknown")
         yield make(kind, found[1], re.findall(r"[^\s,]+", found[2] or ""), found)
+    for found in re.compile(_WITHOUT_COLON).finditer(text, *comment):
+        yield make("unknown", found[1], [], found)
     for found in re.compile(_NOQA).finditer(text, *comment):
         if codes := re.findall(r"(?i)\bSPL[0-9]+", found[1]):
             yield make("ignore", "noqa", codes, found)

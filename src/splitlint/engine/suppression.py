@@ -68,8 +68,8 @@ def malformed(directives: list[Directive]) -> Iterator[Finding]:
         if directive.kind == "unknown":
             yield _unused(
                 directive,
-                f"`splitlint: {directive.word}` is not a directive",
-                "Write `ignore[CODE]`, `ignore-file[CODE]` or `task KEY=VALUE`.",
+                f"`{directive.word}` is not read as a directive here",
+                "Write `splitlint:`, then `ignore[CODE]`, `ignore-file[CODE]` or `task KEY=...`.",
             )
         elif directive.kind != "task" and not directive.names:
             yield _unused(

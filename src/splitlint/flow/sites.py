@@ -20,7 +20,10 @@ class Site(NamedTuple):
         return [*self.caller.callers(), self.caller] if self.caller else []
 
     def code(self) -> str:
-        return self.file.code(self.node)
+        node = self.node
+        return self.file.code(
+            node.with_changes(lpar=(), rpar=()) if isinstance(node, cst.Call) else node
+        )
 
     def subject(self) -> str:
         """What the user calls the object at work here: `scaler` in `scaler.fit(X)`."""

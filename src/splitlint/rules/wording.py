@@ -19,8 +19,6 @@ _LONGEST_QUOTE = 50
 
 def quoted(code: str) -> str:
     """Long code loses its middle, since its last call is most often the point."""
-    if code.startswith("(") and code.endswith("))") and code.count("(") == 2:
-        code = code[1:-1]
     if len(code) > _LONGEST_QUOTE:
         calls = [match.start() for match in re.finditer(r"\.\w+\(", code)]
         last = next(

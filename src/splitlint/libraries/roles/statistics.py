@@ -40,6 +40,8 @@ def learn(
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
+    if len(by) > 1 and any(map(words.is_date, by)):
+        step.certain = False  # A group of one date and something else is most often one row.
     # The first or last date is a mark in the calendar, known when a prediction is made.
     if invocation.has("best") and data.is_one_column and holds_time(invocation.context, data):
         step.certain = False
