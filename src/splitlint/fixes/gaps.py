@@ -34,7 +34,9 @@ _CHOOSES_TEXT = re.compile(
     r"|select_dtypes\(exclude.*(number|int.*float|float.*int)[^(]*$"
 )
 # A column of pandas' categorical type refuses a new value.
-HAS_CATEGORY_TYPE = re.compile(r"""(?<![=!]=)(?<![=!]= )['"]category['"]\s*[,)}]|\bCategorical(Dtype)?\(""")
+HAS_CATEGORY_TYPE = re.compile(
+    r"""(?<![=!]=)(?<![=!]= )['"]category['"]\s*[,)}]|\bCategorical(Dtype)?\("""
+)
 
 
 def column_names(node: object) -> list[str] | None:
