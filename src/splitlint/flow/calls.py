@@ -22,7 +22,7 @@ from splitlint.flow.objects import (
 from splitlint.flow.sites import Site
 from splitlint.flow.standard import FUNCTIONS
 from splitlint.flow.statements import Statements
-from splitlint.flow.values import NONE, Const, Dict, Seq, Text, Unknown, Value, facts_of
+from splitlint.flow.values import NONE, Const, Dict, Seq, Text, Unknown, Value, facts_of, key_of
 
 _DEEPEST_CALL = 40
 
@@ -113,6 +113,14 @@ class Calls(Statements):
         return instance
 
     def call_function(self, function: Function, call: Call, *, is_entry: bool = False) -> Value:
+        if function.results is None:
+            return self._run_function(function, call, is_entry)
+        arguments = (*call.kwargs, *map(key_of, call.values))
+        if arguments not in function.results:
+            function.results[arguments] = self._run_function(function, call, is_entry)
+        return function.results[arguments]
+
+    def _run_function(self, function: Function, call: Call, is_entry: bool) -> Value:
         node = function.node
         self.called.add(node)
         if (

@@ -172,6 +172,9 @@ def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value 
     argument = call.args[-1] if call.args else NONE
     if name in ("append", "add", "insert", "appendleft"):
         kept = machine.semantics.kept_if(argument, machine.conditions, call.site)
+        loops = [loop for loop in machine.loops if loop.born > target.born]
+        if len(loops) > 1 and not machine.conditions:
+            kept = machine.semantics.gathered(kept, loops, call.site)
         if name == "insert" and constant(call.args[0] if call.args else None) == 0:
             machine.journal.write(target, Items((kept, *values), is_open))
         else:

@@ -43,6 +43,7 @@ class Copies(NamedTuple):
     adds_rows: bool = True
     # "stacked": the call lists the same rows twice. "collected": so it seems from a loop's turns.
     shown_by: Literal["resampler", "stacked", "collected"] = "resampler"
+    are_alike: bool = True  # False where each holds other columns of the row, as in a long table.
 
 
 class Data(NamedTuple):

@@ -36,6 +36,8 @@ SUMMARISED = "sums up other rows"
 NUMBERS_ONLY = "numeric columns"
 # Gaps were filled from earlier rows, so that only those at the very start are left.
 FORWARD_FILLED = "filled forwards"
+# A column was shuffled apart from its rows, to see what the model loses without it.
+SCRAMBLED = "shuffled on its own"
 # Keeps a value that has no other facts from being taken for data.
 NO_ROWS = "holds no rows"
 

@@ -45,8 +45,10 @@ def known_items(machine: Machine, iterable: Value) -> list[Value] | None:
         bounds = [constant(bound) for bound in (iterable.start, iterable.stop, iterable.step)]
         if not all(isinstance(bound, int) for bound in bounds) or not bounds[2]:
             return None
-        most = _MOST_UNROLLED if isinstance(iterable.stop, Length) else _MOST_NUMBERS_UNROLLED
         numbers = range(*bounds)
+        # A symbolic counter is taken to be positive.
+        must_unroll = isinstance(iterable.stop, Length) or numbers.start < 0
+        most = _MOST_UNROLLED if must_unroll else _MOST_NUMBERS_UNROLLED
         return None if numbers[most:] else [Length(number) for number in numbers]
     return machine.semantics.known_items(iterable)
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from splitlint.flow.amounts import Amount
+from splitlint.flow.journal import now
 from splitlint.flow.sites import Site
 
 
 class Loop:
-    __slots__ = ("is_over", "site", "turn", "variable")
+    __slots__ = ("born", "is_over", "site", "turn", "variable")
 
     def __init__(self, site: Site, variable: str = "") -> None:
         self.site = site
         self.variable = variable
+        self.born = now()
         self.turn = 0
         self.is_over = False
 

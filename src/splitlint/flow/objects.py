@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -43,7 +44,7 @@ class Scope:
 
 
 class Function(Value):
-    __slots__ = ("binding", "closure", "defaults", "file", "name", "node", "owner")
+    __slots__ = ("binding", "closure", "defaults", "file", "name", "node", "owner", "results")
 
     def __init__(
         self,
@@ -57,6 +58,7 @@ class Function(Value):
         self.closure, self.defaults = closure, defaults
         self.binding: Literal["instance", "static", "class", "property"] = "instance"
         self.owner: Class | None = None
+        self.results: dict[Hashable, Value] | None = None  # By arguments, if it is memoised.
 
 
 class Class(Value):

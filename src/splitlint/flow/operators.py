@@ -18,6 +18,7 @@ from splitlint.flow.values import (
     Unknown,
     Value,
     amount_of,
+    constant,
     facts_of,
     is_none,
     items_of,
@@ -50,6 +51,7 @@ NEGATIVE = frozenset({"NotEqual", "NotIn", "IsNot"})
 # Constants may double at each line, so they are folded only while they are small.
 _LONGEST_TEXT = 2_000
 _LARGEST_NUMBER = 1e18
+_MOST_REPEATED = 50
 MOST_ITEMS = 1_000
 
 
@@ -66,7 +68,7 @@ def plain_result(name: str, operands: list[Value]) -> Value | None:
     if isinstance(left, Seq) and isinstance(right, Seq):
         return _on_lists(name, left, right)
     if name == "Multiply" and isinstance(left, Seq) and not isinstance(right, Table):
-        return Seq(left.content.values, left.kind, is_open=True)
+        return _repeated(left, right)
     if name == "BitOr" and isinstance(left, Dict) and isinstance(right, Dict):
         return Dict({**left.content, **right.content})
     return None
@@ -170,6 +172,17 @@ def _membership(name: str, item: Const, container: Seq | Dict) -> Value | None:
     if not is_open and all(isinstance(member, Const) for member in members):
         return Const(name == "NotIn")
     return None
+
+
+def _repeated(items: Seq, count: Value) -> Seq:
+    """A table that is listed several times is stacked as copies; other items stand for many."""
+    values, is_open = items.content
+    times = constant(count)
+    if len(values) == 1 and _is_whole_column(settled(values[0])):
+        if isinstance(times, int) and 0 < times <= _MOST_REPEATED:
+            return Seq(values * times, items.kind, is_open)
+        values *= 2
+    return Seq(values, items.kind, is_open=True)
 
 
 def _on_lists(name: str, left: Seq, right: Seq) -> Value | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from splitlint.flow.amounts import Amount
 from splitlint.flow.rows import HELD_OUT, Part, Piece, Rows, Span, order_of
 from splitlint.flow.values import GAP
 
@@ -97,14 +98,23 @@ def _turns_of_one_loop(p: Part, q: Part) -> bool:
     return p.split.kind == "folds" and p.split.loop is not None and p.split.loop is q.split.loop
 
 
+def _starts_before_end(first: Span, second: Span) -> bool:
+    start, stop = first.start, second.stop
+    if start is None or stop is None:
+        return True
+    order = order_of(start, stop)
+    if order is None and isinstance(start, Amount) and isinstance(stop, Amount):
+        # `[k:]` and `[:-k]` each leave out a few rows, and share the others.
+        total = start.plus(stop)
+        return not total.constant and all(isinstance(s, Piece) and w == 1 for s, w in total.terms)
+    return order == -1
+
+
 def _cross(p: Part, q: Part) -> bool:
     """Whether two parts, neither inside the other, are bound to share rows."""
     a, b = p.side, q.side
     if p.split.axis == q.split.axis and isinstance(a, Span) and isinstance(b, Span):
-        return all(
-            start is None or stop is None or order_of(start, stop) == -1
-            for start, stop in ((a.start, b.stop), (b.start, a.stop))
-        )
+        return _starts_before_end(a, b) and _starts_before_end(b, a)
     if "unknown" in (p.split.kind, q.split.kind):
         return False
     if p.split.family is not None and p.split.family == q.split.family:

@@ -41,6 +41,9 @@ class Semantics(Protocol):
     def kept_if(self, value: Value, conditions: list[tuple[Value, bool]], site: Site) -> Value:
         """`value` as it is put in a list only where the conditions came out so."""
 
+    def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
+        """`value` as it is put in a list at each turn of these nested loops."""
+
     def name(self, value: Value, name: str) -> None:
         """The program bound `value` to this name."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import product
 
+from splitlint.flow import options
 from splitlint.flow.containers import entries_of, joined_path
 from splitlint.flow.iteration import known_items
 from splitlint.flow.machine import Machine
@@ -44,6 +45,15 @@ def _handles(names: str, least_arguments: int = 1) -> Callable[[Handler], Handle
         return handler
 
     return register
+
+
+_handles("argparse.ArgumentParser", 0)(options.make_parser)
+_handles("argparse.add_argument")(options.add_option)
+_handles("argparse.set_defaults")(options.set_defaults)
+_handles("argparse.parse_args")(options.parse)
+_handles("argparse.parse_known_args")(options.parse_known)
+_handles("os.environ.get os.getenv")(options.environment)
+_handles("json.loads")(options.from_json)
 
 
 @_handles("len")

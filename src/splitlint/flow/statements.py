@@ -105,6 +105,8 @@ class Statements(Expressions):
 
     def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
         targets = target.elements
+        if isinstance(value, Seq) and value.kind == "ranking":
+            self.semantics.item(value, Const(0), self.site(target))  # It takes the winner.
         if isinstance(value, Instance) and value.cls.fields:
             items: list[Value] | None = [value.scope.get(name) or NONE for name in value.cls.fields]
         else:
@@ -255,6 +257,8 @@ class Statements(Expressions):
     def run_With(self, node: cst.With) -> Exit | None:
         for each in node.items:
             value = self.evaluate(each.item)
+            if isinstance(value, Seq) and value.content.values:  # What a generator yields.
+                value = value.content.values[0]
             if each.asname:
                 self.assign(each.asname.name, value)
         return self.run_block(node.body.body)
@@ -280,6 +284,9 @@ class Statements(Expressions):
             name = _dotted(each.decorator).rpartition(".")[2]
             if name == "setter":
                 return
+            called = each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator
+            if "cache" in _dotted(called).rpartition(".")[2]:
+                function.results = {}
             if name.endswith("property"):
                 function.binding = "property"
             elif name in ("staticmethod", "classmethod"):

@@ -88,6 +88,7 @@ class Score(Event):
     ranges_over: Literal["thresholds", "epochs", "candidates"] | None = None
     has_spread: bool = False  # The program works out how far it and its like are spread.
     presented_as: list[str] = field(default_factory=list)  # Variable names and printed captions.
+    truth: Data | None = None  # What the predictions were compared with.
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -97,6 +98,7 @@ class Choice(Event):
     facts: Facts = NO_FACTS  # Everything that went into the figures compared.
     prefers: Direction | None = None
     is_applied: bool = False  # Predictions were then cut at the threshold that it chose.
+    only_describes: bool = False  # Its figure is the worst one, or sets an axis's limits.
     keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
     made_at: Site | None = None  # The callback or setting that makes a training call choose.
 

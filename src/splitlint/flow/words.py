@@ -36,6 +36,8 @@ _OCCASIONS = _set(
     "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
     "followup scan repetition stay utterance"
 )
+_OF_AN_INDIVIDUAL = _set("lesion nodule biopsy specimen sample slide image exam clip tile patch")
+_CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
 )
@@ -82,6 +84,12 @@ def is_time(column: str) -> bool:
     return is_period or is_date(column)
 
 
+def is_known_ahead(column: str) -> bool:
+    """Whether it comes from a calendar or a plan, and not from a measurement."""
+    parts = [word for word in words(column) if word not in ("is", "flag")]
+    return bool(parts) and (parts[-1] in _CALENDAR or parts[0] in ("scheduled", "planned"))
+
+
 def is_birth_date(column: str) -> bool:
     return not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(words(column))
 
@@ -118,6 +126,13 @@ def is_occasion(column: str) -> bool:
     """Whether it numbers the visits, cycles or sessions of one entity."""
     parts = [word for word in words(column) if word not in _ID_SUFFIXES | _DATES]
     return len(parts) == 1 and parts[0] in _OCCASIONS
+
+
+def belongs_to(column: str, owner: str) -> bool:
+    """Whether it numbers things of which one `owner` has several, such as visits or lesions."""
+    if is_occasion(column):
+        return not is_occasion(owner)
+    return is_individual(owner) and not _OF_AN_INDIVIDUAL.isdisjoint(words(column))
 
 
 def is_about_same_rows(path: str) -> bool:

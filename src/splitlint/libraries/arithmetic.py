@@ -28,6 +28,8 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
     if operator in COMPARISONS or operator == "Subtract":
         operands = [_rows_if_gathered(context, operand, site) for operand in operands]
     left, right = operands[0], operands[-1]
+    if operator == "Add" and (joined := _end_to_end(context, operands, site)):
+        return joined
     if operator in ("In", "NotIn") and not isinstance(left, Table):
         if isinstance(left, Const) and isinstance(right, Table) and right.content.form == "frame":
             return has_column(right.content, str(left.value), operator)
@@ -109,6 +111,20 @@ def _note_threshold(context: Context, data: Data, cut: Unknown, site: Site) -> N
     chosen = of_type(Choice, cut.known) or of_type(Choice, choice(context, curves, cut.known, site))
     for each in chosen:
         each.is_applied = True
+
+
+def _end_to_end(context: Context, operands: list[Value], site: Site) -> Table | None:
+    """Some rows, extended by a list that a comprehension made from rows."""
+    is_list = any(
+        each.is_list if isinstance(each, Table) else isinstance(each, Seq) and each.content.is_open
+        for each in operands
+    )
+    if not is_list or not any(isinstance(each, Table) for each in operands):
+        return None
+    tables = [data for each in operands if (data := as_data(context, each, site))]
+    if len(tables) < 2 or any(data.is_item for data in tables):
+        return None
+    return Table(row_on_row(tables, site, may_copy=True), is_list=True)
 
 
 def _are_lists(first: Data, second: Data) -> bool:

@@ -34,6 +34,7 @@ from splitlint.libraries.storing import update
 
 _METRIC = re.compile(r"score|error|loss|criteri|metric|accura|auc|^r?m[sa]l?p?e$|^f1|^r2|^acc$")
 _NETWORK_WORDS = frozenset({"model", "net", "network", "classifier", "encoder"})
+_LONGEST_CHAIN = 12
 _UNMODELLED = CallModel((), "unknown")
 # Roles that know what to do with a table of scores.
 _ON_RESULTS = frozenset({"summary", "sort", "first-rows", "last-rows", "stack"})
@@ -101,6 +102,9 @@ class Calling:
         callee = settled(callee)
         if isinstance(callee, Thing):
             return self._call_thing(callee, call)
+        if isinstance(callee, Table) and callee.view_of and callee.content.name:
+            # What we took for a column is a method, as from `getattr(frame, name)`.
+            return self.call_method(callee.view_of, callee.content.name, call)
         if not isinstance(callee, Unknown):
             return self._unmodelled("", call)
         if callee.qualified:
@@ -151,7 +155,7 @@ class Calling:
         if thing := thing_of(receiver):
             model = catalogue.method(name, thing.made.model.interface, thing.role, "estimator")
         elif isinstance(receiver, (Unknown, Instance)):
-            model = catalogue.method(name, "unknown", "estimator", "table")
+            model = catalogue.method(name, _maker(receiver), "unknown", "estimator", "table")
             if model and model.role == "transform" and _is_tabular(receiver, call):
                 model = catalogue.method(name, "table")
         elif isinstance(receiver, Dict) and interface_of(receiver):  # Named parts, treated alike.
@@ -196,6 +200,17 @@ def _what_may_pass(value: Value) -> Facts:
     if isinstance(value, Table) and not value.content.is_one_column:
         return value.content.blurred_facts()
     return value.facts()
+
+
+def _maker(value: Value | None) -> str:
+    """The owner of the methods of an unknown object that came from a library, such as a session."""
+    for _ in range(_LONGEST_CHAIN):
+        if not isinstance(value, Unknown):
+            break
+        if "." in (name := value.made_by or ""):
+            return name.partition(".")[0] + "-object"
+        value = value.parent or next(iter(value.inputs), None)
+    return ""
 
 
 def _flattened(values: list[Value]) -> list[Value]:

@@ -34,6 +34,7 @@ from splitlint.libraries.parts import positions, take_item, take_slice, take_unk
 from splitlint.libraries.stacking import beyond_loops, row_on_row, side_by_side
 
 EMPTY = "an empty table"
+_LABELLED = "<features and labels>"
 _DEEPEST = 12
 
 
@@ -208,6 +209,13 @@ def _columns(context: Context, value: Zipped | Dict, site: Site, depth: int) -> 
     return side_by_side(found)._replace(form="frame") if found else None
 
 
+def labelled_items(context: Context, value: Value, site: Site) -> Value:
+    """A dataset class as its features and labels, where each of its items is such a pair."""
+    if isinstance(value, Instance) and as_data(context, value, site):
+        return value.scope.get(_LABELLED) or value
+    return value
+
+
 def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Data | None:
     """A dataset class holds the rows that its `__getitem__` takes from."""
     if cached := instance.scope.get("<rows>"):
@@ -227,6 +235,9 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
                 step.certain = False
         held = list(map(beyond_loops, held))
         found = side_by_side(held)._replace(exact=False) if held else None
+        if len(held) == len(parts) == 2 and held[1].exact and held[1].is_one_column:
+            if held[0].rows == held[1].rows and not held[0].is_windows:
+                instance.scope.cell(_LABELLED).content = Labelled(*held)
     if found is None and (given := tables_in(instance.call.values)):
         found = given[0]._replace(exact=False)
     if found is None:

@@ -157,8 +157,17 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
             return take_item(data, loop)  # A window of a recording whose channels are its rows.
         return _columns_at(data, key)
     if data.rest is None and len(data.columns) == 1 and data.form != "frame":
-        return data.influenced(chosen_by(key))
+        return _within_column(data, key).influenced(chosen_by(key))
     return select(data, key, site)
+
+
+def _within_column(data: Data, key: Value) -> Data:
+    """What we took for one column may hold records, or a matrix."""
+    field = text_of(key)
+    if data.is_item and field and field != data.name:
+        inner = {o._replace(column=f"{o.column}.{field}") for o in of_type(Origin, data.facts)}
+        return data.changing(lambda facts: without(facts, Origin) | inner)
+    return data._replace(exact=False) if loop_of(key) else data
 
 
 def _column_at(data: Data, position: int) -> Data:

@@ -72,7 +72,8 @@ def comparison(
 
     origins = origins and origins | only(facts, Sought)
     # Any other column that records an earlier split tells its sides apart in an unknown way.
-    is_known = bool(origins) and not of_type(Split, facts) and column.exact
+    is_stored = column.form == "array" and facts == frozenset(column.rows.sources)
+    is_known = (bool(origins) or is_stored) and not of_type(Split, facts) and column.exact
     is_time = holds_time(context, column)
     split = Split("mask" if is_known else "unknown", site, column, (origins or facts, operator))
     split.by_time, split.key, split.loop = is_time, column.name or None, loop_of(other)

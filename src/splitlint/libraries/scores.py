@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import combinations, product
 from typing import NamedTuple
 
-from splitlint.flow.facts import NO_FACTS, Facts, of_type
+from splitlint.flow.data import Data
+from splitlint.flow.facts import NO_FACTS, SCRAMBLED, Facts, Origin, of_type
 from splitlint.flow.operators import ORDERINGS
 from splitlint.flow.relations import overlap
 from splitlint.flow.sites import Site
@@ -27,11 +28,16 @@ class Rivalry(NamedTuple):
 
 
 def score(
-    context: Context, evaluation: Evaluation, site: Site, better: Direction | None = None
+    context: Context,
+    evaluation: Evaluation,
+    site: Site,
+    better: Direction | None = None,
+    truth: Data | None = None,
 ) -> Score:
     made = context.record(
         Score(evaluation, better, "epochs" if evaluation.is_staged else None), site
     )
+    made.truth = truth
     evaluation.scores.append(made)
     return made
 
@@ -78,7 +84,8 @@ def scored_by_hand(context: Context, left: Value, right: Value, operator: str, s
             if not of_type(Score, facts) and not of_type(Evaluation, truth.facts()):
                 better: Direction = "higher" if operator == "Equal" else "lower"
                 evaluations = scored_in(context, predicted)
-                return frozenset(score(context, each, site, better) for each in evaluations)
+                actual = truth.content if isinstance(truth, Table) else None
+                return frozenset(score(context, e, site, better, actual) for e in evaluations)
     return NO_FACTS
 
 
@@ -110,13 +117,46 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
     return frozenset({Rivalry(tuple(scores), left | right, prefers)})
 
 
+def _are_same(first: Data | None, second: Data | None) -> bool:
+    if first is None or second is None or first is second:
+        return True
+    # Columns that are picked anew, in a way that we could not follow, may differ each time.
+    is_known = first.exact and second.exact
+    return is_known and (first.rows, first.name, first.mask) == (
+        second.rows,
+        second.name,
+        second.mask,
+    )
+
+
+def _predicted_columns(evaluation: Evaluation) -> set[str]:
+    labels = (training.labels for training in evaluation.trainings[-1:])
+    return {o.column for each in labels if each for o in of_type(Origin, each.facts)} - {""}
+
+
+def _has_shuffled_labels(evaluation: Evaluation) -> bool:
+    return any(
+        each.labels
+        and each.labels.order.kind == "shuffled"
+        and each.labels.order != each.features.order
+        for each in evaluation.trainings[-1:]
+    )
+
+
 def _compete(first: Score, second: Score) -> bool:
     a, b = first.evaluation, second.evaluation
     if first is second:
         return False
     if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
-        # One model, scored the same way under two settings such as thresholds.
-        return a.rows == b.rows and first.site.node is second.site.node
+        # One model under two settings such as thresholds, and not on two subgroups or classes.
+        is_same_test = _are_same(a.data, b.data) and _are_same(first.truth, second.truth)
+        is_same_test = is_same_test and SCRAMBLED not in a.data.facts
+        return is_same_test and first.site.node is second.site.node
+    targets = [_predicted_columns(each) for each in (a, b)]
+    if all(targets) and targets[0].isdisjoint(targets[1]):
+        return False  # Each has a task of its own.
+    if _has_shuffled_labels(a) != _has_shuffled_labels(b):
+        return False  # A permutation test.
     mine, theirs = a.rows.whole.pieces, b.rows.whole.pieces
     if mine == theirs:
         return True

@@ -8,7 +8,7 @@ from itertools import pairwise, starmap
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
-from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Noise, Reach, of_type
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Noise, Origin, Reach, of_type, only
 from splitlint.flow.loops import counter_in
 from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
@@ -103,6 +103,8 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
                         of_type(Noise, inner.facts - outer.facts)
                     )
                     copies = Copies(site, beyond_loops(inner).rows, shown_by="stacked")
+                    mine, theirs = (only(each.facts, Origin) for each in (inner, outer))
+                    copies = copies._replace(are_alike=mine <= theirs or theirs <= mine)
                     return [
                         copies._replace(shown_by="collected")
                         if is_collected and not is_meant

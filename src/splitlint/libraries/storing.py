@@ -5,6 +5,7 @@ from __future__ import annotations
 from splitlint.flow.data import Data
 from splitlint.flow.facts import (
     NO_FACTS,
+    SCRAMBLED,
     SUMMARISED,
     UNNAMED,
     Evidence,
@@ -56,7 +57,8 @@ def stored_data(context: Context, target: Data, key: Value, value: Value, site: 
     value = settled(value)
     if isinstance(value, Table) or (isinstance(value, Seq) and tables_in([value])):
         if data := as_data(context, value, site):
-            return data
+            is_scrambled = data.order.kind == "shuffled" and data.order != target.order
+            return data.influenced(frozenset({SCRAMBLED})) if is_scrambled else data
     if context.machine.repetition > 1 and not value.facts():
         for name in names_in(key)[0]:
             if entity_in(name):

@@ -24,6 +24,7 @@ from splitlint.flow.values import (
 from splitlint.libraries import column_names
 from splitlint.libraries.calling import Calling
 from splitlint.libraries.coercion import as_data, has_scores, influences, tables_in
+from splitlint.libraries.entities import multiplied
 from splitlint.libraries.kinds import (
     AnyColumn,
     ColumnNames,
@@ -99,12 +100,21 @@ class Walking(Calling):
         is_per_row = isinstance(iterable, Table) and iterable.content.by is None
         if is_per_row and isinstance(iterable, Table) and not has_scores(items):
             if all(isinstance(v, Table) and v.content.is_item for v in values) and values:
-                return Table(as_data(self.context, items, site) or iterable.content)
+                return Table(as_data(self.context, items, site) or iterable.content, is_list=True)
             are_lengths = all(isinstance(v, Unknown) and v.amount and not v.known for v in values)
             if not are_lengths and all(isinstance(v, (Const, Text, Unknown)) for v in values):
                 data = iterable.content
                 return Table(data.series(data.blurred_facts() | influences(items.facts())))
         return items
+
+    def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
+        names = (word for loop in loops[:-1] for word in words.words(loop.variable))
+        entity, value = next(filter(words.is_individual, names), None), settled(value)
+        if entity is None or not isinstance(value, Table):
+            return value
+        if any(part.split.by_chance for part in value.content.rows.any_parts):
+            return value  # The loop goes through one side of a split.
+        return Table(multiplied(value.content, site, f"each `{entity}` gives several rows", entity))
 
     def kept_if(self, value: Value, conditions: list[tuple[Value, bool]], site: Site) -> Value:
         if not conditions:

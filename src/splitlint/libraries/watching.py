@@ -4,15 +4,29 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
+from splitlint.flow.iteration import run_loop
+from splitlint.flow.objects import Instance
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Score
-from splitlint.flow.values import Const, Dict, Seq, Value, constant, items_of, settled, text_of
+from splitlint.flow.values import (
+    Const,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    constant,
+    items_of,
+    key_of,
+    settled,
+    text_of,
+)
 from splitlint.libraries.context import Invocation
 from splitlint.libraries.kinds import Labelled, Thing, thing_of
 from splitlint.libraries.parts import take_span
 from splitlint.libraries.scores import score
-from splitlint.libraries.training import evaluate, features_and_labels
+from splitlint.libraries.training import evaluate, features_and_labels, train
 
+_EPOCH_HOOK = "on_epoch_end"
 _STOPPING_OPTIONS = ("early_stopping_round", "n_iter_no_change", "od_wait", "od_pval")
 
 
@@ -52,6 +66,33 @@ def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]
         watched = scores if thing.made.has("watches-all") else scores[-1:]
         context.record(Choice("stopping", tuple(watched), made_at=setting), site)
     return scores
+
+
+def log_curves(invocation: Invocation, watched: Value | None, curves: list[Score]) -> None:
+    """A mapping that the call is given gets each watched set's scores, under that set's name."""
+    if isinstance(log := invocation.given("log"), Dict):
+        names = (key_of(name) for each in items_of(watched) for name in items_of(each)[-1:])
+        figures = (Unknown(frozenset({each})) for each in curves)
+        invocation.context.write(log, dict(zip(names, figures, strict=False)))
+
+
+def run_own_callbacks(
+    thing: Thing, invocation: Invocation, data: Data, labels: Data | None
+) -> None:
+    """The project's own callbacks see the model after each further epoch."""
+    context, site = invocation.context, invocation.site
+    given = items_of(invocation.given("callbacks"))
+    own = [each for each in given if isinstance(each, Instance) and each.cls.find(_EPOCH_HOOK)]
+
+    def epoch(number: Value) -> None:
+        train(thing, context, site, data, labels, continues=True)
+        for callback in own:
+            context.write(callback.scope.cell("model"), thing)
+            call = invocation.call.passing(number, Unknown())
+            context.machine.call_method(callback, _EPOCH_HOOK, call)
+
+    if own:
+        run_loop(context.machine, Unknown(), epoch, site)
 
 
 def _stopping_setting(*calls: Invocation) -> Site | None:

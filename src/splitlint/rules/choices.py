@@ -103,7 +103,7 @@ def spent_tests(study: Study) -> list[Spent]:
         is_idle = is_of_curve and not choice.is_applied
         # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
         if choice.keeps_figure_only and (
-            is_range or is_idle or not picks.isdisjoint(choice.scores)
+            is_range or is_idle or choice.only_describes or not picks.isdisjoint(choice.scores)
         ):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():

@@ -74,7 +74,7 @@ def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
         return False
     tables = assessment.training.features.tables
     is_listed = any(table.key == key and evidence in table.entities for table in tables)
-    return is_listed or (words.is_occasion(key) and not words.is_occasion(evidence.column))
+    return is_listed or words.belongs_to(key, evidence.column)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

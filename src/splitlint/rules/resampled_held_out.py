@@ -16,14 +16,15 @@ from splitlint.rules.wording import evaluate_notes, held_out, quoted
 def _own_copies(assessment: Assessment) -> list[Copies]:
     if not assessment.is_scored or (assessment.split and assessment.split.tunes):
         return []
-    own, training = (
-        assessment.data.copies.difference(shared_copies(assessment)),
-        assessment.training,
-    )
+    truth = assessment.evaluation.truth
+    if truth is not None and not truth.copies:
+        return []  # Predictions for a row's copies are pooled, and scored against its one label.
+    unshared = assessment.data.copies.difference(shared_copies(assessment))
+    own = [copies for copies in unshared if copies.are_alike]
     if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
-        return list(own)
+        return own
     # Rows of unknown origin that went through the same step may be the training rows, made anew.
-    steps = {copies.site.node for copies in training.features.copies}
+    steps = {copies.site.node for copies in assessment.training.features.copies}
     return [copies for copies in own if copies.site.node not in steps]
 
 

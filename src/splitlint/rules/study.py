@@ -81,7 +81,10 @@ class Study:
         self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each)]
         self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
         self.assessments = list(self.of.values())
-        self.held_out = [each for each in self.assessments if each.assesses]
+        trained = {each.training.rows for each in self.assessments if each.is_scored}
+        self.held_out = [
+            each for each in self.assessments if each.assesses and not _is_pool(each, trained)
+        ]
         finals = {e.rows for e in self.held_out if e.is_scored and not _is_for_tuning(e)}
         for each in filter(_is_for_tuning, self.held_out):
             each.only_tunes |= any(not overlap(each.rows, rows) for rows in finals)
@@ -100,6 +103,13 @@ def _is_for_judging(evaluation: Evaluation) -> bool:
     return not evaluation.is_training_pass or (
         any(part.split.kind == "random" for part in rows.parts) and purpose_of(rows) == "test"
     )
+
+
+def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
+    """Rows of another table that are predicted only so that a model can be trained on them."""
+    if assessment.is_scored or assessment.split or purpose_of(assessment.rows):
+        return False
+    return any(overlap(rows, assessment.rows) for rows in trained)
 
 
 def _is_for_tuning(assessment: Assessment) -> bool:

@@ -92,7 +92,7 @@ print(mean_absolute_error(test["y"], forecast["yhat"].tail(90)))
 from prophet import Prophet
 from prophet.diagnostics import cross_validation
 df["price"] = df["price"].fillna(df["price"].mean())  # leaky SPL103
-print(cross_validation(Prophet().fit(df), horizon="30 days"))
+print(cross_validation(Prophet().add_regressor("price").fit(df), horizon="30 days"))
 # %% pmdarima
 import pmdarima as pm
 train, test = pm.model_selection.train_test_split(df["sales"], test_size=30)

@@ -11,6 +11,7 @@ from splitlint.flow.values import (
     Dict,
     Seq,
     Table,
+    Text,
     Unknown,
     Value,
     facts_of,
@@ -75,7 +76,8 @@ def applied(invocation: Invocation, data: Data, function: Value, whole: bool) ->
     tested = len(machine.tested)
     result = machine.call(function, invocation.call.passing(Table(given), *args, **kwargs))
     loop.is_over = True
-    facts = without(facts_of([result, *machine.tested[tested:]]), Source)
+    computed = result.inputs if isinstance(result, Text) else (result,)
+    facts = without(facts_of([*computed, *machine.tested[tested:]]), Source)
     result = settled(result)
     if isinstance(result, Table) and result.content.rest is not None:
         return result.content._replace(rows=data.rows, is_item=data.is_item, form=data.form)

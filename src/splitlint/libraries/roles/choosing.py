@@ -40,11 +40,19 @@ def pick_best(invocation: Invocation) -> Value:
     chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
     for made in of_type(Choice, chosen):
         made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
+        made.only_describes = _is_the_worst(subject, prefers)
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
     if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
             return tracked[-1]
     return Unknown(facts | chosen)
+
+
+def _is_the_worst(figures: Value, end: Direction) -> bool:
+    """Whether they are scores just as a metric gave them, and `end` is their bad end."""
+    are_plain = all(isinstance(each, Unknown) and not each.inputs for each in items_of(figures))
+    better = {each.better for each in of_type(Score, figures.facts())}
+    return isinstance(figures, Seq) and are_plain and better.isdisjoint({end, None})
 
 
 def rank(invocation: Invocation) -> Value:

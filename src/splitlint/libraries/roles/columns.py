@@ -139,6 +139,7 @@ def assign(invocation: Invocation) -> Value | None:
         unnamed = [settled(item) for each in call.args for item in items_of(each)]
         pairs = [(Const(e.content.name or "?"), e) for e in unnamed if isinstance(e, Table)]
         pairs += [(Const(key), each) for key, each in call.kwargs.items()]
+    data = data._replace(exact=data.exact and not call.is_open)
     for key, each in pairs:
         if isinstance(each, Function):
             each = invocation.context.machine.call(each, call.passing(Table(data)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.facts import NO_ROWS, Timestamps, of_type
 from splitlint.flow.operators import unknown_result
-from splitlint.flow.trace import Score
+from splitlint.flow.trace import Choice, Score
 from splitlint.flow.values import (
     Const,
     Dict,
@@ -32,6 +32,8 @@ from splitlint.libraries.roles.timeseries import indexed_by
 def report(invocation: Invocation) -> Value:
     """Printing passes nothing on, but its captions say what a score is taken for."""
     values = invocation.call.values
+    for made in of_type(Choice, facts_of(values)) if invocation.has("limits") else ():
+        made.only_describes = True
     for value in values:
         if isinstance(value, (Unknown, Text)):
             shown = facts_of(value.inputs) if isinstance(value, Text) else value.known

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 
 from splitlint.flow import words
+from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data, Order
 from splitlint.flow.facts import Evidence, Origin, Timestamps
 from splitlint.flow.loops import Counter
 from splitlint.flow.rows import Source
 from splitlint.flow.values import (
+    GAP,
     NONE,
     Const,
     Dict,
@@ -26,8 +29,12 @@ from splitlint.flow.values import (
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import mention, names_in, renamed
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.parts import length, take_span
 from splitlint.libraries.roles.handing_over import handed_over
 from splitlint.libraries.roles.timeseries import indexed_by
+
+# Some rows of a named part, as in "train[:90%]".
+_SLICED = re.compile(r"(\w+)\[(-?\d{1,12}%?)?:(-?\d{1,12}%?)?\]")
 
 
 @handles("read")
@@ -70,7 +77,7 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
         # Each test of a listed name picks out files of its own.
         tests = tuple(context.machine.conditions) if _loop_values(given) else ()
         source = context.sources.setdefault((identity, tests), source)
-    for variable in (each.name for each in _loop_values(given)):
+    for variable in _names_of_turns(invocation, given):
         if words.entity_in(variable):
             reason = f"rows are pooled from one file for each `{variable}`"
             source.if_pooled.append(Evidence("entity", "medium", site, reason, variable))
@@ -88,6 +95,15 @@ def _spelling(path: Value) -> Hashable:
     if isinstance(path, Text) and path.inputs:
         return path.pattern, tuple(map(_spelling, path.inputs))
     return key_of(path)
+
+
+def _names_of_turns(invocation: Invocation, path: Value | None) -> list[str]:
+    """What the loop variables in a path are called: by the loop, by this function, by the path."""
+    values = _loop_values(path)
+    cells = invocation.context.machine.frame.scope.cells.items() if values else ()
+    local = [name for name, cell in cells if any(cell.content is each for each in values)]
+    before = words.words((text_of(path) or "").rpartition(GAP)[0])[-1:] if values else ()
+    return [*(each.name for each in values), *local, *filter(words.is_individual, before)]
 
 
 def _loop_values(path: Value | None) -> list[Unknown]:
@@ -120,6 +136,12 @@ def _as_asked(invocation: Invocation, data: Data) -> Data:
     return data
 
 
+def _bound(data: Data, text: str | None) -> Amount | None:
+    if text is None:
+        return None
+    return length(data).scaled(int(text[:-1]) / 100) if text.endswith("%") else Amount(int(text))
+
+
 @handles("dataset")
 def dataset(invocation: Invocation) -> Value:
     """A dataset that a library ships, downloads or makes up."""
@@ -130,7 +152,13 @@ def dataset(invocation: Invocation) -> Value:
         is_made_up = invocation.has("made-up") or invocation.has(
             "market"
         )  # Each has its own dates.
-        return Table(_new_rows(invocation, Unknown() if is_made_up else given, label, part))
+        sliced = _SLICED.fullmatch(part)
+        name = sliced[1] if sliced else part
+        data = _new_rows(invocation, Unknown() if is_made_up else given, label, name)
+        if sliced:
+            start, stop = (_bound(data, text) for text in sliced.groups()[1:])
+            data = take_span(data, start, stop, invocation.site)
+        return Table(data)
 
     def with_labels(table: Table) -> Seq:
         data = table.content._replace(form="array")

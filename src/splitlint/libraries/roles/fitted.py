@@ -35,7 +35,7 @@ def best_model(invocation: Invocation) -> Value | None:
 def best_score(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
     if thing is None or thing.role != "search":
-        return None
+        return Unknown(frozenset(thing.curves[-1:])) if thing and thing.curves else None
     facts: Facts = frozenset()
     for made in of_type(Choice, thing.facts()):
         invocation.context.record(SearchScore(made), invocation.site)

@@ -7,7 +7,7 @@ from splitlint.flow.values import (
     Unknown,
     Value,
 )
-from splitlint.libraries.coercion import as_data, tables_in
+from splitlint.libraries.coercion import as_data, labelled_items, tables_in
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.kinds import Labelled
 
@@ -22,6 +22,7 @@ def loader(invocation: Invocation) -> Value | None:
     ):
         if isinstance(subject, Unknown):
             return subject
+        subject = labelled_items(context, subject, invocation.site)
         if isinstance(subject, Labelled):
             return Labelled(subject.features._replace(is_batched=True), subject.labels)
         data = as_data(context, subject, invocation.site)

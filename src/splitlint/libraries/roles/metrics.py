@@ -30,9 +30,10 @@ def scored(context: Context, call: Call, better: Direction | None = None) -> Unk
     if not evaluations:  # Such as the area under a curve of scores.
         return Unknown(frozenset(of_type(Score, facts_of(call.values))))
     truths = [data for data in tables_in(call.values) if not of_type(Evaluation, data.facts)]
+    truth = next(iter(truths), None)
     for each in evaluations:
-        each.truth = each.truth or next(iter(truths), None)
-    scores = [score(context, each, call.site, better) for each in evaluations]
+        each.truth = each.truth or truth
+    scores = [score(context, each, call.site, better, truth) for each in evaluations]
     # A loss keeps the passes that it came from, since a gradient step may follow.
     passes = [each for each in evaluations if getattr(each.model, "role", "") == "network"]
     return Unknown(frozenset({*scores, *passes}))

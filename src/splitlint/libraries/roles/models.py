@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import of_type, only
+from splitlint.flow.facts import Origin, Written, of_type, only, without
 from splitlint.flow.objects import Instance
-from splitlint.flow.trace import Choice
+from splitlint.flow.trace import Choice, Direction
 from splitlint.flow.values import GAP, NONE, Dict, Seq, Table, Unknown, Value, facts_of, text_of
 from splitlint.libraries import column_names
 from splitlint.libraries.coercion import as_data, influences
@@ -31,7 +31,13 @@ from splitlint.libraries.training import (
     predictions,
     train,
 )
-from splitlint.libraries.watching import hold_back_tail, watch, watched_sets
+from splitlint.libraries.watching import (
+    hold_back_tail,
+    log_curves,
+    run_own_callbacks,
+    watch,
+    watched_sets,
+)
 
 _CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
 _TRANSFORMING = ("transformer", "side-by-side")
@@ -78,11 +84,23 @@ def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data,
             features_data = features_data._replace(rows=data.rows, copies=data.copies)
         label_name = text_of(made.get("label_column"))
         return features_data, data.column(label_name) if label_name else None
+    if made.has("listed-inputs") and (label_name := text_of(made.get("label_column"))):
+        listed = Seq(name for name, _ in thing.steps)
+        past = without(data.column_facts(label_name), Origin, Written)
+        inputs = column_names.select(data, listed, made.site) if thing.steps else data.selecting(())
+        return inputs.setting("", past), data.column(label_name)
     if label_name := text_of(made.given("label_column")):
         return column_names.drop(data, made.given("label_column") or NONE, made.site), data.column(
             label_name
         )
     return data, labels
+
+
+@handles("add-input")
+def add_input(invocation: Invocation) -> Value:
+    if (model := thing_of(invocation.subject)) and (name := invocation.given("name")):
+        model.steps.append((name, None))
+    return invocation.subject
 
 
 @handles("fit")
@@ -141,6 +159,8 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     )
     sets = [tail] if tail and watched is None else watched_sets(invocation, watched)
     thing.curves = watch(thing, invocation, sets)
+    log_curves(invocation, watched, thing.curves)
+    run_own_callbacks(thing, invocation, data, labels)
     curves = Unknown(frozenset(thing.curves))
     history = Unknown()
     history.children = {"history": Dict({f"val_{name}": curves for name in _CURVES})}
@@ -219,7 +239,8 @@ def _predict(thing: Thing, invocation: Invocation, data: Data, *, scores: bool =
         return Unknown(thing.facts())
     evaluation = evaluate(thing, context, invocation.site, _named_columns(thing, data, None)[0])
     if scores:
-        return Unknown(frozenset({score(context, evaluation, invocation.site)}))
+        better: Direction | None = "higher" if invocation.name == "score" else None
+        return Unknown(frozenset({score(context, evaluation, invocation.site, better)}))
     return Table(predictions(thing, evaluation))
 
 

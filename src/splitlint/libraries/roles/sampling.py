@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.flow import words
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
 from splitlint.flow.facts import Noise, Origin, of_type
@@ -22,7 +23,7 @@ from splitlint.flow.values import (
 from splitlint.libraries.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.column_names import names_in, names_like, select
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.entities import multiplied
+from splitlint.libraries.entities import multiplied, note_repeats
 from splitlint.libraries.indexing import take_rows
 from splitlint.libraries.kinds import Results
 from splitlint.libraries.masks import comparison, missing
@@ -207,6 +208,8 @@ def distinct(invocation: Invocation) -> Value | None:
         return Table(
             data._replace(unique_by=data.unique_by.union(names if len(names) == 1 else ()))
         )
+    if words.is_individual(data.name):
+        note_repeats(data, data.name, "is listed without its repeats", invocation.site)
     # The list of a column's values is a table of its own, with one row for each.
     source = Source(invocation.site, key=data.name)
     source = invocation.context.sources.setdefault((data.rows, data.name, data.facts), source)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from splitlint.flow import words
 from splitlint.flow.data import DATES, Data, Order
 from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Noise, Origin, of_type
 from splitlint.flow.rows import Rows, Source
@@ -65,7 +66,7 @@ def shift(invocation: Invocation) -> Value | None:
         sign = -sign
     data = data._replace(by=None, by_facts=frozenset())
     shifted = data.changing(lambda facts: moved(facts, sign * (_FAR if steps is None else steps)))
-    if sign < 0:
+    if sign < 0 and not words.is_known_ahead(data.name):
         shifted = _looking_ahead(shifted, site, "shift", steps)
     if invocation.has("difference"):
         shifted = combine(data, [Table(shifted)]) if data.rest is None else _both(data, shifted)

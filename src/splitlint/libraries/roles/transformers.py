@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, Facts, only
+from splitlint.flow.facts import NO_FACTS, Evidence, Facts, only
 from splitlint.flow.objects import Call
 from splitlint.flow.trace import Choice, Learn
 from splitlint.flow.values import (
@@ -65,6 +65,8 @@ def _is_keyword(step: Value) -> bool:
 
 def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     made, context = thing.made, invocation.context
+    if data.is_item and invocation.has("continues"):  # Batch by batch, it learns from them all.
+        data = data._replace(rows=data.rows.whole, is_item=False)
     if made.has("stateless") or made.has("frozen") or made.constant("prefit") or data.is_item:
         return
     is_fixed = made.given("fixed") and made.constant("fixed") != "auto"
@@ -97,6 +99,8 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
     # It may have been handed what another step learned, such as a vocabulary.
     handed = facts_of(each for each in made.call.values if isinstance(each, (Unknown, Seq, Dict)))
     learned: Facts = thing.learned.content | only(handed, Learn)
+    if made.has("lags"):
+        data = data.with_evidence(Evidence("time", "high", made.site, "a value is lagged"))
     if function := made.given("function"):
         result = context.machine.call(function, invocation.call.passing(Table(data)))
         return result.content if isinstance(result, Table) else data._replace(exact=False)
