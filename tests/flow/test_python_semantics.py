@@ -12,7 +12,8 @@ CARRIERS = {
     "list": "l = [other]; l.append(df); x = l[-1]",
     "dict": "d = {'k': other}; d['k'] = df; x = d.get('k')",
     "dict update": "d = dict(k=other); d.update(k=df); x = {**d}['k']",
-    "default dict": "import collections as c; d = c.defaultdict(list); d[1].append(df); x = d[1][0]",
+    "default dict": "import collections as c; d = c.defaultdict(list); d[1].append(df); "
+    "x = d[1][0]",
     "comprehension": "x = [t for t in (other, df)][1]",
     "dict comprehension": "x = {k: v for k, v in zip('ab'.split('x') + ['c'], [other, df])}['c']",
     "lambda": "x = (lambda a, b=df: b)(other)",
@@ -20,7 +21,8 @@ CARRIERS = {
     "default": "def f(a=df):\n  return a\nx = f()",
     "star arguments": "def f(*a, **k):\n  return k['t']\nx = f(*[other], **{'t': df})",
     "closure": "def f(a):\n  def g():\n    return a\n  return g\nx = f(df)()",
-    "nonlocal": "def f():\n  a = other\n  def g():\n    nonlocal a\n    a = df\n  g()\n  return a\nx = f()",
+    "nonlocal": "def f():\n  a = other\n  def g():\n    nonlocal a\n    a = df\n  g()\n"
+    "  return a\nx = f()",
     "global": "def f():\n  global x\n  x = df\nf()",
     "generator": "def f():\n  yield other\n  yield df\n_, x = f()",
     "partial": "from functools import partial\nx = partial(lambda a, b: a, df)(other)",
@@ -32,14 +34,17 @@ CARRIERS = {
     "property": "class A:\n  @property\n  def t(s):\n    return df\nx = A().t",
     "static and class methods": "class A:\n  @staticmethod\n  def s(t):\n    return t\n"
     "  @classmethod\n  def c(k, t):\n    return k.s(t)\nx = A().c(df)",
-    "dataclass": "import dataclasses\n@dataclasses.dataclass\nclass A:\n  a: int\n  b: int\nx = A(other, df).b",
+    "dataclass": "import dataclasses\n@dataclasses.dataclass\nclass A:\n  a: int\n  b: int\n"
+    "x = A(other, df).b",
     "named tuple": "from collections import namedtuple\n_, x = namedtuple('P', 'a b')(other, df)",
-    "constant condition": "n = 2\nif n > 3:\n  x = other\nelif n in (1, 2):\n  x = df\nelse:\n  x = other",
+    "constant condition": "n = 2\nif n > 3:\n  x = other\nelif n in (1, 2):\n  x = df\nelse:\n"
+    "  x = other",
     "match": "match 'b':\n  case 'a':\n    x = other\n  case 'b':\n    x = df",
     "guard": "def f(t):\n  if unknown():\n    raise ValueError\n  return t\nx = f(df)",
     "optional": "x = None\nif unknown():\n  x = df",
     "try": "try:\n  x = df\nexcept OSError:\n  x = other",
-    "break": "for x in (other, df, other):\n  if x is None:\n    continue\nfor x in (df, other):\n  break",
+    "break": "for x in (other, df, other):\n  if x is None:\n    continue\n"
+    "for x in (df, other):\n  break",
 }
 
 
@@ -49,7 +54,10 @@ def test_a_table_is_carried(ask, code):
 
 
 def test_constants_are_folded(ask):
-    code = "n = 3\nreveal(n * 2 + 1)\nreveal(f'lag_{n}')\nreveal('%s.csv' % 'a')\nreveal('{}_{k}'.format(1, k=2))"
+    code = (
+        "n = 3\nreveal(n * 2 + 1)\nreveal(f'lag_{n}')\nreveal('%s.csv' % 'a')\n"
+        "reveal('{}_{k}'.format(1, k=2))"
+    )
     assert ask(code) == [7, "lag_3", "a.csv", "1_2"]
 
 
