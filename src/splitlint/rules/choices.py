@@ -6,10 +6,11 @@ from itertools import product
 from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
-from splitlint.flow.purposes import purpose_of
+from splitlint.flow.purposes import names_of, purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
 from splitlint.flow.trace import Choice, Evaluation
+from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study
@@ -125,6 +126,8 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         return None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
+    if split and split.is_fold and "validation" in map(purpose, names_of(evaluation.rows)):
+        meant_for = "validation"  # `test_index` is only what splitters call a fold's positions.
     sets = study.ask(_sets)
     used = sets.get(evaluation.rows) or _Set(evaluation.rows)
     others = [

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.flow.facts import Origin, Written, of_type
-from splitlint.flow.trace import Training
+from splitlint.base.findings import Confidence
+from splitlint.flow.data import Data
+from splitlint.flow.facts import SUMMARISED, Facts, Origin, Written, of_type
+from splitlint.flow.trace import Learn, Training
 from splitlint.rules.diagnosis import Diagnosis, Note
 from splitlint.rules.study import Study
 from splitlint.rules.targets import (
@@ -36,6 +38,16 @@ def revealing_columns(training: Training) -> list[str]:
     return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
 
 
+def _is_sure(feature: Facts, labels: Data) -> bool:
+    needed = origins(labels.facts)
+    if SUMMARISED in labels.facts and (labels.name, 0) not in needed:
+        return False  # A summary's only origins are its keys, which all of its columns share.
+    # A group's total and its size, with the row's own label, make a mean of the other rows.
+    steps = [step for step in of_type(Learn, feature) if step.by and labels.name not in step.by]
+    counts = [step for step in steps if step.name in ("size", "count")]
+    return not counts or not any(needed <= origins(s.data.facts) for s in steps if s not in counts)
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for found in by_feature(study, revealing_columns):
         name, training = found[0], found[1][0].training
@@ -43,6 +55,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         label = shown(labels.name) if labels.name else "the label"
         own = training.features.columns.get(name, frozenset())
         inputs = sorted(column for column, _ in origins(labels.facts))
+        confidence: Confidence = "high" if _is_sure(own, labels) else "low"
         if name in inputs:
             listed = " and ".join(map(shown, inputs))
             message = f"{label} is computed from {listed}, which the model is given"
@@ -53,4 +66,4 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy = f"Drop {shown(name)}, or compute it from earlier rows only."
         made = [e for e in of_type(Written, own) if e.column in (name, labels.name)]
         notes = [Note("evidence", "computed here", each.site) for each in made]
-        yield diagnosis("SPL602", "high", found, message, remedy, *notes)
+        yield diagnosis("SPL602", confidence, found, message, remedy, *notes)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.amounts import ONE
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap
 from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
 from splitlint.flow.trace import Training
+from splitlint.libraries.parts import length
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, held_out, model_of, split_notes
@@ -64,12 +66,23 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
     if is_drawn and meant_for is None and not any(part.split.cause for part in parts):
         return False  # Such as a replay memory, which is not one side of a split.
+    if meant_for is None and any(map(_is_a_glance, parts)):
+        return False
     is_in_part = bool(parts) and not contains(training.rows.whole, rows)
     return (
         meant_for is not None
         or is_in_part
         or any(_looks_held_out(part, training) for part in parts)
     )
+
+
+def _is_a_glance(part: Part) -> bool:
+    """The latest row, to forecast from, or the first rows of a training part."""
+    side, data = part.side, part.split.data
+    if part.split.kind != "position" or not isinstance(side, Span):
+        return False
+    is_latest = side == Span(length(data).minus(ONE), None)
+    return is_latest or (side.start is None and purpose_of(data.rows) == "train")
 
 
 def _looks_held_out(part: Part, training: Training) -> bool:

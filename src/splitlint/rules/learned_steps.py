@@ -8,6 +8,7 @@ from splitlint.base.findings import Confidence, Severity
 from splitlint.flow.facts import Origin, of_type
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap, relation
+from splitlint.flow.rows import Rows, Span
 from splitlint.flow.trace import Learn, in_order
 from splitlint.flow.words import is_date
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
@@ -54,7 +55,8 @@ class Leak(NamedTuple):
         severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
         confidence: Confidence = "high"
         only_watches = all(each.is_kept_back for each in self.spoiled) and step.labels is None
-        if step.kind == "categories" or not step.certain or only_watches:
+        is_sure = step.certain and not all(_may_be_cut_off(step, each) for each in self.spoiled)
+        if step.kind == "categories" or not is_sure or only_watches:
             severity, confidence = "warning", "low"
         elif self.mistake == "refit" and not any(
             e.split or purpose_of(e.rows) for e in self.spoiled
@@ -72,6 +74,20 @@ class Leak(NamedTuple):
         return Diagnosis(
             code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause
         )
+
+
+def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
+    """The tail of stacked tables need not hold rows of any but the last of them."""
+    rows = assessment.rows
+    is_tail = any(
+        part.split.kind == "position"
+        and len(part.split.data.rows.pieces) > 1
+        and isinstance(part.side, Span)
+        and part.side.stop is None
+        and not part.split.by_chance
+        for part in rows.parts
+    )
+    return is_tail and not overlap(step.rows, Rows(rows.pieces[-1:]))
 
 
 def leaks(study: Study) -> list[Leak]:

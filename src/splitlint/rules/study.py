@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
+from splitlint.flow.amounts import ONE, Amount
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap, relation, separating
-from splitlint.flow.rows import Part, Rows, Split
+from splitlint.flow.rows import Part, Rows, Span, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Evaluation, Trace, Training
 
@@ -59,6 +60,16 @@ class Assessment:
             return True
         fills_gaps = self.split is not None and self.split.kind == "mask" and not self.split.by_time
         return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
+
+    @property
+    def may_only_predict(self) -> bool:
+        """Whether these are a slice that is neither scored nor named for judging the model."""
+        part = self.part
+        if part is None or part.split.kind != "position" or self.is_scored or purpose_of(self.rows):
+            return False
+        start, stop = part.side if isinstance(part.side, Span) else (None, None)
+        is_one_row = isinstance(start, Amount) and start.plus(ONE) == stop
+        return is_one_row or not part.split.by_chance
 
     @cached_property
     def trained_on(self) -> Facts:

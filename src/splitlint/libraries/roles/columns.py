@@ -40,6 +40,8 @@ def _listed(invocation: Invocation) -> Value:
 @handles("column-names")
 def names(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
+    if data and invocation.has("features-only"):
+        data = data.dropping(["target"])
     return data and ColumnNames(data._replace(by=None))
 
 

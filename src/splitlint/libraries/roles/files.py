@@ -52,7 +52,9 @@ def read(invocation: Invocation) -> Value | None:
         data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
         if not isinstance(stored, Table) or data is None:
             return stored
-        return Table(_as_asked(invocation, data._replace(renumbered=None, date_index=None)))
+        # What a turn of a loop wrote is read back as a whole table.
+        data = data._replace(renumbered=None, date_index=None, is_item=False)
+        return Table(_as_asked(invocation, data))
     if invocation.has("anything"):
         unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
         unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source

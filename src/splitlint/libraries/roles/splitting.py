@@ -123,6 +123,8 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Spl
     groups = as_data(invocation.context, folds.groups, invocation.site)
     if made and made.has("groups"):
         is_numbering = groups and groups.rows.pieces[0].source.numbers_rows and groups.exact
+        # Groups that were picked by position are taken for the positions themselves.
+        is_numbering = is_numbering and all(part.split.key is None for part in data.rows.parts)
         split.key = None if is_numbering else groups.name if groups else ""
         split.lacks_groups = folds.groups is None and not invocation.call.is_open
     elif folds.groups is not None and split.understood and kind != "forward":
