@@ -77,6 +77,8 @@ class Data(NamedTuple):
 
     @property
     def facts(self) -> Facts:
+        if self.rest is None and len(self.columns) == 1:
+            return next(iter(self.columns.values()))
         return (self.rest or NO_FACTS).union(*self.columns.values())
 
     @property
@@ -169,3 +171,17 @@ class Data(NamedTuple):
             form="frame" if self.form == "series" else self.form,
             mask=(),
         )
+
+
+_POSITIONS = {name: position for position, name in enumerate(Data._fields)}
+
+
+def _replace(data: Data, **changes: object) -> Data:
+    """The interpreter's commonest operation. The stock one visits every field."""
+    values: list[object] = list(data)
+    for name, value in changes.items():
+        values[_POSITIONS[name]] = value
+    return tuple.__new__(Data, values)
+
+
+Data._replace = _replace  # type: ignore[assignment,method-assign]

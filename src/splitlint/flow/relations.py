@@ -20,7 +20,11 @@ def relation(first: Rows, second: Rows) -> Relation:
 
 def overlap(first: Rows, second: Rows) -> bool:
     """Whether they surely share rows."""
-    return any(_between(a, b) == "overlapping" for a in first.pieces for b in second.pieces)
+    for a in first.pieces:
+        for b in second.pieces:
+            if a.source is b.source and (not a.parts or _between(a, b) == "overlapping"):
+                return True
+    return False
 
 
 def contains(outer: Rows, inner: Rows) -> bool:

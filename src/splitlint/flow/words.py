@@ -31,7 +31,7 @@ _INDIVIDUALS = _set(
     "patient subject participant speaker policyholder person pid mrn volunteer writer signer"
 )
 _ACCOUNTS = _set("customer user client member account household student employee player driver")
-_THINGS = _set("unit engine machine device turbine battery animal author document recording")
+_THINGS = _set("unit engine machine turbine battery animal author document recording")
 _OCCASIONS = _set(
     "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
     "followup scan repetition stay utterance"

@@ -75,6 +75,8 @@ class Invocation:
 
     def all_given(self, slot: str) -> list[Value]:
         call, positional, found = self.call, self.model.parameters, []
+        if not call.kwargs and not (positional and call.args):
+            return []
         for parameter in self.parameters_of(slot):
             if parameter in call.kwargs:
                 found.append(call.kwargs[parameter])

@@ -133,8 +133,7 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
         if selector and not selector.is_item and selector.rows.sources != data.rows.sources:
             if not selector.rows.pieces[0].source.guessed:  # A look-up, row by row of the key.
                 return selector.influenced(without(data.facts, Origin, Source))
-        axis = selector and (selector.rows, selector.facts)
-        return take_unknown(data, site, axis)
+        return take_unknown(data, site, key)
     if isinstance(constant(key), int) or (isinstance(key, Unknown) and key.amount and loop_of(key)):
         return take_row(data, key, site)
     if isinstance(key, (Const, Text)):

@@ -68,9 +68,9 @@ class Meaning(Members, Walking, Instances):
             is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
             if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
                 names = parts[-1].names if parts else source.names
-                is_predicted = data.is_one_column and of_type(Evaluation, data.facts)
-                if len(names) < _MOST_NAMES and name not in names and not is_predicted:
-                    names.append(name)
+                if len(names) < _MOST_NAMES and name not in names:
+                    if not (data.is_one_column and of_type(Evaluation, data.facts)):
+                        names.append(name)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         context, facts = self.context, condition.facts()

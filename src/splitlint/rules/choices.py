@@ -9,7 +9,7 @@ from splitlint.base.findings import Confidence
 from splitlint.flow.purposes import names_of, purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
-from splitlint.flow.trace import Choice, Evaluation
+from splitlint.flow.trace import Choice, Evaluation, Score
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import set_aside
@@ -94,6 +94,7 @@ def _is_cross_validation(assessment: Assessment) -> bool:
 
 def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
+    first_sites: dict[frozenset[Score], object] = {}
     choices = study.trace.all(Choice)
     ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
     picks = {score for each in choices if not each.keeps_figure_only for score in each.scores}
@@ -108,11 +109,13 @@ def spent_tests(study: Study) -> list[Spent]:
         ):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
-            earlier = found.get(choice.site.node)
+            # Branches that act on one comparison make one choice.
+            node = first_sites.setdefault(frozenset(choice.scores), choice.site.node)
+            earlier = found.get(node)
             if earlier is None or earlier.confidence == "low":
                 if confidence := _is_final(study, choice, evaluation):
                     spent = Spent(choice, evaluation, "low" if is_idle else confidence)
-                    found[choice.site.node] = spent
+                    found[node] = spent
     return list(found.values())
 
 

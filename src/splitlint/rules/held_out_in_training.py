@@ -8,6 +8,7 @@ from splitlint.flow.amounts import ONE
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap
 from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
+from splitlint.flow.sites import Site
 from splitlint.flow.trace import Training
 from splitlint.libraries.parts import length
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
@@ -35,7 +36,9 @@ def set_aside(study: Study) -> list[Assessment]:
 
 
 def is_blurred(assessment: Assessment, training: Training) -> bool:
-    """Training rows that a loop put together may be fewer than its turns suggest."""
+    """Rows that were picked by unknown rules, or put together by a loop, may only seem alike."""
+    if _unknown_picks(assessment.rows) != _unknown_picks(training.rows):
+        return True
     parts = distinguishing(assessment.rows.whole, training.rows)
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
     return (
@@ -43,6 +46,10 @@ def is_blurred(assessment: Assessment, training: Training) -> bool:
         and not training.features.is_windows
         and not is_split_afterwards
     )
+
+
+def _unknown_picks(rows: Rows) -> set[Site]:
+    return {part.split.site for part in rows.any_parts if part.split.kind == "unknown"}
 
 
 def _is_whole(assessment: Assessment) -> bool:

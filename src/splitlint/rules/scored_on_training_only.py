@@ -9,7 +9,7 @@ from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
-from splitlint.rules.held_out_in_training import offending_trainings
+from splitlint.rules.held_out_in_training import is_blurred, offending_trainings
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, model_of
 
@@ -46,8 +46,12 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
         )
         # A table that is named for testing, yet has the training rows, may have been misread.
-        is_in_doubt = first.data.is_collected or (
-            not first.rows.whole.parts and any(s.guessed for s in first.rows.sources)
+        is_whole = not first.rows.whole.parts
+        is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
+        is_in_doubt = (
+            first.data.is_collected
+            or is_blurred(first, first.training)
+            or (is_whole and is_unplaced)
         )
         model = model_of(first)
         which = (

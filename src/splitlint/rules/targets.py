@@ -42,6 +42,10 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if labels.rows != features.rows or features.is_windows or not features.exact:
         return None
+    if training.by_hand and any(
+        source.guessed or source.is_opaque for source in features.rows.sources
+    ):
+        return None  # A batch of unknown shape may carry its label beside what the network reads.
     if NUMBERS_ONLY in features.facts and not training.predicts_numbers:
         return None
     is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)

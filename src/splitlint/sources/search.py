@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from splitlint.sources.mentions import Mentions, Words, mentions_in, name_key, words_in
+from splitlint.sources.mentions import Mentions, Words, mentions_in, name_key, only_reads, words_in
 from splitlint.sources.project import Project, ProjectFiles
 
 # A hook asks about a few names, and scanning for one is far cheaper than indexing them all.
-_SCANS_BEFORE_INDEXING = 40
+_SCANS_BEFORE_INDEXING = 150
 
 
 class Searches:
@@ -32,7 +32,7 @@ class Searches:
         name = name_key(file_name)
         if name not in self._writers:
             found = set()
-            for holder in self._holders(name):
+            for holder in self._holders(name, only_if_unread=True):
                 variables = self._mentions_in(holder).unread.get(name)
                 if variables is not None:
                     found.add(holder)
@@ -78,9 +78,11 @@ class Searches:
             self._mentions[path] = mentions_in(self._files.text(path), self._words)
         return self._mentions[path]
 
-    def _holders(self, name: str) -> list[Path]:
+    def _holders(self, name: str, *, only_if_unread: bool = False) -> list[Path]:
         if (scanned := self._scan(name)) is None:
             return self._holders_by_name.get(name, [])
+        if only_if_unread:
+            scanned = [p for p in scanned if not only_reads(self._files.text(p), name, self._words)]
         return [path for path in scanned if name in self._mentions_in(path).names]
 
     def _importers_of(self, module: Path) -> set[Path]:
