@@ -93,6 +93,19 @@ class ProjectFiles:
         except UnreadableError:
             return False
 
+    def excerpts(self, path: Path, ascii_suffix: str, width: int) -> bytes:
+        """Up to `width` bytes before each occurrence of the suffix, each still followed by it."""
+        try:
+            data = (
+                self.buffers[path].text.encode(errors="replace")
+                if path in self.buffers
+                else self._read(path)
+            )
+        except UnreadableError:
+            return b""
+        suffix = ascii_suffix.encode()
+        return b"".join(before[-width:] + suffix for before in data.split(suffix)[:-1])
+
     def imported_by(self, path: Path) -> list[Path]:
         """The project's own modules that the file imports directly."""
         if path not in self._imported:

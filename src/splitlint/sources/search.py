@@ -12,6 +12,7 @@ from splitlint.sources.project import Project, ProjectFiles
 
 # A hook asks about a few names, and scanning for one is far cheaper than indexing them all.
 _SCANS_BEFORE_INDEXING = 150
+_EXCERPT_WIDTH = 48
 
 
 class Searches:
@@ -22,6 +23,7 @@ class Searches:
         self._members = files.members(project)
         self._words = words
         self._scans_left = _SCANS_BEFORE_INDEXING
+        self._excerpts: dict[str, list[tuple[Path, bytes]]] = {}
         self._mentions: dict[Path, Mentions] = {}
         self._writers: dict[str, set[Path]] = {}
         self._importers: dict[Path, set[Path]] = {}
@@ -102,7 +104,17 @@ class Searches:
         self._scans_left -= 1
         if self._scans_left < 0 or not name.isascii():
             return None
+        if suffix := Path(name).suffix:
+            wanted = name[-_EXCERPT_WIDTH:].encode()
+            return [path for path, excerpts in self._excerpts_for(suffix) if wanted in excerpts]
         return [path for path in self._members if self._files.may_hold(path, name)]
+
+    def _excerpts_for(self, suffix: str) -> list[tuple[Path, bytes]]:
+        """Most names share a suffix, and need only be looked for where that stands."""
+        if suffix not in self._excerpts:
+            found = ((p, self._files.excerpts(p, suffix, _EXCERPT_WIDTH)) for p in self._members)
+            self._excerpts[suffix] = [(path, excerpts) for path, excerpts in found if excerpts]
+        return self._excerpts[suffix]
 
     @cached_property
     def _holders_by_name(self) -> dict[str, list[Path]]:
