@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from splitlint.flow.amounts import ONE, Amount
+from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, only, without
 from splitlint.flow.loops import Counter, Loop
@@ -22,6 +22,7 @@ from splitlint.flow.values import (
     Unknown,
     Value,
     Zipped,
+    amount_of,
     facts_of,
     settled,
     text_of,
@@ -216,14 +217,23 @@ def labelled_items(context: Context, value: Value, site: Site) -> Value:
     return value
 
 
+def _own_size(context: Context, instance: Instance, site: Site) -> Amount | None:
+    """A dataset's length, where that is a number or a share and not just its table's length."""
+    if not instance.cls.find("__len__"):
+        return None
+    size = amount_of(context.machine.call_method(instance, "__len__", Call(site, [], {})))
+    is_part = size and size.sign() == 1 and all(0 < weight < 1 for _, weight in size.terms)
+    return size if is_part and (size.terms or size.constant > 1) else None
+
+
 def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Data | None:
     """A dataset class holds the rows that its `__getitem__` takes from."""
     if cached := instance.scope.get("<rows>"):
         return as_data(context, cached, site)
     machine, found = context.machine, None
     if instance.cls.find("__getitem__"):
-        loop = Loop(site)
-        index = Unknown(amount=Amount.of(Counter(loop, 0, step=ONE)))
+        loop, size = Loop(site), _own_size(context, instance, site)
+        index = Unknown(amount=Amount.of(Counter(loop, 0, ZERO, size, ONE)))
         before = len(machine.trace.events)
         item = machine.call_method(instance, "__getitem__", Call(site, [index], {}))
         loop.is_over = True

@@ -31,6 +31,7 @@ from splitlint.libraries.entities import cut_up
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
 from splitlint.libraries.masks import loop_of
 from splitlint.libraries.parts import (
+    is_member,
     take_item,
     take_like,
     take_mask,
@@ -96,11 +97,6 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     result = take_columns(take_rows(context, data, rows, site), columns, site)
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
-
-
-def is_member(data: Data) -> bool:
-    """`loaded[0]` may be a whole table, and not a row, if no loop is walking over it."""
-    return data.is_item and not any(part.split.loop for part in data.rows.parts)
 
 
 def _may_be_anything(data: Data) -> bool:

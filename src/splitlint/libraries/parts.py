@@ -222,3 +222,8 @@ def _is_plain_cut(part: Part) -> bool:
 
 def _amount(bound: Amount | str | None) -> Amount | None:
     return bound if isinstance(bound, Amount) else None
+
+
+def is_member(data: Data) -> bool:
+    """`loaded[0]` may be a whole table, and not a row, if no loop is walking over it."""
+    return data.is_item and not any(part.split.loop for part in data.rows.parts)

@@ -14,7 +14,7 @@ from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
-from splitlint.libraries.parts import key_column, length, take_span, take_unknown
+from splitlint.libraries.parts import is_member, key_column, length, take_span, take_unknown
 
 
 def side_by_side(tables: list[Data]) -> Data:
@@ -97,7 +97,8 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
                 known = inner.joined == outer.joined and all(
                     p.split.kind != "unknown" for p in parts
                 )
-                if known and contains(outer.rows, inner.rows):
+                # One row put before or after its series is padding.
+                if known and not is_member(inner) and contains(outer.rows, inner.rows):
                     # One class, or a noisy version, beside the whole is there on purpose.
                     is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
                         of_type(Noise, inner.facts - outer.facts)
@@ -178,6 +179,13 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
             covered = without_look_back(whole, width)
         else:
             data = data._replace(is_windows=not data.is_item)
+    if counter and counter.start is not None and counter.stop is not None:
+        offset = start.minus(Amount.of(counter))
+        if width == ONE and offset.minus(counter.stop).sign() in (0, 1):
+            # An offset as long as the loop is no lag: it leads to another part of the table.
+            counter = counter._replace(
+                start=counter.start.plus(offset), stop=counter.stop.plus(offset)
+            )
     if counter and counter.start is not None and counter.stop is not None:
         # A range that stops within a window's width of the end covers the table.
         to_the_end = length(whole).terms <= counter.stop.terms and bool(length(whole).terms)

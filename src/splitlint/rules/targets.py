@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, of_type
+from splitlint.flow.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
@@ -42,6 +42,8 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if labels.rows != features.rows or features.is_windows or not features.exact:
         return None
+    if _lies_ahead(labels, features):
+        return None
     if training.by_hand and any(
         source.guessed or source.is_opaque for source in features.rows.sources
     ):
@@ -52,6 +54,15 @@ def same_row_label(training: Training) -> Data | None:
     is_autoencoder = is_autoencoder and set(features.columns) <= set(labels.columns)
     return (
         None if is_autoencoder or UNNAMED in labels.facts or not origins(labels.facts) else labels
+    )
+
+
+def _lies_ahead(labels: Data, features: Data) -> bool:
+    """Whether a loop took the label from a later row of a series than any of its features."""
+    seen = of_type(Reach, features.facts)
+    return bool(seen) and any(
+        all(each.loop is target.loop and target.last.minus(each.last).sign() == 1 for each in seen)
+        for target in of_type(Reach, labels.facts)
     )
 
 

@@ -21,9 +21,8 @@ from splitlint.libraries.arithmetic import combine_by_column
 from splitlint.libraries.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
 from splitlint.libraries.column_names import renamed
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.indexing import is_member
 from splitlint.libraries.kinds import Accessor, ColumnNames, Folds, Labelled, Results, Thing
-from splitlint.libraries.parts import length
+from splitlint.libraries.parts import is_member, length
 from splitlint.libraries.results import results_from
 from splitlint.libraries.roles.timeseries import indexed_by
 

@@ -133,10 +133,22 @@ def rescale(invocation: Invocation) -> Value | None:
     bins = invocation.get("bins")
     is_fixed = invocation.has("binning") and not isinstance(bins, Const)
     if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
-        return Table(combine(data, [o for o in invocation.others if o.facts()]))
+        others = (_deciding_edges(o) if o is bins else o for o in invocation.others)
+        return Table(combine(data, [o for o in others if o.facts()]))
     result = Table(data.influenced(learn(invocation, data))._replace(by=None))
     with_extra = invocation.has("with-parameters") or invocation.constant("with_edges")
     return Seq([result, Unknown(influences(result.facts()))], "tuple") if with_extra else result
+
+
+def _deciding_edges(bins: Value) -> Value:
+    """The least value as the first edge, or the greatest as the last, moves no row."""
+    if not isinstance(bins, Seq):
+        return bins
+    edges = list(bins.content.values)
+    for end, extreme in ((0, "min"), (-1, "max")):
+        if len(edges) > 1 and {s.name for s in of_type(Learn, edges[end].facts())} == {extreme}:
+            del edges[end]
+    return bins if len(edges) == len(bins.content.values) else Seq(edges, "list")
 
 
 @handles("encode")
