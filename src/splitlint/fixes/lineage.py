@@ -157,7 +157,8 @@ def stacked_tables(node: object) -> list[Expression]:
 
 def _same_rows(node: Expression, outline: Outline) -> Expression | None:
     if isinstance(node, cst.Attribute):
-        return None if node.attr.value in _NOT_ROWS else node.value
+        is_apart = node.attr.value in _NOT_ROWS or _is_holder(node.value, outline)
+        return None if is_apart else node.value
     if isinstance(node, cst.Subscript):
         first = indices(node)[0]
         is_columns = indexed(node) is node.value and len(node.slice) == 1
@@ -179,6 +180,15 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
         if given and (name in _SIDE_BY_SIDE or (is_concat(node) and is_across_columns(node))):
             return next(iter(elements(given[0])), None)
     return None
+
+
+def _is_holder(owner: Expression, outline: Outline) -> bool:
+    """Whether it is an object whose attributes are tables of their own, and not its columns."""
+    if not isinstance(owner, cst.Name):
+        return False
+    made, _ = outline.bindings(owner.value, outline.statement(owner))
+    maker = callee(assigned(made, owner.value)) if made else ""
+    return maker == "parse_args" or (maker[:1].isupper() and maker not in _OF_ARGUMENT)
 
 
 def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:
