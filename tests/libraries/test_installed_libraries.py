@@ -1,6 +1,7 @@
 """The models, held against the libraries that the tests install."""
 
 import inspect
+import sys
 from importlib import import_module
 
 import numpy as np
@@ -21,8 +22,19 @@ REMOVED = (
     "sklearn.cross_validation.",
     "sklearn.metrics.plot_",
     "numpy.in1d",
+    "numpy.row_stack",
     "pandas.read_gbq",
     "pandas.value_counts",
+)
+# Python 3.10 gets scikit-learn 1.7 at most, which lacks these.
+NOT_YET_ADDED = (
+    (
+        "sklearn.metrics.confusion_matrix_at_thresholds",
+        "sklearn.metrics.d2_brier_score",
+        "sklearn.metrics.metric_at_thresholds",
+    )
+    if sys.version_info < (3, 11)
+    else ()
 )
 # Without these, their output on the tables below is the same everywhere.
 SETTINGS = {
@@ -89,7 +101,7 @@ def listed_calls(library):
     table = load_toml(library)
     for model in read_models(table):
         for name in model.names:
-            if not model.of and not name.startswith(REMOVED):
+            if not model.of and not name.startswith(REMOVED + NOT_YET_ADDED):
                 yield (
                     model,
                     name,
