@@ -370,6 +370,7 @@ def test_an_object_that_holds_tables_is_not_counted_as_one(bench, holder):
         kept.y = kept.df["y"]
         kept.floor = kept.X.quantile(0.2)
         kept.X = kept.X.clip(lower=kept.floor, axis=1)
+        print(np.mean(kept.X, axis=0))
         X_train, X_test, y_train, y_test = train_test_split(kept.X, kept.y, random_state=1)
         print(Ridge().fit(X_train, y_train).score(X_test, y_test))
     """)
