@@ -362,15 +362,16 @@ def test_statistics_share_one_list_of_training_rows(bench):
 @pytest.mark.parametrize("holder", ["types.SimpleNamespace()", "argparse.Namespace()"])
 def test_an_object_that_holds_tables_is_not_counted_as_one(bench, holder):
     leaky = bench.program(f"""
-        import argparse, types
+        import argparse, types, warnings
+        warnings.filterwarnings("ignore", "The inplace keyword")
         kept = {holder}
         kept.df = pd.read_csv("table.csv")
+        kept.df.sort_values("c", inplace=True)
         kept.columns = ["a", "b"]
         kept.X = kept.df[kept.columns].copy()
         kept.y = kept.df["y"]
         kept.floor = kept.X.quantile(0.2)
         kept.X = kept.X.clip(lower=kept.floor, axis=1)
-        print(np.mean(kept.X, axis=0))
         X_train, X_test, y_train, y_test = train_test_split(kept.X, kept.y, random_state=1)
         print(Ridge().fit(X_train, y_train).score(X_test, y_test))
     """)
