@@ -180,21 +180,19 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
         else:
             data = data._replace(is_windows=not data.is_item)
     if counter and counter.start is not None and counter.stop is not None:
+        begin, end = counter.start, counter.stop
         offset = start.minus(Amount.of(counter))
-        if width == ONE and offset.minus(counter.stop).sign() in (0, 1):
+        if width == ONE and offset.minus(end).sign() in (0, 1):
             # An offset as long as the loop is no lag: it leads to another part of the table.
-            counter = counter._replace(
-                start=counter.start.plus(offset), stop=counter.stop.plus(offset)
-            )
-    if counter and counter.start is not None and counter.stop is not None:
+            begin, end = begin.plus(offset), end.plus(offset)
         # A range that stops within a window's width of the end covers the table.
-        to_the_end = length(whole).terms <= counter.stop.terms and bool(length(whole).terms)
-        to_the_end = to_the_end or counter.stop.plus(width).plus(ONE) in (
+        to_the_end = length(whole).terms <= end.terms and bool(length(whole).terms)
+        to_the_end = to_the_end or end.plus(width).plus(ONE) in (
             length(whole),
             length(whole).plus(ONE),
         )
-        from_start = counter.start in (ZERO, width)
-        bounds = (None if from_start else counter.start, None if to_the_end else counter.stop)
+        from_start = begin in (ZERO, width)
+        bounds = (None if from_start else begin, None if to_the_end else end)
         covered = take_span(covered, *bounds, site)
     if data.rows == whole.rows.taking(part):
         return data._replace(rows=covered.rows)
