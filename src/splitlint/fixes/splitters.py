@@ -8,16 +8,21 @@ from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.folds import Validation, read_validation
 from splitlint.fixes.imports import MODEL_SELECTION, drop_if_unused, imported
-from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver
+from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver, string
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
+from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.rows import Split
+from splitlint.flow.trace import Learn
+from splitlint.rules.study import Assessment
 
 _ROW_WISE = (
     *("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold"),
     *("ShuffleSplit", "StratifiedShuffleSplit"),
 )
 _DEFAULT_COUNT = "5"
+# They raise an error on a category that they were not fitted on, unless told otherwise.
+_STRICT_ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "LabelEncoder")
 
 
 class Folding:
@@ -64,6 +69,38 @@ def sharers(draft: Draft, case: Case, folding: Folding) -> list[Folding]:
         is_count = isinstance(parent, cst.Attribute) and parent.attr.value.endswith("n_splits")
         require(is_count or any(use is each.given for each in found))
     return found
+
+
+def _assessed_by(case: Case, split: Split) -> list[Assessment]:
+    return [e for e in case.assessments if e.split and e.split.site.node is split.site.node]
+
+
+def require_no_sampler(case: Case, split: Split) -> None:
+    """A sampler shows that a class is rare, and a small first fold may have too few of it."""
+    for each in _assessed_by(case, split):
+        in_folds = each.training.features.copies - each.data.copies
+        require(all(copies.shown_by != "resampler" for copies in in_folds))
+
+
+def require_open_categories(case: Case, split: Split) -> None:
+    """Parts that are not drawn at random may well differ in their categories."""
+
+    def listed_by_part(facts: Facts) -> set[Learn]:
+        steps = (step for step in of_type(Learn, facts) if step.kind == "categories")
+        return {s for s in steps if any(p.split.axis == split.axis for p in s.rows.parts)}
+
+    for each in _assessed_by(case, split):
+        given = listed_by_part(each.given)
+        from_training = given & listed_by_part(each.trained_on)
+        require(from_training or not given)  # Else each part has columns of its own.
+        require(not any(map(_rejects_new_categories, from_training)))
+
+
+def _rejects_new_categories(step: Learn) -> bool:
+    made = step.made_at.node if step.made_at else None
+    if step.name not in _STRICT_ENCODERS or not isinstance(made, cst.Call):
+        return False
+    return string(argument(made, None, "handle_unknown")) in (None, "error")
 
 
 def replace_splitter(draft: Draft, folding: Folding, kind: str, *keeps: str) -> None:

@@ -26,7 +26,13 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.splits import is_split_call, split_call
-from splitlint.fixes.splitters import Folding, replace_splitter, sharers
+from splitlint.fixes.splitters import (
+    Folding,
+    replace_splitter,
+    require_no_sampler,
+    require_open_categories,
+    sharers,
+)
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.tables import require_no_copy, table_with
 from splitlint.flow.rows import Span, Split
@@ -47,6 +53,7 @@ def fold_forward(draft: Draft, case: Case) -> str:
     for folding in sharers(draft, case, Folding(draft.script, case.culprit(Split))):
         # It needs a prediction for every row, and the first rows are never held out.
         require(callee(folding.call) != "cross_val_predict" and folding.groups is None)
+        require_no_sampler(case, folding.split)
         tables = [each for each in (folding.features, folding.labels) if each]
         _sort(draft, case, folding.split, tables)
         replace_splitter(draft, folding, "TimeSeriesSplit")
@@ -81,6 +88,7 @@ def _sort(
     draft.is_safe = "future" in task.predicts or bool(task.time_column)
     require(not any(part.split.by_chance for part in split.data.rows.parts))
     require(len(split.data.rows.pieces) == 1 or column)
+    require_open_categories(case, split)
     if order.kind == "ascending":
         return
     if _is_taken_as_read(case, split) and not is_needed:

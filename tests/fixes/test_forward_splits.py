@@ -1,0 +1,72 @@
+"""A forward split makes parts that are smaller and less alike. The program must still run."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+START = """\
+# splitlint: task predicts=future time-column=date
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+df["date"] = pd.to_datetime(df["date"])
+df = df.sort_values("date")
+X, y = df[["kind"]], df["y"]
+"""
+LOOP = """\
+for a, b in KFold(3, shuffle=True, random_state=0).split(X):
+    A, B, y_a, y_b = X.iloc[a], X.iloc[b], y.iloc[a], y.iloc[b]
+    {}
+    print(Ridge().fit(A, y_a).score(B, y_b))
+"""
+HOLDOUT = """\
+A, B, y_a, y_b = train_test_split(X, y, random_state=0)
+{}
+print(Ridge().fit(A, y_a).score(B, y_b))
+"""
+ENCODER = "encoder = OneHotEncoder({}).fit(A); A, B = encoder.transform(A), encoder.transform(B)"
+PIPELINE = "print(cross_val_score(make_pipeline(OneHotEncoder({}), Ridge()), X, y))\n"
+IGNORE = 'handle_unknown="ignore"'
+
+
+def by_date(bench):
+    return bench.table.sort_values("date", key=pd.to_datetime, ignore_index=True)
+
+
+def with_late_category(bench):
+    return by_date(bench).assign(kind=["x", "y"] * 30 + ["z"] * 20)
+
+
+def encodings(dummies, settings):
+    steps = [dummies, ENCODER.format(settings)]
+    splits = [split.format(step) for split in (LOOP, HOLDOUT) for step in steps]
+    return [*splits, PIPELINE.format(settings)]
+
+
+@pytest.mark.parametrize("body", encodings("A, B = pd.get_dummies(A), pd.get_dummies(B)", ""))
+def test_no_fix_where_a_late_category_would_raise_an_error(bench, body):
+    leaky = bench.program(START + body)
+    bench.run(leaky, with_late_category(bench))
+    assert [each.fix for each in bench.findings(leaky)] == [None]
+
+
+ALIGNED = "A = pd.get_dummies(A); B = pd.get_dummies(B).reindex(columns=A.columns, fill_value=0)"
+
+
+@pytest.mark.parametrize("body", encodings(ALIGNED, IGNORE))
+def test_fix_runs_where_a_late_category_is_allowed_for(bench, body):
+    fixed = bench.fixed(bench.program(START + body))
+    assert bench.run(fixed, with_late_category(bench)).fits
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "cross_val_score(make_pipeline(SMOTE(), LogisticRegression()), X, y)\n",
+        LOOP.format("A, y_a = SMOTE().fit_resample(A, y_a)"),
+    ],
+)
+def test_no_fix_where_the_first_fold_may_be_too_small_for_a_sampler(bench, body):
+    leaky = bench.program(START + 'X, y = df[["a", "b"]], df["rare"]\n' + body)
+    bench.run(leaky, by_date(bench).assign(rare=(np.arange(80) % 5 == 0).astype(int)))
+    assert [(each.code, each.fix) for each in bench.findings(leaky)] == [("SPL302", None)]
