@@ -4,7 +4,8 @@
 
 Prints each disagreement with its program, then the totals. `tests/oracle/experiments.py` defines
 a leak, and `tests/oracle/comparison.py` a miss, a false alarm and a fix that holds. The exit
-status is 1 if fewer than 99% of the programs agree, or if a fix does not hold.
+status is 1 if fewer than 99% of the programs agree, if `tests/oracle/explanations.py` cannot
+explain a false alarm, or if a fix does not hold.
 """
 
 import difflib
@@ -21,6 +22,7 @@ import click
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from oracle.comparison import CLAIMS, FAMILY_OF, Judge, Verdict
+from oracle.explanations import cancelling_steps
 from oracle.programs import programs, stream
 
 from splitlint.base.catalog import all_rules
@@ -42,9 +44,18 @@ def share(part, whole):
     return f"{part} of {whole} ({part / max(whole, 1):.2%})"
 
 
-def show_disagreement(verdict):
-    lines = enumerate(verdict.program.text.splitlines(), 1)
-    print(f"--- {verdict}", *(f"{number:3} {line}" for number, line in lines), "", sep="\n")
+def listed(counts):
+    return "".join(f"\n{count:7}  {name}" for name, count in counts.most_common())
+
+
+def explanation(alarm, steps):
+    cause = f"cancelled by {' and '.join(steps)}" if steps else "unexplained"
+    return f"{alarm.code} ({alarm.confidence}): {cause}"
+
+
+def show_disagreement(verdict, explanations):
+    lines = (f"{n:3} {line}" for n, line in enumerate(verdict.program.text.splitlines(), 1))
+    print(f"--- {verdict}", *explanations, *lines, "", sep="\n")
 
 
 def show_fault(repair):
@@ -64,15 +75,6 @@ def show_findings(verdicts):
         alarmed = [name in map(family, each.false_alarms) for each in verdicts]
         right = 1 - sum(map(max, missed, alarmed)) / count
         print(f"{name:14}{leaky:7}{sum(missed):8}{sum(alarmed):14}{right:11.2%}")
-    defaults = [
-        each._replace(findings=[f for f in each.findings if f.confidence != "low"])
-        for each in verdicts
-    ]
-    print(
-        f"without findings of low confidence: {share(sum(v.agrees for v in defaults), count)}; "
-        f"{sum(bool(v.misses) for v in defaults)} with a miss, "
-        f"{sum(bool(v.false_alarms) for v in defaults)} with a false alarm"
-    )
     unproven = sum(
         finding not in each.false_alarms and each.truth.proven.isdisjoint(CLAIMS[finding.code])
         for each in verdicts
@@ -80,6 +82,19 @@ def show_findings(verdicts):
     )
     total = sum(len(each.findings) for each in verdicts)
     print(f"findings that rest on a confounded symptom: {share(unproven, total)}")
+
+
+def show_default_confidence(verdicts):
+    defaults = [each.by_default for each in verdicts]
+    agreeing = share(sum(each.agrees for each in defaults), len(defaults))
+    print(
+        f"without findings of low confidence: {agreeing}; "
+        f"{sum(bool(v.misses) for v in defaults)} with a miss, "
+        f"{sum(bool(v.false_alarms) for v in defaults)} with a false alarm"
+    )
+    hidden = (each.hidden_rules for each in verdicts if each.by_default.misses)
+    rules = Counter(" and ".join(codes) or "none" for codes in hidden)
+    print(f"those with a miss, by the rules that report it with low confidence:{listed(rules)}")
 
 
 def show_repairs(verdicts, repairs):
@@ -101,6 +116,7 @@ def show_repairs(verdicts, repairs):
 @click.option("--cache", metavar="FILE", help="Keep the oracle's results; delete if it changes.")
 def main(count, seed, cache):
     verdicts, repairs, discarded = [], [], 0
+    explanations, unexplained = Counter(), 0
     with (
         tempfile.TemporaryDirectory() as folder,
         shelve.open(cache) if cache else nullcontext() as truths,
@@ -114,16 +130,22 @@ def main(count, seed, cache):
                 continue
             verdicts.append(verdict)
             if not verdict.agrees:
-                show_disagreement(verdict)
+                causes = [cancelling_steps(judge, verdict, each) for each in verdict.false_alarms]
+                own = list(map(explanation, verdict.false_alarms, causes))
+                explanations.update(own)
+                unexplained += causes.count(())
+                show_disagreement(verdict, own)
             for repair in judge.repairs(verdict):
                 repairs.append(repair)
                 if repair.fault:
                     show_fault(repair)
     print(f"seed {seed}: {count} programs, and {discarded} more that do not run")
     show_findings(verdicts)
+    print(f"false alarms: {explanations.total()}, {unexplained} unexplained{listed(explanations)}")
+    show_default_confidence(verdicts)
     show_repairs(verdicts, repairs)
     agrees = sum(each.agrees for each in verdicts) >= TARGET * count
-    sys.exit(0 if agrees and not any(each.fault for each in repairs) else 1)
+    sys.exit(0 if agrees and not unexplained and not any(each.fault for each in repairs) else 1)
 
 
 if __name__ == "__main__":

@@ -65,6 +65,19 @@ class Verdict(NamedTuple):
     def agrees(self):
         return not self.misses and not self.false_alarms
 
+    @property
+    def by_default(self):
+        """Without the findings that the default confidence hides."""
+        return self._replace(findings=[f for f in self.findings if f.confidence != "low"])
+
+    @property
+    def hidden_rules(self):
+        """The rules that report, with low confidence only, what is missed by default."""
+        missed = set(self.by_default.misses)
+        return sorted(
+            {f.code for f in self.findings if missed.intersection(CLAIMS.get(f.code, ()))}
+        )
+
     def __str__(self):
         lines = [f"missed: {symptom.value}" for symptom in self.misses]
         lines += [

@@ -9,6 +9,9 @@ include every row that the model was trained on. Some symptoms are read from the
 - `dates interleave`: a training row is later than a held-out row.
 - `shared entities`: one patient has rows on both sides.
 
+Whether a sampler's copies fall on both sides is chance, so a table of classes is also run with
+other, more uneven classes.
+
 For the others only held-out rows are changed, and the program is run again:
 
 - `training changes`: the model is trained on different values. The changed rows also get
@@ -19,8 +22,9 @@ For the others only held-out rows are changed, and the program is run again:
   where there are patients, since a row may rightly depend on its own past or its own patient.
 - `choice changes`: a different model is chosen, or has its score reported, when the labels of the
   last scoring's rows are changed. They are changed where a metric reads them, to agree with one
-  candidate and contradict the rest: the split stays the same, and any dependence shows. Folds are
-  meant for choosing, so this is not asked where the last scoring is one.
+  candidate and contradict the rest, and they outweigh the other rows: the split stays the same,
+  and a dependence on even one row shows. Folds are meant for choosing, so this is not asked where
+  the last scoring is one.
 
 Values are perturbed for the rows of each table's last scoring, and for the first other set of
 held-out rows: that covers a holdout together with the folds or validation part inside it.
@@ -30,6 +34,7 @@ course; where dates interleave, a harmless lag carries held-out values into trai
 is therefore *proven* only if rows free of those other causes show it, and else *confounded*.
 """
 
+from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
@@ -37,7 +42,7 @@ import numpy as np
 from sklearn import config_context
 
 from oracle.recording import Run, instrumented
-from oracle.tables import CLASSES, perturbed
+from oracle.tables import CLASSES, perturbed, unbalanced
 
 
 class Symptom(Enum):
@@ -76,14 +81,14 @@ def observe(program):
 
 
 def _experiments(program, plain, table):
-    held_out = {
-        index: scoring
-        for index, scoring in enumerate(plain.scorings)
-        if scoring.table == table and not scoring.scored.rows >= scoring.trained.rows
-    }
+    held_out = _held_out(plain, table)
     if not held_out:
         yield {Symptom.NEVER_HELD_OUT}, True
         return
+    if table.has_classes:
+        with suppress(ValueError):  # Some part has too few rows of the rare class.
+            for scoring in _held_out(Run(program, {table: unbalanced(table)}), table).values():
+                yield from _plain_symptoms(scoring)
     first_with = {}
     for index, scoring in held_out.items():
         yield from _plain_symptoms(scoring)
@@ -101,6 +106,14 @@ def _experiments(program, plain, table):
         program, plain, held_out, last
     ):
         yield {Symptom.CHOICE_CHANGES}, not held_out[last].scored.rows & held_out[last].trained.rows
+
+
+def _held_out(run, table):
+    return {
+        index: scoring
+        for index, scoring in enumerate(run.scorings)
+        if scoring.table == table and not scoring.scored.rows >= scoring.trained.rows
+    }
 
 
 def _plain_symptoms(scoring):
@@ -122,17 +135,17 @@ def _patients(rows):
 
 def _free_rows(scoring):
     """The held-out rows that nothing in training has a reason to depend on."""
-    rows = scoring.scored.rows - scoring.trained.rows
+    rows = scoring.scored.rows - scoring.offered
     if not scoring.table.is_dated:
         return rows
-    end = max(row.date for row in scoring.trained.rows)
+    end = max(row.date for row in scoring.offered)
     return frozenset(row for row in rows if row.date >= end)
 
 
 def _changes(program, index, before, rows):
     """The symptoms of the scoring at `index` when most of `rows` are perturbed."""
     table, symptoms = before.table, set()
-    for variant in (0, 1):
+    for variant in range(3):
         watched = _watched(table, before.scored.rows, variant)
         if not rows - watched:
             continue
@@ -152,6 +165,8 @@ def _changes(program, index, before, rows):
 
 def _watched(table, rows, variant):
     """About a third of the rows, which stay as they are."""
+    if variant == 2:  # None, so that the rows next to the training part change too.
+        return set()
     if table.is_dated:
         dates = sorted({row.date for row in rows})
         return {row for row in rows if row.date in dates[: len(dates) // 4 + variant]}
@@ -197,14 +212,15 @@ def _choice_changes(program, plain, held_out, last):
 def _favouring(favourite, candidates, rows):
     def relabel(index, scoring, labels, predicted):
         if index not in candidates:
-            return labels
+            return labels, 1
         if candidates[index] == favourite:
             changed = predicted
         elif scoring.table.has_classes:
             changed = np.where(predicted == CLASSES[0], CLASSES[1], CLASSES[0])
         else:
             changed = predicted + 1000
-        return np.where([origin <= rows for origin in scoring.scored.origins], changed, labels)
+        is_final = [origin <= rows for origin in scoring.scored.origins]
+        return np.where(is_final, changed, labels), np.where(is_final, 1000, 1)
 
     return relabel
 

@@ -22,12 +22,21 @@ def assess(estimator, features, labels):
 
 def divide(*arrays, shuffle=True):
     return train_test_split(*arrays, test_size=0.3, shuffle=shuffle, random_state=0)
+
+class Centred(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.centre_ = np.nanmedian(X, axis=0)
+        return self
+
+    def transform(self, X):
+        return X - self.centre_
 """
 _MODULES = {"np": "numpy as np", "pd": "pandas as pd", "imblearn": "imblearn.pipeline"}
 _MEMBERS = {
     "types": "SimpleNamespace",
     "imblearn.over_sampling": "SMOTE RandomOverSampler",
     "imblearn.under_sampling": "RandomUnderSampler",
+    "sklearn.base": "BaseEstimator TransformerMixin",
     "sklearn.compose": "make_column_transformer",
     "sklearn.decomposition": "PCA TruncatedSVD",
     "sklearn.feature_selection": "SelectKBest f_classif f_regression",
@@ -40,8 +49,8 @@ _MEMBERS = {
     "sklearn.naive_bayes": "GaussianNB",
     "sklearn.neighbors": "KNeighborsClassifier KNeighborsRegressor",
     "sklearn.pipeline": "Pipeline make_pipeline",
-    "sklearn.preprocessing": "FunctionTransformer MaxAbsScaler MinMaxScaler Normalizer "
-    "OneHotEncoder PolynomialFeatures QuantileTransformer RobustScaler StandardScaler",
+    "sklearn.preprocessing": "FunctionTransformer KBinsDiscretizer MaxAbsScaler MinMaxScaler "
+    "Normalizer OneHotEncoder PolynomialFeatures QuantileTransformer RobustScaler StandardScaler",
     "sklearn.tree": "DecisionTreeClassifier DecisionTreeRegressor",
     "sklearn.utils": "resample",
 }

@@ -13,7 +13,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from imblearn.over_sampling import SMOTE
-from sklearn import metrics, model_selection
+from imblearn.under_sampling import RandomUnderSampler
+from sklearn import metrics, model_selection, utils
 from sklearn.base import is_classifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -53,6 +54,7 @@ class Scoring(NamedTuple):
     trained: Batch
     scored: Batch
     score: float
+    offered: frozenset[Row]  # The training rows, with those that a sampler left out.
 
     @property
     def table(self):
@@ -71,7 +73,7 @@ class _EnoughError(BaseException):
 
 
 class Run:
-    """`frames` replaces the contents of some tables, and `relabel` the labels that metrics read."""
+    """`frames` replaces the contents of some tables; `relabel` gives metrics labels and weights."""
 
     def __init__(self, program, frames=(), relabel=None, stop_after=None):
         self.scorings = []
@@ -80,6 +82,7 @@ class Run:
         self._relabel = relabel
         self._stop_after = stop_after
         self._predictions = []
+        self._drawn_from = {}
         self._rows = {
             label: frozenset([Row(table, number)])
             for table, frame in self._frames.items()
@@ -139,14 +142,25 @@ class Run:
         labels[:] = tagged
         return features, labels
 
+    def draw(self, real, *arguments, **options):
+        result = real(*arguments, **options)
+        given, kept = (frozenset().union(*self._origins(each[-1])) for each in (arguments, result))
+        self._drawn_from[kept] = given
+        return result
+
     def metric(self, real, y_true, y_pred, **options):
         parts = next(made for result, made in reversed(self._predictions) if result is y_pred)
         first, labels, scorings = len(self.scorings), np.array(y_true), []
+        weights = np.ones(len(labels))
         for index, (model, trained, features, lines) in enumerate(parts, first):
-            scoring = Scoring(model, trained, Batch(features, self._origins(labels[lines])), 0.0)
+            scored = Batch(features, self._origins(labels[lines]))
+            offered = self._drawn_from.get(trained.rows, trained.rows)
+            scoring = Scoring(model, trained, scored, 0.0, offered)
             scorings.append(scoring)
             if self._relabel:
-                labels[lines] = self._relabel(index, scoring, labels[lines], y_pred[lines])
+                changed = self._relabel(index, scoring, labels[lines], y_pred[lines])
+                labels[lines], weights[lines] = changed
+                options["sample_weight"] = weights
         score = real(labels, y_pred, **options)
         # No score equals another or a mean of others, so a printed score tells whose it is.
         score += first**1.5 * 1e-11 * max(1, abs(score))
@@ -176,6 +190,7 @@ def _reporting(real, method):
 def instrumented():
     """Makes the libraries report to the current `Run`."""
     hooks = [(pd, "read_csv", Run.read_csv), (SMOTE, "fit_resample", Run.fit_resample)]
+    hooks += [(RandomUnderSampler, "fit_resample", Run.draw), (utils, "resample", Run.draw)]
     hooks += [(model_selection, "cross_val_predict", Run.cross_val_predict)]
     hooks += [(model, "fit", Run.fit) for model in MODELS]
     hooks += [(model, "predict", Run.predict) for model in MODELS]

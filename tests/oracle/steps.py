@@ -39,6 +39,7 @@ _ANYWHERE = {
         Transformer("MaxAbsScaler()"),
         Transformer("QuantileTransformer(n_quantiles=10)"),
         Transformer("FunctionTransformer(np.arcsinh)", keeps_frames=True),
+        Transformer("Centred()", keeps_frames=True),
         _formula("{X} / 255"),
         _formula("np.log1p(np.abs({X}))"),
     ],
@@ -48,6 +49,7 @@ _ANYWHERE = {
         Transformer("TruncatedSVD(2, random_state=0)", keeps_columns=False),
         Transformer("PolynomialFeatures(2)", keeps_columns=False),
         Transformer("Normalizer()"),
+        Transformer("KBinsDiscretizer(3, encode='ordinal', strategy='uniform')"),
     ],
 }
 _ON_FRAMES = {
@@ -62,6 +64,14 @@ _ON_FRAMES = {
         _formula("{X} / {peak}", peak="{X}.abs().max()"),
         _formula("{X}.sub({X}.mean(axis=1), axis=0)"),
         _formula("{X}['price'] - {usual}", "price", usual="{X}['price'].mean()"),
+        _formula("{X}['price'].rank(pct=True)", "price"),
+        _formula("pd.qcut({X}['price'], 4, labels=False, duplicates='drop')", "price"),
+        _formula("pd.cut({X}['price'], [-np.inf, 9, 11, np.inf], labels=False)", "price"),
+        _formula(
+            "np.digitize({X}['price'], {edges}).astype(float)",
+            "price",
+            edges="{X}['price'].quantile([0.3, 0.7])",
+        ),
     ],
     "clip": [
         _formula(
@@ -93,6 +103,7 @@ _ENCODINGS = [
     _formula(
         "{X}['region'].map(dict(east=0.0, north=1.0, south=2.0, west=3.0)).fillna(4)", "region"
     ),
+    _formula("{X}.groupby('region')['price'].transform('mean').fillna(0)", "region"),
     _formula("({X}['region'] == 'west').astype(float)", "region"),
     _formula(
         "pd.get_dummies({X}, dtype=float).reindex(columns={known}, fill_value=0)",
@@ -105,6 +116,13 @@ _TARGET_ENCODING = _formula(
 )
 _BY_CORRELATION = _formula(
     "{X}[{strongest}]", keeps_columns=False, strongest="{X}.corrwith({y}).abs().nlargest(3).index"
+)
+_BY_SPREAD = _formula("{X}[{widest}]", keeps_columns=False, widest="{X}.var().nlargest(3).index")
+_BY_IMPORTANCE = _formula(
+    "{X}[{leading}]",
+    keeps_columns=False,
+    leading="pd.Series(DecisionTreeRegressor(random_state=0).fit({X}, {y}).feature_importances_,"
+    " index={X}.columns).nlargest(3).index",
 )
 _ONE_HOT = Transformer(
     "make_column_transformer((OneHotEncoder(handle_unknown='ignore', sparse_output=False),"
@@ -129,7 +147,7 @@ def choose_step(w, purpose, has_own_index):
     if purpose == "reduce":
         test = "f_classif" if w.table.has_classes else "f_regression"
         options += [Transformer(f"SelectKBest({test}, k=3)", True, False)] * 2
-        options += [_BY_CORRELATION] * can_align
+        options += [_BY_CORRELATION, _BY_IMPORTANCE] * can_align + [_BY_SPREAD] * w.is_frame
     return w.pick(*options)
 
 

@@ -23,6 +23,16 @@ _WINDOW_FEATURES = [
     "{price}.expanding().mean()",
     "{price}.rolling(5, center=True, min_periods=1).mean()",
 ]
+_DERIVED = [
+    "df['price'] / df['price'].mean()",
+    "df['price'] / df['width']",
+    "pd.qcut(df['price'], 4, labels=False)",
+    "pd.cut(df['price'], 4, labels=False)",
+    "df['price'].rank(pct=True)",
+    "df.groupby('region')['price'].transform('mean')",
+    "df['price'] - df.groupby('region')['price'].transform('median')",
+    "df['region'].map(df.groupby('region')['price'].mean())",
+]
 
 
 def write_study(w, file):
@@ -88,9 +98,9 @@ def _load(w, file, has_region):
         others += ["patient_id", "visit"]
     elif w.one_in(5):
         w.write("df = df.sample(frac=1, random_state=0)")
-    if w.one_in(8):
-        w.write("df['relative'] = df['price'] / df['price'].mean()")
-        (columns if w.one_in(3) else others).append("relative")
+    if w.one_in(5):
+        w.write(f"df['derived'] = {w.pick(*_DERIVED)}")
+        (others if w.one_in(3) else columns).append("derived")
     whole = w.of_table("", "df")
     if w.one_in(3):
         w.write(f"columns = {columns}")

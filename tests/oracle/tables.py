@@ -73,10 +73,23 @@ def contents(table):
         frame["stock"] = np.where(numbers // stores % 5 == 0, random.normal(10, 2, SIZE), np.nan)
     frame = frame.iloc[random.permutation(SIZE)].reset_index(drop=True)
     if table.has_classes:
-        is_high = frame["outcome"] > frame["outcome"].quantile(0.6)
-        names = [ClassName.of(CLASSES[high], [Row(table, n)]) for n, high in enumerate(is_high)]
-        frame["outcome"] = pd.Series(names, dtype=object)
+        frame["outcome"] = _classes(table, frame["outcome"], 0.6)
     return frame
+
+
+def _classes(table, values, share):
+    is_high = values > np.quantile(values, share)
+    names = [
+        ClassName.of(CLASSES[high], [Row(table, n)]) for n, high in enumerate(is_high.tolist())
+    ]
+    return pd.Series(names, dtype=object)
+
+
+def unbalanced(table):
+    """The table with other classes, so uneven that a sampler has many rows to add in any part."""
+    return contents(table).assign(
+        outcome=_classes(table, np.random.default_rng(0).random(SIZE), 0.75)
+    )
 
 
 @cache
@@ -87,8 +100,9 @@ def _column(table, name):
 def perturbed(table, rows, variant):
     """The table with every value of `rows` far from the rest, and a new or rare region.
 
-    Half of the columns follow the label, so that a choice of features changes too; `variant`, 0
-    or 1, says which half. Gaps, dates, ids and classes stay, so that the same split is drawn.
+    In variants 0 and 1, one or the other half of the columns follows the label, so that a choice
+    of features changes too. Variant 2 moves each column the other way, in case it is clipped.
+    Gaps, dates, ids and classes stay, so that the same split is drawn.
     """
     frame = contents(table).copy()
     numbers = sorted(row.number for row in rows)
@@ -99,9 +113,9 @@ def perturbed(table, rows, variant):
         label = np.resize([1.0, -1.0], len(numbers)) + random.normal(0, 0.2, len(numbers))
         _overwrite(frame, "outcome", numbers, 10 + 30 * label)
     for position, name in enumerate(frame.columns.intersection([*MEASURES, "stock"])):
-        centre = label if position // 2 % 2 == variant else (-1) ** position
+        centre = label if position // 2 % 2 == variant else (-1) ** (position + variant // 2)
         _overwrite(frame, name, numbers, 500 * (centre + random.normal(0, 0.1, len(numbers))))
-    regions = [REGIONS[0]] if variant else ["abroad", "offshore"]
+    regions = [REGIONS[0]] if variant == 1 else ["abroad", "offshore"]
     frame.loc[numbers, "region"] = np.resize(regions, len(numbers)).tolist()
     return frame
 

@@ -3,7 +3,9 @@
 import pytest
 
 from oracle import dress
+from oracle.comparison import Judge
 from oracle.experiments import Symptom, observe
+from oracle.explanations import cancelling_steps
 from oracle.programs import Program, with_imports
 from oracle.tables import MEASURES, Table
 
@@ -83,6 +85,22 @@ PROGRAMS = {
         [SORT, "df['price'] = df['price'].shift(-1, fill_value=0)", TAKE, CUT, SCORE],
         {Symptom.INPUT_CHANGES},
     ),
+    "lead that only training keeps": (
+        SERIES,
+        [SORT, "df['price'] = df['price'].shift(-1)", TAKE, CUT, "B['price'] = 0", SCORE],
+        {Symptom.TRAINING_CHANGES},
+    ),
+    "shared rows that a sampler leaves out": (
+        CLASSES,
+        [
+            TAKE,
+            CUT.replace("42:", "25:"),
+            "A, B = A - A.mean(), B - A.mean()",
+            "A, a = RandomUnderSampler(random_state=0).fit_resample(A, a)",
+            CLASSIFY,
+        ],
+        {Symptom.SHARED_ROWS},
+    ),
     "patients dealt": (VISITS, [TAKE, SPLIT, SCORE], {Symptom.SHARED_ENTITIES}),
     "patients kept whole": (
         VISITS,
@@ -118,7 +136,31 @@ PROGRAMS = {
 }
 
 
+def program(table, lines):
+    body = dress.statements("\n".join(["df = pd.read_csv('t.csv')", *lines]))
+    return Program(with_imports(dress.Script([], body)), (table,))
+
+
 @pytest.mark.parametrize(("table", "lines", "symptoms"), PROGRAMS.values(), ids=PROGRAMS)
 def test_the_experiments_show_exactly_the_symptoms_of_a_known_leak(table, lines, symptoms):
-    body = dress.statements("\n".join(["df = pd.read_csv('t.csv')", *lines]))
-    assert observe(Program(with_imports(dress.Script([], body)), (table,))).proven == symptoms
+    assert observe(program(table, lines)).proven == symptoms
+
+
+@pytest.mark.parametrize(
+    ("step", "model", "cause"),
+    [
+        ("X = X - X.mean()", "make_pipeline(MaxAbsScaler(), Ridge())", None),
+        ("X = X - X.mean()", "make_pipeline(StandardScaler(), Ridge())", ("StandardScaler",)),
+        (
+            "X = X - X.mean()",
+            "make_pipeline(MinMaxScaler(), PCA(), Ridge())",
+            ("MinMaxScaler", "PCA"),
+        ),
+        ("X = X + 0 * X.mean()", "make_pipeline(PCA(), Ridge())", ()),
+    ],
+)
+def test_a_false_alarm_is_explained_only_by_steps_that_cancel_it(tmp_path, step, model, cause):
+    judge = Judge(tmp_path)
+    verdict = judge.verdict(program(PLAIN, [TAKE, step, SPLIT, SCORE.replace("Ridge()", model)]))
+    causes = [cancelling_steps(judge, verdict, each) for each in verdict.false_alarms]
+    assert causes == ([] if cause is None else [cause])

@@ -1,0 +1,60 @@
+"""Explains a false alarm by experiment: takes steps out, and sees whether the symptom then shows.
+
+A reported dependence can be real, and yet never reach the model. PCA gives no weight to a column
+that is zero in every training row, a selector may drop the column, and scaling undoes a shift.
+Such a finding still counts as a false alarm.
+"""
+
+import ast
+from itertools import combinations
+
+from oracle.comparison import Verdict
+
+_TRANSFORMERS = {
+    *("PCA", "TruncatedSVD", "SelectKBest", "KBinsDiscretizer", "QuantileTransformer"),
+    *("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler", "Centred"),
+}
+# Takes the place of a transformer. The result is an array, as the program expects.
+_IDENTITY = "FunctionTransformer(np.array)"
+_IMPORTS = "import numpy as np\nfrom sklearn.preprocessing import FunctionTransformer\n"
+
+
+def _step(node):
+    """The name of the step that `node` is, and what stands in for it; None if it is no step."""
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _TRANSFORMERS:
+            return name, ast.parse(_IDENTITY, mode="eval").body
+        case ast.Call(func=ast.Attribute(value=values, attr="nlargest" | "clip" | "rank" as name)):
+            return name, node.args[0] if ast.unparse(values) == "np" else values
+        case ast.Call(func=ast.Attribute(attr="minimum" | "digitize" | "cut" | "qcut" as name)):
+            return name, node.args[0]
+        case ast.BinOp(left=ast.BinOp(left=values, op=ast.Sub()), op=ast.Div()):
+            return "scaling by hand", values
+    return None
+
+
+def _without(program, names):
+    class Removal(ast.NodeTransformer):
+        def visit(self, node):
+            step = _step(self.generic_visit(node))
+            return step[1] if step and step[0] in names else node
+
+    comments = "".join(line for line in program.text.splitlines(True) if line.startswith("#"))
+    code = ast.unparse(Removal().visit(ast.parse(program.text)))
+    return program._replace(text=comments + _IMPORTS + code)
+
+
+def cancelling_steps(judge, verdict, alarm):
+    """The fewest steps without which the rule still fires, and is right; empty if none will do."""
+    steps = filter(None, map(_step, ast.walk(ast.parse(verdict.program.text))))
+    names = sorted({name for name, _ in steps})
+    for taken in (each for size in (1, 2, 3) for each in combinations(names, size)):
+        after = judge.verdict(_without(verdict.program, taken))
+        if isinstance(after, Verdict) and _is_borne_out(after, alarm):
+            return taken
+    return ()
+
+
+def _is_borne_out(verdict, alarm):
+    same = [each for each in verdict.findings if each.code == alarm.code]
+    return bool(same) and not any(each in verdict.false_alarms for each in same)
