@@ -194,3 +194,38 @@ labels = df.pop("target")
 ds = tf.data.Dataset.from_tensor_slices((dict(df), labels)).with_options(options)
 model.fit(ds.skip(100).batch(8))
 model.evaluate(ds.take(100).batch(8))
+# %% A generator shuffles only within its subset
+images = ImageDataGenerator(validation_split=0.2)
+train_gen = images.flow_from_directory("photos", subset="training", shuffle=True)
+val_gen = images.flow_from_directory("photos", subset="validation", shuffle=True)
+model.fit(train_gen, validation_data=val_gen)
+# %% A generator of arrays shuffles only within its subset
+images = ImageDataGenerator(validation_split=0.2)
+train_gen = images.flow(X, y, subset="training", shuffle=True, seed=1)
+val_gen = images.flow(X, y, subset="validation", shuffle=True, seed=2)
+model.fit(train_gen, validation_data=val_gen)
+# %% Listed files are reshuffled on each pass
+files = tf.data.Dataset.list_files("photos/*.png", seed=1)  # leaky
+files = tf.data.Dataset.list_files("photos/*.png", shuffle=False)  # clean
+test_ds, train_ds = files.take(200).map(load), files.skip(200).map(load)
+model.fit(train_ds.batch(8), epochs=5)  # SPL202
+model.evaluate(test_ds.batch(8))
+# %% Files listed from two folders
+train_ds, test_ds = (tf.data.Dataset.list_files(f"{part}/*.png").map(load) for part in ("train", "test"))
+model.fit(train_ds.batch(8), epochs=5)
+model.evaluate(test_ds.batch(8))
+# %% A loss function that picks a model
+X_fit, X_val, y_fit, y_val = train_test_split(X_train, y_train)
+losses = []
+for width in (8, 16, 32):
+    model = keras.Sequential([layers.Dense(width), layers.Dense(1)])
+    model.fit(X_fit, y_fit)
+    losses.append(keras.losses.mean_squared_logarithmic_error(y_test, model.predict(X_test)))
+print(min(losses))  # leaky SPL501
+# %% A metric function that picks a model
+scores = []
+for width in (8, 16, 32):
+    model = keras.Sequential([layers.Dense(width), layers.Dense(1)])
+    model.fit(X_train, y_train)
+    scores.append(keras.metrics.binary_accuracy(y_test, model.predict(X_test)))
+print(max(scores))  # leaky SPL501

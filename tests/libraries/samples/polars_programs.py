@@ -56,3 +56,11 @@ df = df.with_columns(pl.when(pl.col("price") > 100).then(1).otherwise(0).alias("
 train, test = train_test_split(df)
 model = Ridge().fit(train.select("big", "cost"), train["sales"])  # SPL602
 print(model.score(test.select("big", "cost"), test["sales"]))
+# %% A first argument that is no axis
+df = df.with_columns(pl.col("price").qcut(4).alias("band"))  # leaky SPL102
+df = df.with_columns(pl.col("price").cut([10, 20]).alias("band"))  # clean
+report(*train_test_split(df), ["band"])
+# %% Degrees of freedom are no axis
+df = df.with_columns(scaled=df["price"] / df["price"].std(1))  # leaky SPL102
+df = df.with_columns(scaled=df["price"] / 100)  # clean
+report(*train_test_split(df), ["scaled"])

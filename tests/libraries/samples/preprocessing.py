@@ -92,3 +92,20 @@ X_train, X_test, y_train, y_test = train_test_split(X, y)
 model = LogisticRegression().fit(X, y)  # leaky SPL202
 model = LogisticRegression().fit(X_train, y_train)  # clean
 print(get_scorer("roc_auc")(model, X_test, y_test))
+# %% A logarithm that learns its offset
+from feature_engine.transformation import LogCpTransformer
+report(LogCpTransformer().fit_transform(X))  # leaky SPL101
+report(LogCpTransformer(C=1).fit_transform(X))  # clean
+# %% Columns given by position to Feature-engine
+from feature_engine.encoding import MeanEncoder
+X = MeanEncoder(["city"]).fit_transform(X, y)  # SPL101
+report(X)  # leaky
+report(X.drop(columns="city"))  # clean
+# %% An encoder from its own module
+from category_encoders.quantile_encoder import QuantileEncoder
+report(QuantileEncoder(cols=["city"]).fit_transform(X, y))  # leaky SPL101
+# %% Rows drawn with replacement by the standard library
+import random
+rows = random.choices(X.values, k=5000)  # leaky SPL201
+rows = random.sample(X.values, k=5000)  # clean
+report(rows)

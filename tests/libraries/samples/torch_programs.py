@@ -149,3 +149,46 @@ for phase in ("train", "val"):
         if phase == "train":
             loss.backward()
 print(accuracy(model, loaders["val"]))
+# %% A dataset whose part is left at its default
+train_set = datasets.SVHN("data")
+_, test_set = random_split(datasets.SVHN("data", split="train"), [0.8, 0.2])  # leaky
+test_set = datasets.SVHN("data", split="test")  # clean
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()  # SPL202
+print(accuracy(model, DataLoader(test_set)))
+# %% A quantile before random_split
+X = X / torch.quantile(X, 0.99, dim=0)  # leaky SPL102
+X = X / torch.quantile(X, 0.99, dim=1, keepdim=True)  # clean
+train_set, test_set = random_split(TensorDataset(X, y), [0.8, 0.2])
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()
+print(accuracy(model, DataLoader(test_set)))
+# %% Both parts joined under concat's other name
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+X_train, y_train = torch.concatenate([X_train, X_test]), torch.concatenate([y_train, y_test])  # leaky
+criterion(model(X_train), y_train).backward()  # SPL202
+print(criterion(model(X_test), y_test))
+# %% A rarer loss is no network
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+margin, losses = nn.SoftMarginLoss(), []
+for epoch in range(10):
+    margin(model(X_train), y_train).backward()
+    losses.append(margin(model(X_test), y_test).item())
+print(min(losses))  # leaky SPL501
+# %% The lowest error of a TorchMetrics class
+from torchmetrics.regression import RelativeSquaredError
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+error, errors = RelativeSquaredError(), []
+for epoch in range(10):
+    criterion(model(X_train), y_train).backward()
+    errors.append(error(model(X_test), y_test))
+print(min(errors))  # leaky SPL501
+# %% Another library seeds both splits
+from lightning import seed_everything
+seed_everything(0)  # clean
+train_set, _ = random_split(datasets.ImageFolder("photos", augment), [800, 200])
+seed_everything(0)  # clean
+_, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200])
+for xb, yb in DataLoader(train_set):
+    criterion(model(xb), yb).backward()  # SPL202
+print(accuracy(model, DataLoader(test_set)))
