@@ -359,11 +359,14 @@ def test_statistics_share_one_list_of_training_rows(bench):
     assert not bench.leaks(again)
 
 
-@pytest.mark.parametrize("holder", ["types.SimpleNamespace()", "argparse.Namespace()"])
+@pytest.mark.parametrize(
+    "holder", ["types.SimpleNamespace()", "argparse.Namespace()", "make_box()"]
+)
 def test_an_object_that_holds_tables_is_not_counted_as_one(bench, holder):
     leaky = bench.program(f"""
         import argparse, types, warnings
         warnings.filterwarnings("ignore", "The inplace keyword")
+        make_box = types.SimpleNamespace
         kept = {holder}
         kept.df = pd.read_csv("table.csv")
         kept.df.sort_values("c", inplace=True)
@@ -376,3 +379,16 @@ def test_an_object_that_holds_tables_is_not_counted_as_one(bench, holder):
         print(Ridge().fit(X_train, y_train).score(X_test, y_test))
     """)
     assert len(bench.run(bench.attempted(leaky, unsafe=True)).names["X_train"]) == 60
+
+
+def test_a_table_is_known_by_its_use_and_not_by_the_name_of_its_maker(bench):
+    leaky = bench.program("""
+        def Load():
+            return pd.read_csv("table.csv")
+
+        table = Load()
+        table["gappy"] = table.gappy.fillna(table.gappy.mean())
+        X, y = table[["a", "gappy"]], table.y
+        print(table.head())
+    """)
+    assert "table.gappy.iloc[train_rows].mean()" in bench.fixed(leaky + HOLDOUT)

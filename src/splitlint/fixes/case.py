@@ -20,6 +20,7 @@ _Event = TypeVar("_Event", bound=Event)
 class Case(NamedTuple):
     diagnosis: Diagnosis
     analysis: Analysis
+    opened: frozenset[object] = frozenset()  # Encoders that the fix lets take new values.
 
     @property
     def node(self) -> object:

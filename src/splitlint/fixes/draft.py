@@ -37,6 +37,10 @@ class Draft:
         self._removed += other._removed
         self.is_safe &= other.is_safe
 
+    def edits_inside(self, node: cst.CSTNode) -> bool:
+        first, last = self.script.span(node)
+        return any(first <= start < last for start, _, _ in self._edits)
+
     def replace(self, node: cst.CSTNode, text: str) -> None:
         self.splice(*self.script.span(node), text)
 
@@ -55,6 +59,13 @@ class Draft:
         require(not is_clause and not self.script.text[start:].lstrip().startswith("elif"))
         start = self.script.comments_start(statement)
         self.splice(start, start, self._block(statement, lines) + "\n")
+
+    def define_before(self, statement: Statement, lines: list[str]) -> None:
+        """For a class or a function, which has two blank lines on each side."""
+        start = self.script.comments_start(statement)
+        above = self.script.text[self.script.cell(start)[0] : start]
+        blank = len(above) - len(above.rstrip("\n")) - 1 if above else 2
+        self.insert_before(statement, [*[""] * (2 - blank), *lines, "", ""])
 
     def insert_into(self, statement: Statement, lines: Iterable[str]) -> None:
         """Directly above the statement, for lines that are split off from it."""

@@ -32,17 +32,17 @@ from splitlint.fixes.steps import (
     through_culprit,
     worker_code,
 )
+from splitlint.flow.rows import Split
 
-_TITLE = "Move it into the loop over the folds"
+TITLE = "Move it into the loop over the folds"
 
 
-class _FoldLoop:
-    """`for train, test in folds.split(X):`, and the table in it that came through the culprit."""
+class FoldLoop:
+    """`for train, test in folds.split(X):`"""
 
-    def __init__(self, script: Script, case: Case) -> None:
-        site = single(case.splits).site
-        self.statement = script.at(site)
-        loop, self.call = as_a(cst.For, self.statement.node), as_a(cst.Call, site.node)
+    def __init__(self, script: Script, case: Case, split: Split) -> None:
+        self.script, self._case, self.statement = script, case, script.at(split.site)
+        loop, self.call = as_a(cst.For, self.statement.node), as_a(cst.Call, split.site.node)
         targets = elements(loop.target)
         if loop.iter is not self.call:
             require(callee(loop.iter) == "enumerate" and len(targets) == 2)
@@ -51,18 +51,37 @@ class _FoldLoop:
         self.train = name_of(targets[0])
         self.body = script.outline.statements[self.statement.index + 1 : self.statement.last + 1]
         require(self.train and self.body and not any(self.train in s.binds for s in self.body))
-        self.script = script
-        found = through_culprit(script, case, self.subscripted())
+
+    def steps(self) -> tuple[cst.Name, list[Step]]:
+        """The table that came through the culprit, and the steps to move."""
+        found = through_culprit(self.script, self._case, self.subscripted())
         require(found)
-        self.table = found[0][0]
-        self.steps = runs_from_culprit(script, case, found[0][1])[0]
-        require(not any(step.is_wrapped for step in self.steps))
-        require(all(each.index < self.statement.index for each in statements_of(self.steps)))
-        # Models of the loop must be given no other rows that the steps prepared once.
-        for each in case.assessments:
-            if each.training.site.file is script.file:
-                if self.statement.holds(script.at(each.training.site)):
-                    require(each.split and each.split.site.node is self.call)
+        steps = runs_from_culprit(self.script, self._case, found[0][1])[0]
+        require(not any(step.is_wrapped for step in steps))
+        require(all(each.index < self.statement.index for each in statements_of(steps)))
+        self.require_no_other_rows()
+        return found[0][0], steps
+
+    def require_no_other_rows(self) -> None:
+        """Models of the loop must be given no other rows that were prepared once."""
+        for each in self._case.assessments:
+            site = each.training.site
+            if site.file is self.script.file and self.statement.holds(self.script.at(site)):
+                require(each.split and each.split.site.node is self.call)
+
+    def features_and_labels(self) -> tuple[cst.Name, cst.Name | None]:
+        tables = list({each.value: each for each in self.subscripted()}.values())
+        require(1 <= len(tables) <= 2)
+        order = [name_of(each) for each in positional(self.call)]
+        tables.sort(key=lambda each: (order[:1] != [each.value], self.script.span(each)))
+        return tables[0], next(iter(tables[1:]), None)
+
+    def prepare(self, draft: Draft, table: cst.Name, fitted: str, raw: str) -> None:
+        """Has each turn use the rows as `fitted` transforms them, in place of the table."""
+        prepared = self.script.new_name(f"{table.value}_fold", self.statement)
+        draft.insert_before(self.body[0], [f"{prepared} = {fitted}.transform({raw})"])
+        for read in self.reads(table.value):
+            draft.replace(read, prepared)
 
     def subscripted(self) -> list[cst.Name]:
         """The tables of which the loop takes the training rows."""
@@ -86,8 +105,9 @@ class _FoldLoop:
 
 def fit_in_loop(draft: Draft, case: Case) -> str:
     script = draft.script
-    loop = _FoldLoop(script, case)
-    steps, at, name = loop.steps, loop.statement, loop.table.value
+    loop = FoldLoop(script, case, single(case.splits))
+    table, steps = loop.steps()
+    at, name = loop.statement, table.value
     require(not any(step.resamples for step in steps))
     reads, source = loop.reads(name), steps[0].source
     counted = [each for each in positional(loop.call) if name_of(each) == name]
@@ -115,11 +135,8 @@ def fit_in_loop(draft: Draft, case: Case) -> str:
         given.append(loop.training_rows(labels, script.atom(labels)))
     require(not any("Encoder" in each.name for step in steps for each in case.steps_at(step.fit)))
     fitted = f"{_refittable(draft, steps, at, is_own=is_unused)}.fit({', '.join(given)})"
-    prepared = script.new_name(f"{name}_fold", at)
-    draft.insert_before(loop.body[0], [f"{prepared} = {fitted}.transform({raw})"])
-    for read in reads:
-        draft.replace(read, prepared)
-    return _TITLE
+    loop.prepare(draft, table, fitted, raw)
+    return TITLE
 
 
 def _refittable(draft: Draft, steps: list[Step], at: Statement, *, is_own: bool) -> str:
@@ -141,8 +158,8 @@ def _refittable(draft: Draft, steps: list[Step], at: Statement, *, is_own: bool)
 
 def resample_in_loop(draft: Draft, case: Case) -> str:
     script, outline = draft.script, draft.outline
-    loop = _FoldLoop(script, case)
-    step = single(loop.steps)
+    loop = FoldLoop(script, case, single(case.splits))
+    step = single(loop.steps()[1])
     require(step.resamples)
     made = single(list(step.statements))
     names = [name_of(each) for each in elements(made.target)]
@@ -178,7 +195,7 @@ def resample_in_loop(draft: Draft, case: Case) -> str:
     listed = ", ".join(parts)
     call = f"{script.code(step.worker)}.{callee(step.result)}({listed})"
     draft.insert_after(last, [*above, f"{listed} = {call}{after}"])
-    return _TITLE
+    return TITLE
 
 
 def _takes(value: Expression, table: cst.Name) -> bool:

@@ -9,7 +9,7 @@ import libcst as cst
 
 from splitlint.fixes.lineage import (
     DRAWN,
-    PANDAS_KEEPING,
+    PANDAS_WORDS,
     Lineage,
     is_concat,
     lineage_of,
@@ -30,10 +30,7 @@ from splitlint.fixes.outline import Outline
 # A matrix may be sparse, and so have no `len`.
 Form = Literal["pandas", "array", "matrix", "unknown"]
 
-_PANDAS = PANDAS_KEEPING | word_set(
-    "dropna drop drop_duplicates query sort_values sort_index DataFrame Series get_dummies merge "
-    "iloc loc columns head groupby describe"
-)
+_PANDAS = PANDAS_WORDS | {"columns"}
 _ARRAYS = DRAWN | word_set(
     "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape "
     "power_transform to_categorical"
@@ -49,9 +46,13 @@ _GIVES_MATRIX = re.compile(
 def form_of(outline: Outline, node: Expression) -> Form:
     """Where the code shows it, and every way that the value may have come agrees."""
     detours: set[Form | None] = {None}
+    named: cst.Name | None = None  # The variable that the next link was assigned to.
     for link in lineage_of(outline, node).links():
         detours.update(_shown_by(outline, each) for each in link.detours)
         form = _shown_by(outline, link.node) or (None if link.tail else _of_end(outline, link))
+        if form == "unknown" and isinstance(link.node, cst.Call) and not link.tail and named:
+            form = _shown_by_use(outline.uses(named.value, outline.statement(link.node)), outline)
+        named = link.node if isinstance(link.node, cst.Name) else None
         if form:
             return form if detours <= {None, form} else "unknown"
     return "unknown"
@@ -95,6 +96,10 @@ def _of_end(outline: Outline, lineage: Lineage) -> Form:
             for statement, read in outline.readers.get(name, ())
             if statement.scope is at.scope and outline.bindings(name, statement)[0] is made
         ]
+    return _shown_by_use(reads, outline)
+
+
+def _shown_by_use(reads: list[cst.Name], outline: Outline) -> Form:
     is_pandas = any(attribute_of(outline.parent(read)) in _PANDAS for read in reads)
     return "pandas" if is_pandas else "unknown"
 

@@ -16,6 +16,7 @@ from splitlint.fixes.nodes import (
     receiver,
     snake_case,
     string,
+    walk,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
@@ -31,23 +32,49 @@ class GroupStatistic(NamedTuple):
     kind: str
     fills: bool  # Only the gaps get the group's figure.
 
+    @property
+    def title(self) -> str:
+        return f"{snake_case(self.column)}_{self.kind}_by_{snake_case(self.key)}"
+
+    def figures(self, script: Script, rows: str) -> str:
+        key, column = script.quoted(self.key), script.quoted(self.column)
+        return f"{rows}.groupby({key})[{column}].{self.kind}()"
+
+    def spread(self, script: Script, table: str, figures: str) -> str:
+        """One expression that does what the lines of `take_from` do."""
+        each = self._or_overall(self._looked_up(script, table, figures), figures)
+        return self._used(script, table, each)
+
+    def _looked_up(self, script: Script, table: str, figures: str) -> str:
+        """A categorical key would map to categories."""
+        return f"{table}[{script.quoted(self.key)}].map({figures}).astype(float)"
+
+    def _or_overall(self, each: str, figures: str) -> str:
+        """A group may have no training rows."""
+        return f"{each}.fillna({figures}.{self.kind}())"
+
+    def _used(self, script: Script, table: str, each: str) -> str:
+        return f"{table}[{script.quoted(self.column)}].fillna({each})" if self.fills else each
+
     def take_from(self, draft: Draft, training_rows: str) -> None:
         """Looks each row's group up among the figures of the training rows."""
         script, table = draft.script, self.table.value
-        key, column = script.quoted(self.key), script.quoted(self.column)
-        stem = f"{snake_case(self.column)}_{self.kind}"
-        figures = script.new_name(f"{stem}_by_{snake_case(self.key)}", self.call)
-        spread = script.new_name(f"group_{stem}", self.call)
+        figures = script.new_name(self.title, self.call)
+        each = script.new_name(f"group_{snake_case(self.column)}_{self.kind}", self.call)
         require(not draft.outline.is_deferred(self.call))
         lines = [
-            f"{figures} = {training_rows}.groupby({key})[{column}].{self.kind}()",
-            # A categorical key maps to categories, and a group may have no training rows.
-            f"{spread} = {table}[{key}].map({figures}).astype(float)",
-            f"{spread} = {spread}.fillna({figures}.{self.kind}())",
+            f"{figures} = {self.figures(script, training_rows)}",
+            f"{each} = {self._looked_up(script, table, figures)}",
+            f"{each} = {self._or_overall(each, figures)}",
         ]
         draft.insert_into(draft.outline.statement(self.call), lines)
-        draft.replace(self.call, f"{table}[{column}].fillna({spread})" if self.fills else spread)
+        draft.replace(self.call, self._used(script, table, each))
         draft.is_safe = False
+
+
+def is_group_transform(call: cst.Call) -> bool:
+    inside = walk(known(receiver(call))) if callee(call) == "transform" and receiver(call) else ()
+    return "groupby" in map(callee, inside)
 
 
 def read_group_statistic(script: Script, node: object) -> GroupStatistic:

@@ -31,11 +31,15 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.outline import Outline, assigned, parameters
 from splitlint.fixes.statements import Statement
 
-PANDAS_KEEPING = word_set(
+_PANDAS_KEEPING = word_set(
     "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "
     "isnull isna notnull notna to_frame shift diff pct_change add_prefix add_suffix"
 )
-_KEEPING = PANDAS_KEEPING | word_set(
+PANDAS_WORDS = _PANDAS_KEEPING | word_set(
+    "dropna drop drop_duplicates query sort_values sort_index DataFrame Series get_dummies merge "
+    "iloc loc head groupby describe"
+)
+_KEEPING = _PANDAS_KEEPING | word_set(
     "copy astype replace to_numpy toarray todense tolist apply map clip round abs pop lower strip"
 )
 _OF_ARGUMENT = word_set(
@@ -43,6 +47,7 @@ _OF_ARGUMENT = word_set(
     "log1p sqrt pad_sequences scale normalize power_transform to_categorical to_datetime to_numeric"
 )
 _SIDE_BY_SIDE = word_set("hstack column_stack")
+_OF_EACH_ROW = word_set("values index str dt cat iloc loc")
 _NOT_ROWS = word_set("T columns shape dtypes size ndim")
 _ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
 _MASKS = word_set("isin isnull isna notnull notna between duplicated contains any all")
@@ -157,12 +162,12 @@ def stacked_tables(node: object) -> list[Expression]:
 
 def _same_rows(node: Expression, outline: Outline) -> Expression | None:
     if isinstance(node, cst.Attribute):
-        is_apart = node.attr.value in _NOT_ROWS or _is_holder(node.value, outline)
-        return None if is_apart else node.value
+        return node.value if _is_column(node, outline) else None
     if isinstance(node, cst.Subscript):
         first = indices(node)[0]
         is_columns = indexed(node) is node.value and len(node.slice) == 1
-        if is_whole_slice(first) or (is_columns and _names_columns(first, outline)):
+        is_columns = is_columns and not _is_mapping(node.value, outline)
+        if is_whole_slice(first) or (is_columns and names_columns(first, outline)):
             return indexed(node)
     elif isinstance(node, cst.BinaryOperation):
         return node.left if literal(node.left) is None else node.right
@@ -182,22 +187,54 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
     return None
 
 
-def _is_holder(owner: Expression, outline: Outline) -> bool:
-    """Whether it is an object whose attributes are tables of their own, and not its columns."""
-    if not isinstance(owner, cst.Name):
-        return False
-    made, _ = outline.bindings(owner.value, outline.statement(owner))
-    maker = callee(assigned(made, owner.value)) if made else ""
-    return maker == "parse_args" or (maker[:1].isupper() and maker not in _OF_ARGUMENT)
+def is_frame(name: cst.Name, outline: Outline) -> bool:
+    """Whether the code shows it to be a table of pandas, whose attributes are its columns.
+
+    Those of any other object may be tables of their own.
+    """
+    if name not in outline.frames:
+        links = list(lineage_of(outline, name).links())
+        end = links[-1]
+        whole = table_behind(name_of(end.node), end.made_by) if end.made_by else None
+        if isinstance(end.node, cst.Subscript):
+            whole = indexed(end.node)
+        outline.frames[name] = any(_shows_frame(link.node, outline) for link in links) or (
+            isinstance(whole, cst.Name) and is_frame(whole, outline)
+        )
+    return outline.frames[name]
 
 
-def _names_columns(index: cst.CSTNode, outline: Outline) -> bool:
+def _shows_frame(node: Expression, outline: Outline) -> bool:
+    if not isinstance(node, cst.Name):
+        return callee(node) in PANDAS_WORDS or callee(node).startswith("read_") or is_concat(node)
+    scope = outline.statement(node).scope
+    users = (outline.parent(read) for at, read in outline.readers[node.value] if at.scope is scope)
+    return any(attribute_of(each) in PANDAS_WORDS or _lists_columns(each) for each in users)
+
+
+def _lists_columns(node: object) -> bool:
+    """For `table[["a", "b"]]`, which no mapping allows."""
+    return isinstance(node, cst.Subscript) and isinstance(indices(node)[0], cst.List)
+
+
+def _is_column(node: cst.Attribute, outline: Outline) -> bool:
+    if node.attr.value in _OF_EACH_ROW or not isinstance(node.value, cst.Name):
+        return node.attr.value not in _NOT_ROWS
+    return node.attr.value not in _NOT_ROWS and is_frame(node.value, outline)
+
+
+def _is_mapping(node: Expression, outline: Outline) -> bool:
+    made = outline.value(node)
+    return isinstance(made, cst.Dict | cst.DictComp) or callee(made).lower().endswith("dict")
+
+
+def names_columns(index: cst.CSTNode, outline: Outline) -> bool:
     """Whether `table[index]` takes columns, and not rows."""
     if isinstance(index, cst.Name):
         definition = outline.definition(index.value, outline.statement(index))
         value = outline.value(index)
         if value is not None:
-            return _names_columns(value, outline)
+            return names_columns(value, outline)
         return definition is None or not elements(definition.target)
     if isinstance(index, cst.BinaryOperation):
         return isinstance(index.operator, cst.Add)

@@ -8,12 +8,13 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
+from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.group_statistics import read_group_statistic
 from splitlint.fixes.nodes import Expression, argument, callee, name_of, root
 from splitlint.fixes.preconditions import Declined, as_a, require
 from splitlint.fixes.statements import inner_binder
 from splitlint.fixes.statistics import applied_to, read_statistic
-from splitlint.fixes.steps import is_plain, takes_new_rows
+from splitlint.fixes.steps import is_cross_fitted, is_plain, takes_new_rows
 from splitlint.fixes.training_rows import TrainingRows
 from splitlint.flow.trace import Learn
 
@@ -38,10 +39,8 @@ def narrow_fit(draft: Draft, case: Case) -> str:
     script, call = draft.script, as_a(cst.Call, case.node)
     require(case.culprit(Learn).kind == "transformer" and is_plain(call))
     require(callee(call) in ("fit", "fit_transform", "fit_on_texts"))
-    require(takes_new_rows(script, case, call))
-    # Its `fit_transform` encodes each row from other folds, which `transform` would undo.
-    is_cross_fitted = any("Encoder" in each.name and each.labels for each in case.steps_at(call))
-    require(callee(call) == "fit" or not is_cross_fitted)
+    require(takes_new_rows(script, with_open_encoders(draft, case), call))
+    require(not is_cross_fitted(case, call))
     given = [each for each in (argument(call, 0, "X"), argument(call, 1, "y")) if each]
     table = root(given[0])
     require(table is None or not inner_binder(table, draft.outline.parents))

@@ -36,7 +36,7 @@ def _handed_to(outline: Outline, node: cst.CSTNode) -> Sequence[cst.CSTNode] | N
     if statement.value is node and name_of(statement.target):
         return reads_of(outline, known(statement.target))
     if isinstance(parent, cst.Return):
-        return _calls_of(outline, known(statement.scope))
+        return calls_of(outline, known(statement.scope))
     values, targets = elements(statement.value), elements(statement.target)
     for value, target in zip(values, targets if len(values) == len(targets) else (), strict=False):
         if value is node:
@@ -55,7 +55,7 @@ def _handed_to(outline: Outline, node: cst.CSTNode) -> Sequence[cst.CSTNode] | N
     return [read for each, read in outline.readers.get(name, ()) if function.holds(each)]
 
 
-def _calls_of(outline: Outline, function: Statement) -> list[cst.Call]:
+def calls_of(outline: Outline, function: Statement) -> list[cst.Call]:
     require(function.scope is None and not function.node.decorators)
     reads = outline.readers.get(function.node.name.value, ())
     return [as_a(cst.Call, outline.parent(read)) for _, read in reads]

@@ -32,6 +32,7 @@ class Outline:
         self.readers: dict[str, list[tuple[Statement, cst.Name]]] = defaultdict(list)
         self._changers: dict[str, list[Change]] = defaultdict(list)
         self.lineages: dict[object, Lineage] = {}  # Those worked out so far.
+        self.frames: dict[cst.Name, bool] = {}  # Likewise.
         self._all_changers: dict[str, list[Change]] = {}
         self._shared: set[str] = set()  # Declared `global` or `nonlocal` somewhere.
         for node in body:
@@ -206,7 +207,7 @@ class Outline:
                         found[name].append((statement, change))
         return found
 
-    def is_own_function(self, call: cst.CSTNode) -> bool:
+    def is_own_function(self, call: object) -> bool:
         """Whether this is a call of a function that the file defines."""
         binders = self.binders.get(name_of(getattr(call, "func", None)), ())
         return any(isinstance(each.node, cst.FunctionDef) for each in binders)

@@ -5,16 +5,21 @@ from __future__ import annotations
 from functools import partial
 from itertools import count
 
+import libcst as cst
+
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
+from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.folds import SEARCHES, Validation, read_validation
+from splitlint.fixes.helpers import Parameter, parameter_at
 from splitlint.fixes.imports import imported
-from splitlint.fixes.nodes import callee, keywords, name_of
+from splitlint.fixes.nodes import callee, has_stars, keywords, name_of
+from splitlint.fixes.outline import Outline, parameters
 from splitlint.fixes.portable import is_unchanged
-from splitlint.fixes.preconditions import known, require
-from splitlint.fixes.raw_rows import Feed, feed_raw_rows
+from splitlint.fixes.preconditions import as_a, known, require, single
+from splitlint.fixes.raw_rows import Feed, feed_raw_rows, kept_rows
 from splitlint.fixes.searches import MODEL, Behind, SearchUses, prefix_grid
-from splitlint.fixes.statements import Statement
+from splitlint.fixes.statements import Statement, reads_in
 from splitlint.fixes.steps import (
     Step,
     constructor,
@@ -29,10 +34,13 @@ _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 
 
 def wrap_in_pipeline(draft: Draft, case: Case) -> str:
-    script, feeds = draft.script, []
+    script, case, feeds = draft.script, with_open_encoders(draft, case), []
     behind = partial(steps_behind, script)
     for split in case.splits:
         validation = read_validation(script, split)
+        if parameter := parameter_at(script.outline, validation.features):
+            feeds += _wrap_in_helper(draft, case, validation, parameter)
+            continue
         steps = runs_from_culprit(script, case, behind(validation.features))[0]
         feeds += wrap(draft, validation, steps, behind)
         labels = raw_labels(script, steps, validation.labels)
@@ -42,8 +50,33 @@ def wrap_in_pipeline(draft: Draft, case: Case) -> str:
     return "Cross-validate a pipeline of the steps and the model"
 
 
+def _wrap_in_helper(
+    draft: Draft, case: Case, validation: Validation, parameter: Parameter
+) -> list[Feed]:
+    """For a function that is handed the features, which every caller takes from the same steps."""
+    script = draft.script
+    runs = [runs_from_culprit(script, case, steps_behind(script, v))[0] for v in parameter.values]
+    steps = single(list({tuple(each.result for each in run): run for run in runs}.values()))
+    require(not any(step.resamples for step in steps))
+    labels = parameter_at(script.outline, validation.labels)
+    for each in labels.values if labels else [validation.labels]:
+        raw_labels(script, steps, each)
+    single(wrap(draft, validation, steps, lambda _: []))
+    feeds = [Feed(value, steps[0].source, steps) for value in parameter.values]
+    if parameter.is_read_once(script.outline):
+        return feeds
+    name = script.new_name(f"{parameter.read.value}_raw", parameter.function)
+    parameter.add_twin(draft, name, [kept_rows(draft, feed) for feed in feeds])
+    draft.replace(validation.features, name)
+    return []
+
+
 def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind) -> list[Feed]:
     """Gives the features, here and in later calls, that the caller must make raw rows."""
+    inner = draft.outline.value(validation.model)
+    if callee(inner) in SEARCHES and not validation.is_search:
+        validation = validation._replace(setup=as_a(cst.Call, inner))
+        require(not has_stars(validation.setup))
     replace_model(draft, validation, steps)
     feeds = [Feed(validation.features, steps[0].source, steps)]
     if validation.is_search:
@@ -62,7 +95,7 @@ def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> No
     require(callee(validation.cv) != "split")
     if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
         require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
-    require(not validation.is_search or given <= {"X", "y", "groups"})
+    require(callee(validation.call) != "fit" or given <= {"X", "y", "groups"})
     script, at = draft.script, draft.outline.statement(validation.setup)
     workers = [_worker(draft, step, at) for step in steps]
     model = script.code(validation.model)
@@ -100,7 +133,27 @@ def _worker(draft: Draft, step: Step, at: Statement) -> str:
     name, applying = name_of(step.worker), outline.statement(step.result)
     is_bound_by_step = any(name in each.binds for each in step.statements)
     if name and not is_bound_by_step and outline.statement(made).index < at.index:
-        if outline.is_steady(name, applying, at):
+        if outline.is_steady(name, applying, at) or _is_global(outline, name, at):
             return name
-    require(is_unchanged(script, made, at) or outline.statement(made).scope is not at.scope)
+    require(not draft.edits_inside(made))  # A copy of the call would lack the edit.
+    if outline.statement(made).scope is at.scope:
+        require(is_unchanged(script, made, at))
+    else:
+        reads = (read.value for read in reads_in(outline.statement(made), made))
+        require(all(_is_global(outline, each, at) for each in reads))
     return script.code(made)
+
+
+def _is_global(outline: Outline, name: str, at: Statement) -> bool:
+    """Whether the function that holds `at` sees the one object that the module has by this name."""
+    binders = outline.binders.get(name, [])
+    if any(each.scope for each in binders) or at.scope is None:
+        return False
+    if len(binders) > 1 and not all(isinstance(each.small, cst.ImportFrom) for each in binders):
+        return False
+    if name not in parameters(at.scope):
+        return True
+    reads = (read for each, read in outline.readers[name] if each is not at.scope)
+    own = next((each for each in reads if outline.statement(each).scope is at.scope), None)
+    parameter = parameter_at(outline, own)
+    return parameter is not None and all(name_of(each) == name for each in parameter.values)

@@ -22,6 +22,7 @@ MOST_PLANS = 100
 _MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
 _MARK, _IMPUTE_MARK = "gaps.mark_gaps", "gaps.impute_mark"
 _LIFT = "models.move_into_models"
+_PREPARE = "replay.preparing.prepare_in_transformer"
 _PART = "training.learn_from_training_part"
 _BORROW = (
     "borrowing.share_statistic",
@@ -29,7 +30,7 @@ _BORROW = (
     "borrowing.borrow_group_statistic",
 )
 STRATEGIES = {
-    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit", _IMPUTE_MARK, _LIFT),
+    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit", _IMPUTE_MARK, _LIFT, _PREPARE),
     "SPL102": (
         _MOVE,
         _PART,
@@ -38,8 +39,17 @@ STRATEGIES = {
         *_BORROW,
         _MARK,
         _LIFT,
+        _PREPARE,
     ),
-    "SPL103": (_WRAP, "fold_loops.fit_in_loop", _MARK, _IMPUTE_MARK, _LIFT),
+    "SPL103": (
+        _WRAP,
+        "fold_loops.fit_in_loop",
+        "replay.into_loop.move_into_loop",
+        _MARK,
+        _IMPUTE_MARK,
+        _LIFT,
+        _PREPARE,
+    ),
     "SPL104": ("refits.reuse_transformer", *_BORROW),
     "SPL201": (_MOVE, _WRAP, "fold_loops.resample_in_loop", "copies.keep_copies_together"),
     "SPL202": ("training.fit_on_training_part",),
@@ -89,6 +99,6 @@ def _write(draft: Draft, strategy: Strategy, case: Case) -> str:
 
 
 def _strategy(name: str) -> Strategy:
-    module, _, function = name.partition(".")
+    module, _, function = name.rpartition(".")
     strategy: Strategy = getattr(import_module(f"{__package__}.{module}"), function)
     return strategy

@@ -8,7 +8,7 @@ from splitlint.fixes.columns import may_touch
 from splitlint.fixes.nodes import Expression, attribute_of, callee, indices, is_atom, literal, walk
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
-from splitlint.fixes.statements import Statement
+from splitlint.fixes.statements import Statement, reads_in
 
 # Calls that cost little and give the same result each time.
 _PURE = ("int", "len", "round", "astype", "to_numpy", "ravel", "copy", "array", "drop", "Timestamp")
@@ -49,8 +49,7 @@ def portable(
 
 
 def _reads(script: Script, node: Expression) -> list[cst.Name]:
-    inside = set(map(id, walk(node)))
-    return [name for name in script.outline.statement(node).reads if id(name) in inside]
+    return reads_in(script.outline.statement(node), node)
 
 
 def _holds_the_same(script: Script, name: cst.Name, at: Statement) -> bool:

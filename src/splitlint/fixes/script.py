@@ -64,9 +64,12 @@ class Script:
 
     def code(self, node: cst.CSTNode) -> str:
         """The node's code on one line, to be written elsewhere."""
+        self._require_no_long_string(node)
+        return self.file.code(node)
+
+    def _require_no_long_string(self, node: cst.CSTNode) -> None:
         texts = (getattr(each, "value", None) for each in walk(node))
         require(not any(isinstance(text, str) and "\n" in text for text in texts))
-        return self.file.code(node)
 
     def atom(self, node: Expression) -> str:
         return self.code(node) if is_atom(node) else f"({self.code(node)})"
@@ -75,14 +78,23 @@ class Script:
         """The node's code, with some of the nodes inside it replaced."""
         if node in changes or not changes:
             return changes.get(node) or self.code(node)
+        code = self._spliced(node, changes)
+        require("\n" not in code)
+        return code
+
+    def moved(self, node: cst.CSTNode, changes: Mapping[cst.CSTNode, str]) -> str:
+        """As `rewritten`, on as many lines as it has, and without its statement's indentation."""
+        self._require_no_long_string(node)
+        indent = self.indent(self.outline.statement(node))
+        return self._spliced(node, changes).replace(f"\n{indent}", "\n")
+
+    def _spliced(self, node: cst.CSTNode, changes: Mapping[cst.CSTNode, str]) -> str:
         position, end = self.span(node)
         pieces: list[str] = []
         for (start, stop), text in sorted((self.span(n), text) for n, text in changes.items()):
             pieces += (self.text[position:start], text)
             position = stop
-        code = "".join([*pieces, self.text[position:end]])
-        require("\n" not in code)
-        return code
+        return "".join([*pieces, self.text[position:end]])
 
     def span(self, node: cst.CSTNode) -> Span:
         """With the node's own parentheses."""
@@ -118,6 +130,20 @@ class Script:
                 break
             start = previous
         return start
+
+    def paragraph(self, statement: Statement) -> Statement:
+        """The first of the module's own statements that lead up to it with no line between."""
+        while statement.parent is not None:
+            statement = statement.parent
+        for above in reversed(self.outline.statements[: statement.index]):
+            is_next = above.small and self.lines(above)[1] + 1 == self.lines(statement)[0]
+            is_import = isinstance(above.small, cst.Import | cst.ImportFrom)
+            if not is_next or is_import or above.parent is not None:
+                break
+            if self.cell(self.lines(above)[0]) != self.cell(self.lines(statement)[0]):
+                break
+            statement = above
+        return statement
 
     def cell(self, offset: int) -> Span:
         document = self.file.document

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import libcst as cst
 
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.folds import Validation
+from splitlint.fixes.folds import VALIDATORS, Validation
 from splitlint.fixes.nodes import (
     Expression,
     argument,
@@ -19,10 +19,11 @@ from splitlint.fixes.nodes import (
     keywords,
     name_of,
     string,
+    walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.raw_rows import Feed
-from splitlint.fixes.steps import Step, constructor
+from splitlint.fixes.steps import Step, constructor, is_repeatable
 
 Behind = Callable[[Expression], list[Step]]  # The steps that an argument has come through.
 MODEL = "model"
@@ -30,8 +31,6 @@ _PREFIX = f"{MODEL}__"
 _PREDICTS = ("predict", "predict_proba", "predict_log_proba", "decision_function")
 _UNCHANGED = ("best_score_", "best_index_", "classes_", "n_splits_", "refit_time_", "scorer_")
 _SHOWS = ("print", "display", "format", "str", "repr", "pprint", "info", "debug")
-# Fitted twice on the same rows, these give the same columns.
-_REPEATABLE = re.compile(r"Scaler|Imputer|Vectorizer|Tfidf|Power|Polynomial|SelectK|Variance|PCA")
 
 
 def prefix_grid(draft: Draft, search: cst.Call) -> list[str]:
@@ -88,6 +87,7 @@ class SearchUses:
     ) -> None:
         self._draft, self._search, self._keys, self._behind = draft, search, keys, behind
         self._transformers = [step for step in steps if not step.resamples]
+        self._resamples = len(self._transformers) < len(steps)
         self._feeds: list[Feed] = []
 
     def rewrite(self) -> list[Feed]:
@@ -118,9 +118,15 @@ class SearchUses:
             return
         if is_shown(self._draft, node):
             return
+        if isinstance(given := outline.parent(node), cst.Arg):
+            self._outer_folds(as_a(cst.Call, outline.parent(given)))
+            return
         attribute = as_a(cst.Attribute, outline.parent(node))
         name, outer = attribute.attr.value, outline.parent(attribute)
         if outer is self._search.call:
+            self._search_at(known(outer))
+        elif name == "fit":
+            self._require_same_rows(as_a(cst.Call, outer), 0)
             self._search_at(known(outer))
         elif name == "best_estimator_" and not is_shown(self._draft, attribute):
             call = outline.parent(outer) if outer else None
@@ -137,7 +143,17 @@ class SearchUses:
         elif name in (*_PREDICTS, "score"):
             self._prediction(as_a(cst.Call, outer), attribute.value)
         else:
-            require(name in _UNCHANGED or is_shown(self._draft, attribute))
+            is_listed = name == "get_params" and outline.statement(node).target is None
+            require(name in _UNCHANGED or is_listed or is_shown(self._draft, attribute))
+
+    def _outer_folds(self, call: cst.Call) -> None:
+        require(callee(call) in VALIDATORS and "return_estimator" not in keywords(call))
+        if call is not self._search.call:
+            self._require_same_rows(call, 1)
+
+    def _require_same_rows(self, call: cst.Call, position: int) -> None:
+        """For another call that fits the search. Resampled labels would have to be raw too."""
+        require(self._transformers and not self._resamples and self._feeds_raw(call, position))
 
     def _parameters_at(self, node: cst.CSTNode) -> None:
         draft, outer = self._draft, self._draft.outline.parent(node)
@@ -157,11 +173,11 @@ class SearchUses:
             require(callee(call) != "score" or "scoring" not in keywords(self._search.setup))
             self._final_model(search, ".best_estimator_[-1]")
 
-    def _feeds_raw(self, call: cst.Call) -> bool:
+    def _feeds_raw(self, call: cst.Call, position: int = 0) -> bool:
         """Whether the whole pipeline can take this call's rows as they were before the steps."""
         if not self._transformers:
             return True
-        rows = known(argument(call, 0, "X"))
+        rows = known(argument(call, position, "X"))
         own = [each for each in self._behind(rows) if not each.resamples]
         own = own[-len(self._transformers) :]
         if is_same := list(map(_learner, own)) == list(map(_learner, self._transformers)):
@@ -173,9 +189,13 @@ class SearchUses:
         for step in self._transformers:
             require(not step.is_wrapped)  # Inside the pipeline, the model is not given a frame.
             if step.stand_in:
+                require(step.stand_in.is_repeatable)
                 continue
             made = known(constructor(self._draft.script, step.worker))
-            require(_REPEATABLE.search(callee(made)) or "random_state" in keywords(made))
+            inner = (
+                self._draft.outline.value(each) for each in walk(made) if each is not made.func
+            )
+            require(all(is_repeatable(n) for n in inner if isinstance(n, cst.Call)))
         self._draft.append(node, suffix)
 
 

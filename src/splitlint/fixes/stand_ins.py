@@ -6,7 +6,19 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.fixes.nodes import Expression, callee, literal, name_of, receiver, shape
+from splitlint.fixes.nodes import (
+    Expression,
+    callee,
+    has_stars,
+    keywords,
+    listed,
+    literal,
+    name_of,
+    positional,
+    receiver,
+    shape,
+    word_set,
+)
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.script import Script
 
@@ -20,29 +32,49 @@ _FUNCTIONS = {
     "power_transform": "PowerTransformer",
 }
 
+# Each function's class takes these under the same names.
+_SETTINGS = word_set(
+    "with_mean with_std feature_range with_centering with_scaling quantile_range method standardize"
+)
+
 
 class StandIn(NamedTuple):
-    module: str
+    module: str  # "" for a class that the fix writes.
     name: str
     arguments: str
     source: Expression
     gives_array: bool  # As the transformer does.
     statistics: tuple[cst.Call, ...] = ()
+    is_repeatable: bool = True  # Fitted twice on the same rows, it gives the same columns.
 
 
 def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
     if isinstance(node, cst.BinaryOperation):
         return _standardising(script, node)
+    if isinstance(node, cst.Call) and (stand_in := function_stand_in(script, node)):
+        return stand_in
     if not isinstance(node, cst.Call) or len(node.args) != 1 or node.args[0].star:
         return None
     given, table = node.args[0].value, receiver(node)
-    if callee(node) in _FUNCTIONS and _is_from_scikit_learn(script, node):
-        return StandIn(_SCALING, _FUNCTIONS[callee(node)], "", given, gives_array=True)
     for kind in ("mean", "median") if callee(node) == "fillna" else ():
         if table and (statistic := _of_each_column(script, given, kind, table)):
             strategy = f"strategy={script.quoted(kind)}"
             return StandIn("sklearn.impute", "SimpleImputer", strategy, table, False, (statistic,))
     return None
+
+
+def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
+    """For `scale(X)` and its kin."""
+    if callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
+        return None
+    settings = keywords(call)
+    if not settings.keys() <= _SETTINGS or not _is_from_scikit_learn(script, call):
+        return None
+    values = (each for arg in settings.values() for each in listed(arg.value))
+    if any(literal(each) is None for each in values):
+        return None
+    written = ", ".join(f"{name}={script.code(arg.value)}" for name, arg in settings.items())
+    return StandIn(_SCALING, _FUNCTIONS[callee(call)], written, call.args[0].value, True)
 
 
 def _is_from_scikit_learn(script: Script, call: cst.Call) -> bool:

@@ -12,6 +12,7 @@ from splitlint.fixes.nodes import (
     children,
     name_of,
     root,
+    walk,
     word_set,
 )
 
@@ -118,6 +119,11 @@ def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:
             continue
         if not (has_inner_scope and inner_binder(name, parents)):
             statement.reads.append(name)
+
+
+def reads_in(statement: Statement, node: cst.CSTNode) -> list[cst.Name]:
+    inside = set(map(id, walk(node)))
+    return [read for read in statement.reads if id(read) in inside]
 
 
 def inner_binder(name: cst.Name, parents: dict[int, cst.CSTNode]) -> cst.CSTNode | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import libcst as cst
@@ -23,12 +24,12 @@ from splitlint.fixes.nodes import (
     walk,
     word_set,
 )
-from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import inner_binder
 
 # Their results mean the same, and have the same shape, for any number of rows.
-_SUMMARIES = word_set(
+SUMMARIES = word_set(
     "mean median mode std var min max quantile percentile skew corr corrwith describe average "
     "nanmean nanmedian nanstd nanmin nanmax nanpercentile nanquantile amin amax ptp"
 )
@@ -48,10 +49,22 @@ class Statistic(NamedTuple):
     @property
     def title(self) -> str:
         """A name for a variable that holds it."""
-        columns = [string(each) for each in columns_of(self.operand) or ()]
-        subject = snake_case(columns[0] or "") if len(columns) == 1 else ""
         kind = "mode" if callee(self.call) == "value_counts" else callee(self.call)
-        return f"{subject or 'train'}_{kind.removeprefix('nan')}"
+        return f"{subject_of(self.operand) or 'train'}_{kind.removeprefix('nan')}"
+
+
+def subject_of(node: cst.CSTNode) -> str:
+    """The name of the one column that it reads, fit for a variable; else ""."""
+    columns = [string(each) for each in columns_of(node) or ()]
+    return snake_case(columns[0] or "") if len(columns) == 1 else ""
+
+
+def title_of(script: Script, node: cst.CSTNode) -> str:
+    """A name for a variable that holds what is worked out from a statistic."""
+    for call in (each for each in walk(node) if callee(each) in SUMMARIES):
+        with suppress(Declined):
+            return read_statistic(script, call).title
+    return f"{subject_of(node) or 'train'}_summary"
 
 
 def read_statistic(script: Script, node: object) -> Statistic:
@@ -65,7 +78,7 @@ def read_statistic(script: Script, node: object) -> Statistic:
     is_commonest = callee(call) == "value_counts" and any(
         attribute_of(each) in ("idxmax", "index") for each in walk(value)
     )
-    require(callee(call) in _SUMMARIES or (is_commonest and not isinstance(value, cst.Attribute)))
+    require(callee(call) in SUMMARIES or (is_commonest and not isinstance(value, cst.Attribute)))
     require(callee(call) not in ("corr", "corrwith") or not positional(call))
     require(not any(callee(each) in ("groupby", "rolling", "expanding") for each in walk(operand)))
     # As an edge or a size, it has to cover the held-out rows too.

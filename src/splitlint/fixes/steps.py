@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
@@ -17,6 +18,7 @@ from splitlint.fixes.nodes import (
     callee,
     elements,
     has_stars,
+    keywords,
     name_of,
     receiver,
     root,
@@ -28,13 +30,17 @@ from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.stand_ins import StandIn, stand_in_for
-from splitlint.fixes.statements import Statement
+from splitlint.fixes.statements import Statement, reads_in
 from splitlint.flow.words import words
 
 _Table = TypeVar("_Table", bound=Expression)
 FITS = ("fit", "fit_transform", "partial_fit")
 _RESAMPLES = ("fit_resample", "fit_sample")
 _WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
+_REPEATABLE = re.compile(
+    "Scaler|Imputer|Vectorizer|Tfidf|Power|Polynomial|Select|RFE|Variance|PCA|OneHot|Ordinal"
+    "|Lasso|Ridge|ElasticNet|(Linear|Logistic)Regression|Pipeline|ColumnTransformer|DataFrame|Series"
+)
 _SHORT_NAMES = ("scaler", "imputer", "vectorizer", "encoder", "pca", "svd")
 
 
@@ -60,8 +66,9 @@ class Step(NamedTuple):
     @property
     def title(self) -> str:
         """The worker's name, or one that it could be given."""
-        kind = self.stand_in.name if self.stand_in else callee(self.worker)
-        return name_of(self.worker) or name_for(kind)
+        if self.stand_in:
+            return name_for(self.stand_in.name)
+        return name_of(self.worker) or name_for(callee(self.worker))
 
     @property
     def resamples(self) -> bool:
@@ -169,10 +176,19 @@ def worker_code(draft: Draft, step: Step, at: Statement) -> str:
     """The step's object, or the call that makes it."""
     if step.stand_in is None:
         return draft.script.code(step.worker)
-    module, name, arguments, *_ = step.stand_in
-    if isinstance(step.result, cst.Call):
+    if step.stand_in.module and isinstance(step.result, cst.Call):
         drop_if_unused(draft, step.result.func)
-    return f"{imported(draft, module, name, at)}({arguments})"
+    return stand_in_code(draft, step.stand_in, at)
+
+
+def stand_in_code(draft: Draft, stand_in: StandIn, at: Statement) -> str:
+    module, name, arguments, *_ = stand_in
+    return f"{imported(draft, module, name, at) if module else name}({arguments})"
+
+
+def is_repeatable(made: cst.Call) -> bool:
+    """Whether what this call makes learns the same each time that it is given the same rows."""
+    return bool(_REPEATABLE.search(callee(made))) or "random_state" in keywords(made)
 
 
 def takes_new_rows(script: Script, case: Case, fit: cst.Call | None) -> bool:
@@ -181,10 +197,17 @@ def takes_new_rows(script: Script, case: Case, fit: cst.Call | None) -> bool:
         made = step.made_at.code() if step.made_at else ""
         if step.name.endswith(_WITHOUT_TRANSFORM) or "copy=False" in made.replace(" ", ""):
             return False
-        if step.kind == "categories" and "handle_unknown" not in made:
+        is_opened = step.made_at is not None and step.made_at.node in case.opened
+        if step.kind == "categories" and "handle_unknown" not in made and not is_opened:
             return False
     worker = receiver(fit)
     return callee(worker and constructor(script, worker)) not in ("LabelEncoder", "LabelBinarizer")
+
+
+def is_cross_fitted(case: Case, fit: cst.Call) -> bool:
+    """A target encoder's `fit_transform`, unlike `transform`, takes figures from other folds."""
+    steps = case.steps_at(fit)
+    return callee(fit) != "fit" and any("Encoder" in each.name and each.labels for each in steps)
 
 
 def through_culprit(
@@ -238,8 +261,7 @@ def other_uses(
 def survives(script: Script, node: Expression, at: Statement, gone: list[Statement]) -> bool:
     """Whether an expression would give the same at `at`, once these statements are removed."""
     outline, start = script.outline, script.outline.statement(node)
-    inside = set(map(id, walk(node)))
-    for name in (read.value for read in start.reads if id(read) in inside):
+    for name in (read.value for read in reads_in(start, node)):
         if any(each not in gone for each in outline.rebindings(name, start, at)):
             return False
         changes = (change for _, change in outline.changes(name, start, at))

@@ -1,0 +1,70 @@
+"""`qcut`, and `cut` with a count of bins, which take their edges from the values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.fixes.draft import Draft
+from splitlint.fixes.imports import imported
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    callee,
+    elements,
+    has_stars,
+    keywords,
+    positional,
+    receiver,
+)
+from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.script import Script
+from splitlint.fixes.statistics import subject_of
+
+_Code = Callable[[cst.CSTNode], str]
+
+
+class Bins(NamedTuple):
+    call: cst.Call
+    values: Expression
+    number: Expression
+
+    @property
+    def title(self) -> str:
+        return f"{subject_of(self.values) or 'bin'}_edges"
+
+    def edges(self, training_values: str, code: _Code) -> str:
+        """Code for the edges between the bins of these values."""
+        given = [training_values, code(self.number), *self._options(code, "duplicates")]
+        return f"{code(self.call.func)}({', '.join(given)}, retbins=True)[1][1:-1]"
+
+    def cut(self, draft: Draft, values: str, edges: str, code: _Code) -> str:
+        """The outer bins are left open, as other rows may lie beyond the training rows."""
+        owner, at = receiver(self.call), draft.outline.statement(self.call)
+        function = f"{code(owner)}.cut" if owner else imported(draft, "pandas", "cut", at)
+        infinity = imported(draft, "numpy", "inf", at)
+        bins = f"[-{infinity}, *{edges}, {infinity}]"
+        options = self._options(code, "right", "labels", "precision", "ordered")
+        return f"{function}({', '.join([values, bins, *options])})"
+
+    def _options(self, code: _Code, *names: str) -> list[str]:
+        given = keywords(self.call)
+        return [f"{name}={code(given[name].value)}" for name in names if name in given]
+
+
+def is_binning(script: Script, call: cst.Call) -> bool:
+    if callee(call) == "cut":
+        return not elements(script.outline.value(argument(call, 1, "bins")))
+    return callee(call) == "qcut"
+
+
+def read_bins(script: Script, node: object) -> Bins:
+    call = as_a(cst.Call, node)
+    require(is_binning(script, call) and not has_stars(call) and len(positional(call)) <= 2)
+    number = known(argument(call, 1, "q", "bins"))
+    # Quantiles that are listed may leave out the tails on purpose.
+    require(isinstance(script.outline.value(number), cst.Integer))
+    require("retbins" not in keywords(call))
+    return Bins(call, known(argument(call, 0, "x")), number)

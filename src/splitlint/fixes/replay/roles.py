@@ -1,0 +1,131 @@
+"""Tells the values in a slice that have a row for each row from those that sum the rows up."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from splitlint.fixes.nodes import (
+    argument,
+    attribute_of,
+    callee,
+    elements,
+    literal,
+    positional,
+    receiver,
+    walk,
+    word_set,
+)
+from splitlint.fixes.outline import Outline
+from splitlint.fixes.preconditions import require
+from splitlint.fixes.replay.slices import Line, Slice, fitted_by
+from splitlint.fixes.statistics import SUMMARIES
+
+_REDUCING = SUMMARIES | word_set(
+    "fit value_counts nunique unique sum count size agg aggregate pivot_table crosstab cov kurt "
+    "f_classif f_regression chi2 mutual_info_classif mutual_info_regression"
+)
+_KEEPS_ROWS = word_set("rolling expanding ewm T transpose")
+_LAYOUT = ("columns", "dtypes")
+# What an estimator keeps for each row that it was fitted on.
+_PER_ROW = word_set("labels_ embedding_ negative_outlier_factor_ oob_prediction_ transduction_")
+
+
+class Roles:
+    """`applied` are the lines that new rows must go through too. The others only learn."""
+
+    def __init__(self, outline: Outline, lines: Slice) -> None:
+        self._outline = outline
+        self._row_reads: set[cst.Name] = set()
+        self._learned_reads: set[cst.Name] = set()
+        self.changes_rows = False  # In place.
+        rows, learned = {lines.table, lines.labels}, set[str]()
+        for line in lines.lines:
+            require(_PER_ROW.isdisjoint(map(attribute_of, walk(line.statement.node))))
+            fitted = fitted_by(outline, line)
+            self._row_reads.update(r for r in line.reads if line.meant(r.value) in rows)
+            self._learned_reads.update(r for r in line.reads if r.value in learned | fitted)
+            if line.statement is lines.at:
+                break
+            written = line.binds | line.changes
+            if self.has_rows(line.statement.node) and written:
+                require(learned.isdisjoint(written) and line.changes <= rows)
+                rows |= written
+                self.changes_rows |= bool(line.changes)
+            elif line.names & (rows | learned):
+                require(rows.isdisjoint(written))
+                learned |= written
+            learned |= fitted
+        require(self.has_rows(lines.result))
+        self.applied = self._applied(lines)
+        self.kept = self._kept(lines)
+
+    def _applied(self, lines: Slice) -> list[Line]:
+        found, needed = [], set[str]()
+        for line in reversed(lines.lines):
+            if line.statement is lines.at or needed & (line.binds | line.changes):
+                found.append(line)
+                needed -= line.binds
+                needed.update(
+                    line.meant(read.value)
+                    for read in line.reads
+                    if read in self._row_reads and not self._is_reduced(read, lines.result)
+                )
+        require(needed == {lines.table})
+        return found[::-1]
+
+    def _kept(self, lines: Slice) -> set[str]:
+        """The learned names that new rows need. Each must be final by the time it is applied."""
+        kept: set[str] = set()
+        for line in lines.lines[:-1]:
+            require(kept.isdisjoint(line.binds | line.changes | fitted_by(self._outline, line)))
+            if line in self.applied:
+                kept.update(read.value for read in line.reads if read in self._learned_reads)
+        return kept | {r.value for r in lines.lines[-1].reads if r in self._learned_reads}
+
+    def has_rows(self, node: cst.CSTNode) -> bool:
+        return any(
+            attribute_of(self._outline.parent(read)) not in _LAYOUT
+            and not self._is_reduced(read, node)
+            for read in walk(node)
+            if read in self._row_reads
+        )
+
+    def sums_up(self, node: cst.CSTNode) -> bool:
+        """Whether a statistic is taken somewhere in it."""
+        return any(read in self._row_reads and self._is_reduced(read, node) for read in walk(node))
+
+    def is_derived(self, node: cst.CSTNode) -> bool:
+        return self.is_learned(node) or any(each in self._row_reads for each in walk(node))
+
+    def is_learned(self, node: cst.CSTNode) -> bool:
+        return self.sums_up(node) or any(each in self._learned_reads for each in walk(node))
+
+    def _is_reduced(self, read: cst.Name, within: cst.CSTNode) -> bool:
+        for outer in self._outline.above(read) if read is not within else ():
+            if attribute_of(outer) in _KEEPS_ROWS:
+                return False
+            if isinstance(outer, cst.Call) and _reduces(outer):
+                return True
+            if outer is within:
+                break
+        return False
+
+
+def is_across(call: cst.Call) -> bool:
+    """Whether it works along each row, as `sum(axis=1)` does."""
+    axis = argument(call, None, "axis")
+    return axis is not None and literal(axis) not in (0, "index")
+
+
+def _reduces(call: cst.Call) -> bool:
+    given = positional(call)
+    if callee(call) not in _REDUCING or is_across(call):
+        return False
+    is_on_axis = callee(call) not in ("quantile", "percentile") and 1 in map(literal, given)
+    is_stacked = callee(call) not in ("agg", "quantile") and given and elements(given[0])
+    return not (is_on_axis or is_stacked or _is_windowed(call))
+
+
+def _is_windowed(call: cst.Call) -> bool:
+    table = receiver(call)
+    return table is not None and not _KEEPS_ROWS.isdisjoint(map(attribute_of, walk(table)))
