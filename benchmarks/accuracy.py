@@ -8,7 +8,6 @@ on that line of a script that is checked alone. Without, it labels a file of a r
 checked whole.
 """
 
-import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -56,11 +55,7 @@ def summary(counts):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("labels", type=Path)
-    parser.add_argument("sources", type=Path)
-    arguments = parser.parse_args()
-    rows = read_labels(arguments.labels, arguments.sources)
+    rows = read_labels(__doc__)
     is_flagged = (evaluation_judge if "eval_line" in rows[0] else file_judge)(rows)
     counts = defaultdict(Counter)
     for row in rows:

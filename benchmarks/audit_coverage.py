@@ -7,9 +7,7 @@ An evaluation is shown if the audit lists a use of a model that covers that line
 call that leads to it. Each script is audited as a project of its own, and none is run.
 """
 
-import argparse
 from collections import Counter
-from pathlib import Path
 
 from labelled import covers, read_labels, run_on_each
 
@@ -30,11 +28,7 @@ def outcome(uses, line):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("labels", type=Path)
-    parser.add_argument("sources", type=Path)
-    arguments = parser.parse_args()
-    rows = read_labels(arguments.labels, arguments.sources)
+    rows = read_labels(__doc__)
     evaluations = {(row["file"], int(row["eval_line"])) for row in rows}
     audits = run_on_each(sorted({script for script, _ in evaluations}), "files", "audit")
     counts = Counter()

@@ -1,5 +1,6 @@
 """Runs splitlint on labelled code. Nothing that it is given is ever run."""
 
+import argparse
 import csv
 import json
 import shutil
@@ -9,12 +10,16 @@ import tempfile
 from pathlib import Path
 
 
-def read_labels(labels, sources):
-    """Each row, with its repository's `folder` (SOURCES/OWNER+NAME) and its `file`."""
-    with labels.open(newline="", encoding="utf-8") as file:
+def read_labels(description):
+    """Each row of the command's LABELS, with its `folder` (SOURCES/OWNER+NAME) and its `file`."""
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("sources", type=Path)
+    arguments = parser.parse_args()
+    with arguments.labels.open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     for row in rows:
-        row["folder"] = sources / row["repo"].replace("/", "+")
+        row["folder"] = arguments.sources / row["repo"].replace("/", "+")
         row["file"] = row["folder"] / row["path"]
     return rows
 

@@ -59,6 +59,9 @@ class Evidence(NamedTuple):
     cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
 
 
+OVERLAPPING = "rows are overlapping windows over a series"
+
+
 class Timestamps(NamedTuple):
     """The values are dates or times."""
 

@@ -44,7 +44,7 @@ def separating(trained: Rows, held_out: Rows) -> Part | None:
     """The part of `held_out` that keeps it from `trained`; None if they come from elsewhere."""
     own = [part for part in distinguishing(held_out, trained) if part.split.kind != "item"]
     others = trained.any_parts
-    opposed = (part for part in own if any(_exclude(part, other) for other in others))
+    opposed = (part for part in own if any(are_opposed(part, other) for other in others))
     # A part that all of the pieces share keeps them all apart.
     if part := max(opposed, key=lambda each: each in held_out.parts, default=None):
         return part
@@ -61,7 +61,7 @@ def _between(a: Piece, b: Piece) -> Relation:
     if a.source is not b.source:
         may_be_one_file = a.source.label == b.source.label and GAP in a.source.label
         return "unknown" if a.source.guessed or b.source.guessed or may_be_one_file else "apart"
-    if any(_exclude(p, q) for p in a.parts for q in b.parts):
+    if any(are_opposed(p, q) for p in a.parts for q in b.parts):
         return "apart"
     only_a, only_b = _narrowing(a, b), _narrowing(b, a)
     if not only_a or not only_b:
@@ -89,7 +89,7 @@ def _covers(outer: Part, inner: Part) -> bool:
     )
 
 
-def _exclude(p: Part, q: Part) -> bool:
+def are_opposed(p: Part, q: Part) -> bool:
     if p.split.axis != q.split.axis:
         return _turns_of_one_loop(p, q) and p.side == q.side == HELD_OUT
     a, b = p.side, q.side

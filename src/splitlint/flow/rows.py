@@ -39,6 +39,7 @@ class Source:
     is_opaque: bool = False  # A file that may hold any object, such as a pickle.
     numbers_rows: bool = False  # Its rows are the numbers of another table's rows.
     key: str | None = None  # It has one row for each value of this column.
+    lists: Data | None = None  # The column whose distinct values its rows are.
     names: list[str] = field(default_factory=list)  # The variables that held it.
     mentions: dict[str, Site] = field(default_factory=dict)  # Columns that the code names.
     if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.

@@ -100,6 +100,7 @@ class Choice(Event):
     is_applied: bool = False  # Predictions were then cut at the threshold that it chose.
     only_describes: bool = False  # Its figure is the worst one, or sets an axis's limits.
     keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
+    only_saves: bool = False  # The best state went to a file, and the model has not loaded it.
     made_at: Site | None = None  # The callback or setting that makes a training call choose.
 
 

@@ -49,8 +49,9 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
         left, right = _without_own_row(left, right)
     data, others = left.content, [] if len(operands) == 1 else [right]
     if operator in COMPARISONS and data.form != "positions" and isinstance(right, Unknown):
-        result = data.influenced(without(right.known, Score))
-        _note_threshold(context, data, right, site)
+        result = data.influenced(
+            without(right.known, Score) | _threshold(context, data, right, site)
+        )
     else:
         result = combine(data, [] if operator in ("In", "NotIn") else others)
     if operator in ("Subtract", "Equal", "NotEqual") and others:
@@ -103,14 +104,15 @@ def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
     return value
 
 
-def _note_threshold(context: Context, data: Data, cut: Unknown, site: Site) -> None:
+def _threshold(context: Context, data: Data, cut: Unknown, site: Site) -> Facts:
     """A cut-off read from a curve of scores, however it was read, was chosen by those scores."""
     curves = tuple(each for each in in_order(Score, cut.known) if each.ranges_over == "thresholds")
     if not curves or not of_type(Evaluation, data.facts) or loop_of(cut) is not None:
-        return
-    chosen = of_type(Choice, cut.known) or of_type(Choice, choice(context, curves, cut.known, site))
-    for each in chosen:
+        return NO_FACTS
+    for each in (chosen := of_type(Choice, cut.known)):
         each.is_applied = True
+    # One that no call picked as the best counts once the predictions that it cuts are scored.
+    return NO_FACTS if chosen else choice(context, curves, cut.known, site)
 
 
 def _end_to_end(context: Context, operands: list[Value], site: Site) -> Table | None:

@@ -7,6 +7,7 @@ from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Evidence
 from splitlint.flow.journal import now
+from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 
 
@@ -23,6 +24,12 @@ def cut_up(data: Data, site: Site) -> Data:
 def rejoined(data: Data, since: int) -> Data:
     """The pieces that were cut from a row after some moment, collected into one row again."""
     return data._replace(evidence=frozenset(each for each in data.evidence if each.cut_at < since))
+
+
+def note_listing(listed: Source) -> None:
+    """Individuals are counted, or gone through one by one, where they have several rows."""
+    if (column := listed.lists) and listed.site and words.is_individual(column.name):
+        note_repeats(column, column.name, "is listed without its repeats", listed.site)
 
 
 def note_repeats(

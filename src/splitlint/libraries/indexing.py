@@ -95,8 +95,14 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
         data = data._replace(exact=False)  # A column's number, or an item of a tuple.
         return Table(data if _may_be_anything(data) else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
+    if _has_further_axes(key) and not (isinstance(columns, Slice) and columns.is_whole):
+        result = result._replace(exact=False)  # The second axis may be the steps of a window.
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
+
+
+def _has_further_axes(key: Value) -> bool:
+    return isinstance(key, Seq) and key.kind == "tuple" and len(key.content.values) > 2
 
 
 def _may_be_anything(data: Data) -> bool:

@@ -11,7 +11,7 @@ from splitlint.flow.journal import Cell
 from splitlint.flow.objects import Instance
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Score, Training
+from splitlint.flow.trace import Choice, Score, Training
 from splitlint.flow.values import Slice, Table, Value, constant, items_of, settled, text_of
 from splitlint.libraries.context import Invocation, Ranking
 
@@ -19,7 +19,16 @@ from splitlint.libraries.context import Invocation, Ranking
 class Thing(Value):
     """An estimator, splitter, callback or other object, made by the call `made`."""
 
-    __slots__ = ("curves", "learned", "made", "role", "settings", "steps", "trainings")
+    __slots__ = (
+        "curves",
+        "learned",
+        "made",
+        "role",
+        "settings",
+        "steps",
+        "stopped_by",
+        "trainings",
+    )
 
     def __init__(self, made: Invocation, role: str | None = None) -> None:
         self.made = made
@@ -27,6 +36,7 @@ class Thing(Value):
         self.steps: list[tuple[Value, Value | None]] = []  # Each with the columns that it takes.
         self.settings: Facts = NO_FACTS  # What its arguments were derived from.
         self.curves: list[Score] = []  # Of the sets that its last training watched.
+        self.stopped_by: Choice | None = None  # What its last training chose by those sets.
         self.learned: Cell[Facts] = Cell(NO_FACTS)
         self.trainings: Cell[tuple[Training, ...]] = Cell(())
 

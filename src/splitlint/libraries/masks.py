@@ -10,7 +10,7 @@ from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
 from splitlint.flow.facts import UNNAMED, Facts, Noise, Origin, Sought, Timestamps, of_type, only
 from splitlint.flow.loops import Counter, Loop, counter_in
-from splitlint.flow.relations import distinguishing, relation
+from splitlint.flow.relations import are_opposed, distinguishing, relation
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Span, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (
@@ -87,7 +87,7 @@ def comparison(
     if isinstance(other, Table) and other.content.is_item:
         split.family = "every value"
         if operator == "Equal":
-            return (part, *_lasting(other.content))
+            return (part, *_lasting(other.content, column))
     return (part,)
 
 
@@ -95,7 +95,7 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
     values = settled(values)
     if given := tables_in([values]):
         listed = given[0] if isinstance(values, Table) else beyond_loops(given[0])
-        parts = [part for part in _lasting(listed) if part not in column.rows.parts]
+        parts = [part for part in _lasting(listed, column) if part not in column.rows.parts]
         # Rows that are already apart are being thinned by value, not split again.
         if parts and not (
             column.name
@@ -110,10 +110,17 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
     return (Part(split, HELD_OUT),)
 
 
-def _lasting(values: Data) -> list[Part]:
-    """The splits that picked some values, apart from a loop's walk over them."""
-    parts = values.rows.parts
-    return [p for p in parts if not (p.split.loop and p.split.kind in ("item", "position"))]
+def _lasting(values: Data, column: Data) -> list[Part]:
+    """The splits that picked some values, apart from a loop's walk over them.
+
+    Values from one side of a split only thin the rows of its other side.
+    """
+    return [
+        part
+        for part in values.rows.parts
+        if not (part.split.loop and part.split.kind in ("item", "position"))
+        and not any(are_opposed(part, own) for own in column.rows.parts)
+    ]
 
 
 def missing(column: Data, site: Site) -> Part:

@@ -10,7 +10,7 @@ from splitlint.flow.facts import NO_FACTS, SCRAMBLED, Facts, Origin, of_type
 from splitlint.flow.operators import ORDERINGS
 from splitlint.flow.relations import overlap
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Direction, Evaluation, FoldSummary, Score, in_order
+from splitlint.flow.trace import Choice, Direction, Evaluation, FoldSummary, Score, in_order
 from splitlint.flow.values import Table, Unknown, Value, facts_of, settled
 from splitlint.libraries.coercion import as_data
 from splitlint.libraries.context import Context
@@ -48,6 +48,8 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
     A model that was applied to every row is scored on those whose predictions were picked out.
     """
     value, found = settled(value), []
+    for threshold in of_type(Choice, value.facts()):
+        threshold.is_applied = True
     for each in in_order(Evaluation, value.facts()):
         picked = value.content.rows if isinstance(value, Table) else each.rows
         parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
@@ -67,8 +69,20 @@ def forecasts_against(context: Context, values: list[Value], site: Site) -> list
     truths = (each for each in values if not of_type(Forecast, each.facts()))
     data = as_data(context, next(truths, None), site) if forecasts else None
     return [
-        context.record(Evaluation(f.trainings, data, f.model), f.site) for f in forecasts if data
+        context.record(Evaluation(f.trainings, _foreseen(f, forecasts, data), f.model), f.site)
+        for f in forecasts
+        if data
     ]
+
+
+def _foreseen(forecast: Forecast, pooled: list[Forecast], truth: Data) -> Data:
+    """Each forecast of a walk forward is for the rows that follow its own training rows."""
+    is_one_of_many = sum(each.site.node is forecast.site.node for each in pooled) > 1
+    for training in forecast.trainings[-1:] if is_one_of_many else ():
+        for cut in training.rows.parts[-1:]:
+            if cut.split.kind == "position" and overlap(training.rows, truth.rows):
+                return truth.taking(cut.complement())
+    return truth
 
 
 def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:

@@ -8,7 +8,17 @@ from itertools import pairwise, starmap
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
-from splitlint.flow.facts import NO_FACTS, Evidence, Facts, Noise, Origin, Reach, of_type, only
+from splitlint.flow.facts import (
+    NO_FACTS,
+    OVERLAPPING,
+    Evidence,
+    Facts,
+    Noise,
+    Origin,
+    Reach,
+    of_type,
+    only,
+)
 from splitlint.flow.loops import counter_in
 from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
@@ -31,6 +41,7 @@ def row_on_row(
     tables: list[Data], site: Site, *, may_copy: bool, is_collected: bool = False
 ) -> Data:
     copies = _copies(tables, site, is_collected) if may_copy else []
+    keys = set(map(_group_that_it_stands_for, tables)) if not copies else set()
     tables = [beyond_loops(data) for data in tables]
     first = tables[0]
     columns: dict[str, Facts] = {}
@@ -52,7 +63,7 @@ def row_on_row(
         evidence=frozenset(pooled).union(*(data.evidence for data in tables)),
         joined=frozenset().union(*(data.joined for data in tables)),
         copies=frozenset(copies).union(*(data.copies for data in tables)),
-        unique_by=frozenset(),
+        unique_by=frozenset(filter(None, keys) if len(keys) == 1 else ()),
         is_windows=any(data.is_windows for data in tables),
         is_item=_is_within_item(rows),
         is_collected=is_collected or any(data.is_collected for data in tables),
@@ -116,6 +127,8 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
 
 def beyond_loops(data: Data) -> Data:
     """What a value that one turn of a finished loop gave stands for over all of its turns."""
+    if _group_that_it_stands_for(data):  # The order of a group's rows is not that of the groups.
+        data = data._replace(evidence=frozenset(e for e in data.evidence if e.about != "time"))
     for part in data.rows.any_parts:
         split = part.split
         if split.loop is None or not split.loop.is_over:
@@ -129,6 +142,15 @@ def beyond_loops(data: Data) -> Data:
         if split.kind == "mask" and split.family is None:
             data = take_unknown(data, split.site, split.loop)
     return data._replace(is_item=_is_within_item(data.rows))
+
+
+def _group_that_it_stands_for(data: Data) -> str | None:
+    """The groups' column, if this is the one row that each turn of a loop over them gave."""
+    turns = [part.split for part in data.rows.any_parts if part.split.loop] if data.is_item else []
+    for turn in turns[-1:]:
+        if turn.is_equality and not turn.by_time and turn.loop and turn.loop.is_over:
+            return turn.key
+    return None
 
 
 def _alike_in_each(rows: Rows, turn: Part) -> Rows:
@@ -201,7 +223,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
 
 
 def as_windows(data: Data, site: Site) -> Data:
-    evidence = Evidence("time", "high", site, "rows are overlapping windows over a series")
+    evidence = Evidence("time", "high", site, OVERLAPPING)
     return data.with_evidence(evidence)._replace(is_windows=True)
 
 

@@ -24,7 +24,7 @@ from splitlint.flow.values import (
 from splitlint.libraries import column_names
 from splitlint.libraries.calling import Calling
 from splitlint.libraries.coercion import as_data, has_scores, influences, tables_in
-from splitlint.libraries.entities import multiplied
+from splitlint.libraries.entities import multiplied, note_listing
 from splitlint.libraries.kinds import (
     AnyColumn,
     ColumnNames,
@@ -71,6 +71,7 @@ class Walking(Calling):
         data = as_data(context, iterable, loop.site)
         if data is None:
             return Unknown(iterable.facts())
+        note_listing(data.rows.pieces[0].source)
         if data.by is not None:
             return group_at(context, data, loop)
         # A frame gives its columns' names, but a dataset that we take for one gives its rows.

@@ -6,7 +6,6 @@ from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
 from splitlint.flow.iteration import run_loop
 from splitlint.flow.objects import Instance
-from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Score
 from splitlint.flow.values import (
     Const,
@@ -64,7 +63,9 @@ def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]
         scores[-1].ranges_over = "epochs"
     if scores and (setting := _stopping_setting(thing.made, invocation)):
         watched = scores if thing.made.has("watches-all") else scores[-1:]
-        context.record(Choice("stopping", tuple(watched), made_at=setting), site)
+        choice = Choice("stopping", tuple(watched), made_at=setting.site)
+        choice.only_saves = setting.has("only-saves")
+        thing.stopped_by = context.record(choice, site)
     return scores
 
 
@@ -95,20 +96,22 @@ def run_own_callbacks(
         run_loop(context.machine, Unknown(), epoch, site)
 
 
-def _stopping_setting(*calls: Invocation) -> Site | None:
+def _stopping_setting(*calls: Invocation) -> Invocation | None:
     """The call that asks for the best iteration to be kept, if one does."""
     for call in calls:
         rounds = call.get("stopping") or _option(call, _STOPPING_OPTIONS)
         if rounds is not None and constant(rounds, True):
-            return call.site
-        callbacks = (each for given in call.all_given("callbacks") for each in items_of(given))
-        for callback in filter(None, map(thing_of, callbacks)):
-            if callback.role == "callback" and _acts_on_watched(callback.made):
-                return callback.made.site
+            return call
+        listed = (each for given in call.all_given("callbacks") for each in items_of(given))
+        callbacks = (
+            each.made for each in map(thing_of, listed) if each and each.role == "callback"
+        )
+        if acting := list(filter(_acts_on_watched, callbacks)):
+            return min(acting, key=lambda each: each.has("only-saves"))
     made = calls[0]
     switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
     is_off = any(constant(switch) is False for switch in switches)
-    return made.site if made.has("keeps-best") and not is_off else None
+    return made if made.has("keeps-best") and not is_off else None
 
 
 def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:

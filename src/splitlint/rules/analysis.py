@@ -20,6 +20,7 @@ from splitlint.libraries.meaning import Meaning
 from splitlint.libraries.schema import CallModel
 from splitlint.rules.diagnosis import Diagnosis, Note, Rule
 from splitlint.rules.study import Study
+from splitlint.rules.weighing import weighed
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -67,14 +68,7 @@ def analyse(
         studies.append(Study(trace, task))
         route = None if trace.cut_short else route.next()
     found = [each for s in studies if s.evaluations for rule in _rules() for each in rule(s)]
-    return Analysis(studies, _one_for_each_cause(list(map(_weighed, found))))
-
-
-def _weighed(found: Diagnosis) -> Diagnosis:
-    """No rule is sure of harm to a score, where nothing shows that there is one."""
-    spoiled = found.cause.spoiled
-    is_idle = bool(spoiled) and all(each.may_only_predict for each in spoiled)
-    return found._replace(confidence="low") if is_idle else found
+    return Analysis(studies, _one_for_each_cause(weighed(found, studies[0])))
 
 
 def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:

@@ -28,13 +28,20 @@ class Spent(NamedTuple):
     def rows(self) -> str:
         return called(self.evaluation.rows, "the test set")
 
+    def _shaped(self, later: Assessment) -> bool:
+        """Whether the choice may have made this model, which another made with fixed settings."""
+        choice, training = self.choice, later.training
+        candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
+        is_rebuilt = bool(training.settings) or choice in later.trained_on | later.given
+        return later.is_held_out and (is_rebuilt or training.made_at in candidates)
+
     def diagnosis(
         self, study: Study, code: str, message: str, label: str, suggestion: str
     ) -> Diagnosis:
         choice, rows = self.choice, self.evaluation.rows
         used = [score.evaluation for score in choice.scores if overlap(score.evaluation.rows, rows)]
         later = [e for e in study.evaluations if e.when > choice.when and overlap(e.rows, rows)]
-        later = [each for each in later if each not in study.of or study.of[each].is_held_out]
+        later = [each for each in later if each not in study.of or self._shaped(study.of[each])]
         notes = [Note("select", "this asks for the best", choice.made_at)] if choice.made_at else []
         notes += [Note("evaluate", "this score decides the choice", each.site) for each in used]
         notes += [Note("evaluate", "so this score is optimistic", each.site) for each in later]
@@ -145,9 +152,25 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         return None if others else "low"
     if any(_assesses_choice(other, choice, used) for other in others):
         return None
+    is_unnamed_watch = meant_for is None and assessment is not None and assessment.is_watched
+    is_stopped = choice.how == "stopping" and evaluation.is_monitoring
+    if (is_unnamed_watch or is_stopped) and not _is_reported(study, choice, evaluation):
+        return "low"  # Rows that only pick an epoch serve as a validation part.
     if meant_for is None and (split is None or not split.by_chance):
         return "low" if split is None or split.kind == "unknown" else "medium"
     return "high" if meant_for == "test" and split else "medium"
+
+
+def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
+    """Whether rows that were watched during a training go on to judge what it chose."""
+    return any(
+        not each.is_monitoring
+        and not (each in study.of and study.of[each].is_watched)
+        and not (choice.only_saves and each.model is watched.model)
+        and (each.scores or purpose_of(each.rows))
+        and overlap(each.rows, watched.rows)
+        for each in study.evaluations
+    )
 
 
 def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
 from splitlint.flow import words
+from splitlint.flow.data import Data
 from splitlint.flow.facts import Evidence, Origin, Timestamps, of_type
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
@@ -87,7 +88,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
         if occasions:
             reason = f"`{name}` stands beside `{occasions[0]}`"
             found.append(Evidence("entity", "medium", site, reason, name))
-        elif features.is_windows and words.entity_in(name):
+        elif features.is_windows and words.is_known_entity(name):
             found.append(
                 Evidence("entity", "medium", site, f"each `{name}` gives many windows", name)
             )
@@ -102,8 +103,14 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     single = set(filter(None, map(words.entity_in, features.unique_by)))
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
-        found = [each._replace(confidence="high") for each in found]
-    return found
+        return [each._replace(confidence="high") for each in found]
+    return [e._replace(confidence="low") if _is_category(e.column, features) else e for e in found]
+
+
+def _is_category(column: str, features: Data) -> bool:
+    """An id that is picked as a feature is of use only for entities that the model has met."""
+    is_picked = features.rest is None and any(name.startswith(column) for name in features.columns)
+    return bool(column) and is_picked and not words.is_individual(column)
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:

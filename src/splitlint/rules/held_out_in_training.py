@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.flow.amounts import ONE
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap
-from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
+from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split, order_of
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Training
 from splitlint.libraries.parts import length
@@ -73,7 +73,7 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
     if is_drawn and meant_for is None and not any(part.split.cause for part in parts):
         return False  # Such as a replay memory, which is not one side of a split.
-    if meant_for is None and any(map(_is_a_glance, parts)):
+    if meant_for is None and any(_is_a_glance(part, training) for part in parts):
         return False
     is_in_part = bool(parts) and not contains(training.rows.whole, rows)
     return (
@@ -83,13 +83,17 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     )
 
 
-def _is_a_glance(part: Part) -> bool:
-    """The latest row, to forecast from, or the first rows of a training part."""
+def _is_a_glance(part: Part, training: Training) -> bool:
+    """The latest row or the history so far, to forecast from, or a training part's first rows."""
     side, data = part.side, part.split.data
     if part.split.kind != "position" or not isinstance(side, Span):
         return False
     is_latest = side == Span(length(data).minus(ONE), None)
-    return is_latest or (side.start is None and purpose_of(data.rows) == "train")
+    own = (each.side for each in training.rows.parts if each.split.axis == part.split.axis)
+    stops = [each.stop for each in own if isinstance(each, Span) and each.start is None]
+    goes_on = any(order_of(side.stop, stop) in (None, 1) for stop in stops)
+    is_history = goes_on or purpose_of(data.rows) == "train"
+    return is_latest or (side.start is None and is_history)
 
 
 def _looks_held_out(part: Part, training: Training) -> bool:

@@ -24,12 +24,14 @@ class Leak(NamedTuple):
     step: Learn
     mistake: Mistake
     spoiled: list[Assessment]
+    spares_other_rows: bool = False  # Some held-out rows are left that the step never saw.
 
     @property
     def first(self) -> Assessment:
         """The assessment to name: a holdout if there is one."""
         return min(
-            self.spoiled, key=lambda each: (each.is_fold, each.is_kept_back, each.only_tunes)
+            self.spoiled,
+            key=lambda e: (e.may_only_predict, e.is_fold, e.is_kept_back, e.only_tunes),
         )
 
     @property
@@ -54,7 +56,12 @@ class Leak(NamedTuple):
         is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
         severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
         confidence: Confidence = "high"
-        only_watches = all(each.is_kept_back for each in self.spoiled) and step.labels is None
+        only_watches = step.labels is None and all(
+            each.is_kept_back
+            or each.may_only_predict
+            or (each.is_watched and self.spares_other_rows)
+            for each in self.spoiled
+        )
         is_sure = step.certain and not all(_may_be_cut_off(step, each) for each in self.spoiled)
         if step.kind == "categories" or not is_sure or only_watches:
             severity, confidence = "warning", "low"
@@ -83,7 +90,7 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
         part.split.kind == "position"
         and len(part.split.data.rows.pieces) > 1
         and isinstance(part.side, Span)
-        and part.side.stop is None
+        and part.side.start is not None
         and not part.split.by_chance
         for part in rows.parts
     )
@@ -99,7 +106,15 @@ def leaks(study: Study) -> list[Leak]:
             if mistake := _mistake(study, step, assessment):
                 found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
                 found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
-    return [_one_cause(found) for found in by_site.values()]
+    causes = [_one_cause(found) for found in by_site.values()]
+    return [each._replace(spares_other_rows=_spares_other_rows(study, each)) for each in causes]
+
+
+def _spares_other_rows(study: Study, leak: Leak) -> bool:
+    step = leak.step
+    given = (each for each in study.held_out if each.is_scored and step in each.given)
+    is_of_one_side = any(p.split.kind in ("random", "position") for p in step.rows.parts)
+    return is_of_one_side or any(not overlap(step.rows, each.rows) for each in given)
 
 
 def _one_cause(found: dict[Mistake, Leak]) -> Leak:

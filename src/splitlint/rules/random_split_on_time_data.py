@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
-from splitlint.rules.time_order import by_time, diagnosis, timed_splits
+from splitlint.rules.time_order import by_time, diagnosis, shares_samples, timed_splits
 from splitlint.rules.wording import held_out
 
 
@@ -20,11 +20,15 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for found in timed_splits(study, is_random):
         split, evidence, spoiled = found
         shuffle = split.data.order.site if split.kind == "position" else None
+        message = (
+            "time-ordered rows are split at random, so the model trains on rows that come after"
+        )
+        if shares_samples(split, spoiled[0]):
+            message = "overlapping windows are split at random, so training shares values with"
         yield diagnosis(
             "SPL301",
             found,
-            "time-ordered rows are split at random, so the model trains on rows that come after "
-            f"{held_out(spoiled[0])}",
+            f"{message} {held_out(spoiled[0])}",
             "deals rows at random",
             f"Sort by {by_time(evidence)}, and hold out the latest rows.",
             *([Note("evidence", "the order is drawn here", shuffle)] if shuffle else []),

@@ -30,7 +30,9 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
 
 def _is_sure(copies: Copies, assessment: Assessment) -> bool:
     is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
-    return is_set_aside and copies.shown_by != "collected"
+    # Views of a row that are stacked by hand may be voted back into one prediction.
+    is_scored_by_copy = copies.shown_by == "resampler" or assessment.evaluation.truth is not None
+    return is_set_aside and copies.shown_by != "collected" and is_scored_by_copy
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

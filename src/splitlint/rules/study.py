@@ -48,6 +48,14 @@ class Assessment:
         )
 
     @property
+    def is_watched(self) -> bool:
+        """Whether these rows are scored between the epochs of a training, and not as its test."""
+        evaluation, training = self.evaluation, self.training
+        in_epochs = training.by_hand and not set(evaluation.loops).isdisjoint(training.loops)
+        is_during = evaluation.is_monitoring or in_epochs
+        return is_during and not self.is_fold and purpose_of(self.rows) != "test"
+
+    @property
     def is_fold(self) -> bool:
         return self.split is not None and self.split.is_fold
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
-from splitlint.flow.facts import Evidence, LookAhead, of_type
+from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
 from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
@@ -65,6 +65,7 @@ def diagnosis(
     *notes: Note,
 ) -> Diagnosis:
     split, evidence, spoiled = found
+    unseen = "unseen rows" if shares_samples(split, spoiled[0]) else "the future"
     return Diagnosis(
         code,
         "warning" if all(each.only_tunes for each in spoiled) else "error",
@@ -77,10 +78,16 @@ def diagnosis(
             *evidence_note(evidence),
             *notes,
             *taken_notes(spoiled),
-            *evaluate_notes(spoiled, "so this is not a score on the future"),
+            *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
         ),
         Cause(split, tuple(spoiled), evidence.column),
     )
+
+
+def shares_samples(split: Split, assessment: Assessment) -> bool:
+    """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
+    evidence = assessment.training.features.evidence
+    return split.kind == "random" and any(each.reason == OVERLAPPING for each in evidence)
 
 
 def by_time(evidence: Evidence) -> str:

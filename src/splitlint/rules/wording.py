@@ -51,7 +51,8 @@ def held_out(assessment: Assessment) -> str:
     if telling := [name for name in names if purpose(name) and name.isidentifier()]:
         tables = [name for name in telling if _INDEX_WORDS.isdisjoint(words(name))]
         return f"`{(tables or telling)[0]}`"
-    return called(assessment.rows, "the held-out fold" if assessment.is_fold else "the test set")
+    otherwise = "the validation set" if assessment.is_watched else "the test set"
+    return called(assessment.rows, "the held-out fold" if assessment.is_fold else otherwise)
 
 
 def trained(assessment: Assessment) -> str:

@@ -52,10 +52,10 @@ def _all_rows(invocation: Invocation) -> Data | None:
 def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Data]:
     """The training and validation rows."""
     site = invocation.site
+    cut = amount_of(share) if share is not NONE else amount_of(Unknown())
+    if invocation.has("holds-out-first"):  # Its shuffle comes after the cut.
+        return take_span(data, cut, None, site), take_span(data, None, cut, site)
     if not invocation.constant("shuffle"):
-        cut = amount_of(share) if share is not NONE else amount_of(Unknown())
-        if invocation.has("holds-out-first"):
-            return take_span(data, cut, None, site), take_span(data, None, cut, site)
         cut = cut.scaled(-1)
         return take_span(data, None, cut, site), take_span(data, cut, None, site)
     family = seed_family(invocation.context, invocation.given("seed"))

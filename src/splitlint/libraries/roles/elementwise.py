@@ -21,6 +21,7 @@ from splitlint.libraries.arithmetic import combine_by_column
 from splitlint.libraries.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
 from splitlint.libraries.column_names import renamed
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.entities import note_listing
 from splitlint.libraries.kinds import Accessor, ColumnNames, Folds, Labelled, Results, Thing
 from splitlint.libraries.parts import is_member, length
 from splitlint.libraries.results import results_from
@@ -138,6 +139,8 @@ def size(invocation: Invocation) -> Value:
             subject_data(invocation)
             subject = settled(subject)
     data = subject_data(invocation) if isinstance(subject, (Table, Seq, Labelled)) else None
+    if data:
+        note_listing(data.rows.pieces[0].source)
     rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
     rows.known = frozenset()
     return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has("shape") else rows

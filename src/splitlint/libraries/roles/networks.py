@@ -77,6 +77,8 @@ def as_network(invocation: Invocation) -> Value:
 def reset(invocation: Invocation) -> Value:
     """Weights that are loaded or drawn anew may be those from before any training."""
     if thing := thing_of(invocation.subject):
+        if thing.stopped_by:
+            thing.stopped_by.only_saves = False
         last = thing.trainings.content[-1:]
         is_in_folds = any(part.split.is_fold for each in last for part in each.rows.parts)
         invocation.context.write(thing.trainings, () if is_in_folds else last)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from splitlint.flow import words
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
 from splitlint.flow.facts import Noise, Origin, of_type
@@ -23,7 +22,7 @@ from splitlint.flow.values import (
 from splitlint.libraries.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.column_names import names_in, names_like, select
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.entities import multiplied, note_repeats
+from splitlint.libraries.entities import multiplied, note_listing
 from splitlint.libraries.indexing import take_rows
 from splitlint.libraries.kinds import Results
 from splitlint.libraries.masks import comparison, missing
@@ -70,9 +69,10 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     # A few row numbers are drawn to split, even where the default lets one come twice.
     draws_numbers = invocation.has("or-count") and not invocation.given("replace")
     is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)
-    if invocation.constant("replace") and (is_whole or not draws_numbers):
+    repeats = invocation.constant("replace") == 1  # Some libraries take a fraction in its place.
+    if repeats and (is_whole or not draws_numbers):
         return [copied(data, invocation) for data in tables]
-    if invocation.constant("replace"):
+    if repeats:
         tables = [copied(data, invocation) for data in tables]
     if invocation.constant("renumbers"):
         tables = [data._replace(renumbered=site) for data in tables]
@@ -208,11 +208,11 @@ def distinct(invocation: Invocation) -> Value | None:
         return Table(
             data._replace(unique_by=data.unique_by.union(names if len(names) == 1 else ()))
         )
-    if words.is_individual(data.name):
-        note_repeats(data, data.name, "is listed without its repeats", invocation.site)
     # The list of a column's values is a table of its own, with one row for each.
-    source = Source(invocation.site, key=data.name)
+    source = Source(invocation.site, key=data.name, lists=data)
     source = invocation.context.sources.setdefault((data.rows, data.name, data.facts), source)
+    if invocation.name != "set":  # A set is as often made to look ids up in.
+        note_listing(source)
     facts = influences(data.facts) | {Origin(data.name)}
     listed = Data(Rows.of(source), {data.name: facts}, None, form="series", order=data.order)
     return Table(listed.taking(*(part for part in data.rows.parts if part.split.kind != "item")))

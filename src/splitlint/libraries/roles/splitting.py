@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from splitlint.flow.amounts import ZERO, Amount
 from splitlint.flow.data import Data, Order
@@ -85,7 +85,10 @@ def cut(invocation: Invocation) -> Value | None:
         return Seq([Table(cut_up(data, invocation.site))], is_open=True)
     if not isinstance(at, Seq) or at.content.is_open:
         return subject if invocation.has("batches") else None
-    cuts = [None, *map(amount_of, at.content.values), None]
+    bounds = list(map(amount_of, at.content.values))
+    if invocation.has("batches"):  # It is given the parts' sizes.
+        bounds = list(accumulate(bounds[:-1], Amount.plus))
+    cuts = [None, *bounds, None]
     return Seq(Table(take_span(data, *ends, invocation.site)) for ends in pairwise(cuts))
 
 

@@ -110,6 +110,8 @@ def _forget(thing: Thing, search_site: Site) -> None:
 def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     """A model or selector that is handed a splitter runs folds of its own."""
     folds = thing.made.given("folds")
+    if thing.role == "calibrator":
+        return  # Its folds neither give a score nor choose anything.
     if thing_of(folds) is not None or (isinstance(constant(folds), int) and constant(folds) > 1):
         trained, held_out = _one_fold(invocation, thing.made, data, tunes=True)
         stand_in = Thing(thing.made, "model")
