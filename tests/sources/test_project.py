@@ -18,9 +18,9 @@ WORDS = SimpleNamespace(
 )
 
 
-@pytest.fixture(params=[0, 100], ids=["indexed", "scanned"])
+@pytest.fixture(params=[0, 10_000], ids=["indexed", "scanned"])
 def inquiry(request, monkeypatch):
-    monkeypatch.setattr(search, "_SCANS_BEFORE_INDEXING", request.param)
+    monkeypatch.setattr(search, "_EFFORT_BEFORE_INDEXING", request.param)
     return Inquiry(Indexes(ProjectFiles()), lambda: WORDS)
 
 
@@ -148,8 +148,31 @@ def test_searches_do_not_keep_reading_a_file_that_is_too_large_to_keep(tmp_path,
     path = tmp_path / "prepare.py"
     path.write_text("table.to_csv('clean.csv')\n")
     files = ProjectFiles()
-    assert files.may_hold(path, "clean.csv")
-    assert not files.may_hold(path, "raw.csv")
+    assert files.excerpts(path, ".csv", 5) == b"clean.csv"
+    assert not files.excerpts(path, ".npy", 5)
     path.unlink()
-    assert files.may_hold(path, "clean.csv")
+    assert files.excerpts(path, ".csv", 5) == b"clean.csv"
     assert files.text(path) == "table.to_csv('clean.csv')\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "writes"),
+    [
+        ("%time a.to_csv('clean.csv')", True),
+        ("# %%\n# %time a.to_csv('clean.csv')", True),
+        ("# Databricks notebook source\n# MAGIC %python\n# MAGIC a.to_csv('clean.csv')", True),
+        (r"get_ipython().run_cell_magic('time', '', 'a.to_csv(\'clean.csv\')')", True),
+        ("# a.to_csv('clean.csv')", False),
+        ("!cp 'clean.csv' old\na.to_csv('other.csv')", False),
+        ("%time a = read_csv('clean.csv')\na.to_csv('other.csv')", False),
+    ],
+)
+def test_a_writer_counts_only_in_code_that_runs(tmp_path, write, inquiry, text, writes):
+    write("prepare.py", f"{text}\n")
+    found = inquiry.writers_of(tmp_path / "train.py", "clean.csv")
+    assert found == ([tmp_path / "prepare.py"] if writes else [])
+
+
+def test_a_file_name_may_be_empty(tmp_path, write, inquiry):
+    write("prepare.py", "a.to_csv('clean.csv')\n")
+    assert inquiry.writers_of(tmp_path / "train.py", "data (1)") == []

@@ -135,6 +135,11 @@ class Document:
         lines = self.lines(cell)
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
+    def written_lines_with(self, word: str) -> list[str]:
+        """Those of the user's own lines that hold the word."""
+        texts = map(_plain, self._sources.values())
+        return [line for text in texts for line in text.split("\n") if word in line]
+
     def json_line(self, cell: int | None, line: int) -> int:
         """The line of the file on disk, which for a notebook is a line of JSON."""
         if self._notebook is None or cell is None or cell not in self._sources:

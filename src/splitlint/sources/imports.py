@@ -18,7 +18,8 @@ class Import(NamedTuple):
 
 def imports_in(text: str) -> list[Import]:
     """Every module that importing `text` may load, the packages on the way included."""
-    return list(dict.fromkeys(_imports(re.sub(r"(?m)^[ \t]*#.*|\\\n", " ", text))))
+    code = re.sub(r"\n[ \t]*#.*", "\n ", f"\n{text}").replace("\\\n", " ")
+    return list(dict.fromkeys(_imports(code)))
 
 
 def _imports(text: str) -> Iterator[Import]:

@@ -67,6 +67,11 @@ def rewrite_cell(cell: str) -> list[Piece]:
     return list(_Rewriter(cell, is_cell=True, has_cells=False).pieces())
 
 
+def is_kept_or_dropped(line: str) -> bool:
+    """True only if rewriting digs no code out of this line, as from a comment or a string."""
+    return not any(sign in line for sign in ("%", "# MAGIC", "get_ipython"))
+
+
 def _is_shared(magic: str) -> bool:
     return magic in _SHARED.split("|")
 

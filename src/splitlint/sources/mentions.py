@@ -55,10 +55,9 @@ def mentions_in(text: str, words: Words) -> Mentions:
     return Mentions(bool(writers), frozenset(names), unread)
 
 
-def only_reads(text: str, name: str, words: Words) -> bool:
-    """A quick way to rule a file out: every line with this file name is plainly a read."""
-    lines = "\n".join(line for line in text.split("\n") if name in line)
-    return "." in name and name not in mentions_in(lines, words).unread
+def only_reads(lines: list[str], name: str, words: Words) -> bool:
+    """A quick way to rule a file out: each of its lines with this file name is plainly a read."""
+    return "." in name and name not in mentions_in("\n".join(lines), words).unread
 
 
 def _possible_names(text: str, writers: frozenset[str]) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from splitlint.sources.discovery import INSTALL_FOLDERS, SUFFIXES, walk
 from splitlint.sources.document import Document, read_bytes
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.imports import imports_in
+from splitlint.sources.magics import is_kept_or_dropped
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
 # The files that are read first stay in memory, up to this much.
@@ -78,33 +80,36 @@ class ProjectFiles:
     def digest(self, path: Path) -> str:
         if path not in self._digests:
             try:
-                self._read(path)
+                data = self._read(path)
+                self._digests.setdefault(path, digest(data))
             except UnreadableError as error:
                 self._digests[path] = str(error)
         return self._digests[path]
 
-    def may_hold(self, path: Path, ascii_name: str) -> bool:
-        """A quick test, which decodes a file only to spare reading it again and again."""
-        was_let_go = path in self._digests and path not in self._contents
-        if path in self._texts or (was_let_go and self._room_for_texts > 0):
-            return ascii_name in self.text(path)
-        try:
-            return path in self.buffers or ascii_name.encode() in self._read(path)
-        except UnreadableError:
-            return False
+    def excerpts(self, path: Path, ascii_word: str, width: int) -> bytes:
+        """Up to `width` bytes before each occurrence of the word, each still followed by it.
 
-    def excerpts(self, path: Path, ascii_suffix: str, width: int) -> bytes:
-        """Up to `width` bytes before each occurrence of the suffix, each still followed by it."""
-        try:
-            data = (
-                self.buffers[path].text.encode(errors="replace")
-                if path in self.buffers
-                else self._read(path)
-            )
-        except UnreadableError:
-            return b""
-        suffix = ascii_suffix.encode()
-        return b"".join(before[-width:] + suffix for before in data.split(suffix)[:-1])
+        A file is decoded only to spare reading it again and again.
+        """
+        was_let_go = path in self._digests and path not in self._contents
+        if path in self.buffers or path in self._texts or (was_let_go and self._room_for_texts > 0):
+            data = self.text(path).encode()
+        else:
+            try:
+                data = self._read(path)
+            except UnreadableError:
+                return b""
+        word = ascii_word.encode()
+        return b"".join([before[-width:] + word for before in data.split(word)[:-1]])
+
+    def lines_with(self, path: Path, word: str) -> list[str]:
+        """The lines of the file's Python that hold the word, and perhaps some that do not run."""
+        if path in self._contents and path not in self.buffers:
+            with suppress(UnreadableError):
+                lines = self.document(path).written_lines_with(word)
+                if all(map(is_kept_or_dropped, lines)):
+                    return lines
+        return [line for line in self.text(path).split("\n") if word in line]
 
     def imported_by(self, path: Path) -> list[Path]:
         """The project's own modules that the file imports directly."""
@@ -118,12 +123,12 @@ class ProjectFiles:
         if path in self._contents:
             return self._contents[path]
         data = read_bytes(path)
-        # A file that changes during the run gets a digest that no content has.
-        if self._digests.setdefault(path, current := digest(data)) != current:
-            self._digests[path] = "changed"
-        if len(data) <= self._room:
+        if len(data) <= self._room and path not in self._digests:
             self._room -= len(data)
             self._contents[path] = data
+        elif self._digests.setdefault(path, current := digest(data)) != current:
+            # A file that changes during the run gets a digest that no content has.
+            self._digests[path] = "changed"
         return data
 
     def project_of(self, path: Path) -> Project:
@@ -146,7 +151,7 @@ class ProjectFiles:
                 names = self._listing(project.root)
                 found = {project.root / name for name in names if name.endswith(SUFFIXES)}
             found.update(path for path in self.buffers if self.project_of(path) == project)
-            self._members[project] = sorted(found)
+            self._members[project] = sorted(found, key=str)
         return self._members[project]
 
     def stamp(self, project: Project) -> str:

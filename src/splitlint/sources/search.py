@@ -11,7 +11,9 @@ from splitlint.sources.mentions import Mentions, Words, mentions_in, name_key, o
 from splitlint.sources.project import Project, ProjectFiles
 
 # A hook asks about a few names, and scanning for one is far cheaper than indexing them all.
-_SCANS_BEFORE_INDEXING = 150
+# Effort counts in searches of excerpts, each of which takes a pass over the files to collect.
+_EFFORT_BEFORE_INDEXING = 2000
+_EFFORT_OF_A_PASS = 25
 _EXCERPT_WIDTH = 48
 
 
@@ -22,7 +24,7 @@ class Searches:
         self._files = files
         self._members = files.members(project)
         self._words = words
-        self._scans_left = _SCANS_BEFORE_INDEXING
+        self._effort_left = _EFFORT_BEFORE_INDEXING
         self._excerpts: dict[str, list[tuple[Path, bytes]]] = {}
         self._mentions: dict[Path, Mentions] = {}
         self._writers: dict[str, set[Path]] = {}
@@ -84,7 +86,8 @@ class Searches:
         if (scanned := self._scan(name)) is None:
             return self._holders_by_name.get(name, [])
         if only_if_unread:
-            scanned = [p for p in scanned if not only_reads(self._files.text(p), name, self._words)]
+            lines = ((path, self._files.lines_with(path, name)) for path in scanned)
+            scanned = [path for path, own in lines if not only_reads(own, name, self._words)]
         return [path for path in scanned if name in self._mentions_in(path).names]
 
     def _importers_of(self, module: Path) -> set[Path]:
@@ -101,20 +104,16 @@ class Searches:
 
     def _scan(self, name: str) -> list[Path] | None:
         """The files that may hold `name`; None once an index is the better way."""
-        self._scans_left -= 1
-        if self._scans_left < 0 or not name.isascii():
+        # Most names share a suffix, and need only be looked for where that stands.
+        end = Path(name).suffix or name
+        self._effort_left -= 1 if end in self._excerpts else _EFFORT_OF_A_PASS
+        if self._effort_left < 0 or not (name and name.isascii()):
             return None
-        if suffix := Path(name).suffix:
-            wanted = name[-_EXCERPT_WIDTH:].encode()
-            return [path for path, excerpts in self._excerpts_for(suffix) if wanted in excerpts]
-        return [path for path in self._members if self._files.may_hold(path, name)]
-
-    def _excerpts_for(self, suffix: str) -> list[tuple[Path, bytes]]:
-        """Most names share a suffix, and need only be looked for where that stands."""
-        if suffix not in self._excerpts:
-            found = ((p, self._files.excerpts(p, suffix, _EXCERPT_WIDTH)) for p in self._members)
-            self._excerpts[suffix] = [(path, excerpts) for path, excerpts in found if excerpts]
-        return self._excerpts[suffix]
+        if end not in self._excerpts:
+            found = ((p, self._files.excerpts(p, end, _EXCERPT_WIDTH)) for p in self._members)
+            self._excerpts[end] = [(path, excerpts) for path, excerpts in found if excerpts]
+        wanted = name[-_EXCERPT_WIDTH:].encode()
+        return [path for path, excerpts in self._excerpts[end] if wanted in excerpts]
 
     @cached_property
     def _holders_by_name(self) -> dict[str, list[Path]]:
