@@ -8,10 +8,11 @@ whitespace is ever counted, which is where LibCST's output can differ from its i
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import fields
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import libcst as cst
@@ -24,6 +25,8 @@ _CLAUSES = ("cases", "handlers", "orelse", "finalbody")
 _LAYOUT = ("whitespace", "lines", "header", "footer", "indent", "newline", "lpar", "rpar")
 _PUNCTUATION = ("comma", "dot", "equal", "lbra", "rbra", "semicolon", "colon")
 _LEAVES = (cst.IndentedBlock, cst.Name, cst.SimpleString, cst.Integer, cst.Float)
+# Each guess at a node's line reads the whole text. For many nodes, one index is cheaper.
+_MOST_GUESSES = 60
 _NOTHING = nullcontext()
 
 
@@ -36,7 +39,8 @@ class Positions:
             for statement in block.body:
                 self._pair(statement, block)
         self._line_of: dict[int, int] = {}
-        self._unsearched = iter(enumerate(self._lines))
+        self._unsearched = iter(range(len(self._lines)))
+        self._guesses_left = _MOST_GUESSES
 
     def span(self, node: cst.CSTNode) -> Span:
         if id(node) not in self._spans:
@@ -74,20 +78,29 @@ class Positions:
         self._spans[id(node)] = (block.offset + start, block.offset + end)
 
     def _search(self, wanted: cst.CSTNode) -> int | None:
-        """Indexes line after line, until one holds the node."""
-        line_of = self._line_of
-        while id(wanted) not in line_of and (entry := next(self._unsearched, None)):
-            line, (owner, _, _) = entry
-            nodes: list[Any] = [owner]
-            for node in nodes:
-                line_of[id(node)] = line
-                for name in child_fields(node.__class__):
-                    child = getattr(node, name)
-                    if type(child) is tuple or type(child) is list:
-                        nodes += child
-                    elif child is not None:
-                        nodes.append(child)
-        return line_of.get(id(wanted))
+        """Indexes line after line, the likely ones first, until one holds the node."""
+        if id(wanted) not in self._line_of:
+            for line in chain(self._likely_lines(wanted), self._unsearched):
+                if id(owner := self._lines[line][0]) not in self._line_of:
+                    self._line_of.update(dict.fromkeys(map(id, walk(owner)), line))
+                if id(wanted) in self._line_of:
+                    break
+        return self._line_of.get(id(wanted))
+
+    def _likely_lines(self, wanted: cst.CSTNode) -> Iterable[int]:
+        """Those that spell each of the node's names."""
+        self._guesses_left -= 1
+        if self._guesses_left < 0:
+            return ()
+        lines = self._texts
+        for name in [node.value for node in walk(wanted) if type(node) is cst.Name][:4]:
+            lines = {line: text for line, text in lines.items() if name in text}
+        return lines
+
+    @cached_property
+    def _texts(self) -> dict[int, str]:
+        texts = (block.code[slice(*block.lines[number])] for _, block, number in self._lines)
+        return dict(enumerate(texts))
 
     def _render(self, owner: Any, block: Block, line: int) -> None:
         recorder = _Recorder()
@@ -105,6 +118,25 @@ class Positions:
                 first, last = _trim(node, first, last)
                 start = starts[first] if first < last else ends[first - 1]
                 self._spans[id(node)] = (start, ends[last - 1] if first < last else start)
+
+
+def children(node: Any) -> list[Any]:
+    """The nodes directly below this one, on the same logical line."""
+    found: list[Any] = []
+    for name in child_fields(node.__class__):
+        child = getattr(node, name)
+        if type(child) is tuple or type(child) is list:
+            found += child
+        elif child is not None:
+            found.append(child)
+    return found
+
+
+def walk(node: cst.CSTNode) -> list[Any]:
+    found = [node]
+    for each in found:
+        found += children(each)
+    return found
 
 
 @cache
