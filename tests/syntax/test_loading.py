@@ -27,3 +27,20 @@ def test_the_lean_import_gives_the_same_trees(checkout):
         for way in ("lean", "plain")
     )
     assert lean.removeprefix("False") == plain.removeprefix("True")
+
+
+def test_checking_needs_only_a_part_of_libcst(checkout):
+    script = checkout / "tests/samples/cases/preprocessing/well_water.leaky.py"
+    command = [sys.executable, "-X", "importtime", "-m", "splitlint", "check", "-n", "--isolated"]
+    done = subprocess.run([*command, script], capture_output=True, text=True, check=False)
+    assert "SPL101" in done.stdout
+    assert "libcst._nodes" in done.stderr
+    assert "libcst.metadata" not in done.stderr
+
+
+def test_a_libcst_that_is_laid_out_otherwise_is_imported_whole():
+    program = (
+        "from splitlint.syntax import loading; loading._USED += ('gone',);"
+        "loading.load_libcst(); import libcst; print(libcst.parse_module('x = 1').code)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "x = 1\n"

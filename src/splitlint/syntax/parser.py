@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
+from libcst import native  # type: ignore[attr-defined]
 
 from splitlint.sources.lexing import Statement, blank, layout
 from splitlint.syntax.nesting import past_limit
@@ -17,7 +18,6 @@ from splitlint.syntax.nesting import past_limit
 _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
 _CONTINUES = re.compile(r"[\s\\]|(?:el(?:se|if)|except|finally)\b")
 _BATCH_CHARACTERS = 4000
-_UTF_8 = cst.PartialParserConfig(encoding="utf-8")
 _WHITESPACE = ("SimpleWhitespace", "TrailingWhitespace", "Newline")
 _USUAL = {name: getattr(cst, name) for name in _WHITESPACE}
 _SHARED = {name: lru_cache(maxsize=256)(kind) for name, kind in _USUAL.items()}
@@ -48,7 +48,7 @@ class Batches:
 
     def parse(self, code: str) -> Sequence[cst.BaseStatement]:
         # Each is taken once: a node has one place in a file.
-        body = self._earlier.pop(code, None) or cst.parse_module(code, _UTF_8).body
+        body = self._earlier.pop(code, None) or native.parse_module(code).body
         self._parsed[code] = body
         return body
 
