@@ -19,6 +19,12 @@ model.evaluate(X_test, y_test)
 save = keras.callbacks.ModelCheckpoint("m.keras", save_best_only=True)  # leaky
 save = keras.callbacks.ModelCheckpoint("m.keras")  # clean
 model.fit(X_train, y_train, validation_data=[X_test, y_test], callbacks=[save])  # SPL503
+model.load_weights("m.keras")
+model.evaluate(X_test, y_test)
+# %% A checkpoint counts once it is loaded
+save = keras.callbacks.ModelCheckpoint("m.keras", save_best_only=True)
+model.fit(X_train, y_train, validation_data=(X_test, y_test), callbacks=[save])  # SPL503
+model = keras.models.load_model("m.keras")  # leaky
 model.evaluate(X_test, y_test)
 # %% Weights carried from fold to fold
 for train, test in KFold(5).split(X):
@@ -229,3 +235,13 @@ for width in (8, 16, 32):
     model.fit(X_train, y_train)
     scores.append(keras.metrics.binary_accuracy(y_test, model.predict(X_test)))
 print(max(scores))  # leaky SPL501
+# %% Tensors split by sizes
+X = X - X.mean(0)  # leaky SPL102
+X_train, X_test = tf.split(X, [800, 200])
+y_train, y_test = tf.split(y, [800, 200])
+model.fit(X_train, y_train)
+model.evaluate(X_test, y_test)
+# %% Tensors split in halves
+X_train, X_test = tf.split(X, 2)
+y_train, y_test = tf.split(y, 2)
+model.fit(X_train, y_train, validation_data=(X_test, y_test))

@@ -87,3 +87,7 @@ print(evaluator.evaluate(fitted.transform(test)))
 def prepare(df):
     train, test = df.drop("id", "note").where("sales > 0").randomSplit([0.8, 0.2])
     report(train, test)
+# %% A sample whose fraction comes first
+df = df.sample(True, 3.0)  # leaky SPL201
+df = df.sample(0.1)  # clean
+report(*df.randomSplit([0.8, 0.2]))

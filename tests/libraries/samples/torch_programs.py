@@ -192,3 +192,9 @@ _, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200])
 for xb, yb in DataLoader(train_set):
     criterion(model(xb), yb).backward()  # SPL202
 print(accuracy(model, DataLoader(test_set)))
+# %% Tensors split by sizes
+X = X - X.mean(0)  # leaky SPL102
+X_train, X_test = torch.split(X, [800, 200])
+y_train, y_test = torch.split(y, [800, 200])
+criterion(model(X_train), y_train).backward()
+print(criterion(model(X_test), y_test))
