@@ -22,7 +22,7 @@ import click
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from oracle.comparison import CLAIMS, FAMILY_OF, Judge, Verdict
-from oracle.explanations import cancelling_steps
+from oracle.explanations import explanation
 from oracle.programs import programs, stream
 
 from splitlint.base.catalog import all_rules
@@ -48,9 +48,8 @@ def listed(counts):
     return "".join(f"\n{count:7}  {name}" for name, count in counts.most_common())
 
 
-def explanation(alarm, steps):
-    cause = f"cancelled by {' and '.join(steps)}" if steps else "unexplained"
-    return f"{alarm.code} ({alarm.confidence}): {cause}"
+def explained(alarm, cause):
+    return f"{alarm.code} ({alarm.confidence}): {cause or 'unexplained'}"
 
 
 def show_disagreement(verdict, explanations):
@@ -130,10 +129,10 @@ def main(count, seed, cache):
                 continue
             verdicts.append(verdict)
             if not verdict.agrees:
-                causes = [cancelling_steps(judge, verdict, each) for each in verdict.false_alarms]
-                own = list(map(explanation, verdict.false_alarms, causes))
+                causes = [explanation(judge, verdict, each) for each in verdict.false_alarms]
+                own = list(map(explained, verdict.false_alarms, causes))
                 explanations.update(own)
-                unexplained += causes.count(())
+                unexplained += causes.count(None)
                 show_disagreement(verdict, own)
             for repair in judge.repairs(verdict):
                 repairs.append(repair)

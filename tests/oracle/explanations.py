@@ -1,14 +1,18 @@
-"""Explains a false alarm by experiment: takes steps out, and sees whether the symptom then shows.
+"""Explains a false alarm by experiment.
 
 A reported dependence can be real, and yet never reach the model. PCA gives no weight to a column
 that is zero in every training row, a selector may drop the column, and scaling undoes a shift.
-Such a finding still counts as a false alarm.
+So steps are taken out until the symptom shows.
+
+Or SPL203 says rightly that every scored row was trained on, where the oracle sees shared rows.
+An explained finding still counts as a false alarm.
 """
 
 import ast
 from itertools import combinations
 
 from oracle.comparison import Verdict
+from oracle.recording import Run, instrumented
 
 _TRANSFORMERS = {
     *("PCA", "TruncatedSVD", "SelectKBest", "KBinsDiscretizer", "QuantileTransformer"),
@@ -44,7 +48,22 @@ def _without(program, names):
     return program._replace(text=comments + _IMPORTS + code)
 
 
-def cancelling_steps(judge, verdict, alarm):
+def explanation(judge, verdict, alarm):
+    """None if the experiments give none."""
+    if alarm.code == "SPL203":
+        return "every scored row was trained on" if _scores_seen_rows(verdict.program) else None
+    steps = _cancelling_steps(judge, verdict, alarm)
+    return f"cancelled by {' and '.join(steps)}" if steps else None
+
+
+def _scores_seen_rows(program):
+    with instrumented():
+        scorings = Run(program).scorings
+    tested = {each.table for each in scorings if not each.scored.rows <= each.trained.rows}
+    return tested != set(program.tables)
+
+
+def _cancelling_steps(judge, verdict, alarm):
     """The fewest steps without which the rule still fires, and is right; empty if none will do."""
     steps = filter(None, map(_step, ast.walk(ast.parse(verdict.program.text))))
     names = sorted({name for name, _ in steps})

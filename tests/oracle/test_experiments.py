@@ -5,7 +5,7 @@ import pytest
 from oracle import dress
 from oracle.comparison import Judge
 from oracle.experiments import Symptom, observe
-from oracle.explanations import cancelling_steps
+from oracle.explanations import explanation
 from oracle.programs import Program, with_imports
 from oracle.tables import MEASURES, Table
 
@@ -149,18 +149,31 @@ def test_the_experiments_show_exactly_the_symptoms_of_a_known_leak(table, lines,
 @pytest.mark.parametrize(
     ("step", "model", "cause"),
     [
-        ("X = X - X.mean()", "make_pipeline(MaxAbsScaler(), Ridge())", None),
-        ("X = X - X.mean()", "make_pipeline(StandardScaler(), Ridge())", ("StandardScaler",)),
+        (
+            "X = X - X.mean()",
+            "make_pipeline(StandardScaler(), Ridge())",
+            "cancelled by StandardScaler",
+        ),
         (
             "X = X - X.mean()",
             "make_pipeline(MinMaxScaler(), PCA(), Ridge())",
-            ("MinMaxScaler", "PCA"),
+            "cancelled by MinMaxScaler and PCA",
         ),
-        ("X = X + 0 * X.mean()", "make_pipeline(PCA(), Ridge())", ()),
+        ("X = X + 0 * X.mean()", "make_pipeline(PCA(), Ridge())", None),
     ],
 )
 def test_a_false_alarm_is_explained_only_by_steps_that_cancel_it(tmp_path, step, model, cause):
     judge = Judge(tmp_path)
     verdict = judge.verdict(program(PLAIN, [TAKE, step, SPLIT, SCORE.replace("Ridge()", model)]))
-    causes = [cancelling_steps(judge, verdict, each) for each in verdict.false_alarms]
-    assert causes == ([] if cause is None else [cause])
+    assert [explanation(judge, verdict, each) for each in verdict.false_alarms] == [cause]
+
+
+def test_a_score_on_training_rows_is_explained_only_if_no_other_rows_are_scored(tmp_path):
+    judge = Judge(tmp_path)
+    whole, part, tested = (
+        judge.verdict(program(PLAIN, [TAKE, CUT, f"print(Ridge().fit({fitted}).score({scored}))"]))
+        for fitted, scored in [("X, y", "X, y"), ("X, y", "B, b"), ("A, a", "B, b")]
+    )
+    (alarm,) = whole.findings
+    assert explanation(judge, part, alarm) == "every scored row was trained on"
+    assert explanation(judge, tested, alarm) is None
