@@ -4,9 +4,9 @@ import sys
 PROGRAM = """
 import dataclasses, sys
 usual = dataclasses.dataclass
-if sys.argv[1] == "lean":
+if sys.argv[1] != "plain":
     from splitlint.syntax.loading import load_libcst
-    load_libcst()
+    load_libcst(whole=sys.argv[1] == "whole")
 assert dataclasses.dataclass is usual
 import libcst as cst
 from libcst.metadata import CodePosition
@@ -22,11 +22,12 @@ print(cst.Name.__dataclass_params__.frozen, ascii(tree.code), ascii(tree))
 
 def test_the_lean_import_gives_the_same_trees(checkout):
     source = checkout / "src/splitlint/syntax/nesting.py"
-    lean, plain = (
+    in_part, whole, plain = (
         subprocess.check_output([sys.executable, "-c", PROGRAM, way, source], text=True)
-        for way in ("lean", "plain")
+        for way in ("in part", "whole", "plain")
     )
-    assert lean.removeprefix("False") == plain.removeprefix("True")
+    assert in_part == whole
+    assert whole.removeprefix("False") == plain.removeprefix("True")
 
 
 def test_checking_needs_only_a_part_of_libcst(checkout):

@@ -20,12 +20,18 @@ _USED = (
 )
 
 
-def load_libcst() -> None:
-    """Optional: after a plain `import libcst`, everything works alike, only slower."""
+def load_libcst(*, whole: bool = False) -> None:
+    """Optional: after a plain `import libcst`, everything works alike, only slower.
+
+    `whole` pays for many files: CPython is slower to look into a module that has `__getattr__`.
+    """
     if "libcst" not in sys.modules:
         vars(dataclasses)["dataclass"] = _lean_dataclass
         try:
-            _import_what_is_used()
+            if whole:
+                import_module("libcst")
+            else:
+                _import_what_is_used()
         except (ImportError, AttributeError):  # A release that is laid out otherwise.
             for name in [name for name in sys.modules if name.partition(".")[0] == "libcst"]:
                 del sys.modules[name]
@@ -55,6 +61,7 @@ def _import_what_is_used() -> None:
 
 def _without_init(name: str) -> Any:
     spec: Any = find_spec(name)
+    spec._initializing = False  # The parser imports it for each node, and a miss here is dear.
     return sys.modules.setdefault(name, module_from_spec(spec))
 
 
