@@ -137,8 +137,8 @@ class Document:
 
     def written_lines_with(self, word: str) -> list[str]:
         """Those of the user's own lines that hold the word."""
-        texts = map(_plain, self._sources.values())
-        return [line for text in texts for line in text.split("\n") if word in line]
+        near = [run for text in self._sources.values() for run in text.split("\n") if word in run]
+        return [line for run in near for line in _plain(run).split("\n") if word in line]
 
     def json_line(self, cell: int | None, line: int) -> int:
         """The line of the file on disk, which for a notebook is a line of JSON."""
