@@ -71,7 +71,8 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     if parts and all(part.split.kind == "unknown" for part in parts):
         return False
     is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
-    if is_drawn and meant_for is None and not any(part.split.cause for part in parts):
+    is_left_over = any(p.split.cause or (p.split.is_draw and p.side != TRAIN) for p in parts)
+    if is_drawn and meant_for is None and not is_left_over:
         return False  # Such as a replay memory, which is not one side of a split.
     if meant_for is None and any(_is_a_glance(part, training) for part in parts):
         return False
@@ -98,14 +99,15 @@ def _is_a_glance(part: Part, training: Training) -> bool:
 
 def _looks_held_out(part: Part, training: Training) -> bool:
     if not isinstance(part.side, Span):
-        return part.split.by_chance and part.side != TRAIN
+        return (part.split.by_chance or part.split.kind == "forward") and part.side != TRAIN
     if any(other.split.axis == part.split.axis for other in training.rows.any_parts):
         return True
     # A few rows of a training part are scored only to see how the fit went.
     is_training_part = purpose_of(training.rows) == "train" or any(
         other.split.by_chance and other.side == TRAIN for other in training.rows.parts
     )
-    is_cut = part.split.kind == "position" and (part.side.stop is None or part.split.by_chance)
+    is_by_order = part.split.kind == "position" or part.split.by_time
+    is_cut = is_by_order and (part.side.stop is None or part.split.by_chance)
     return is_cut and not is_training_part and part.split.loop is None
 
 

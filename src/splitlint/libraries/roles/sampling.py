@@ -192,7 +192,8 @@ def drop_rows(invocation: Invocation, data: Data, removed: Value) -> Data:
     if selector.renumbered not in (None, data.renumbered) and drawn and drawn[-1].split.by_chance:
         # The labels are now 0, 1, 2..., so this drops the first rows and not the drawn ones.
         rest = take_span(data, Amount.of(drawn[-1]), None, site)
-        rest.rows.parts[-1].split.cause = selector.renumbered
+        cut = rest.rows.parts[-1].split
+        cut.cause, cut.family = selector.renumbered, None  # No shared seed lines it up with them.
         return rest
     return exclude(data, selector, site)
 
