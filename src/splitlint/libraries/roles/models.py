@@ -216,7 +216,8 @@ def _transform(thing: Thing, invocation: Invocation, data: Data) -> Value:
         predicted = _predict(thing, invocation, data)
         return Table(data.setting("prediction", predicted.facts()))
     result = transformed(thing, invocation, data)
-    keeps_frame = thing.made.has("keeps-frame") or data.form == "series"
+    is_own_function = thing.made.given("function") is not None
+    keeps_frame = thing.made.has("keeps-frame") or data.form == "series" or is_own_function
     return Table(result if keeps_frame else result._replace(form="array"))
 
 
