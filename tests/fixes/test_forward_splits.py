@@ -70,3 +70,9 @@ def test_no_fix_where_the_first_fold_may_be_too_small_for_a_sampler(bench, body)
     leaky = bench.program(START + 'X, y = df[["a", "b"]], df["rare"]\n' + body)
     bench.run(leaky, by_date(bench).assign(rare=(np.arange(80) % 5 == 0).astype(int)))
     assert [(each.code, each.fix) for each in bench.findings(leaky)] == [("SPL302", None)]
+
+
+def test_no_fix_for_one_of_two_splits_whose_parts_are_mixed(bench):
+    other = "_, B, _, y_b = train_test_split(X, y, random_state=1)"
+    leaky = bench.program(START + 'X = df[["a", "b"]]\n' + HOLDOUT.format(other))
+    assert [each.fix for each in bench.findings(leaky) if each.code == "SPL301"] == [None]

@@ -88,6 +88,8 @@ def _sort(
     draft.is_safe = "future" in task.predicts or bool(task.time_column)
     require(not any(part.split.by_chance for part in split.data.rows.parts))
     require(len(split.data.rows.pieces) == 1 or column)
+    # Parts that overlap may come from two splits, and one edit would mend only one of them.
+    require(all(each.is_held_out for each in case.spoiled))
     require_open_categories(case, split)
     if order.kind == "ascending":
         return

@@ -15,12 +15,14 @@ from splitlint.rules.evidence import (
     strongest,
     time_evidence,
 )
+from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, taken_notes
 
 
 def timed(study: Study) -> dict[Assessment, Evidence]:
-    found = ((each, time_evidence(each, study.task)) for each in study.held_out if each.split)
+    divided = (each for each in study.ask(set_aside) if each.split)
+    found = ((each, time_evidence(each, study.task)) for each in divided)
     return {assessment: evidence for assessment, evidence in found if evidence}
 
 
