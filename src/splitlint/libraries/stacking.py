@@ -75,6 +75,9 @@ def _stacked_order(tables: list[Data], site: Site) -> Order:
     lasts = [data.rows.parts[-1:] for data in tables]
     if len({data.order for data in tables}) == 1 and all(starmap(_is_before, pairwise(lasts))):
         return tables[0].order
+    if len({source for data in tables for source in data.rows.sources}) == 1:
+        if all(last and last[0].split.by_chance for last in lasts):  # Dealt, and put together.
+            return Order("shuffled", site, token=object())
     # Series that each came in order from their source now follow one another.
     are_series = all(
         data.order.kind == "ascending" and data.order.site == data.rows.pieces[0].source.site
