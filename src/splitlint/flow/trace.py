@@ -11,7 +11,7 @@ from splitlint.flow.facts import NO_FACTS, Facts, of_type
 if TYPE_CHECKING:
     from splitlint.flow.data import Data
     from splitlint.flow.loops import Loop
-    from splitlint.flow.rows import Rows
+    from splitlint.flow.rows import Part, Rows
     from splitlint.flow.sites import Site
 
 _ticks = count()
@@ -132,6 +132,7 @@ _Event = TypeVar("_Event", bound=Event)
 class Trace:
     def __init__(self) -> None:
         self.events: list[Event] = []
+        self.named_parts: list[Part] = []  # Those that a variable held.
         self.cut_short: Site | None = None
 
     def record(self, event: _Event, site: Site, loops: tuple[Loop, ...]) -> _Event:

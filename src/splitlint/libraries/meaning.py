@@ -70,6 +70,7 @@ class Meaning(Members, Walking, Instances):
                 names = parts[-1].names if parts else source.names
                 if len(names) < _MOST_NAMES and name not in names:
                     if not (data.is_one_column and of_type(Evaluation, data.facts)):
+                        self.context.machine.trace.named_parts += [] if names else parts[-1:]
                         names.append(name)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing
-from splitlint.flow.rows import TRAIN
+from splitlint.flow.rows import TRAIN, Part, Rows, Split
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import is_blurred, offending_trainings
@@ -32,19 +32,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for spoiled in by_model.values():
         first = spoiled[0]
         is_mislabelled = any(map(_is_presented_as_test, spoiled))
-        splits = [
-            p.split for p in first.training.rows.parts if p.split.by_chance and p.side == TRAIN
-        ]
-        is_unused = (
-            bool(splits)
-            and not splits[-1].is_draw
-            and not any(
-                part.split.axis == splits[-1].axis
-                for each in study.evaluations
-                for part in each.rows.parts
-                if part.side != TRAIN
-            )
-        )
+        unused = _unused_splits(study, first.training.rows)
         # A table that is named for testing, yet has the training rows, may have been misread.
         is_whole = not first.rows.whole.parts
         is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
@@ -61,22 +49,43 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL203",
             "warning",
-            "medium" if (is_mislabelled and not is_in_doubt) or is_unused else "low",
+            "medium" if (is_mislabelled and not is_in_doubt) or unused else "low",
             f"{which} {model} {extent} those that it was trained on",
             first.evaluation.site,
             "scores on training rows",
             f"Score {model} on rows that were held out, or cross-validate it.",
             (
                 Note("train", "trained on the same rows", first.training.site),
-                *(
-                    Note("split", "the other part is never used", s.site)
-                    for s in splits[-1:]
-                    if is_unused
-                ),
+                *(Note("split", "the other part is never used", s.site) for s in unused),
                 *evaluate_notes(spoiled),
             ),
             Cause(first.training, tuple(spoiled)),
         )
+
+
+def _unused_splits(study: Study, trained: Rows) -> list[Split]:
+    """The last split that set rows aside from these, if no model is given those rows."""
+    named = study.trace.named_parts
+    halves = [part for part in trained.parts if _leaves_a_part(part, named)][-1:]
+    given = [part for each in study.evaluations for part in each.rows.parts if part.side != TRAIN]
+    return [
+        half.split
+        for half in halves
+        if not any(part.split.axis == half.split.axis and part != half for part in given)
+    ]
+
+
+def _leaves_a_part(part: Part, named: list[Part]) -> bool:
+    split = part.split
+    if split.by_chance and part.side == TRAIN and not split.is_draw:
+        return True
+    # A slice, a mask or a draw may be all that is wanted, unless the rest is kept too.
+    others = [each for each in named if each.split.axis == split.axis and each != part]
+    is_cut = split.kind == "position" or split.by_time or split.by_chance
+    return any(
+        (is_cut and each == part.complement()) or "test" in map(purpose, each.names)
+        for each in others
+    )
 
 
 def _is_sure(assessment: Assessment) -> bool:
