@@ -92,7 +92,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL401",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
-            "low" if is_inner else best.confidence,
+            "medium" if is_inner and best.confidence == "high" else best.confidence,
             f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
             split.site,
             f"splits by `{split.key}`" if split.key else "splits row by row",
