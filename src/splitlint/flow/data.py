@@ -45,6 +45,11 @@ class Copies(NamedTuple):
     shown_by: Literal["resampler", "stacked", "collected"] = "resampler"
     are_alike: bool = True  # False where each holds other columns of the row, as in a long table.
 
+    @property
+    def are_of_rows(self) -> bool:
+        """Numbers that are drawn from a range copy no rows until they are used to pick some."""
+        return not self.rows.pieces[0].source.numbers_rows
+
 
 class Data(NamedTuple):
     rows: Rows

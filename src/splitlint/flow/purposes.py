@@ -28,5 +28,7 @@ def purpose_of(rows: Rows) -> Purpose | None:
 def meant_as(rows: Rows, label: str) -> Rows | None:
     """Those of several stacked tables that a label such as "train" picks out."""
     wanted = purpose(label)
-    pieces = tuple(piece for piece in rows.pieces if purpose_of(Rows((piece,))) == wanted)
-    return Rows(pieces) if wanted and 0 < len(pieces) < len(rows.pieces) else None
+    meant = {piece: purpose_of(Rows((piece,))) for piece in rows.pieces} if wanted else {}
+    pieces = tuple(piece for piece, each in meant.items() if each == wanted)
+    is_clear = list(meant.values()).count(None) <= 1  # Else some unnamed ones may belong too.
+    return Rows(pieces) if is_clear and 0 < len(pieces) < len(rows.pieces) else None

@@ -29,4 +29,6 @@ class Site(NamedTuple):
         """What the user calls the object at work here: `scaler` in `scaler.fit(X)`."""
         function = getattr(self.node, "func", self.node)
         receiver = function.value if isinstance(function, cst.Attribute) else function
-        return self.file.code(getattr(receiver, "func", receiver))
+        subject = self.file.code(getattr(receiver, "func", receiver))
+        # An object that calls its own method is named where it is itself called.
+        return self.caller.subject() if subject == "self" and self.caller else subject

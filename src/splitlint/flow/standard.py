@@ -175,6 +175,14 @@ def _get_attribute(machine: Machine, call: Call) -> Value | None:
     return machine.attribute(call.args[0], name, call.site) if isinstance(name, str) else None
 
 
+@_handles("hasattr", 2)
+def _has_attribute(machine: Machine, call: Call) -> Value:
+    owner, name = call.args[0], constant(call.args[1])
+    is_set = isinstance(owner, Instance) and (owner.scope.get(name) or owner.cls.find(name))
+    # A bare unknown is what we make of an attribute that was read before anything set it.
+    return Const(True) if is_set and not isinstance(is_set, Unknown) else Unknown()
+
+
 @_handles("setattr", 3)
 def _set_attribute(machine: Machine, call: Call) -> Value:
     owner, name = call.args[0], constant(call.args[1])

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from splitlint.flow.loops import Loop
     from splitlint.flow.rows import Part, Rows
     from splitlint.flow.sites import Site
+    from splitlint.flow.values import Value
 
 _ticks = count()
 Direction = Literal["higher", "lower"]
@@ -55,6 +56,7 @@ class Training(Event):
     forecasts: bool = False
     supervised: bool = True
     by_hand: bool = False  # A step of a hand-written loop.
+    is_known: bool = True  # False for an object that only its use shows to be a model.
     predicts_numbers: bool = False  # Known to be a regression.
 
     @property
@@ -74,6 +76,7 @@ class Evaluation(Event):
     truth: Data | None = None  # What its output was first compared with.
     is_staged: bool = False  # It gives predictions for each stage of the training.
     is_monitoring: bool = False  # Scored by the training call itself, as it went.
+    conditions: tuple[tuple[Value, bool], ...] = ()  # The undecided ones that lead to it.
 
     @property
     def rows(self) -> Rows:

@@ -37,6 +37,7 @@ _OCCASIONS = _set(
     "followup scan repetition stay utterance"
 )
 _OF_AN_INDIVIDUAL = _set("lesion nodule biopsy specimen sample slide image exam clip tile patch")
+_EVENTS = _set("game match race fixture order invoice transaction session trip auction")
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
@@ -72,6 +73,8 @@ def is_date(column: str) -> bool:
     parts = words(column)
     if not parts or _NOT_WHEN.intersection(parts):
         return False
+    if parts[-1] == "id" and "date" not in parts:
+        return False
     if len(parts) > 1 and parts[-1] in ("at", "on"):
         return True
     return bool(_DATES.intersection(parts)) or parts[-1].endswith(("datetime", "timestamp"))
@@ -82,6 +85,12 @@ def is_time(column: str) -> bool:
     parts = words(column)
     is_period = bool(parts) and parts[-1] in _PERIODS and not _NOT_WHEN.intersection(parts)
     return is_period or is_date(column)
+
+
+def is_moment(column: str) -> bool:
+    """Whether rows that agree in it share their time: a date, or the id of a game or an order."""
+    parts = [word for word in words(column) if word not in _ID_SUFFIXES]
+    return is_date(column) or (len(parts) == 1 and parts[0] in _EVENTS)
 
 
 def is_known_ahead(column: str) -> bool:

@@ -156,7 +156,9 @@ def _yields_to(left: Table, right: Value) -> bool:
     if not isinstance(right, Table):
         return False
     first, second = left.content, right.content
-    return (first.is_item and not second.is_item) or (is_guessed(first) and not is_guessed(second))
+    if first.is_item != second.is_item:
+        return first.is_item
+    return is_guessed(first) and not is_guessed(second)
 
 
 def _unknown(context: Context, operator: str, operands: list[Value], site: Site) -> Unknown:

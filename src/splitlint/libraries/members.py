@@ -35,6 +35,7 @@ from splitlint.libraries.kinds import (
 )
 from splitlint.libraries.roles.splitting import fold_at
 from splitlint.libraries.roles.timeseries import indexed_by
+from splitlint.libraries.stacking import is_guessed
 
 
 class Members(Calling):
@@ -62,7 +63,8 @@ class Members(Calling):
             data = owner.content
             if data.form == "frame" or (data.rest is not None and not data.is_item):
                 return indexing.get_item(self.context, owner, Const(name), site)
-            return Table(data._replace(mask=()))
+            # What we took for a column may be a record, whose fields differ.
+            return Table(data._replace(mask=(), exact=data.exact and not is_guessed(data)))
         member = Unknown((thing or owner).facts(), site=site, name=name)
         if isinstance(owner, Instance) and thing is None:
             owner.scope.cell(name).content = member

@@ -119,6 +119,9 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
         if kinds == [{"mean"}, {"spread"}]:
             made = FoldSummary("mean-plus-spread" if operator == "Add" else "mean-minus-spread")
             return frozenset({context.record(made, site)})
+    if operator in ("Subtract", "Divide"):
+        for best in of_type(Choice, right - left):  # A margin over the strongest of its rivals.
+            best.only_describes |= bool(set(of_type(Score, left)).difference(best.scores))
     if operator not in ORDERINGS:
         return NO_FACTS
     sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))

@@ -47,6 +47,7 @@ def train(
     training.forecasts = made.has("forecasts")
     training.supervised = not made.has("unsupervised")
     training.by_hand = thing.role == "network"
+    training.is_known = thing.role != "unknown"
     training.predicts_numbers = bool(_REGRESSION.search(made.name))
     context.record(training, site)
     keeps_weights = (
@@ -62,7 +63,8 @@ def train(
 
 def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluation:
     trainings = thing.trainings.content or _assumed_training(thing, context, data)
-    return context.record(Evaluation(trainings, data, thing), site)
+    conditions = tuple(context.machine.conditions)
+    return context.record(Evaluation(trainings, data, thing, conditions=conditions), site)
 
 
 def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Training, ...]:

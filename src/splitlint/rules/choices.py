@@ -153,18 +153,24 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     if any(_assesses_choice(other, choice, used) for other in others):
         return None
     is_unnamed_watch = meant_for is None and assessment is not None and assessment.is_watched
-    is_stopped = choice.how == "stopping" and evaluation.is_monitoring
+    is_stopped = (
+        choice.how == "stopping" and evaluation.is_monitoring
+    ) or choice.how == "calibration"
     if (is_unnamed_watch or is_stopped) and not _is_reported(study, choice, evaluation):
         return "low"  # Rows that only pick an epoch serve as a validation part.
     if meant_for is None and (split is None or not split.by_chance):
-        return "low" if split is None or split.kind == "unknown" else "medium"
+        is_cut = split is not None and (split.kind == "position" or split.by_time)
+        return "medium" if is_cut else "low"
+    if assessment is None:
+        return "low"  # We saw neither the model's training nor what keeps these rows from it.
     return "high" if meant_for == "test" and split else "medium"
 
 
 def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
     """Whether rows that were watched during a training go on to judge what it chose."""
     return any(
-        not each.is_monitoring
+        each is not watched
+        and not each.is_monitoring
         and not (each in study.of and study.of[each].is_watched)
         and not (choice.only_saves and each.model is watched.model)
         and (each.scores or purpose_of(each.rows))

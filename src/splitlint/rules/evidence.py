@@ -8,9 +8,10 @@ from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Evidence, Origin, Timestamps, of_type
+from splitlint.flow.facts import Evidence, LookAhead, Origin, Timestamps, of_type
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
+from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
@@ -61,7 +62,19 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     best = strongest(found)
     if best and not best.column and (named := strongest(each for each in found if each.column)):
         best = best._replace(column=named.column)
+    if best and not training.forecasts and _has_one_row_for_each_entity(training):
+        return best._replace(confidence="low")
     return best
+
+
+def _has_one_row_for_each_entity(training: Training) -> bool:
+    """Then the order in time was that of each entity's history, and not that of these rows."""
+    is_ahead = training.labels is not None and of_type(LookAhead, training.labels.facts)
+    return any(map(words.entity_in, _unique_by(training))) and not is_ahead
+
+
+def _unique_by(training: Training) -> frozenset[str]:
+    return training.features.unique_by | (training.labels or training.features).unique_by
 
 
 def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
@@ -98,9 +111,10 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
     predicted = predicted if len(predicted) == 1 else set()
-    found = [each for each in found if each.column not in features.unique_by | predicted - {""}]
+    unique_by = _unique_by(assessment.training)
+    found = [each for each in found if each.column not in unique_by | predicted - {""}]
     # One row for each `patient_nbr` is one row for each `patient_id` too.
-    single = set(filter(None, map(words.entity_in, features.unique_by)))
+    single = set(filter(None, map(words.entity_in, unique_by)))
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         return [each._replace(confidence="high") for each in found]

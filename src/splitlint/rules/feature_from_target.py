@@ -42,10 +42,13 @@ def _is_sure(feature: Facts, labels: Data) -> bool:
     needed = origins(labels.facts)
     if SUMMARISED in labels.facts and (labels.name, 0) not in needed:
         return False  # A summary's only origins are its keys, which all of its columns share.
-    # A group's total and its size, with the row's own label, make a mean of the other rows.
+    own = (step for step in of_type(Learn, labels.facts - feature) if step.kind == "statistic")
+    if any(not origins(step.data.facts) <= needed for step in own):
+        return False  # The label also sums up a column that the feature knows nothing of.
+    # A group's total less the row's own label is a total of the other rows.
     steps = [step for step in of_type(Learn, feature) if step.by and labels.name not in step.by]
-    counts = [step for step in steps if step.name in ("size", "count")]
-    return not counts or not any(needed <= origins(s.data.facts) for s in steps if s not in counts)
+    has_total = any(step.name != "mean" for step in steps)
+    return not has_total or not any(needed <= origins(step.data.facts) for step in steps)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

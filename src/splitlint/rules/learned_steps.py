@@ -10,7 +10,7 @@ from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap, relation
 from splitlint.flow.rows import Rows, Span
 from splitlint.flow.trace import Learn, in_order
-from splitlint.flow.words import is_date
+from splitlint.flow.words import is_moment
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.feature_from_target import revealing_columns
 from splitlint.rules.held_out_in_training import set_aside
@@ -134,8 +134,8 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     is_in_time = (
         split and (split.by_time or split.kind in ("forward", "position")) and not split.by_chance
     )
-    if is_in_time and any(is_date(key) or key == study.task.time_column for key in step.by):
-        return None  # Each date learned from its own rows alone.
+    if is_in_time and any(is_moment(key) or key == study.task.time_column for key in step.by):
+        return None  # Each date or event learned from its own rows alone.
     labels = assessment.training.labels
     if labels and labels.name and labels.name in step.by and revealing_columns(assessment.training):
         return None  # Worked out class by class, which SPL602 reports.
@@ -158,7 +158,8 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     if not is_refit or is_dealt_later:
         return "before-split"
     is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
-    return "refit" if is_apart or purpose_of(assessment.rows) in ("test", "validation") else None
+    meant_for = purpose_of(assessment.rows)
+    return "refit" if meant_for != "train" and (is_apart or meant_for) else None
 
 
 def saw_labels(step: Learn, assessment: Assessment) -> bool:

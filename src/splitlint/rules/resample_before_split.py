@@ -18,7 +18,7 @@ def shared_copies(assessment: Assessment) -> list[Copies]:
     return [
         copies
         for copies in assessment.training.features.copies & assessment.data.copies
-        if copies.adds_rows and overlap(copies.rows, assessment.rows)
+        if copies.adds_rows and copies.are_of_rows and overlap(copies.rows, assessment.rows)
     ]
 
 

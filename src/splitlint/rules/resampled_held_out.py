@@ -20,7 +20,7 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
     if truth is not None and not truth.copies:
         return []  # Predictions for a row's copies are pooled, and scored against its one label.
     unshared = assessment.data.copies.difference(shared_copies(assessment))
-    own = [copies for copies in unshared if copies.are_alike]
+    own = [copies for copies in unshared if copies.are_alike and copies.are_of_rows]
     if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
         return own
     # Rows of unknown origin that went through the same step may be the training rows, made anew.

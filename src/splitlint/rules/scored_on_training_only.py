@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.flow.facts import Noise, of_type
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN, Part, Rows, Split
@@ -77,7 +78,8 @@ def _unused_splits(study: Study, trained: Rows) -> list[Split]:
 
 def _leaves_a_part(part: Part, named: list[Part]) -> bool:
     split = part.split
-    if split.by_chance and part.side == TRAIN and not split.is_draw:
+    is_mask = bool(of_type(Noise, split.data.facts))
+    if split.by_chance and part.side == TRAIN and not split.is_draw and not is_mask:
         return True
     # A slice, a mask or a draw may be all that is wanted, unless the rest is kept too.
     others = [each for each in named if each.split.axis == split.axis and each != part]

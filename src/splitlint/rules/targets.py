@@ -108,10 +108,13 @@ def diagnosis(
 ) -> Diagnosis:
     name, spoiled = found
     training = spoiled[0].training
+    # A model that we do not know may pick its own columns from the table.
+    is_told_all = not training.is_known and training.features.form == "frame"
+    is_told_all = is_told_all and training.features.rest is not None
     return Diagnosis(
         code,
         "error",
-        confidence,
+        "low" if is_told_all and code != "SPL603" else confidence,
         message,
         training.site,
         f"is given {shown(name)}",

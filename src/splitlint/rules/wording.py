@@ -14,6 +14,7 @@ from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
 _INDEX_WORDS = frozenset({"idx", "index", "indices", "mask", "ids"})
+_UNSEEN = ("test", "validation")
 _LONGEST_QUOTE = 50
 
 
@@ -48,7 +49,7 @@ def called(rows: Rows, otherwise: str) -> str:
 def held_out(assessment: Assessment) -> str:
     """By the name that the split gave the rows, if that is telling."""
     names = assessment.part.names if assessment.part else []
-    if telling := [name for name in names if purpose(name) and name.isidentifier()]:
+    if telling := [name for name in names if name.isidentifier() and purpose(name) in _UNSEEN]:
         tables = [name for name in telling if _INDEX_WORDS.isdisjoint(words(name))]
         return f"`{(tables or telling)[0]}`"
     otherwise = "the validation set" if assessment.is_watched else "the test set"

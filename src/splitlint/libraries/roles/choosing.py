@@ -24,10 +24,12 @@ def compared(invocation: Invocation) -> Facts:
         return facts_of([subject, *(o for o in invocation.call.args if o is not subject)])
     if isinstance(key, Unknown) and (key.parent is not None or key.made_by) and not key.qualified:
         return (key.parent or subject).facts()  # Such as `scores.get`.
-    machine, figures = invocation.context.machine, []
+    machine = invocation.context.machine
+    figures: list[Value] = []
 
     def measure(candidate: Value) -> Exit | None:
-        figures.append(machine.call(key, invocation.call.passing(candidate)))
+        figure = machine.call(key, invocation.call.passing(candidate))
+        figures.extend(items_of(figure)[:1])  # The rest of a tuple only breaks ties.
         return None
 
     run_loop(machine, subject, measure, invocation.site)

@@ -76,7 +76,8 @@ def elementwise(invocation: Invocation) -> Value | None:
         if invocation.has("converts") and not isinstance(subject, Dict):
             return subject
     others = [each for each in others if not isinstance(each, Const)]
-    if not isinstance(subject, Table) and (tables := [o for o in others if isinstance(o, Table)]):
+    tables = [each for each in others if isinstance(each, Table) and not is_member(each.content)]
+    if tables and not isinstance(subject, Table):
         subject, others = tables[0], [subject, *(o for o in others if o is not tables[0])]
     is_data = not isinstance(subject, Unknown) or invocation.has("tabular")
     data = as_data(invocation.context, subject, invocation.site) if is_data else None

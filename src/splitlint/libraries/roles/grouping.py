@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import AS_READ, Data, Order
-from splitlint.flow.facts import NO_FACTS, SUMMARISED, Evidence, Facts, Origin, only, without
+from splitlint.flow.facts import (
+    NO_FACTS,
+    SUMMARISED,
+    Evidence,
+    Facts,
+    LookAhead,
+    Origin,
+    only,
+    without,
+)
 from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.objects import Bound, Function
 from splitlint.flow.rows import Rows, Source
@@ -51,6 +60,8 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
     keys, site = data.by or (), invocation.site
     source = Source(site, key=keys[0] if len(keys) == 1 else None)
     summary = data.changing(lambda facts: without(facts, Origin, Source) | {SUMMARISED})
+    if keys and all(key and not holds_time(invocation.context, data.column(key)) for key in keys):
+        summary = summary.changing(timeless)
     summary = summary.influenced(learned | data.by_facts)
     if data.form == "frame":
         for key in keys:
@@ -77,6 +88,11 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
     for key in filter(words.is_known_entity, keys) if len(keys) > 1 else ():
         note_repeats(summary, key, "has a row for each of several groups", site)
     return summary
+
+
+def timeless(facts: Facts) -> Facts:
+    """A summary of a whole history has no earlier or later rows."""
+    return without(facts, Evidence, LookAhead)
 
 
 @handles("aggregate")

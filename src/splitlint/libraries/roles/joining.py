@@ -63,6 +63,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     else:
         # What looks like vectors under `hstack` may well be blocks of features.
         may_copy = not invocation.has("sideways") or tables[0].form == "positions"
+        may_copy &= is_open or not invocation.has("new-axis")
         is_collected = is_open or bool(context.machine.loops)
         result = row_on_row(tables, site, may_copy=may_copy, is_collected=is_collected)
         if all(data.is_item for data in tables) and (result.is_item or (same_rows and not is_open)):
@@ -109,7 +110,9 @@ def join(invocation: Invocation) -> Value | None:
         return Table(left.beside(left.series(influences(other.facts()), GAP)))
     keys = names_in(invocation.given("on"))[0]
     mention(left, keys, site)
-    if invocation.constant("direction") in ("forward", "nearest"):
+    direction = invocation.constant("direction")
+    # The nearest row within a tolerance is the same moment, by another clock.
+    if direction == "forward" or (direction == "nearest" and not invocation.given("tolerance")):
         ahead = right.influenced(frozenset({LookAhead(site, "join", None)}))
         right = ahead.dropping(keys)
     if len(keys) == 1 and _is_parent(invocation, left, right, keys[0], "one_to_many"):

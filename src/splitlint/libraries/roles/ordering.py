@@ -60,7 +60,8 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
     flags = [constant(each) for each in items_of(invocation.get("ascending"))[:1]]
     flags += [not constant(each) for each in items_of(invocation.get("descending"))[:1]]
     kind: Literal["as-read", "ascending", "descending", "other-key"] = "other-key"
-    if not keys or None in flags:
+    is_time_known = bool(times) or bool(invocation.context.task.time_column)
+    if not keys or None in flags or (not is_time_known and _may_be_time(data, keys)):
         kind = "as-read"
     elif times and times[0] is keys[0]:
         kind = "ascending" if all(flags) else "descending"
@@ -72,6 +73,13 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
             Evidence("time", "medium" if is_sure else "low", site, reason, key.name)
         )
     return data
+
+
+def _may_be_time(data: Data, keys: list[Data]) -> bool:
+    """A lone key that is no id, in a table that names no time, may be its time all the same."""
+    named = (name for source in data.rows.sources for name in source.mentions)
+    is_plain = len(keys) == 1 and bool(keys[0].name) and not words.entity_in(keys[0].name)
+    return is_plain and not data.date_index and not any(map(words.is_time, named))
 
 
 @handles("reverse")

@@ -205,6 +205,9 @@ def distinct(invocation: Invocation) -> Value | None:
     names = names_in(invocation.given("columns"))[0]
     if data.form == "positions" and not data.name:
         return Table(data)
+    if names and data.order.column not in names:  # The sort only said which row of each to keep.
+        kept = frozenset(each for each in data.evidence if each.site != data.order.site)
+        data = data._replace(evidence=kept) if data.order.column else data
     if data.form == "frame" and (names or data.rest is not None or len(data.columns) > 1):
         return Table(
             data._replace(unique_by=data.unique_by.union(names if len(names) == 1 else ()))
