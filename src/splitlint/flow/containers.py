@@ -70,6 +70,9 @@ def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | 
         if all(n is None or isinstance(n, int) for n in numbers) and numbers[2] != 0:
             return Seq(values[slice(*numbers)], owner.kind, is_open)
         return Seq(values, owner.kind, is_open=True)
+    for sample in values if is_open else ():
+        if isinstance(sample, Table):
+            sample.is_sample = True
     position = constant(key)
     if isinstance(position, int) and -len(values) <= position < len(values):
         if not is_open or not isinstance(values[position], Const):

@@ -118,12 +118,13 @@ class Unknown(Value):
 class Table(Cell["Data"], Value):
     """Data that can change in place. A column taken from a frame writes through to it."""
 
-    __slots__ = ("is_list", "view_of")
+    __slots__ = ("is_list", "is_sample", "view_of")
 
     def __init__(self, data: Data, view_of: Table | None = None, *, is_list: bool = False) -> None:
         super().__init__(data)
         self.view_of = view_of
         self.is_list = is_list  # Surely a plain list, which `+` extends.
+        self.is_sample = False  # It was taken for any item of a list that a loop built.
 
     def facts(self, depth: int = 0) -> Facts:
         return self.content.facts

@@ -24,8 +24,7 @@ from splitlint.flow.relations import contains, distinguishing, precedes
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Rows, Span
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
-from splitlint.flow.values import GAP
-from splitlint.libraries.parts import key_column, length, take_span, take_unknown
+from splitlint.libraries.parts import is_member, key_column, length, take_span, take_unknown
 
 
 def side_by_side(tables: list[Data]) -> Data:
@@ -111,7 +110,6 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
                 parts = distinguishing(inner.rows, outer.rows)
                 known = (inner.joined, inner.unique_by) == (outer.joined, outer.unique_by)
                 known = known and all(p.split.kind != "unknown" for p in parts)
-                known = known and not _may_be_other_files(inner, outer)
                 if known and not _is_padding(inner) and contains(outer.rows, inner.rows):
                     # One class, or a noisy version, beside the whole is there on purpose.
                     is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
@@ -128,16 +126,9 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
     return []
 
 
-def _may_be_other_files(first: Data, second: Data) -> bool:
-    """A loop read one file at each turn, and one sample stands for them all."""
-    is_same = (first.rows, first.facts) == (second.rows, second.facts)
-    return is_same and GAP in first.rows.pieces[0].source.label
-
-
 def _is_padding(data: Data) -> bool:
     """One row that is put before or after its series."""
-    is_picked = not any(part.split.loop for part in data.rows.parts)
-    return is_picked and (data.is_item or length(data) == ONE)
+    return is_member(data) or (length(data) == ONE and not data.is_collected and not data.is_item)
 
 
 def beyond_loops(data: Data) -> Data:

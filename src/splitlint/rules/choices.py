@@ -136,6 +136,8 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         return None
     if split and split.is_fold and split.loop not in choice.loops:
         return None  # Choosing by cross-validation.
+    if meant_for is None and _is_one_of_several_folds(evaluation, choice):
+        return None
     if split and split.is_fold and "validation" in map(purpose, names_of(evaluation.rows)):
         meant_for = "validation"  # `test_index` is only what splitters call a fold's positions.
     sets = study.ask(_sets)
@@ -161,15 +163,26 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     if meant_for is None and (split is None or not split.by_chance):
         is_cut = split is not None and (split.kind == "position" or split.by_time)
         return "medium" if is_cut else "low"
-    if assessment is None:
+    if assessment is None and choice.how == "best":
         return "low"  # We saw neither the model's training nor what keeps these rows from it.
     return "high" if meant_for == "test" and split else "medium"
+
+
+def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
+    """Folds that are few and picked by hand show only in that their rows take turns."""
+    others = {score.evaluation for score in choice.scores}
+    return any(
+        other.site == evaluation.site
+        and any(overlap(training.rows, evaluation.rows) for training in other.trainings[-1:])
+        and not overlap(other.rows, evaluation.rows)
+        for other in others
+    )
 
 
 def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
     """Whether rows that were watched during a training go on to judge what it chose."""
     return any(
-        each is not watched
+        each.when > watched.when
         and not each.is_monitoring
         and not (each in study.of and study.of[each].is_watched)
         and not (choice.only_saves and each.model is watched.model)

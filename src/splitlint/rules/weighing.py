@@ -2,43 +2,44 @@
 
 from __future__ import annotations
 
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.rows import Split
-from splitlint.flow.values import Value
 from splitlint.rules.diagnosis import Diagnosis
-from splitlint.rules.study import Study
+from splitlint.rules.study import Assessment, Study
 
 
 def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
     """`usual` is the run that takes the first arm of every undecided branch."""
-    blamed = {each.site.node for each in found if each.confidence != "low"}
-    preferred = {
-        condition
-        for each in usual.held_out
-        if each.split and each.split.site.node not in blamed and not each.split.by_chance
-        for condition, holds in each.evaluation.conditions
-        if holds
-    }
-    return [
-        each._replace(confidence="low")
-        if _is_idle(each) or _is_fallback(each, usual, preferred)
-        else each
+    blamed = {
+        _making(each.cause.culprit)
         for each in found
-    ]
+        if isinstance(each.cause.culprit, Split) and each.confidence != "low"
+    }
+    sound = [e for e in usual.held_out if e.split and _making(e.split) not in blamed]
+    rivals = {each.evaluation.site.node for each in sound}
+    preferred = {asked for each in sound for asked, holds in each.evaluation.conditions if holds}
 
-
-def _is_idle(found: Diagnosis) -> bool:
-    """No rule is sure of harm to a score, where nothing shows that there is one."""
-    spoiled = found.cause.spoiled
-    if isinstance(found.cause.culprit, Split):
-        if not any(each.is_scored or each.only_tunes for each in spoiled):
+    def is_fallback(assessment: Assessment) -> bool:
+        """A split that is made only where a sound one cannot be may never run."""
+        evaluation = assessment.evaluation
+        if evaluation not in usual.of and evaluation.site.node in rivals:
             return True
-    return bool(spoiled) and all(each.may_only_predict for each in spoiled)
+        return any(not holds and asked in preferred for asked, holds in evaluation.conditions)
+
+    def is_doubtful(each: Diagnosis) -> bool:
+        is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
+        return bool(spoiled) and all(
+            one.may_only_predict or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
+            for one in spoiled
+        )
+
+    return [each._replace(confidence="low") if is_doubtful(each) else each for each in found]
 
 
-def _is_fallback(found: Diagnosis, usual: Study, preferred: set[Value]) -> bool:
-    """A split that is made only where a sound one cannot be may never run."""
-    return isinstance(found.cause.culprit, Split) and all(
-        each.evaluation not in usual.of
-        or any(not holds and asked in preferred for asked, holds in each.evaluation.conditions)
-        for each in found.cause.spoiled
-    )
+def _making(split: Split) -> object:
+    return split.site.node, split.splitter and split.splitter.node
+
+
+def _is_unjudged(assessment: Assessment) -> bool:
+    """No split is sure to harm a score, where nothing shows that there is one."""
+    return not (assessment.is_scored or assessment.is_fold or purpose_of(assessment.rows) == "test")

@@ -64,6 +64,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
         # What looks like vectors under `hstack` may well be blocks of features.
         may_copy = not invocation.has("sideways") or tables[0].form == "positions"
         may_copy &= is_open or not invocation.has("new-axis")
+        may_copy &= is_open or not any(isinstance(v, Table) and v.is_sample for v in given)
         is_collected = is_open or bool(context.machine.loops)
         result = row_on_row(tables, site, may_copy=may_copy, is_collected=is_collected)
         if all(data.is_item for data in tables) and (result.is_item or (same_rows and not is_open)):
