@@ -94,8 +94,8 @@ def _one_for_each_line(found: Iterable[Diagnosis]) -> list[Diagnosis]:
     for each in found:
         step, key = each.cause.culprit, object()
         if isinstance(step, Learn) and step.kind == "statistic":
-            at = each.site.file.locate(each.site.node)
-            key = (each.code, each.confidence, at.path, at.cell, at.line)
+            file = each.site.file
+            key = (each.code, each.confidence, file.path, file.logical_line(each.site.node))
         if first := merged.get(key):
             cause = first.cause._replace(accomplices=(*first.cause.accomplices, each.cause))
             notes = (*first.notes, Note("learn", "this too", each.site), *each.notes)

@@ -173,7 +173,7 @@ def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
     others = {score.evaluation for score in choice.scores}
     return any(
         other.site == evaluation.site
-        and any(overlap(training.rows, evaluation.rows) for training in other.trainings[-1:])
+        and other.trainings != evaluation.trainings
         and not overlap(other.rows, evaluation.rows)
         for other in others
     )
