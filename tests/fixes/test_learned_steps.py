@@ -392,3 +392,30 @@ def test_a_table_is_known_by_its_use_and_not_by_the_name_of_its_maker(bench):
         print(table.head())
     """)
     assert "table.gappy.iloc[train_rows].mean()" in bench.fixed(leaky + HOLDOUT)
+
+
+NARROWED = {
+    "quantile bins": 'df["c"] = pd.qcut(df["c"], 4, labels=False)\n',
+    "even bins": 'df["c"] = pd.cut(df["c"], 3, labels=[1, 2, 3]).astype(int)\n',
+    "a scaling function": """\
+from sklearn.preprocessing import minmax_scale
+df[["a", "c"]] = minmax_scale(df[["a", "c"]], feature_range=(0, 2))
+""",
+    "statistics in a function": """\
+def rescale(table, top=1):
+    low = table["c"].min()
+    table["c"] = top * (table["c"] - low) / table["c"].std()
+    return table.copy().fillna(0)
+
+df = rescale(df)
+""",
+}
+
+
+@pytest.mark.parametrize("step", NARROWED.values(), ids=NARROWED)
+def test_a_step_that_stays_learns_from_the_training_rows(bench, step):
+    leaky = bench.program(step + 'X, y = df[["a", "c"]], df["y"]\n' + HOLDOUT)
+    fixed = bench.fixed(leaky)
+    assert "[train_rows]" in fixed
+    assert bench.leaks(leaky)
+    assert not bench.leaks(fixed)

@@ -28,10 +28,8 @@ USES = {
     "holdout and folds": HOLDOUT + FOLDS,
     "holdout and folds of its training part": HOLDOUT + FOLDS.replace("X, y", "X_train, y_train"),
 }
-DERIVED = """\
-df["gappy"] = df["gappy"].fillna(df["gappy"].median())
-df["made"] = np.where(df["gappy"] > 0, df["gappy"] * df["a"], 0)
-"""
+FILL = 'df["gappy"] = df["gappy"].fillna(df["gappy"].median())\n'
+DERIVED = FILL + 'df["made"] = np.where(df["gappy"] > 0, df["gappy"] * df["a"], 0)\n'
 RANKED = """\
 X, y = df[["a", "b", "c"]], df["y"]
 strength = X.std().sort_values()
@@ -186,9 +184,8 @@ NOT_ROW_BY_ROW = {
 
 @pytest.mark.parametrize("line", NOT_ROW_BY_ROW.values(), ids=NOT_ROW_BY_ROW)
 def test_a_line_that_needs_the_other_rows_is_not_copied(bench, line):
-    fill = DERIVED.splitlines(keepends=True)[0]
     assert "Preparation" not in bench.attempted(
-        bench.program(fill + line + TABLES + FOLDS), unsafe=True
+        bench.program(FILL + line + TABLES + FOLDS), unsafe=True
     )
 
 
@@ -298,3 +295,63 @@ def test_an_encoder_beside_a_scaler_is_opened_to_new_values(bench):
     fixed = bench.fixed(code, unsafe=True)
     assert not bench.leaks(fixed)
     assert pd.notna(bench.run(fixed).names["scores"]).all()
+
+
+SELECTOR = """\
+from sklearn.feature_selection import VarianceThreshold
+X, y = df[["a", "b", "c"]] * [3, 3, 0.1], df["y"]
+X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
+selector = VarianceThreshold(0.5)
+"""
+CHOSEN = """\
+search = GridSearchCV(Ridge(), {"alpha": [1]}, cv=3, scoring="r2")
+search.fit(X_train.loc[:, chosen], y_train)
+score = search.score(X_test.loc[:, chosen], y_test)
+"""
+BELOW_THE_SPLIT = {
+    "a selector": ("selector.fit(X_train)\nchosen = selector.get_support()\n", False),
+    "a selector of all rows": ("selector.fit(X)\nchosen = selector.get_support()\n", False),
+    "a statistic of all rows": ("chosen = X.std() > 1\n", True),
+}
+
+
+@pytest.mark.parametrize(("step", "has_class"), BELOW_THE_SPLIT.values(), ids=BELOW_THE_SPLIT)
+def test_columns_are_chosen_anew_for_the_holdout_and_for_each_fold(bench, step, has_class):
+    code = bench.program(SELECTOR + step + CHOSEN)
+    fixed = bench.fixed(code)
+    assert bench.leaks(code)
+    assert not bench.leaks(fixed)
+    assert ("class Preparation" in fixed) == has_class
+    assert bench.run(fixed).names["score"] == pytest.approx(bench.run(code).names["score"])
+
+
+def test_uses_with_the_same_lines_share_a_class(bench):
+    code = bench.program(DERIVED + TABLES + FOLDS + "Z = X\n" + FOLDS.replace("X", "Z"))
+    assert bench.fixed(code).count("class ") == 1
+
+
+def test_labels_that_the_folds_are_not_given_are_not_copied(bench):
+    code = bench.program("""
+        X, y, other = df[["a", "b", "c"]], df["y"], list(range(80))
+        weights = LogisticRegression().fit(X, other).coef_[0]
+        X = X * weights
+    """)
+    assert bench.attempted(code + FOLDS, unsafe=True) == code + FOLDS
+
+
+GAPPY = 'X = df[["a", "b", "gappy"]]\ny = df["y"]\n'
+TOGETHER = {
+    "two classes": FILL + GAPPY + "X = X * 2\nX = X.loc[:, X.std() > X.std().min()]\n" + FOLDS,
+    "two pipelines": FILL
+    + (GAPPY + "X = StandardScaler().fit_transform(X)\n")
+    + (HOLDOUT + SEARCH.replace("fit(X, y", "fit(X_train, y_train").replace("(X)", "(X_test)")),
+    "two moves into a loop": FILL
+    + (GAPPY + "pca = PCA(2)\nX = pca.fit_transform(X)\n" + LOOP.replace("X.iloc", "X")),
+    "a setting that does not last": FILL
+    + ('k = 2\ndf["a"] = df["gappy"] * k\nk = 3\n' + GAPPY + FOLDS),
+}
+
+
+@pytest.mark.parametrize("body", TOGETHER.values(), ids=TOGETHER)
+def test_fixes_of_the_same_folds_do_not_undo_each_other(bench, body):
+    assert not bench.leaks(bench.fixed(bench.program(body), unsafe=True))

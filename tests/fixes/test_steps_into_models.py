@@ -114,6 +114,10 @@ DUMMIES = 'X, y = pd.get_dummies(df[["a", "kind"]], columns=["kind"]), df["y"]\n
 MARKED = {
     "mode": MODE + DUMMIES,
     "named mode": 'top = df["kind"].mode()[0]\ndf["kind"] = df["kind"].fillna(top)\n' + DUMMIES,
+    "listed for later": MODE
+    + 'text = ["kind"]\n'
+    + DUMMIES.replace('=["kind"]', "=text")
+    + "df[['a']].mean()\n",
     "imputer": """\
 text = df[["a", "kind"]].select_dtypes(exclude="number")
 filled = SimpleImputer(strategy="most_frequent").fit_transform(text)

@@ -102,13 +102,18 @@ def _one_pass(version: _Version, wanted: list[Finding]) -> _Version | None:
 
 
 def _compatible(findings: list[Finding]) -> list[Finding]:
-    """Equal edits merge, and a fix whose edits overlap those of another waits."""
+    """Equal fixes merge, and so do equal insertions. A fix that overlaps another waits.
+
+    Two fixes may replace the same code by the same name, and each mean its own thing by it.
+    """
     taken: set[Edit] = set()
-    batch = []
+    batch: list[Finding] = []
     for finding in findings:
         edits = set(_edits([finding]))
-        pairs = product(edits - taken, taken - edits)
-        if not any(_overlap(own.location, other.location) for own, other in pairs):
+        is_same = any(edits == set(_edits([each])) for each in batch)
+        shared = {each for each in edits & taken if _inserts(each.location)}
+        pairs = product(edits - shared, taken - shared)
+        if is_same or not any(_overlap(own.location, other.location) for own, other in pairs):
             taken |= edits
             batch.append(finding)
     return batch
@@ -116,8 +121,12 @@ def _compatible(findings: list[Finding]) -> list[Finding]:
 
 def _overlap(a: Location, b: Location) -> bool:
     """To touch is enough, unless both only insert."""
-    only_insert = a[2:4] == a[4:] and b[2:4] == b[4:]
-    return a.cell == b.cell and a[2:4] <= b[4:] and b[2:4] <= a[4:] and not only_insert
+    is_touching = a.cell == b.cell and a[2:4] <= b[4:] and b[2:4] <= a[4:]
+    return is_touching and not (_inserts(a) and _inserts(b))
+
+
+def _inserts(place: Location) -> bool:
+    return place[2:4] == place[4:]
 
 
 def _edits(findings: Iterable[Finding]) -> list[Edit]:

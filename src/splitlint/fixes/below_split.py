@@ -9,7 +9,7 @@ import libcst as cst
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.folds import Validation, read_validation
-from splitlint.fixes.nodes import Expression, callee, name_of, receiver, shape, walk
+from splitlint.fixes.nodes import Expression, callee, name_of, receiver, shape
 from splitlint.fixes.pipelines import wrap
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.raw_rows import Feed
@@ -26,6 +26,7 @@ from splitlint.fixes.steps import (
     through_culprit,
     worker_code,
 )
+from splitlint.syntax.positions import walk
 
 
 def move_below_split(draft: Draft, case: Case) -> str:

@@ -20,7 +20,6 @@ from splitlint.fixes.nodes import (
     receiver,
     root,
     shape,
-    walk,
 )
 from splitlint.fixes.outline import assigned
 from splitlint.fixes.preconditions import Declined, known, require
@@ -30,6 +29,7 @@ from splitlint.fixes.statistics import Statistic, read_statistic
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import Piece, Rows
 from splitlint.flow.trace import Learn, in_order
+from splitlint.syntax.positions import walk
 
 _TITLE = "Use the statistic of the training rows"
 _HELD_OUT_WORDS = re.compile(r"test|valid(ation)?|val|holdout", re.IGNORECASE)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.preconditions import as_a, known
+from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.flow.rows import Split
 from splitlint.flow.trace import Event, Learn
 from splitlint.rules.analysis import Analysis
@@ -52,6 +52,13 @@ class Case(NamedTuple):
             self.diagnosis._replace(site=as_a(Learn, c.culprit).site, cause=c) for c in causes
         )
         return [self, *(self._replace(diagnosis=each) for each in others)]
+
+    def only(self, *, folds: bool) -> Case:
+        """As if it spoiled its folds alone, or its other assessments alone."""
+        spoiled = tuple(each for each in self.spoiled if each.is_fold == folds)
+        require(spoiled)
+        cause = self.diagnosis.cause._replace(spoiled=spoiled)
+        return self._replace(diagnosis=self.diagnosis._replace(cause=cause))
 
     def culprit(self, kind: type[_Culprit]) -> _Culprit:
         return as_a(kind, self.diagnosis.cause.culprit)

@@ -20,7 +20,6 @@ from splitlint.fixes.nodes import (
     positional,
     receiver,
     shape,
-    walk,
 )
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
@@ -29,6 +28,7 @@ from splitlint.fixes.splits import split_function
 from splitlint.flow.facts import of_type
 from splitlint.flow.trace import Choice, Learn
 from splitlint.rules.study import Assessment
+from splitlint.syntax.positions import walk
 
 _VALIDATION_SIZE = "test_size=0.2"
 _IS_PER_ROW = re.compile("sample_weight|group|qid|init_score|base_margin")

@@ -67,6 +67,12 @@ class Draft:
         blank = len(above) - len(above.rstrip("\n")) - 1 if above else 2
         self.insert_before(statement, [*[""] * (2 - blank), *lines, "", ""])
 
+    def open_block(self, first: Statement, lines: Iterable[str]) -> None:
+        """At the top of a block. As a replacement, so that another fix that does so waits."""
+        start, indent = self.script.comments_start(first), self.script.indent(first)
+        require(self.script.text.startswith(indent, start))
+        self.splice(start, start + 1, f"{self._block(first, lines)}\n{indent[0]}")
+
     def insert_into(self, statement: Statement, lines: Iterable[str]) -> None:
         """Directly above the statement, for lines that are split off from it."""
         require(statement.small)

@@ -16,7 +16,6 @@ from splitlint.fixes.nodes import (
     name_of,
     positional,
     shape,
-    walk,
 )
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
@@ -33,6 +32,7 @@ from splitlint.fixes.steps import (
     worker_code,
 )
 from splitlint.flow.rows import Split
+from splitlint.syntax.positions import walk
 
 TITLE = "Move it into the loop over the folds"
 
@@ -79,7 +79,7 @@ class FoldLoop:
     def prepare(self, draft: Draft, table: cst.Name, fitted: str, raw: str) -> None:
         """Has each turn use the rows as `fitted` transforms them, in place of the table."""
         prepared = self.script.new_name(f"{table.value}_fold", self.statement)
-        draft.insert_before(self.body[0], [f"{prepared} = {fitted}.transform({raw})"])
+        draft.open_block(self.body[0], [f"{prepared} = {fitted}.transform({raw})"])
         for read in self.reads(table.value):
             draft.replace(read, prepared)
 

@@ -13,11 +13,11 @@ from splitlint.fixes.nodes import (
     argument,
     attribute_of,
     callee,
+    elements,
     name_of,
     positional,
     receiver,
     string,
-    walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.script import Script
@@ -26,16 +26,14 @@ from splitlint.fixes.statistics import Statistic, read_statistic
 from splitlint.fixes.steps import constructor
 from splitlint.flow.relations import contains
 from splitlint.flow.trace import Learn, in_order
+from splitlint.syntax.positions import walk
 
 _MARK = "missing"
+_LOOKUPS = ("map", "replace", "apply")
 _TITLE = "Make the gaps a category of their own"
 _CHOOSES_TEXT = re.compile(
     r"""select_dtypes\((include ?= ?)?\[?['"]?(object|O)\b['"]?\]?\)$"""
     r"|select_dtypes\(exclude.*(number|int.*float|float.*int)[^(]*$"
-)
-# A column of pandas' categorical type refuses a new value.
-HAS_CATEGORY_TYPE = re.compile(
-    r"""(?<![=!]=)(?<![=!]= )['"]category['"]\s*[,)}]|\bCategorical(Dtype)?\("""
 )
 
 
@@ -70,7 +68,7 @@ def mark_gaps(draft: Draft, case: Case) -> str:
     script = draft.script
     statistic = read_statistic(script, case.node)
     require(callee(statistic.call) in ("mode", "value_counts"))
-    require(statistic.value is not statistic.call and not HAS_CATEGORY_TYPE.search(script.text))
+    require(statistic.value is not statistic.call and not script.has_category_type)
     column, fills = single(known(column_names(statistic.operand))), fills_with(script, statistic)
     later = script.outline.statements[script.outline.statement(statistic.call).index :]
     _require_open_encoding(case, later)
@@ -95,9 +93,9 @@ def impute_mark(draft: Draft, case: Case) -> str:
     require(all(each.site.node is fit for each in fits))
     path = script.lineage(known(argument(fit, 0, "X"))).path
     choices = (script.code(each) for each in path if callee(each) == "select_dtypes")
-    require(any(map(_CHOOSES_TEXT.search, choices)) and not HAS_CATEGORY_TYPE.search(script.text))
+    require(any(map(_CHOOSES_TEXT.search, choices)) and not script.has_category_type)
     later = script.outline.statements[script.outline.statement(fit).index :]
-    require(not _is_called(later, "map", "replace", "apply"))
+    require(not _is_called(later, *_LOOKUPS))
     _require_open_encoding(case, later)
     draft.set_arguments(made, strategy=script.quoted("constant"), fill_value=script.quoted(_MARK))
     draft.is_safe = False
@@ -141,5 +139,6 @@ def _is_encoded_by_name(
             is_encoded = True
         else:
             is_look = isinstance(statement.small, cst.Expr) and not statement.changes
-            require(is_look or calls == {"drop"})
+            is_listed = bool(elements(statement.value)) and not _is_called(later, *_LOOKUPS)
+            require(is_look or is_listed or calls in ({"drop"}, {"fillna"}))
     return is_encoded

@@ -16,10 +16,10 @@ from splitlint.fixes.nodes import (
     receiver,
     snake_case,
     string,
-    walk,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
+from splitlint.syntax.positions import walk
 
 _AVERAGES = ("mean", "median")
 

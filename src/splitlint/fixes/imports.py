@@ -8,7 +8,7 @@ import libcst as cst
 from libcst.helpers import get_full_name_for_node_or_raise
 
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import name_of
+from splitlint.fixes.nodes import attribute_of, name_of
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.statements import Statement
 
@@ -19,13 +19,14 @@ _LIBRARIES = ("sklearn", "imblearn", "pandas", "numpy")
 def imported(draft: Draft, module: str, name: str, at: Statement, alias: str = "") -> str:
     """What to write at `at` for `module.name`. `alias` is for when the name is taken."""
     outline = draft.outline
-    stars = (each for each in outline.statements[: at.index] if _module(each) == module)
-    is_starred = any(not _items(each) and _is_in_reach(each, at) for each in stars)
+    stars = (each for each in outline.imports if not _items(each) and _module(each) == module)
+    is_starred = any(_is_in_reach(each, at) for each in stars)
     if is_starred and name in outline.readers and name not in outline.binders:
         return name
     later: list[tuple[cst.ImportAlias, Statement]] = []
     # An import of the name itself is used before one of its module.
-    for statement, item, full_name in sorted(_imports(draft), key=lambda each: each[2] == module):
+    own = _imports(draft, name, module.rpartition(".")[2])
+    for statement, item, full_name in sorted(own, key=lambda each: each[2] == module):
         local = name_of(item.asname.name) if item.asname else draft.script.code(item.name)
         if full_name not in (module, f"{module}.{name}"):
             continue
@@ -49,8 +50,8 @@ def write_imports(draft: Draft) -> None:
     spare = dict(draft.spare_imports)
     for module in sorted({module for module, _, _ in draft.imports}):
         own = [(name, at) for each, name, at in draft.imports if each == module]
-        above = draft.outline.statements[: min(at.index for _, at in own)]
-        top = [each for each in above if each.parent is None and _is_import(each)]
+        user = min(at.index for _, at in own)
+        top = [each for each in draft.outline.imports if each.parent is None and each.index < user]
         names = sorted({name for name, _ in own})
         same = [each for each in top if _module(each) == module and _items(each)]
         if item := next((item for item in spare if spare[item] in same[:1]), None):
@@ -72,18 +73,19 @@ def write_imports(draft: Draft) -> None:
 def drop_if_unused(draft: Draft, name: cst.CSTNode) -> None:
     """For a name whose only use is being replaced."""
     if len(draft.outline.readers.get(name_of(name), ())) == 1:
-        for statement, item, _ in _imports(draft):
-            if name_of(item.asname.name if item.asname else item.name) == name_of(name):
-                draft.spare_imports[item] = statement
-
-
-def _imports(draft: Draft) -> Iterator[tuple[Statement, cst.ImportAlias, str]]:
-    for statement in draft.outline.statements:
-        small = statement.small
-        if isinstance(small, cst.Import | cst.ImportFrom):
-            prefix = f"{_module(statement)}." if isinstance(small, cst.ImportFrom) else ""
+        for statement in draft.outline.imports:
             for item in _items(statement):
-                yield statement, item, prefix + item.evaluated_name
+                if name_of(item.asname.name if item.asname else item.name) == name_of(name):
+                    draft.spare_imports[item] = statement
+
+
+def _imports(draft: Draft, *endings: str) -> Iterator[tuple[Statement, cst.ImportAlias, str]]:
+    """Those whose last word is one of these, each with its full name."""
+    for statement in draft.outline.imports:
+        for item in _items(statement):
+            if (name_of(item.name) or attribute_of(item.name)) in endings:
+                is_from = isinstance(statement.small, cst.ImportFrom)
+                yield statement, item, f"{_module(statement)}." * is_from + item.evaluated_name
 
 
 def _items(statement: Statement) -> list[cst.ImportAlias]:

@@ -25,11 +25,11 @@ from splitlint.fixes.nodes import (
     positional,
     receiver,
     string,
-    walk,
     word_set,
 )
 from splitlint.fixes.outline import Outline, assigned, parameters
 from splitlint.fixes.statements import Statement
+from splitlint.syntax.positions import walk
 
 _PANDAS_KEEPING = word_set(
     "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "

@@ -6,9 +6,10 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import argument, callee, keywords, string, walk
+from splitlint.fixes.nodes import argument, callee, keywords, string
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.flow.facts import LookAhead, of_type
+from splitlint.syntax.positions import walk
 
 _STEPS_BACK = ("shift", "diff", "pct_change")
 

@@ -9,7 +9,6 @@ import libcst as cst
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.folds import VALIDATORS, Validation, is_search_fit, validation_at
-from splitlint.fixes.gaps import HAS_CATEGORY_TYPE
 from splitlint.fixes.imports import imported
 from splitlint.fixes.lifting import lift, may_go_before
 from splitlint.fixes.model_uses import SAVES, PipelineUses, WholeSearchUses
@@ -30,9 +29,10 @@ _TAKES_APART = re.compile(r"named_steps|\.steps\b|estimator_\[(?!-1\]\.\w+_\b)")
 
 
 def move_into_models(draft: Draft, case: Case) -> str:
-    script, stand_in = draft.script, lift(draft, case)
+    script = draft.script
     # The pipeline hands every column to the step, and an array to the model.
-    require(not (HAS_CATEGORY_TYPE.search(script.text) or "categorical_feat" in script.text))
+    require(not (script.has_category_type or "categorical_feat" in script.text))
+    stand_in = lift(draft, case)
     trainings = _trainings(script, case, stand_in)
     culprit = as_a(cst.Call, case.node)
     step = Step(culprit, None, stand_in.source, culprit, (), stand_in=stand_in)

@@ -6,32 +6,95 @@ from contextlib import suppress
 
 import libcst as cst
 
+from splitlint.fixes.bins import read_bins
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.group_statistics import read_group_statistic
-from splitlint.fixes.nodes import Expression, argument, callee, name_of, root
-from splitlint.fixes.preconditions import Declined, as_a, require
+from splitlint.fixes.helpers import parameter_at
+from splitlint.fixes.imports import drop_if_unused
+from splitlint.fixes.nodes import (
+    Expression,
+    argument,
+    callee,
+    elements,
+    indices,
+    keywords,
+    name_of,
+    root,
+)
+from splitlint.fixes.outline import parameters
+from splitlint.fixes.preconditions import Declined, as_a, known, require, single
+from splitlint.fixes.stand_ins import function_stand_in
 from splitlint.fixes.statements import inner_binder
 from splitlint.fixes.statistics import applied_to, read_statistic
-from splitlint.fixes.steps import is_cross_fitted, is_plain, takes_new_rows
+from splitlint.fixes.steps import is_cross_fitted, is_plain, stand_in_code, takes_new_rows
 from splitlint.fixes.training_rows import TrainingRows
 from splitlint.flow.trace import Learn
 
+_FIT_TITLE = "Fit on the training rows only"
 _STATISTIC_TITLE = "Compute it on the training rows only"
 
 
 def narrow_statistic(draft: Draft, case: Case) -> str:
     statistic = read_statistic(draft.script, case.node)
     table = applied_to(draft.script, statistic) or statistic.operand
-    draft.append(statistic.operand, TrainingRows(draft, case, table).selection(table))
+    draft.append(statistic.operand, _selection(draft, case, table))
     return _STATISTIC_TITLE
+
+
+def _selection(draft: Draft, case: Case, table: Expression) -> str:
+    """In a function that is called above the split, the training rows become a parameter."""
+    script, outline = draft.script, draft.outline
+    scope, lineage = outline.statement(table).scope, script.lineage(table)
+    if all(script.at(each.split.site).scope is scope for each in case.spoiled if each.split):
+        return TrainingRows(draft, case, table).selection(table)
+    require(lineage.made_by is None)
+    parameter = known(parameter_at(outline, lineage.end, may_change=True))
+    given = single(parameter.values)
+    require(not parameter.is_default and script.form(table) in (None, script.form(given)))
+    only_takes_columns = all(isinstance(each, cst.Name | cst.Subscript) for each in lineage.path)
+    require(script.form(table) or only_takes_columns)
+    rows = TrainingRows(draft, case, given)
+    require(rows.calls)
+    selection = rows.selection(given)
+    name = selection[selection.index("[") + 1 : -1]
+    if name in parameters(scope):  # As an earlier fix left it.
+        require(name_of(argument(single(parameter.calls), None, name)) == name)
+    else:
+        parameter.add_twin(draft, name, [name])
+    return selection
+
+
+def narrow_bins(draft: Draft, case: Case) -> str:
+    script = draft.script
+    bins = read_bins(script, case.node)
+    require(not draft.outline.is_deferred(bins.call))
+    values, name = script.atom(bins.values), script.new_name(bins.title, bins.call)
+    edges = bins.edges(values + _selection(draft, case, bins.values), script.code)
+    draft.insert_into(draft.outline.statement(bins.call), [f"{name} = {edges}"])
+    draft.replace(bins.call, bins.cut(draft, values, name, script.code))
+    draft.is_safe &= "labels" in keywords(bins.call)  # Otherwise the bins get other names.
+    return _STATISTIC_TITLE
+
+
+def narrow_function(draft: Draft, case: Case) -> str:
+    """For `scale(X)` and its kin."""
+    script, call = draft.script, as_a(cst.Call, case.node)
+    stand_in, at = known(function_stand_in(script, call)), draft.outline.statement(call)
+    table = stand_in.source
+    require(name_of(table) or elements(indices(as_a(cst.Subscript, table))[-1]))  # Not one column.
+    rows = script.atom(table) + _selection(draft, case, table)
+    drop_if_unused(draft, call.func)
+    made = stand_in_code(draft, stand_in, at)
+    draft.replace(call, f"{made}.fit({rows}).transform({script.code(table)})")
+    return _FIT_TITLE
 
 
 def narrow_group_statistic(draft: Draft, case: Case) -> str:
     statistic = read_group_statistic(draft.script, case.node)
     table = statistic.table
-    statistic.take_from(draft, table.value + TrainingRows(draft, case, table).selection(table))
+    statistic.take_from(draft, table.value + _selection(draft, case, table))
     return _STATISTIC_TITLE
 
 
@@ -51,7 +114,7 @@ def narrow_fit(draft: Draft, case: Case) -> str:
     else:
         for node, code in zip(given, _narrowed(draft, case, given), strict=True):
             draft.replace(node, code)
-    return "Fit on the training rows only"
+    return _FIT_TITLE
 
 
 def _fit_apart(draft: Draft, call: cst.Call, arguments: list[str]) -> str:

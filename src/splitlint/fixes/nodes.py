@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import TypeVar
 
 import libcst as cst
 
-from splitlint.syntax.positions import child_fields as child_fields
+from splitlint.syntax.positions import walk as walk
 
 _Node = TypeVar("_Node")
 Expression = cst.BaseExpression
@@ -21,25 +23,6 @@ def word_set(text: str) -> frozenset[str]:
 
 def snake_case(text: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", text).strip("_").lower()
-
-
-def children(node: Any) -> list[Any]:
-    """The nodes directly below this one, on the same logical line."""
-    found: list[Any] = []
-    for name in child_fields(node.__class__):
-        child = getattr(node, name)
-        if type(child) is tuple or type(child) is list:
-            found += child
-        elif child is not None:
-            found.append(child)
-    return found
-
-
-def walk(node: cst.CSTNode) -> list[Any]:
-    found = [node]
-    for each in found:
-        found += children(each)
-    return found
 
 
 def name_of(node: object) -> str:
@@ -83,8 +66,13 @@ def argument(call: cst.Call, position: int | None, *names: str) -> Expression | 
 def literal(node: object) -> object:
     """The value of a string, number, `True` or `False`; otherwise None."""
     if isinstance(node, cst.SimpleString | cst.Integer | cst.Float):
-        return node.evaluated_value
+        return _evaluated(node.value)
     return {"True": True, "False": False}.get(name_of(node))
+
+
+@lru_cache(maxsize=4096)
+def _evaluated(code: str) -> object:
+    return ast.literal_eval(code)
 
 
 def string(node: object) -> str | None:
@@ -152,7 +140,7 @@ def shape(node: cst.CSTNode, hole: str = "") -> tuple[object, ...]:
     return tuple(
         (each.value != hole and each.value)
         if isinstance(each, cst.Name)
-        else each.evaluated_value
+        else _evaluated(each.value)
         if isinstance(each, cst.SimpleString | cst.Integer | cst.Float)
         else type(each)
         for each in walk(node)

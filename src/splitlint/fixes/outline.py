@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from splitlint.fixes.nodes import elements, listed, name_of, walk
+from splitlint.fixes.nodes import elements, listed, name_of
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.statements import Statement, scan
+from splitlint.syntax.positions import walk
 
 if TYPE_CHECKING:
     from splitlint.fixes.lineage import Lineage
@@ -33,6 +34,7 @@ class Outline:
         self._changers: dict[str, list[Change]] = defaultdict(list)
         self.lineages: dict[object, Lineage] = {}  # Those worked out so far.
         self.frames: dict[cst.Name, bool] = {}  # Likewise.
+        self._bindings: dict[object, tuple[Statement | None, list[Statement]]] = {}
         self._all_changers: dict[str, list[Change]] = {}
         self._shared: set[str] = set()  # Declared `global` or `nonlocal` somewhere.
         for node in body:
@@ -48,9 +50,9 @@ class Outline:
             self.readers[read.value].append((statement, read))
         for name, change in statement.changes:
             self._changers[name].append((statement, change))
-        if isinstance(node, cst.SimpleStatementLine):
+        if type(node) is cst.SimpleStatementLine:
             for small in node.body:
-                if isinstance(small, cst.Global | cst.Nonlocal):
+                if type(small) is cst.Global or type(small) is cst.Nonlocal:
                     self._shared.update(each.name.value for each in small.names)
             return
         if isinstance(getattr(node, "body", None), cst.IndentedBlock):
@@ -71,13 +73,18 @@ class Outline:
 
     def statement(self, node: cst.CSTNode) -> Statement:
         """Declines for a node of another file."""
-        *_, top = node, *self.above(node)
-        return known(self._by_node.get(id(top)))
+        while (parent := self.parents.get(id(node))) is not None:
+            node = parent
+        return known(self._by_node.get(id(node)))
 
     def is_deferred(self, node: cst.CSTNode) -> bool:
         """Whether its statement may run it never, or many times."""
         kinds = cst.Lambda | cst.BaseComp | cst.IfExp
         return any(isinstance(each, kinds) for each in self.above(node))
+
+    @cached_property
+    def imports(self) -> list[Statement]:
+        return [s for s in self.statements if isinstance(s.small, cst.Import | cst.ImportFrom)]
 
     def is_taken(self, name: str) -> bool:
         return bool(self.binders.get(name) or self.readers.get(name))
@@ -108,12 +115,12 @@ class Outline:
 
     def bindings(self, name: str, at: Statement) -> tuple[Statement | None, list[Statement]]:
         """The last binding that has surely run before `at`, and those that may have run since."""
-        binders = self.binders.get(name, [])
-        earlier = map(
-            binders.__getitem__, reversed(range(bisect_left(binders, at.index, key=_index)))
-        )
-        sure = next((each for each in earlier if _binds_for(each, at)), None)
-        return sure, self.rebindings(name, sure, at)
+        if (name, at) not in self._bindings:
+            binders = self.binders.get(name, [])
+            places = reversed(range(bisect_left(binders, at.index, key=_index)))
+            sure = next((binders[each] for each in places if _binds_for(binders[each], at)), None)
+            self._bindings[name, at] = sure, self.rebindings(name, sure, at)
+        return self._bindings[name, at]
 
     def rebindings(self, name: str, after: Statement | None, before: Statement) -> list[Statement]:
         """The bindings that may run between two statements."""
@@ -223,7 +230,7 @@ class Outline:
     def _holders(self) -> dict[str, set[str]]:
         """For each name, the others through which its object is at hand: `for d in [a, b]`."""
         holders: dict[str, set[str]] = defaultdict(set)
-        for statement in self.statements:
+        for statement in (each for each in self.statements if each.binds):
             target, value = statement.target, statement.value
             if isinstance(statement.node, cst.For):
                 target, value = statement.node.target, statement.node.iter

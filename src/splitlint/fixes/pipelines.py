@@ -13,7 +13,7 @@ from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.folds import SEARCHES, Validation, read_validation
 from splitlint.fixes.helpers import Parameter, parameter_at
 from splitlint.fixes.imports import imported
-from splitlint.fixes.nodes import callee, has_stars, keywords, name_of
+from splitlint.fixes.nodes import argument, callee, has_stars, keywords, name_of
 from splitlint.fixes.outline import Outline, parameters
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
@@ -28,14 +28,39 @@ from splitlint.fixes.steps import (
     steps_behind,
     worker_code,
 )
+from splitlint.fixes.training import hand_training_part
 
 _NAMES_COLUMNS = ("olumnTransformer", "column_transformer", "cat_feat", "categorical_feat")
+_TITLE = "Cross-validate a pipeline of the steps and the model"
 _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 
 
 def wrap_in_pipeline(draft: Draft, case: Case) -> str:
-    script, case, feeds = draft.script, with_open_encoders(draft, case), []
-    behind = partial(steps_behind, script)
+    _wrap_each(draft, with_open_encoders(draft, case), partial(steps_behind, draft.script))
+    return _TITLE
+
+
+def wrap_from_training_part(draft: Draft, case: Case) -> str:
+    """For a step below the split that is fitted on all rows, and spoils folds too."""
+    handed = hand_training_part(draft, case.only(folds=False))
+
+    def as_handed(step: Step) -> Step:
+        if step.fit is not case.node:
+            return step
+        fitted = argument(known(step.fit), 0, "X")
+        is_same = handed.get(name_of(fitted)) == name_of(step.source)
+        return step._replace(
+            fits_source=is_same, handed_labels=handed.get(name_of(step.labels), "")
+        )
+
+    _wrap_each(
+        draft, case.only(folds=True), lambda n: [*map(as_handed, steps_behind(draft.script, n))]
+    )
+    return _TITLE
+
+
+def _wrap_each(draft: Draft, case: Case, behind: Behind) -> None:
+    script, feeds = draft.script, []
     for split in case.splits:
         validation = read_validation(script, split)
         if parameter := parameter_at(script.outline, validation.features):
@@ -47,7 +72,6 @@ def wrap_in_pipeline(draft: Draft, case: Case) -> str:
         if labels is not validation.labels:
             feeds.append(Feed(known(validation.labels), known(labels), steps))
     feed_raw_rows(draft, feeds)
-    return "Cross-validate a pipeline of the steps and the model"
 
 
 def _wrap_in_helper(
@@ -130,7 +154,7 @@ def _worker(draft: Draft, step: Step, at: Statement) -> str:
     if step.stand_in:
         return worker_code(draft, step, at)
     made = known(constructor(script, step.worker))
-    name, applying = name_of(step.worker), outline.statement(step.result)
+    name, applying = name_of(step.worker), outline.statement(step.worker)
     is_bound_by_step = any(name in each.binds for each in step.statements)
     if name and not is_bound_by_step and outline.statement(made).index < at.index:
         if outline.is_steady(name, applying, at) or _is_global(outline, name, at):

@@ -23,6 +23,8 @@ _MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
 _MARK, _IMPUTE_MARK = "gaps.mark_gaps", "gaps.impute_mark"
 _LIFT = "models.move_into_models"
 _PREPARE = "replay.preparing.prepare_in_transformer"
+_WRAP_PART = "pipelines.wrap_from_training_part"
+_PREPARE_PART = "replay.preparing.prepare_from_training_part"
 _PART = "training.learn_from_training_part"
 _BORROW = (
     "borrowing.share_statistic",
@@ -30,15 +32,27 @@ _BORROW = (
     "borrowing.borrow_group_statistic",
 )
 STRATEGIES = {
-    "SPL101": (_MOVE, _PART, "narrowing.narrow_fit", _IMPUTE_MARK, _LIFT, _PREPARE),
+    "SPL101": (
+        _MOVE,
+        _PART,
+        "narrowing.narrow_fit",
+        _WRAP_PART,
+        _IMPUTE_MARK,
+        _LIFT,
+        _PREPARE_PART,
+        _PREPARE,
+    ),
     "SPL102": (
         _MOVE,
         _PART,
         "narrowing.narrow_statistic",
         "narrowing.narrow_group_statistic",
+        "narrowing.narrow_bins",
+        "narrowing.narrow_function",
         *_BORROW,
         _MARK,
         _LIFT,
+        _PREPARE_PART,
         _PREPARE,
     ),
     "SPL103": (

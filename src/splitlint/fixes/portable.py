@@ -5,10 +5,11 @@ from __future__ import annotations
 import libcst as cst
 
 from splitlint.fixes.columns import may_touch
-from splitlint.fixes.nodes import Expression, attribute_of, callee, indices, is_atom, literal, walk
+from splitlint.fixes.nodes import Expression, attribute_of, callee, indices, is_atom, literal
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement, reads_in
+from splitlint.syntax.positions import walk
 
 # Calls that cost little and give the same result each time.
 _PURE = ("int", "len", "round", "astype", "to_numpy", "ravel", "copy", "array", "drop", "Timestamp")

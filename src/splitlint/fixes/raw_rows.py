@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import Expression, name_of, shape, walk
+from splitlint.fixes.nodes import Expression, name_of, shape
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.steps import Step, other_uses, statements_of, survives
+from splitlint.syntax.positions import walk
 
 
 class Feed(NamedTuple):

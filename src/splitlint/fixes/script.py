@@ -13,18 +13,22 @@ import libcst as cst
 
 from splitlint.fixes.forms import Form, form_of
 from splitlint.fixes.lineage import Lineage, lineage_of
-from splitlint.fixes.nodes import Expression, is_atom, walk
+from splitlint.fixes.nodes import Expression, is_atom
 from splitlint.fixes.outline import Outline
-from splitlint.fixes.preconditions import Declined, require
+from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.statements import Statement
 from splitlint.flow.sites import Site
 from splitlint.sources.lexing import Span
 from splitlint.syntax.parsed import ParsedFile
+from splitlint.syntax.positions import walk
 
 # Comments that mark a cell or set something for the file describe no statement.
 _MARKER = re.compile(r"#\s*(%%|In ?\[|COMMAND|<codecell>|!|-\*-|splitlint: (task|ignore-file))")
 # Their tables look like those of pandas, and have no `iloc`.
-_OTHER_TABLES = re.compile(r"^\s*(?:import|from) (?:polars|pyspark|dask)\b", re.MULTILINE)
+_OTHER_TABLES = ("polars", "pyspark", "dask")
+_CATEGORY_TYPE = re.compile(
+    r"""['"]category['"](?<![=!]=.{10})(?<![=!]= .{10})\s*[,)}]|Categorical(?<!\w.{11})(Dtype)?\("""
+)
 
 
 class Script:
@@ -35,6 +39,7 @@ class Script:
         # What a fix inserts for others to use too, so that equal edits merge.
         self.shared: dict[Hashable, tuple[str, Statement, list[str]]] = {}
         self._names: dict[str, Hashable] = {}
+        self._codes: dict[cst.CSTNode, str] = {}
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -60,12 +65,22 @@ class Script:
 
     @cached_property
     def _has_other_tables(self) -> bool:
-        return bool(_OTHER_TABLES.search(self.text))
+        if not any(name in self.text for name in _OTHER_TABLES):
+            return False
+        modules = (self.code(known(each.small)).split()[1] for each in self.outline.imports)
+        return any(each.startswith(_OTHER_TABLES) for each in modules)
+
+    @cached_property
+    def has_category_type(self) -> bool:
+        """A column of pandas' categorical type refuses a new value."""
+        return "ategor" in self.text and bool(_CATEGORY_TYPE.search(self.text))
 
     def code(self, node: cst.CSTNode) -> str:
         """The node's code on one line, to be written elsewhere."""
-        self._require_no_long_string(node)
-        return self.file.code(node)
+        if node not in self._codes:
+            self._require_no_long_string(node)
+            self._codes[node] = self.file.code(node)
+        return self._codes[node]
 
     def _require_no_long_string(self, node: cst.CSTNode) -> None:
         texts = (getattr(each, "value", None) for each in walk(node))

@@ -19,11 +19,11 @@ from splitlint.fixes.nodes import (
     keywords,
     name_of,
     string,
-    walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.raw_rows import Feed
 from splitlint.fixes.steps import Step, constructor, is_repeatable
+from splitlint.syntax.positions import walk
 
 Behind = Callable[[Expression], list[Step]]  # The steps that an argument has come through.
 MODEL = "model"

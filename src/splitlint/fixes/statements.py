@@ -8,16 +8,13 @@ from typing import Any
 
 import libcst as cst
 
-from splitlint.fixes.nodes import (
-    children,
-    name_of,
-    root,
-    walk,
-    word_set,
-)
+from splitlint.fixes.nodes import name_of, root, word_set
+from splitlint.syntax.positions import children, walk
 
 _MUTATORS = word_set("append extend insert pop remove sort reverse update clear set_params")
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+_WRAPPERS = frozenset({cst.Attribute, cst.Arg, cst.Element, cst.Index, cst.Expr})
+_LITERALS = frozenset({cst.SimpleString, cst.Integer, cst.Float})
 _NOTABLE = frozenset(
     {
         *(cst.AssignTarget, cst.AugAssign, cst.AnnAssign, cst.For, cst.NamedExpr, cst.Del),
@@ -29,7 +26,18 @@ _NOTABLE = frozenset(
 class Statement:
     """A simple statement line, or the header of a compound statement or of one of its clauses."""
 
-    __slots__ = ("binds", "changes", "index", "last", "node", "parent", "reads", "scope")
+    __slots__ = (
+        "binds",
+        "changes",
+        "index",
+        "last",
+        "loops",
+        "node",
+        "parent",
+        "reads",
+        "scope",
+        "small",
+    )
 
     def __init__(self, node: Any, index: int, parent: Statement | None) -> None:
         self.node = node
@@ -37,15 +45,16 @@ class Statement:
         self.parent = parent  # The header of its block.
         is_scope = parent is not None and isinstance(parent.node, cst.FunctionDef | cst.ClassDef)
         self.scope: Statement | None = parent if is_scope or parent is None else parent.scope
+        self.loops: tuple[Statement, ...] = ()  # Those around it, innermost first.
+        if parent is not None and not is_scope:
+            is_loop = isinstance(parent.node, cst.For | cst.While)
+            self.loops = (parent, *parent.loops) if is_loop else parent.loops
         self.reads: list[cst.Name] = []
         self.binds: set[str] = set()
         self.changes: list[tuple[str, cst.CSTNode]] = []  # A name, and the target or call.
-
-    @property
-    def small(self) -> cst.BaseSmallStatement | None:
-        """The statement itself, if it has a line of its own."""
-        is_alone = isinstance(self.node, cst.SimpleStatementLine) and len(self.node.body) == 1
-        return self.node.body[0] if is_alone else None
+        is_alone = type(node) is cst.SimpleStatementLine and len(node.body) == 1
+        # The statement itself, if it has a line of its own.
+        self.small: cst.BaseSmallStatement | None = node.body[0] if is_alone else None
 
     @property
     def target(self) -> cst.BaseExpression | None:
@@ -67,12 +76,6 @@ class Statement:
             yield statement
             statement = statement.parent
 
-    @property
-    def loops(self) -> list[Statement]:
-        """The loops around it, innermost first."""
-        around = list(self.enclosing())[1:]
-        return [each for each in around if isinstance(each.node, cst.For | cst.While)]
-
     def holds(self, other: Statement) -> bool:
         return self.index <= other.index <= self.last
 
@@ -91,31 +94,32 @@ class Statement:
 
 def scan(statement: Statement, parents: dict[int, cst.CSTNode]) -> None:
     """Fills in the statement, and notes the parent of each of its nodes."""
-    nodes = [statement.node]
+    nodes: list[Any] = [statement.small or statement.node]
+    if statement.small:
+        parents[id(statement.small)] = statement.node
     names: list[cst.Name] = []
     stored: set[int] = set()
     has_inner_scope = False
-    for node in nodes:
+    for node in nodes:  # The commonest kinds come first, and are taken apart by hand.
         kind = type(node)
         if kind is cst.Name:
             names.append(node)
-            continue
-        if kind is cst.Attribute:  # Common, and its own name is no variable.
+        elif kind in _WRAPPERS:  # An attribute's own name, or a keyword, is no variable.
             parents[id(node.value)] = node
             nodes.append(node.value)
-            continue
-        below = children(node)
-        for child in below:
-            parents[id(child)] = node
-        nodes += below
-        if kind in _NOTABLE:
-            _note(statement, node, stored)
-        elif kind is cst.CompFor or kind is cst.Lambda:
-            has_inner_scope = True
+            if kind is cst.Arg and node.keyword:
+                parents[id(node.keyword)] = node
+        elif kind not in _LITERALS:
+            below = (node.func, *node.args) if kind is cst.Call else children(node)
+            for child in below:
+                parents[id(child)] = node
+            nodes += below
+            if kind in _NOTABLE:
+                _note(statement, node, stored)
+            elif kind is cst.CompFor or kind is cst.Lambda:
+                has_inner_scope = True
     for name in names:
-        parent: Any = parents[id(name)]
-        is_label = name is getattr(parent, "keyword", None) or name is getattr(parent, "name", None)
-        if is_label or id(name) in stored:
+        if id(name) in stored or name is getattr(parents[id(name)], "name", None):
             continue
         if not (has_inner_scope and inner_binder(name, parents)):
             statement.reads.append(name)

@@ -21,12 +21,12 @@ from splitlint.fixes.nodes import (
     root,
     snake_case,
     string,
-    walk,
     word_set,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import inner_binder
+from splitlint.syntax.positions import walk
 
 # Their results mean the same, and have the same shape, for any number of rows.
 SUMMARIES = word_set(

@@ -23,15 +23,16 @@ from splitlint.fixes.nodes import (
     receiver,
     root,
     shape,
-    walk,
 )
 from splitlint.fixes.outline import assigned, may_run_between
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
+from splitlint.fixes.selectors import selection_in
 from splitlint.fixes.stand_ins import StandIn, stand_in_for
 from splitlint.fixes.statements import Statement, reads_in
 from splitlint.flow.words import words
+from splitlint.syntax.positions import walk
 
 _Table = TypeVar("_Table", bound=Expression)
 FITS = ("fit", "fit_transform", "partial_fit")
@@ -53,6 +54,7 @@ class Step(NamedTuple):
     fits_source: bool = True  # False where it applies what it learned from other rows.
     is_wrapped: bool = False  # Its result is put back into a frame.
     stand_in: StandIn | None = None  # For a step written by hand; `worker` is then its result.
+    handed_labels: str = ""  # What the fix gives its fit in place of `labels`.
 
     def holds(self, culprit: object) -> bool:
         return culprit in (
@@ -107,6 +109,10 @@ def _step_behind(script: Script, node: Expression | None) -> Step | None:
         named = (outline.statement(each) for each in stand_in.statistics)
         statements[:0] = [each for each in named if each.value in stand_in.statistics]
         return Step(node, None, stand_in.source, node, (*statements,), True, is_wrapped, stand_in)
+    if node is not None and (chosen := selection_in(outline, node)):
+        own = (*chosen.statements, *statements)
+        step = Step(chosen.selector, None, chosen.table, node, own, is_wrapped=True)
+        return _with_fit(script, step)
     worker = receiver(node)
     if not isinstance(node, cst.Call) or worker is None or not is_plain(node):
         return None
@@ -118,12 +124,14 @@ def _step_behind(script: Script, node: Expression | None) -> Step | None:
 
 
 def _with_fit(script: Script, step: Step) -> Step:
-    worker, at = step.worker, script.outline.statement(step.result)
+    worker, at = step.worker, script.outline.statement(step.worker)
     fit = worker if isinstance(worker, cst.Call) else last_fit(script, name_of(worker), at)
     if fit is None or callee(fit) != "fit" or not is_plain(fit):
         return step._replace(fit=fit, fits_source=False)
     fitted = known(argument(fit, 0, "X"))
-    if shape(fitted) != shape(step.source) or not is_unchanged(script, fitted, at):
+    if shape(fitted) != shape(step.source) or not is_unchanged(
+        script, fitted, script.outline.statement(step.result)
+    ):
         return step._replace(fit=fit, fits_source=False)
     if fit is worker:
         return step._replace(worker=known(receiver(fit)), fit=fit)
@@ -280,6 +288,8 @@ def raw_labels(script: Script, steps: list[Step], labels: Expression | None) -> 
             require(script.outline.definition(name_of(name), user) is made)
             require(not script.outline.changes(name_of(name), made, user))
             labels = known(step.labels)
+        elif step.handed_labels:
+            require(name_of(labels) == step.handed_labels)
         elif step.labels is not None:
             require(shape(step.labels) == shape(known(labels)))
             require(is_unchanged(script, step.labels, script.outline.statement(known(labels))))

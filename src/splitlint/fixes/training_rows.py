@@ -50,7 +50,8 @@ class TrainingRows:
         self._lineage = self._script.lineage(operand)
         self._table = next(self._lineage.names, None)
         self._at = self._place()
-        chains = [self._chain(each) for each in case.spoiled]
+        alike = {(each.training.rows, each.split): each for each in case.spoiled}
+        chains = [self._chain(each) for each in alike.values()]
         self._cuts = max(chains, key=len)
         require(self._cuts and all(each == self._cuts[: len(each)] for each in chains))
         # Other runs of this code would lose rows that they are right to learn from.

@@ -5,18 +5,57 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from itertools import count, groupby
+from typing import NamedTuple
+
+import libcst as cst
 
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import imported
-from splitlint.fixes.nodes import name_of
+from splitlint.fixes.nodes import Expression, callee, root, shape
+from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.replay.rewriting import Action, Rewriting
 from splitlint.fixes.replay.slices import Slice
+from splitlint.fixes.script import Script
+from splitlint.fixes.stand_ins import StandIn
 from splitlint.fixes.statements import Statement
+from splitlint.fixes.steps import is_repeatable
+from splitlint.syntax.positions import walk
 
 _NAME = "Preparation"
 _PURPOSE = '"""Prepares the features, and learns only from the rows that it is fitted on."""'
 Comments = Mapping[Statement, tuple[list[str], str]]  # Those above a statement, and after it.
+
+
+class Preparation(NamedTuple):
+    name: str
+    lines: Slice
+    rewriting: Rewriting
+    users: list[Statement]  # Those that make it.
+
+    @property
+    def made(self) -> str:
+        return f"{self.name}({self.stand_in.arguments})"
+
+    @property
+    def stand_in(self) -> StandIn:
+        nodes = (node for line in self.lines.lines[:-1] for node in walk(line.statement.node))
+        objects = [n for n in nodes if isinstance(n, cst.Call) and callee(n)[:1].isupper()]
+        given = ", ".join(self.lines.parameters)
+        is_same = all(map(is_repeatable, objects))
+        return StandIn("", self.name, given, self.lines.result, True, is_repeatable=is_same)
+
+    def table_in(self, script: Script, rows: Expression) -> cst.Name | None:
+        """`X_test` in `X_test[chosen]`, where all that is done to new rows is `X_train[chosen]`."""
+        lines, table = self.lines, root(rows)
+        if table is None or len(self.rewriting.roles.applied) > 1:
+            return None
+        if shape(rows, table.value) != shape(lines.result, lines.table):
+            return None
+        at, others = script.outline.statement(rows), lines.lines[-1].names - {lines.table}
+        used = (read for read in lines.lines[-1].reads if read.value in others)
+        is_same = all(is_unchanged(script, read, at) for read in used)
+        return table if is_same and lines.inputs.keys().isdisjoint(others) else None
 
 
 def class_name(draft: Draft, owner: object) -> str:
@@ -24,14 +63,14 @@ def class_name(draft: Draft, owner: object) -> str:
     return next(name for name in names if draft.script.claim(name, owner))
 
 
-def write_class(
-    draft: Draft, name: str, lines: Slice, rewriting: Rewriting, comments: Comments, at: Statement
-) -> list[str]:
+def write_class(draft: Draft, preparation: Preparation, comments: Comments) -> None:
+    name, lines, rewriting, users = preparation
+    at = draft.script.paragraph(min(users, key=lambda each: each.index))
     step = "\t" if re.search(r"^\t", draft.script.text, re.MULTILINE) else "    "
     bases = (imported(draft, "sklearn.base", n, at) for n in ("TransformerMixin", "BaseEstimator"))
     methods = _Methods(lines, rewriting, comments, step)
     body = [_PURPOSE, *(text for method in methods.all() for text in ("", *method))]
-    return [f"class {name}({', '.join(bases)}):", *_indented(body, step)]
+    draft.define_before(at, [f"class {name}({', '.join(bases)}):", *_indented(body, step)])
 
 
 def _indented(lines: Iterable[str], step: str) -> list[str]:
@@ -45,8 +84,8 @@ class _Methods:
         self._uses_labels = rewriting.uses_labels
         self._labels = lines.labels if self._uses_labels else "y"
         require(names.isdisjoint({"self", "learn"}) and (self._uses_labels or "y" not in names))
-        self._copy = [f"{lines.table} = {lines.table}.copy()"] * rewriting.changes_rows
-        self._actions = _commented(_returning(rewriting.actions, lines), comments)
+        self._copy = [f"{lines.table} = {lines.table}.copy()"] * rewriting.roles.changes_rows
+        self._actions = _commented(rewriting.actions, comments)
 
     def all(self) -> list[list[str]]:
         table, labels = self._table, self._labels
@@ -70,17 +109,6 @@ class _Methods:
                 for text in (["if learn:", *_indented(run, self._step)] if learns else run)
             ]
         return [[f"def {head}:", *_indented(body, self._step)] for head, body in bodies.items()]
-
-
-def _returning(actions: list[Action], lines: Slice) -> list[Action]:
-    """`X = value` and `return X` become one line."""
-    *earlier, last = actions
-    head = f"{name_of(lines.result)}"
-    assignment = re.match(rf"{head} *= *(?!=)", earlier[-1].code) if head else None
-    if assignment and not earlier[-1].learns:
-        made = earlier.pop()
-        last = made._replace(code=made.code[assignment.end() :])
-    return [*earlier, last._replace(code=f"return {last.code}")]
 
 
 def _commented(actions: list[Action], comments: Comments) -> list[Action]:

@@ -135,7 +135,7 @@ class _Move:
                     changes[known(target)] = self._rename(name_of(target))
             above, after = draft.take(statement)
             lines += (*above, self._script.moved(known(statement.small), changes) + after)
-        draft.insert_before(loop.body[0], [*lines, ""])
+        draft.open_block(loop.body[0], [*lines, ""])
         for name, own in self._own.items():
             for read in loop.reads(name):
                 draft.replace(read, own)

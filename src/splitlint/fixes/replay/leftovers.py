@@ -6,20 +6,23 @@ import libcst as cst
 
 from splitlint.fixes.columns import columns_read, named_columns
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import elements, walk
+from splitlint.fixes.nodes import elements
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.replay.slices import Line, Slice, fitted_by
 from splitlint.fixes.statements import Statement
 
 
-def unread_lines(outline: Outline, slices: list[Slice], replaced: list[cst.CSTNode]) -> list[Line]:
-    """`replaced` are the expressions that will take their values from elsewhere."""
-    silent = {node for each in replaced for node in walk(each)}
+def unread_lines(outline: Outline, slices: list[Slice], replaced: set[object]) -> list[Line]:
+    """`replaced` are the nodes that will take their values from elsewhere."""
+    if len({(each.table, each.start) for each in slices}) > 1:
+        return []  # What one transformer does, another may count on to be done.
+    silent, wanted = set(replaced), {name for each in slices for name in each.inputs}
     lines = {line.statement: line for each in slices for line in each.lines[:-1]}
     found: list[Line] = []
     for line in sorted(lines.values(), key=lambda each: each.statement.index, reverse=True):
-        if not line.alias and silent.issuperset(_dependants(outline, line)):
+        is_wanted = line.renamed or line.binds & wanted
+        if not is_wanted and silent.issuperset(_dependants(outline, line)):
             found.insert(0, line)
             silent.update(line.reads)
     return found

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -16,12 +17,10 @@ from splitlint.fixes.nodes import (
     Expression,
     argument,
     callee,
-    children,
     listed,
     name_of,
     receiver,
     snake_case,
-    walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.replay.roles import Roles
@@ -38,6 +37,7 @@ from splitlint.fixes.steps import (
     stand_in_code,
     takes_new_rows,
 )
+from splitlint.syntax.positions import children, walk
 
 
 class Action(NamedTuple):
@@ -47,11 +47,11 @@ class Action(NamedTuple):
 
 
 class Rewriting:
-    """The last of `actions` is the expression for the features."""
+    """The last of `actions` returns the features."""
 
     def __init__(self, draft: Draft, case: Case, lines: Slice) -> None:
         self._draft, self._script, self._case, self._slice = draft, draft.script, case, lines
-        self._roles = roles = Roles(draft.outline, lines)
+        self.roles = roles = Roles(draft.outline, lines)
         self._renamed = {name: f"self.{name.rstrip('_')}_" for name in roles.kept}
         self._renamed |= {name: f"self.{name}" for name in lines.parameters}
         self._taken = set(self._renamed.values())
@@ -65,8 +65,19 @@ class Rewriting:
                 self.check.line(line.pair[1] if line.pair else node)
             code = " = ".join(map(self._code, line.pair or [node]))
             self.actions.append(Action(code, not is_applied, line.statement))
-        self.changes_rows = roles.changes_rows
+        self._end_with_return()
         self.uses_labels = any(lines.labels in line.names for line in lines.lines)
+
+    def _end_with_return(self) -> None:
+        """`X = value` and `return X` become one line."""
+        actions = self.actions
+        last = actions.pop()
+        while last.code.isidentifier() and not actions[-1].learns:
+            if not (assignment := re.match(rf"{last.code} *= *(?!=)", actions[-1].code)):
+                break
+            made = actions.pop()
+            last = made._replace(code=made.code[assignment.end() :])
+        actions.append(last._replace(code=f"return {last.code}"))
 
     def _code(self, node: cst.CSTNode) -> str:
         script, line = self._script, self._line
@@ -92,12 +103,12 @@ class Rewriting:
 
     def _rewrite(self, node: cst.CSTNode) -> bool:
         """Splits a node that learns. False if it is of no such kind."""
-        if self._roles.has_rows(node):
+        if self.roles.has_rows(node):
             split = self._splitter(node) if isinstance(node, cst.Call) else None
             if split:
                 self._replaced[node] = split(as_a(cst.Call, node))
             return split is not None
-        if self._roles.sums_up(node):
+        if self.roles.sums_up(node):
             self._replaced[node] = self._learn(title_of(self._script, node), self._code(node))
         return True
 

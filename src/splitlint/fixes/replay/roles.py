@@ -12,17 +12,23 @@ from splitlint.fixes.nodes import (
     literal,
     positional,
     receiver,
-    walk,
     word_set,
 )
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.replay.slices import Line, Slice, fitted_by
 from splitlint.fixes.statistics import SUMMARIES
+from splitlint.fixes.steps import FITS
+from splitlint.syntax.positions import walk
 
-_REDUCING = SUMMARIES | word_set(
-    "fit value_counts nunique unique sum count size agg aggregate pivot_table crosstab cov kurt "
-    "f_classif f_regression chi2 mutual_info_classif mutual_info_regression"
+_SCORERS = word_set("f_classif f_regression chi2 mutual_info_classif mutual_info_regression")
+_OF_ROWS = _SCORERS | {*FITS, "crosstab", "corrwith"}
+_REDUCING = (
+    SUMMARIES
+    | _SCORERS
+    | word_set(
+        "fit value_counts nunique unique sum count size agg aggregate pivot_table crosstab cov kurt"
+    )
 )
 _KEEPS_ROWS = word_set("rolling expanding ewm T transpose")
 _LAYOUT = ("columns", "dtypes")
@@ -40,10 +46,19 @@ class Roles:
         self.changes_rows = False  # In place.
         rows, learned = {lines.table, lines.labels}, set[str]()
         for line in lines.lines:
-            require(_PER_ROW.isdisjoint(map(attribute_of, walk(line.statement.node))))
+            nodes = walk(lines.result if line.statement is lines.at else line.statement.node)
+            require(_PER_ROW.isdisjoint(map(attribute_of, nodes)))
             fitted = fitted_by(outline, line)
             self._row_reads.update(r for r in line.reads if line.meant(r.value) in rows)
             self._learned_reads.update(r for r in line.reads if r.value in learned | fitted)
+            for call in (each for each in nodes if callee(each) in _OF_ROWS):
+                # Weights or labels from outside would be those of all rows.
+                given = (
+                    call.args
+                    if callee(call) in FITS
+                    else call.args[: 1 + (callee(call) != "corrwith")]
+                )
+                require(all(self.has_rows(arg.value) for arg in given))
             if line.statement is lines.at:
                 break
             written = line.binds | line.changes
@@ -74,13 +89,17 @@ class Roles:
         return found[::-1]
 
     def _kept(self, lines: Slice) -> set[str]:
-        """The learned names that new rows need. Each must be final by the time it is applied."""
-        kept: set[str] = set()
-        for line in lines.lines[:-1]:
-            require(kept.isdisjoint(line.binds | line.changes | fitted_by(self._outline, line)))
+        """What new rows need of the lines that only learn. Each must be final by then."""
+        kept, made = set[str](), set[str]()
+        for line in lines.lines:
+            fitted = fitted_by(self._outline, line)
+            if line.statement is not lines.at:
+                require(kept.isdisjoint(line.binds | line.changes | fitted))
             if line in self.applied:
-                kept.update(read.value for read in line.reads if read in self._learned_reads)
-        return kept | {r.value for r in lines.lines[-1].reads if r in self._learned_reads}
+                kept |= line.names & made
+            else:
+                made |= line.binds
+        return kept - {read.value for read in self._row_reads}
 
     def has_rows(self, node: cst.CSTNode) -> bool:
         return any(

@@ -29,13 +29,13 @@ from splitlint.fixes.nodes import (
     root,
     string,
     strings,
-    walk,
     word_set,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.replay.roles import Roles, is_across
 from splitlint.fixes.script import Script
 from splitlint.fixes.steps import constructor
+from splitlint.syntax.positions import walk
 
 _METHODS = word_set(
     "fillna replace astype round abs copy rename isnull isna notnull notna isin between to_numpy "

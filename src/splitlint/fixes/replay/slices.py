@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import libcst as cst
@@ -15,8 +15,8 @@ from splitlint.fixes.nodes import (
     attribute_of,
     callee,
     elements,
+    keywords,
     name_of,
-    receiver,
     root,
 )
 from splitlint.fixes.outline import Outline, parameters
@@ -32,16 +32,16 @@ MOST_LINES = 25
 class Line(NamedTuple):
     statement: Statement
     reads: list[cst.Name]
-    # For a line in `for each in [train, test]:`, the loop's variable and the table that is meant.
-    alias: tuple[str, str] | None = None
+    renamed: Mapping[str, str] = {}  # The table that is meant by each of these names.
+    is_looped: bool = False  # It stands in `for table in [train, test]:`.
     pair: tuple[cst.Name, Expression] | None = None  # What is needed of `X, y = a, b`.
 
     @property
     def place(self) -> Statement:
-        return known(self.statement.parent) if self.alias else self.statement
+        return known(self.statement.parent) if self.is_looped else self.statement
 
     def meant(self, name: str) -> str:
-        return self.alias[1] if self.alias and name == self.alias[0] else name
+        return self.renamed.get(name, name)
 
     @property
     def names(self) -> set[str]:
@@ -56,15 +56,13 @@ class Line(NamedTuple):
         return {self.meant(name) for name, _ in self.statement.changes}
 
 
-def fit_call(outline: Outline, read: cst.Name) -> cst.Call | None:
-    """The call in which this read of a name is fitted."""
-    method = known(outline.parent(read))
-    call = outline.parent(method) if attribute_of(method) in FITS else None
-    return call if isinstance(call, cst.Call) and receiver(call) is read else None
+def _is_fitted(outline: Outline, read: cst.Name) -> bool:
+    method = outline.parent(read)
+    return isinstance(method, cst.Attribute) and method.attr.value in FITS
 
 
 def fitted_by(outline: Outline, line: Line) -> set[str]:
-    return {read.value for read in line.reads if fit_call(outline, read)}
+    return {read.value for read in line.reads if _is_fitted(outline, read)}
 
 
 def _is_holder(outline: Outline, read: cst.Name) -> bool:
@@ -76,29 +74,33 @@ def _is_holder(outline: Outline, read: cst.Name) -> bool:
     return lineage_of(outline, part).tail is None
 
 
-class Slice:
-    """`lines` end with the statement that uses `result`, and hold its reads of that alone.
+class Origin(NamedTuple):
+    first: Statement  # The step to start from.
+    steps: Collection[Statement]  # Earlier ones are taken in if their statistic is read.
+    renamed: Mapping[str, str]  # The tables that `first` is to learn from in place of its own.
 
-    `steps` are the statements that learn something, and `first` is the one to start from.
-    """
+
+class Slice:
+    """`lines` end with the statement that uses `result`, and hold its reads of that alone."""
 
     def __init__(
         self,
         script: Script,
         result: Expression,
         labels: Expression | None,
-        first: Statement,
-        steps: Collection[Statement],
+        origin: Origin,
     ) -> None:
         self._script, self._outline, self.result = script, script.outline, result
         self.at, self.labels = script.outline.statement(result), name_of(labels)
+        first, steps, self._renamed = origin
+        self._first = first
         require(first.scope is self.at.scope and not script.outline.is_deferred(result))
         self._writers: dict[str, list[Statement]] = {}
         start = first
         while True:
-            self.lines, self._inputs = self._from(start)
-            tables = [name for name, read in self._inputs.items() if self._is_table(read)]
-            made = {name: self._last_writer(name, start) for name in self._inputs}
+            self.lines, self.inputs = self._from(start)
+            tables = [name for name, read in self.inputs.items() if self._is_table(read)]
+            made = {name: self._last_writer(name, start) for name in self.inputs}
             earlier = [
                 writer
                 for name, writer in made.items()
@@ -109,22 +111,25 @@ class Slice:
             start = max(earlier, key=lambda each: each.index)
         require(any(line.statement is first for line in self.lines))
         self.table = single(tables)
+        self.table_read = self.inputs[self.table]
         self._add_constructors()
         self._leave_out_constants()
         self.start = next(line.place for line in self.lines if self.table in line.names)
-        self.parameters = [name for name in self._inputs if self._must_be_given(name)]
+        self.parameters = [name for name in self.inputs if self._must_be_given(name)]
 
     def writers(self, name: str) -> list[Statement]:
         """What may bind, change or fit it before the result is used, in order."""
         if name not in self._writers:
             outline, at = self._outline, self.at
             found = {each for each, _ in outline.changes(name, None, at)}
+            # At a loop's next turn, the lines would see what comes after them.
+            require(all(each.index <= at.index or name in each.binds for each in found))
             found.update(outline.rebindings(name, None, at))
             found.update(
                 statement
                 for statement, read in outline.readers.get(name, ())
                 if statement.scope is at.scope and statement.index < at.index
-                if fit_call(outline, read)
+                if _is_fitted(outline, read)
             )
             self._writers[name] = sorted(found, key=lambda each: each.index)
         return self._writers[name]
@@ -162,18 +167,14 @@ class Slice:
     ) -> None:
         for read in line.reads:
             name = line.meant(read.value)
-            require(line.alias or not self._outline.bindings(name, line.statement)[1])
-            require(all(each.index <= self.at.index for each in self._changers(name)))
+            require(line.renamed or not self._outline.bindings(name, line.statement)[1])
             if name == self.labels:
                 require(all(each.index < line.statement.index for each in self.writers(name)))
                 continue
-            inputs[name] = inputs.get(name, read) if line.alias else read
+            inputs[name] = inputs.get(name, read) if line.renamed else read
             taken = columns_read(self._outline, read)
             earlier = columns.get(name, set())
             columns[name] = None if taken is None or earlier is None else earlier | taken
-
-    def _changers(self, name: str) -> Iterable[Statement]:
-        return (each for each in self.writers(name) if name not in each.binds)
 
     def _misses(self, statement: Statement, name: str, wanted: set[str] | None) -> bool:
         """Whether it changes only columns that nothing needs."""
@@ -192,12 +193,15 @@ class Slice:
                 if isinstance(target, cst.Name) and target.value in written:
                     line = Line(statement, reads_in(statement, value), pair=(target, value))
         if not statement.precedes(self.at):
-            line = line._replace(alias=self._alias(known(statement.parent), single(written)))
+            renamed = self._looped(known(statement.parent), single(written))
+            line = line._replace(renamed=renamed, is_looped=True)
+        elif statement is self._first:
+            line = line._replace(renamed=self._renamed)
         # Anything else is changed by another name, or inside a function.
         require(set(written) <= line.binds | line.changes | fitted_by(self._outline, line))
         return line
 
-    def _alias(self, loop: Statement, table: str) -> tuple[str, str]:
+    def _looped(self, loop: Statement, table: str) -> dict[str, str]:
         outline, header = self._outline, as_a(cst.For, loop.node)
         variable, tables = name_of(header.target), known(outline.value(header.iter))
         listed, body = outline.statement(tables), outline.statements[loop.index + 1 : loop.last + 1]
@@ -206,13 +210,13 @@ class Slice:
         require(all(each.small and not each.binds for each in body))
         require(not any(isinstance(each.small, cst.Break | cst.Continue) for each in body))
         require(not any(name == name_of(header.iter) for s in body for name, _ in s.changes))
-        return variable, table
+        return {variable: table}
 
     def _is_table(self, read: cst.Name) -> bool:
         outline = self._outline
         call = outline.parent(known(outline.parent(read)))
-        if callee(call) in (*FITS, "transform"):
-            return argument(as_a(cst.Call, call), 0, "X") is read
+        if callee(call) in (*FITS, "transform") and argument(as_a(cst.Call, call), 0, "X") is read:
+            return True
         if not self._is_variable(read.value) or _is_holder(outline, read):
             return False
         return bool(self._script.form(read) or root(self.result) is read or is_frame(read, outline))
@@ -225,16 +229,27 @@ class Slice:
         )
 
     def _add_constructors(self) -> None:
-        """What the lines fit is made afresh, so that the user's own object keeps its fit."""
+        """What the lines fit is made afresh, so that the user's own object keeps its fit.
+
+        So is a model that they hand to a selector, if its name is taken for another since.
+        """
         for line in [*self.lines]:
-            for name in sorted(fitted_by(self._outline, line) & self._inputs.keys()):
+            lost = {read.value for read in line.reads if self._is_lost_setting(read, line)}
+            for name in sorted((fitted_by(self._outline, line) | lost) & self.inputs.keys()):
                 made = known(self._outline.definition(name, line.statement))
                 require(name_of(made.target) and isinstance(made.value, cst.Call))
                 require(not self._outline.changes(name, made, line.statement))
                 require(callee(made.value) not in FITS)
-                del self._inputs[name]
+                del self.inputs[name]
                 self.lines.insert(self.lines.index(line), Line(made, made.reads))
-                self._inputs.update((read.value, read) for read in made.reads)
+                self.inputs.update((read.value, read) for read in made.reads)
+
+    def _is_lost_setting(self, read: cst.Name, line: Line) -> bool:
+        call = self._outline.parent(known(self._outline.parent(read)))
+        if not (isinstance(call, cst.Call) and callee(call)[:1].isupper()):
+            return False
+        is_lost = any(each.index > line.statement.index for each in self.writers(read.value))
+        return is_lost and read.value != self.table and "prefit" not in keywords(call)
 
     def _leave_out_constants(self) -> None:
         """A value that owes nothing to the rows, and lasts, is read where the user keeps it."""
@@ -244,15 +259,15 @@ class Slice:
             if line.names & derived or not (line.binds and is_last):
                 derived |= line.binds | line.changes | fitted_by(self._outline, line)
                 kept.append(line)
-        self.lines, self._inputs, bound = kept, {}, {self.table, self.labels}
+        self.lines, self.inputs, bound = kept, {}, {self.table, self.labels}
         require(len(kept) <= MOST_LINES)
         for line in kept:
             for read in line.reads:
                 if line.meant(read.value) not in bound:
                     self._require_lasting(read, line, derived)
-                    self._inputs[read.value] = read
+                    self.inputs[read.value] = read
             bound |= line.binds
-        require(bound.isdisjoint(self._inputs))
+        require(bound.isdisjoint(self.inputs))
 
     def _require_lasting(self, read: cst.Name, line: Line, derived: set[str]) -> None:
         outline, name = self._outline, read.value
