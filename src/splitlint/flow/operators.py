@@ -179,9 +179,8 @@ def _repeated(items: Seq, count: Value) -> Seq:
     values, is_open = items.content
     times = constant(count)
     if len(values) == 1 and _is_whole_column(settled(values[0])):
-        if isinstance(times, int) and 0 < times <= _MOST_REPEATED:
-            return Seq(values * times, items.kind, is_open)
-        values *= 2
+        is_few = isinstance(times, int) and 0 < times <= _MOST_REPEATED
+        return Seq(values * (times if is_few else 2), items.kind, is_open)
     return Seq(values, items.kind, is_open=True)
 
 

@@ -63,7 +63,8 @@ def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]
         scores[-1].ranges_over = "epochs"
     if scores and (setting := _stopping_setting(thing.made, invocation)):
         watched = scores if thing.made.has("watches-all") else scores[-1:]
-        choice = Choice("stopping", tuple(watched), made_at=setting.site)
+        choice = Choice("objective" if setting.has("tunes") else "stopping", tuple(watched))
+        choice.made_at = setting.site
         choice.only_saves = setting.has("only-saves")
         thing.stopped_by = context.record(choice, site)
     return scores

@@ -181,7 +181,8 @@ def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
 
 def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
     """Whether rows that were watched during a training go on to judge what it chose."""
-    return any(
+    is_read = watched.is_monitoring and any(score.presented_as for score in watched.scores)
+    return (is_read and not choice.only_saves) or any(
         each.when > watched.when
         and not each.is_monitoring
         and not (each in study.of and study.of[each].is_watched)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.flow.facts import LookAhead, of_type
+from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.evidence import evidence_note, time_evidence
 from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study, by_culprit
-from splitlint.rules.targets import label_columns
+from splitlint.rules.targets import label_columns, origins
 from splitlint.rules.wording import evaluate_notes, quoted, train_notes
 
 _REMEDIES = {
@@ -34,6 +34,16 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
     return list(found)
 
 
+def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
+    """Windows of a signal may be labelled once the whole of it is recorded."""
+    features, labels = assessment.training.features, assessment.training.labels
+    if evidence.reason != OVERLAPPING or labels is None or of_type(LookAhead, labels.facts):
+        return False
+    if set(labels.tables).isdisjoint(features.tables):
+        return True
+    return bool(labels.name) and origins(labels.facts).isdisjoint(origins(features.facts))
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
@@ -45,6 +55,12 @@ def check(study: Study) -> Iterator[Diagnosis]:
         confidence = evidence.confidence if evidence and ahead.how in ("fill", "filter") else "high"
         if not features.exact and ahead.how in ("shift", "window"):
             confidence = "low" if ahead.how == "shift" else "medium"
+        if (
+            ahead.how in ("fill", "filter")
+            and evidence
+            and _classifies_windows(evidence, spoiled[0])
+        ):
+            confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
         feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"
         yield Diagnosis(
