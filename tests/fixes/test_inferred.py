@@ -230,3 +230,14 @@ def test_features_that_give_the_answer_away_are_dropped(bench, start):
     leaky = bench.program(start + XY.replace('"b"', '"c", "b", "gappy"') + SPLIT + SCORE)
     assert {finding.fix.applicability for finding in bench.findings(leaky)} == {"unsafe"}
     assert list(bench.run(bench.fixed(leaky, unsafe=True)).names["X_test"]) == ["a", "b"]
+
+
+def test_groups_are_not_taken_from_a_table_with_more_rows(bench):
+    code = bench.program("""
+        print(df.groupby("patient_id")["a"].mean())
+        X, y = df[["a", "b"]].values, df["y"].values
+        order = np.random.default_rng(0).permutation(len(X))
+        X_train, y_train = X[order[15:]], y[order[15:]]
+        scores = cross_val_score(Ridge(), X_train, y_train, cv=3)
+    """)
+    assert bench.attempted(code, unsafe=True) == code

@@ -355,3 +355,36 @@ TOGETHER = {
 @pytest.mark.parametrize("body", TOGETHER.values(), ids=TOGETHER)
 def test_fixes_of_the_same_folds_do_not_undo_each_other(bench, body):
     assert not bench.leaks(bench.fixed(bench.program(body), unsafe=True))
+
+
+HELD = {
+    "a statistic in a namespace": """\
+import types
+kept = types.SimpleNamespace()
+X, y = df[["a", "b"]], df["y"]
+kept.top = X.max()
+X = X / kept.top
+"""
+    + LOOP,
+    "a scaler in a dictionary": """\
+kept = {"scaler": StandardScaler()}
+X, y = df[["a", "b"]], df["y"]
+X = kept["scaler"].fit_transform(X)
+new = kept["scaler"].transform(df[["a", "b"]])
+"""
+    + FOLDS,
+}
+
+
+@pytest.mark.parametrize("body", HELD.values(), ids=HELD)
+def test_what_another_object_holds_is_left_alone(bench, body):
+    code = bench.program(body)
+    assert bench.attempted(code, unsafe=True) == code
+
+
+def test_a_class_that_reads_columns_by_name_goes_on_getting_a_frame(bench):
+    later = 'X = X.abs() / X["a"].std()\n' + FOLDS
+    code = bench.program(GAPPY + "X = X.fillna(X.mean())\n" + later)
+    hidden = code.replace("mean())", "mean())  # splitlint: ignore[SPL103]")
+    once = bench.fixed(hidden).replace("  # splitlint: ignore[SPL103]", "")
+    assert not bench.leaks(bench.fixed(once))

@@ -8,7 +8,7 @@ from typing import Literal
 import libcst as cst
 
 from splitlint.fixes.lineage import (
-    DRAWN,
+    ARRAY_WORDS,
     PANDAS_WORDS,
     Lineage,
     is_concat,
@@ -31,10 +31,6 @@ from splitlint.fixes.outline import Outline
 Form = Literal["pandas", "array", "matrix", "unknown"]
 
 _PANDAS = PANDAS_WORDS | {"columns"}
-_ARRAYS = DRAWN | word_set(
-    "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape "
-    "power_transform to_categorical"
-)
 _UNKNOWN = word_set("tolist texts_to_sequences todense hstack")
 # Other transformers may give back the frame that they are given.
 _GIVES_MATRIX = re.compile(
@@ -60,7 +56,7 @@ def form_of(outline: Outline, node: Expression) -> Form:
 
 def _shown_by(outline: Outline, node: cst.CSTNode) -> Form | None:
     word = callee(node) or attribute_of(node.value if isinstance(node, cst.Subscript) else node)
-    if word in _ARRAYS:
+    if word in ARRAY_WORDS:
         return "array"
     if word in _PANDAS or word.startswith("read_") or is_concat(node):
         return "pandas"

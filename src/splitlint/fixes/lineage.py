@@ -51,7 +51,11 @@ _OF_EACH_ROW = word_set("values index str dt cat iloc loc")
 _NOT_ROWS = word_set("T columns shape dtypes size ndim")
 _ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
 _MASKS = word_set("isin isnull isna notnull notna between duplicated contains any all")
-DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
+_DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
+ARRAY_WORDS = _DRAWN | word_set(
+    "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape "
+    "power_transform to_categorical"
+)
 _NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
 
 
@@ -166,7 +170,7 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
     if isinstance(node, cst.Subscript):
         first = indices(node)[0]
         is_columns = indexed(node) is node.value and len(node.slice) == 1
-        is_columns = is_columns and not _is_mapping(node.value, outline)
+        is_columns = is_columns and _may_have_columns(node.value, outline)
         if is_whole_slice(first) or (is_columns and names_columns(first, outline)):
             return indexed(node)
     elif isinstance(node, cst.BinaryOperation):
@@ -223,9 +227,15 @@ def _is_column(node: cst.Attribute, outline: Outline) -> bool:
     return node.attr.value not in _NOT_ROWS and is_frame(node.value, outline)
 
 
-def _is_mapping(node: Expression, outline: Outline) -> bool:
+def _may_have_columns(node: Expression, outline: Outline) -> bool:
+    """One subscript takes an entry of a mapping, and rows of an array."""
     made = outline.value(node)
-    return isinstance(made, cst.Dict | cst.DictComp) or callee(made).lower().endswith("dict")
+    if isinstance(made, cst.Dict | cst.DictComp) or callee(made).lower().endswith("dict"):
+        return False
+    words = (callee(each) or attribute_of(each) for each in lineage_of(outline, node).path)
+    return (
+        next((each for each in words if each in ARRAY_WORDS | PANDAS_WORDS), "") not in ARRAY_WORDS
+    )
 
 
 def names_columns(index: cst.CSTNode, outline: Outline) -> bool:
@@ -239,8 +249,10 @@ def names_columns(index: cst.CSTNode, outline: Outline) -> bool:
     if isinstance(index, cst.BinaryOperation):
         return isinstance(index.operator, cst.Add)
     if isinstance(index, cst.Call):
-        return callee(index) not in _MASKS | DRAWN | {"permutation", "choice", "argsort"}
-    is_list = isinstance(index, cst.List | cst.ListComp | cst.Subscript | cst.FormattedString)
+        return callee(index) not in _MASKS | _DRAWN | {"permutation", "choice", "argsort"}
+    if isinstance(index, cst.Subscript):
+        return string(indices(index)[0]) is not None or names_columns(index.value, outline)
+    is_list = isinstance(index, cst.List | cst.ListComp | cst.FormattedString)
     return is_list or string(index) is not None or attribute_of(index) == "columns"
 
 

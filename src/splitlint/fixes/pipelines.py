@@ -30,7 +30,13 @@ from splitlint.fixes.steps import (
 )
 from splitlint.fixes.training import hand_training_part
 
-_NAMES_COLUMNS = ("olumnTransformer", "column_transformer", "cat_feat", "categorical_feat")
+_NAMES_COLUMNS = (
+    "TransformerMixin",
+    "olumnTransformer",
+    "column_transformer",
+    "cat_feat",
+    "categorical_feat",
+)
 _TITLE = "Cross-validate a pipeline of the steps and the model"
 _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 

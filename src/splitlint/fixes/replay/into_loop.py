@@ -121,8 +121,9 @@ class _Move:
         draft, loop, lines = self._draft, self._loop, list[str]()
         inputs = {name for name, _ in self._inputs}
         for statement in self._moved:
-            for name, _ in statement.changes:
+            for name, change in statement.changes:
                 if name in inputs and name not in self._own:
+                    require(self._script.form(known(root(change))))
                     lines.append(f"{self._rename(name)} = {name}.copy()")
             changes: dict[cst.CSTNode, str] = {
                 read: self._own[read.value] for read in statement.reads if read.value in self._own

@@ -65,6 +65,7 @@ class Rewriting:
                 self.check.line(line.pair[1] if line.pair else node)
             code = " = ".join(map(self._code, line.pair or [node]))
             self.actions.append(Action(code, not is_applied, line.statement))
+        require(any(action.learns for action in self.actions))
         self._end_with_return()
         self.uses_labels = any(lines.labels in line.names for line in lines.lines)
 

@@ -52,6 +52,8 @@ class Roles:
             self._row_reads.update(r for r in line.reads if line.meant(r.value) in rows)
             self._learned_reads.update(r for r in line.reads if r.value in learned | fitted)
             for call in (each for each in nodes if callee(each) in _OF_ROWS):
+                # An object that is kept elsewhere would be shared by all folds.
+                require(callee(call) not in FITS or isinstance(receiver(call), cst.Name | cst.Call))
                 # Weights or labels from outside would be those of all rows.
                 given = (
                     call.args
