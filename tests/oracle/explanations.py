@@ -4,11 +4,13 @@ A reported dependence can be real, and yet never reach the model. PCA gives no w
 that is zero in every training row, a selector may drop the column, and scaling undoes a shift.
 So steps are taken out until the symptom shows.
 
+Or it rests on which rows a split happens to draw, and shows with other seeds.
 Or SPL203 says rightly that every scored row was trained on, where the oracle sees shared rows.
 An explained finding still counts as a false alarm.
 """
 
 import ast
+import re
 from itertools import combinations
 
 from oracle.comparison import Verdict
@@ -20,6 +22,7 @@ _TRANSFORMERS = {
 }
 # Takes the place of a transformer. The result is an array, as the program expects.
 _IDENTITY = "FunctionTransformer(np.array)"
+_SEED = re.compile(r"(random_state=|default_rng\(|RandomState\()(\d+)")
 _IMPORTS = "import numpy as np\nfrom sklearn.preprocessing import FunctionTransformer\n"
 
 
@@ -52,8 +55,11 @@ def explanation(judge, verdict, alarm):
     """None if the experiments give none."""
     if alarm.code == "SPL203":
         return "every scored row was trained on" if _scores_seen_rows(verdict.program) else None
-    steps = _cancelling_steps(judge, verdict, alarm)
-    return f"cancelled by {' and '.join(steps)}" if steps else None
+    for cause, program in _variants(verdict.program):
+        after = judge.verdict(program)
+        if isinstance(after, Verdict) and _is_borne_out(after, alarm):
+            return cause
+    return None
 
 
 def _scores_seen_rows(program):
@@ -63,15 +69,19 @@ def _scores_seen_rows(program):
     return tested != set(program.tables)
 
 
-def _cancelling_steps(judge, verdict, alarm):
-    """The fewest steps without which the rule still fires, and is right; empty if none will do."""
-    steps = filter(None, map(_step, ast.walk(ast.parse(verdict.program.text))))
+def _reseeded(program, shift):
+    """Seeds that were equal stay so."""
+    return program._replace(text=_SEED.sub(lambda m: f"{m[1]}{int(m[2]) + shift}", program.text))
+
+
+def _variants(program):
+    """Changed programs, each with the cause that it tests. The fewest steps come first."""
+    steps = filter(None, map(_step, ast.walk(ast.parse(program.text))))
     names = sorted({name for name, _ in steps})
     for taken in (each for size in (1, 2, 3) for each in combinations(names, size)):
-        after = judge.verdict(_without(verdict.program, taken))
-        if isinstance(after, Verdict) and _is_borne_out(after, alarm):
-            return taken
-    return ()
+        yield f"cancelled by {' and '.join(taken)}", _without(program, taken)
+    for shift in range(1, 6):
+        yield "shows with other seeds", _reseeded(program, shift)
 
 
 def _is_borne_out(verdict, alarm):

@@ -168,6 +168,22 @@ def test_a_false_alarm_is_explained_only_by_steps_that_cancel_it(tmp_path, step,
     assert [explanation(judge, verdict, each) for each in verdict.false_alarms] == [cause]
 
 
+def test_a_false_alarm_that_rests_on_one_draw_shows_with_other_seeds(tmp_path):
+    judge = Judge(tmp_path)
+    lines = [
+        TAKE,
+        "order = np.random.default_rng(0).permutation(60)",
+        "A, a = X.iloc[order[10:]], y.iloc[order[10:]]",
+        "B, b = X.iloc[order[:15]], y.iloc[order[:15]]",
+        "F, V, f, v = train_test_split(A, a, test_size=0.3, random_state=0)",
+        CHOOSE.format("Ridge(alpha=alpha).fit(F, f).score(V, v)"),
+        REFIT,
+    ]
+    verdict = judge.verdict(program(PLAIN, lines))
+    causes = [explanation(judge, verdict, each) for each in verdict.false_alarms]
+    assert causes == ["shows with other seeds"]
+
+
 def test_a_score_on_training_rows_is_explained_only_if_no_other_rows_are_scored(tmp_path):
     judge = Judge(tmp_path)
     whole, part, tested = (
