@@ -21,7 +21,6 @@ from splitlint.fixes.nodes import (
     name_of,
     string,
     strings,
-    walk,
 )
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
@@ -36,6 +35,7 @@ from splitlint.fixes.splitters import (
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.tables import require_no_copy, table_with
 from splitlint.flow.rows import Span, Split
+from splitlint.syntax.positions import walk
 
 
 def split_forward(draft: Draft, case: Case) -> str:
