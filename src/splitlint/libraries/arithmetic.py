@@ -14,7 +14,7 @@ from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import has_column, operate_on_names
 from splitlint.libraries.context import Context
 from splitlint.libraries.kinds import Forecast
-from splitlint.libraries.masks import MIRRORED, comparison, loop_of
+from splitlint.libraries.masks import MIRRORED, as_mask, comparison, loop_of
 from splitlint.libraries.parts import exclude, key_column, opposite
 from splitlint.libraries.results import choice
 from splitlint.libraries.scores import rivalry, scored_by_hand
@@ -174,7 +174,7 @@ def _mask(
 ) -> tuple[Part, ...]:
     theirs = other.content.mask if isinstance(other, Table) else ()
     if operator == "BitInvert":
-        return opposite(data.mask, data, site)
+        return opposite(as_mask(data), data, site)
     if operator in ("Equal", "NotEqual") and data.mask and isinstance(other, Const):
         keeps = bool(other.value) == (operator == "Equal")
         return data.mask if keeps else opposite(data.mask, data, site)

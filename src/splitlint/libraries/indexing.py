@@ -29,7 +29,7 @@ from splitlint.libraries.column_names import chosen_by, names_in, select
 from splitlint.libraries.context import Context
 from splitlint.libraries.entities import cut_up
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, Indexer, NameTest
-from splitlint.libraries.masks import loop_of
+from splitlint.libraries.masks import as_mask, loop_of
 from splitlint.libraries.parts import (
     is_member,
     take_item,
@@ -128,8 +128,8 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
         return data
     if isinstance(key, Table) or tables_in([key]):
         selector = as_data(context, key, site)
-        if selector and selector.mask:
-            return take_mask(data, selector.mask, site)
+        if selector and (mask := as_mask(selector)):
+            return take_mask(data, mask, site)
         if selector and selector.form == "positions":
             return take_like(data, selector, site)
         if selector and not selector.is_item and selector.rows.sources != data.rows.sources:

@@ -30,6 +30,7 @@ from splitlint.libraries.parts import just_after, opposite, seed_family, take_sp
 from splitlint.libraries.stacking import beyond_loops
 
 _A_HAIR = 1e-6
+_SIDES = {"train": TRAIN, "test": HELD_OUT, "validation": HELD_OUT + 1}
 MIRRORED = {
     "LessThan": "GreaterThan",
     "LessThanEqual": "GreaterThanEqual",
@@ -60,6 +61,9 @@ def comparison(
         split = Split("random", noise[0].site, column, (facts, column.rows, key_of(other)))
         split.family = seed_family(context, None)
         return (Part(split, TRAIN if is_below or operator == "NotEqual" else HELD_OUT),)
+    meant_for = words.purpose(text_of(other) or "")
+    if meant_for and (dealt_part := _dealt_in(column, _SIDES[meant_for])):
+        return (dealt_part if operator == "Equal" else dealt_part.complement(),)
     if column.form == "positions" and not facts:
         return _by_position(operator, column, other, site)
 
@@ -89,6 +93,19 @@ def comparison(
         if operator == "Equal":
             return (part, *_lasting(other.content, column))
     return (part,)
+
+
+def as_mask(column: Data) -> tuple[Part, ...]:
+    """The rows that a column of booleans selects."""
+    return column.mask or ((part,) if (part := _dealt_in(column, HELD_OUT)) else ())
+
+
+def _dealt_in(column: Data, side: int) -> Part | None:
+    """One side of a random split that was stored as a column of the table."""
+    noise, origins = of_type(Noise, column.facts), of_type(Origin, column.facts)
+    if len(noise) != 1 or not column.name or origins != [Origin(column.name)]:
+        return None
+    return Part(Split("random", noise[0].site, column, (noise[0], column.name)), side)
 
 
 def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from splitlint.flow.data import Data
 from splitlint.flow.facts import UNNAMED, Origin, of_type, without
 from splitlint.flow.loops import Loop
-from splitlint.flow.objects import Bound, Function
+from splitlint.flow.objects import Bound, Function, Instance
 from splitlint.flow.rows import Source
 from splitlint.flow.values import (
     Dict,
@@ -54,7 +54,7 @@ def apply(invocation: Invocation) -> Value | None:
         return elementwise(invocation)
     if data.by is not None or data.window:
         return context.machine.call_method(subject, "transform", invocation.call.passing(function))
-    is_callable = isinstance(function, (Function, Bound)) or (
+    is_callable = isinstance(function, (Function, Bound, Instance)) or (
         isinstance(function, Unknown) and function.qualified is not None
     )
     if not is_callable:
