@@ -13,7 +13,7 @@ from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.folds import SEARCHES, Validation, read_validation
 from splitlint.fixes.helpers import Parameter, parameter_at
 from splitlint.fixes.imports import imported
-from splitlint.fixes.nodes import argument, callee, has_stars, keywords, name_of
+from splitlint.fixes.nodes import Expression, argument, callee, has_stars, keywords, name_of
 from splitlint.fixes.outline import Outline, parameters
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
@@ -30,13 +30,7 @@ from splitlint.fixes.steps import (
 )
 from splitlint.fixes.training import hand_training_part
 
-_NAMES_COLUMNS = (
-    "TransformerMixin",
-    "olumnTransformer",
-    "column_transformer",
-    "cat_feat",
-    "categorical_feat",
-)
+_NAMES_COLUMNS = ("olumnTransformer", "column_transformer", "cat_feat", "categorical_feat")
 _TITLE = "Cross-validate a pipeline of the steps and the model"
 _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 
@@ -125,6 +119,7 @@ def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> No
     require(callee(validation.cv) != "split")
     if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
         require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
+        require(not _holds_own_class(draft.outline, validation.model))
     require(callee(validation.call) != "fit" or given <= {"X", "y", "groups"})
     script, at = draft.script, draft.outline.statement(validation.setup)
     workers = [_worker(draft, step, at) for step in steps]
@@ -152,6 +147,17 @@ def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> No
     require(not draft.outline.is_deferred(validation.setup))
     draft.insert_into(at, [draft.call(at, f"{variable} = {function}", [f"[{listed}]"])])
     draft.replace(validation.model, variable)
+
+
+def _holds_own_class(outline: Outline, model: Expression) -> bool:
+    """Whether a class of the file's own goes into it, by way of any variables."""
+    pending = reads_in(outline.statement(model), model)
+    for read in pending:
+        if any(isinstance(s.node, cst.ClassDef) for s in outline.binders.get(read.value, ())):
+            return True
+        if made := outline.value(read):
+            pending += [r for r in reads_in(outline.statement(made), made) if r not in pending]
+    return False
 
 
 def _worker(draft: Draft, step: Step, at: Statement) -> str:

@@ -110,7 +110,9 @@ class Rewriting:
                 self._replaced[node] = split(as_a(cst.Call, node))
             return split is not None
         if self.roles.sums_up(node):
-            self._replaced[node] = self._learn(title_of(self._script, node), self._code(node))
+            kind = callee(receiver(node)) if callee(node) == "fit" else ""
+            title = name_for(kind) if kind else title_of(self._script, node)
+            self._replaced[node] = self._learn(title, self._code(node))
         return True
 
     def _splitter(self, call: cst.Call) -> Callable[[cst.Call], str] | None:
