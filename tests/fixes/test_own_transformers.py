@@ -388,3 +388,15 @@ def test_a_class_that_reads_columns_by_name_goes_on_getting_a_frame(bench):
     hidden = code.replace("mean())", "mean())  # splitlint: ignore[SPL103]")
     once = bench.fixed(hidden).replace("  # splitlint: ignore[SPL103]", "")
     assert not bench.leaks(bench.fixed(once))
+
+
+def test_groups_that_are_held_out_whole_get_no_figure_of_other_groups(bench):
+    code = bench.program("""
+        from sklearn.model_selection import GroupKFold
+        df["made"] = df.groupby("patient_id")["c"].transform("mean")
+        train, test = df[:60], df[60:]
+        X, y, groups = train[["a", "made"]], train["y"], train["patient_id"]
+        scores = cross_val_score(Ridge(), X, y, cv=GroupKFold(3), groups=groups)
+        score = Ridge().fit(X, y).score(test[["a", "made"]], test["y"])
+    """)
+    assert bench.attempted(code, unsafe=True) == code

@@ -68,7 +68,7 @@ def borrow_statistic(draft: Draft, case: Case) -> str:
 
 
 def borrow_group_statistic(draft: Draft, case: Case) -> str:
-    own = read_group_statistic(draft.script, case.node)
+    own = read_group_statistic(draft.script, case, case.node)
     column = cst.Subscript(own.table, [cst.SubscriptElement(cst.Index(_text(own.column)))])
     key = column.with_changes(slice=[cst.SubscriptElement(cst.Index(_text(own.key)))])
     names = {_training_table(draft.script, case, own.table, each) for each in (column, key)}

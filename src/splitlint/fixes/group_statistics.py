@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import (
     callee,
@@ -77,7 +78,7 @@ def is_group_transform(call: cst.Call) -> bool:
     return "groupby" in map(callee, inside)
 
 
-def read_group_statistic(script: Script, node: object) -> GroupStatistic:
+def read_group_statistic(script: Script, case: Case, node: object) -> GroupStatistic:
     outline, call = script.outline, as_a(cst.Call, node)
     function = next((each for each in outline.above(call) if isinstance(each, cst.Lambda)), None)
     if function is None:
@@ -98,4 +99,8 @@ def read_group_statistic(script: Script, node: object) -> GroupStatistic:
     grouping = as_a(cst.Call, selected.value)
     require(callee(grouping) == "groupby" and len(grouping.args) == 1)
     key, table = string(single(listed(grouping.args[0].value))), as_a(cst.Name, receiver(grouping))
+    # Where a split keeps each group on one side, no held-out group has training rows.
+    splits = (part.split for each in case.assessments for part in each.rows.parts)
+    entities = case.analysis.studies[0].task.entity_columns
+    require(key not in entities and all(split.key != key for split in splits))
     return GroupStatistic(call, table, known(key), known(column), known(kind), function is not None)

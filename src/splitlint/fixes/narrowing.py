@@ -92,7 +92,7 @@ def narrow_function(draft: Draft, case: Case) -> str:
 
 
 def narrow_group_statistic(draft: Draft, case: Case) -> str:
-    statistic = read_group_statistic(draft.script, case.node)
+    statistic = read_group_statistic(draft.script, case, case.node)
     table = statistic.table
     statistic.take_from(draft, table.value + _selection(draft, case, table))
     return _STATISTIC_TITLE

@@ -173,7 +173,7 @@ class Rewriting:
 
     def _groups(self, call: cst.Call) -> str:
         inner = (n for a in call.args for n in walk(a) if callee(n) in ("mean", "median"))
-        statistic = read_group_statistic(self._script, next(inner, call))
+        statistic = read_group_statistic(self._script, self._case, next(inner, call))
         table = self._rows(statistic.table)
         figures = self._learn(statistic.title, statistic.figures(self._script, table))
         self._draft.is_safe = False
