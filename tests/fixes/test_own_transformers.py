@@ -366,6 +366,15 @@ kept.top = X.max()
 X = X / kept.top
 """
     + LOOP,
+    "a namespace with columns": """\
+import types
+kept = types.SimpleNamespace()
+kept.df = df.copy()
+kept.columns = ["a", "b"]
+kept.top = kept.df[kept.columns].max()
+kept.df[kept.columns] = kept.df[kept.columns] / kept.top
+scores = cross_val_score(Ridge(), kept.df[kept.columns], kept.df["y"], cv=3)
+""",
     "a scaler in a dictionary": """\
 kept = {"scaler": StandardScaler()}
 X, y = df[["a", "b"]], df["y"]

@@ -26,6 +26,7 @@ from splitlint.fixes.nodes import (
     word_set,
 )
 from splitlint.fixes.outline import Outline
+from splitlint.fixes.preconditions import known
 
 # A matrix may be sparse, and so have no `len`.
 Form = Literal["pandas", "array", "matrix", "unknown"]
@@ -96,7 +97,11 @@ def _of_end(outline: Outline, lineage: Lineage) -> Form:
 
 
 def _shown_by_use(reads: list[cst.Name], outline: Outline) -> Form:
-    is_pandas = any(attribute_of(outline.parent(read)) in _PANDAS for read in reads)
+    uses = [known(outline.parent(read)) for read in reads]
+    # An object that is given attributes of its own may well call one of them `columns`.
+    stored = (each for each in uses if isinstance(outline.parent(each), cst.AssignTarget))
+    is_holder = any(attribute_of(each) not in ("", "columns", "index") for each in stored)
+    is_pandas = not (PANDAS_WORDS if is_holder else _PANDAS).isdisjoint(map(attribute_of, uses))
     return "pandas" if is_pandas else "unknown"
 
 

@@ -111,6 +111,8 @@ class Slice:
             start = max(earlier, key=lambda each: each.index)
         require(any(line.statement is first for line in self.lines))
         self.table = single(tables)
+        reads = (r for line in self.lines for r in line.reads if r.value == self.table)
+        require(not any(_is_holder(self._outline, read) for read in reads))
         self.table_read = self.inputs[self.table]
         self._add_constructors()
         self._leave_out_constants()
@@ -217,7 +219,7 @@ class Slice:
         call = outline.parent(known(outline.parent(read)))
         if callee(call) in (*FITS, "transform") and argument(as_a(cst.Call, call), 0, "X") is read:
             return True
-        if not self._is_variable(read.value) or _is_holder(outline, read):
+        if not self._is_variable(read.value):
             return False
         return bool(self._script.form(read) or root(self.result) is read or is_frame(read, outline))
 
