@@ -59,6 +59,7 @@ class Evidence(NamedTuple):
     cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
 
 
+GROUPED_BY = "is grouped by"
 OVERLAPPING = "rows are overlapping windows over a series"
 
 

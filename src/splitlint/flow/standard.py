@@ -13,6 +13,7 @@ from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Bound, Call, Class, Factory, Function, Instance, Scope, Super
 from splitlint.flow.operators import MOST_ITEMS, formatted
 from splitlint.flow.values import (
+    GAP,
     NONE,
     Const,
     Dict,
@@ -145,6 +146,12 @@ def _string(machine: Machine, call: Call) -> Value | None:
 @_handles("os.path.join pathlib.Path pathlib.PurePath")
 def _path(machine: Machine, call: Call) -> Value:
     return joined_path(call.args)
+
+
+@_handles("os.path.basename")
+def _base_name(machine: Machine, call: Call) -> Value | None:
+    name = (text_of(call.args[0]) or GAP).rpartition("/")[2]
+    return None if GAP in name else Const(name)
 
 
 @_handles("open io.open gzip.open")

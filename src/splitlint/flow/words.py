@@ -12,7 +12,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PURPOSES: dict[Purpose, re.Pattern[str]] = {
     "train": re.compile(r"[xy]?(train(ing|val)?|trn|tr)(set|loader|data(set)?|gen|df|[xy])?"),
     "validation": re.compile(
-        r"[xy]?(val|vali|valid|validate|validation|vld|va|dev|calib|calibration|cal|cv|eval)"
+        r"[xy]?(val|vali|valid|validate|validation|vld|vl|va|dev|calib|calibration|cal|cv|eval)"
         r"(set|loader|data(set)?|gen|df|[xy])?"
     ),
     "test": re.compile(r"[xy]?(test(ing)?|tst|te|holdout)(set|loader|data(set)?|gen|df|[xy])?"),
@@ -37,7 +37,9 @@ _OCCASIONS = _set(
     "followup scan repetition stay utterance"
 )
 _OF_AN_INDIVIDUAL = _set("lesion nodule biopsy specimen sample slide image exam clip tile patch")
-_EVENTS = _set("game match race fixture order invoice transaction session trip auction")
+_EVENTS = _set(
+    "game match play race fixture query cart order invoice transaction session trip auction"
+)
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
@@ -91,6 +93,10 @@ def is_moment(column: str) -> bool:
     """Whether rows that agree in it share their time: a date, or the id of a game or an order."""
     parts = [word for word in words(column) if word not in _ID_SUFFIXES]
     return is_date(column) or (len(parts) == 1 and parts[0] in _EVENTS)
+
+
+def is_id(column: str) -> bool:
+    return any(word in _ID_SUFFIXES for word in words(column)[1:][-1:])
 
 
 def is_known_ahead(column: str) -> bool:

@@ -32,6 +32,7 @@ from splitlint.flow.values import (
     settled,
     text_of,
 )
+from splitlint.flow.words import words
 from splitlint.libraries.context import Context
 from splitlint.libraries.kinds import AnyColumn, ColumnNames, NameTest
 
@@ -74,6 +75,10 @@ def select(data: Data, key: Value, site: Site) -> Data:
     if isinstance(key, AnyColumn):
         some = _select_listed(data, key.names.content)
         return data.series(some.blurred_facts())._replace(exact=False)
+    if _names_one_column(key):  # Only what holds for every column surely holds for this one.
+        held = [*data.columns.values(), *([] if data.rest is None else [data.rest])]
+        shared = without(frozenset.intersection(*held), Origin, Source) if held else NO_FACTS
+        return data.series(shared | {UNNAMED} | chosen_by(key))._replace(exact=False)
     names, is_complete = names_in(key)
     mention(data, names, site)
     if is_complete:
@@ -91,6 +96,14 @@ def select(data: Data, key: Value, site: Site) -> Data:
     if len(unwanted) < len(data.columns) or data.rest is not None:
         data = data.dropping(unwanted)
     return data._replace(exact=False).influenced(chosen_by(key))
+
+
+def _names_one_column(key: Value) -> bool:
+    """For a name from outside the program, such as `settings["text_column"]`."""
+    if not isinstance(key, Unknown) or key.amount is not None:
+        return False
+    name = key.key if isinstance(key.key, str) else key.name
+    return len(words(name)) > 1 and words(name)[-1] in ("col", "column", "field")
 
 
 def drop(data: Data, key: Value, site: Site) -> Data:
@@ -117,7 +130,8 @@ def _select_listed(data: Data, listed: Data) -> Data:
         selected = data.dropping([*listed.dropped, *later])
         if selected.rest is not None:
             rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
-            is_narrowed = not of_type(Source, listed.rest)
+            # The names were picked by a test, or are those of another table.
+            is_narrowed = only(listed.rest, Source).isdisjoint(selected.rest)
             selected = selected._replace(rest=without(rest, Source) if is_narrowed else rest)
     return selected._replace(exact=selected.exact and listed.exact)
 

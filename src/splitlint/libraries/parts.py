@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from copy import copy
 
 from splitlint.flow.amounts import ONE, ZERO, Amount
-from splitlint.flow.data import Data, Order
+from splitlint.flow.data import AS_READ, Data, Order
 from splitlint.flow.loops import Loop, counter_in
 from splitlint.flow.purposes import meant_as, purpose_of
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
@@ -154,6 +154,8 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
             others = Rows(tuple(piece for piece in data.rows.pieces if piece not in rows.pieces))
             data = data._replace(rows=rows if side == HELD_OUT else others)
             continue
+        if split.is_equality and side == HELD_OUT and _is_sorted_by(data, split.key):
+            data = data._replace(order=AS_READ)  # The next key now leads, and we did not keep it.
         if split.kind in ("mask", "unknown"):
             split = copy(split)
             split.site, split.data = site, data
@@ -161,6 +163,10 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         taken.names = list(filter(purpose, part.names))
         data = data.taking(taken)
     return data
+
+
+def _is_sorted_by(data: Data, key: str | None) -> bool:
+    return data.order.kind == "other-key" and data.order.column == key
 
 
 def take_like(data: Data, selector: Data, site: Site) -> Data:

@@ -57,6 +57,9 @@ def stored_data(context: Context, target: Data, key: Value, value: Value, site: 
     value = settled(value)
     if isinstance(value, Table) or (isinstance(value, Seq) and tables_in([value])):
         if data := as_data(context, value, site):
+            picks = distinguishing(data.rows, target.rows) if data.form == "array" else []
+            if any(part.split.kind == "unknown" for part in picks):  # Values of other rows.
+                data = data.changing(lambda facts: without(facts, Origin) | {UNNAMED})
             is_scrambled = data.order.kind == "shuffled" and data.order != target.order
             return data.influenced(frozenset({SCRAMBLED})) if is_scrambled else data
     if context.machine.repetition > 1 and not value.facts():

@@ -72,7 +72,8 @@ def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Train
     part = next(reversed(data.rows.parts), None)
     if thing.role != "unknown" or part is None or not part.split.by_chance or part.side != HELD_OUT:
         return ()
-    rest = data._replace(rows=data.rows.leaving(part, part.complement()))
+    copies = data.copies & part.split.data.copies
+    rest = data._replace(rows=data.rows.leaving(part, part.complement()), copies=copies)
     rest = rest.changing(lambda facts: facts & part.split.data.facts)
     return (context.record(Training(thing.made.name, rest, None, thing), part.split.site),)
 

@@ -138,7 +138,8 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         return None  # Choosing by cross-validation.
     if meant_for is None and _is_one_of_several_folds(evaluation, choice):
         return None
-    if split and split.is_fold and "validation" in map(purpose, names_of(evaluation.rows)):
+    is_by_index = split is not None and (split.is_fold or split.kind == "unknown")
+    if is_by_index and "validation" in map(purpose, names_of(evaluation.rows)):
         meant_for = "validation"  # `test_index` is only what splitters call a fold's positions.
     sets = study.ask(_sets)
     used = sets.get(evaluation.rows) or _Set(evaluation.rows)

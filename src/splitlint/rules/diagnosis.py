@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from splitlint.rules.study import Assessment, Study
 
 
+# In public code, half of the findings that rest on an inference and more guesses were false.
+FEW_GUESSES = 3
+
+
 class Note(NamedTuple):
     role: Role
     message: str
@@ -37,6 +41,8 @@ class Diagnosis(NamedTuple):
     suggestion: str
     notes: tuple[Note, ...]
     cause: Cause
+    # With more guesses than this on every path, its confidence is low. None if any number will do.
+    most_guesses: int | None = None
 
 
 Rule = Callable[["Study"], Iterable[Diagnosis]]

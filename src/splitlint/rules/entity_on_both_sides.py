@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow import words
-from splitlint.flow.facts import Evidence
+from splitlint.flow.facts import GROUPED_BY, Evidence
 from splitlint.flow.rows import HELD_OUT, Split
 from splitlint.rules.diagnosis import Cause, Diagnosis
 from splitlint.rules.evidence import (
@@ -77,6 +77,11 @@ def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
     return is_listed or words.belongs_to(key, evidence.column)
 
 
+def _may_be_a_category(evidence: Evidence) -> bool:
+    """Drugs, sites and plays have ids and are grouped by too, and need not be new in use."""
+    return evidence.reason.endswith(GROUPED_BY) and not words.is_known_entity(evidence.column)
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     evidence = {each: found for each in study.held_out if (found := spread_entity(study, each))}
 
@@ -103,4 +108,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled, "so this is not a score on new ones"),
             ),
             Cause(split, tuple(spoiled), best.column),
+            0 if _may_be_a_category(best) else None,
         )

@@ -118,13 +118,18 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         return [each._replace(confidence="high") for each in found]
-    return [e._replace(confidence="low") if _is_category(e.column, features) else e for e in found]
+    return [e._replace(confidence="low") if _is_in_doubt(e, dealt, features) else e for e in found]
 
 
-def _is_category(column: str, features: Data) -> bool:
-    """An id that is picked as a feature is of use only for entities that the model has met."""
+def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
+    column = evidence.column
+    if not column or words.is_individual(column):
+        return False
+    # A filter that we could not follow may have left one row of each game or order.
+    is_filtered = any(part.split.kind == "unknown" for part in dealt.rows.parts)
+    # An id that is picked as a feature is of use only for entities that the model has met.
     is_picked = features.rest is None and any(name.startswith(column) for name in features.columns)
-    return bool(column) and is_picked and not words.is_individual(column)
+    return is_picked or (is_filtered and not words.is_known_entity(column))
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:

@@ -28,7 +28,7 @@ def revealing_columns(training: Training) -> list[str]:
     needed = origins(labels.facts)
     if any(offset for _, offset in needed):
         return []  # A label from other rows; SPL304 reports features that look ahead as it does.
-    derived = [name for name, facts in features.columns.items() if needed <= origins(facts)]
+    derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
     raw = [
         origin.column
         for origin in of_type(Origin, labels.facts)
@@ -36,6 +36,19 @@ def revealing_columns(training: Training) -> list[str]:
         or origins(features.columns.get(origin.column, frozenset())) == {(origin.column, 0)}
     ]
     return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
+
+
+def _holds_all(feature: Facts, label: Facts) -> bool:
+    """Columns of one name are not the same column if they come from different tables."""
+    held = of_type(Origin, feature)
+    return all(
+        any(
+            own[:2] == needed[:2]
+            and (not own.tables or not needed.tables or own.tables & needed.tables)
+            for own in held
+        )
+        for needed in of_type(Origin, label)
+    )
 
 
 def _is_sure(feature: Facts, labels: Data) -> bool:

@@ -11,7 +11,7 @@ from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split, order_of
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Training
 from splitlint.libraries.parts import length
-from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, held_out, model_of, split_notes
 
@@ -144,4 +144,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy,
             (*causes, *split_notes(spoiled, "rows are set aside here"), *evaluate_notes(spoiled)),
             Cause(training, tuple(spoiled)),
+            None if first.split and first.split.by_chance else FEW_GUESSES,
         )

@@ -10,7 +10,7 @@ from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing, overlap, relation
 from splitlint.flow.rows import Rows, Span
 from splitlint.flow.trace import Learn, in_order
-from splitlint.flow.words import is_moment
+from splitlint.flow.words import entity_in, is_id, is_moment
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.feature_from_target import revealing_columns
 from splitlint.rules.held_out_in_training import set_aside
@@ -51,6 +51,16 @@ class Leak(NamedTuple):
     def saw_labels(self) -> bool:
         return any(saw_labels(self.step, each) for each in self.spoiled)
 
+    @property
+    def _may_stay_within_groups(self) -> bool:
+        """An order or a game arrives whole, and a split by one id may keep others whole too."""
+        ids = [key for key in self.step.by if is_id(key)]
+        are_apart = self.mistake == "refit" or all(
+            each.split and (each.split.key is not None or each.split.kind == "unknown")
+            for each in self.spoiled
+        )
+        return any(map(is_moment, ids)) or (any(map(entity_in, ids)) and are_apart)
+
     def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
         step = self.step
         is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
@@ -63,6 +73,7 @@ class Leak(NamedTuple):
             for each in self.spoiled
         )
         is_sure = step.certain and not all(_may_be_cut_off(step, each) for each in self.spoiled)
+        is_sure = is_sure and (self.saw_labels or not self._may_stay_within_groups)
         if step.kind == "categories" or not is_sure or only_watches:
             severity, confidence = "warning", "low"
         elif self.mistake == "refit" and not any(
@@ -158,6 +169,9 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     if not is_refit or is_dealt_later:
         return "before-split"
     is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
+    shares_a_table = not set(step.rows.sources).isdisjoint(assessment.training.rows.sources)
+    if shares_a_table and not contains(assessment.rows.whole, step.rows) and not is_apart:
+        return None  # It may have seen the training rows too.
     meant_for = purpose_of(assessment.rows)
     return "refit" if meant_for != "train" and (is_apart or meant_for) else None
 

@@ -9,7 +9,7 @@ from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN, Part, Rows, Split
 from splitlint.flow.words import purpose
-from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import is_blurred, offending_trainings
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, model_of
@@ -61,6 +61,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled),
             ),
             Cause(first.training, tuple(spoiled)),
+            FEW_GUESSES,
         )
 
 

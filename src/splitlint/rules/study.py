@@ -9,14 +9,15 @@ from typing import Protocol, TypeVar
 from splitlint.base.task import Task
 from splitlint.flow.amounts import ONE, Amount
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Facts
+from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap, relation, separating
 from splitlint.flow.rows import Part, Rows, Span, Split
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Evaluation, Trace, Training
+from splitlint.flow.trace import Evaluation, Lost, Trace, Training
 
 _Result = TypeVar("_Result")
+_MOST_PLAIN_CUTS = 3
 
 
 class Assessment:
@@ -78,6 +79,26 @@ class Assessment:
         start, stop = part.side if isinstance(part.side, Span) else (None, None)
         is_one_row = isinstance(start, Amount) and start.plus(ONE) == stop
         return is_one_row or not part.split.by_chance
+
+    @cached_property
+    def guesses(self) -> int:
+        """In how many ways the analysis had to guess, between reading these rows and here."""
+        data, training = self.data, self.training
+        parts = [*self.rows.any_parts, *training.rows.any_parts]
+        return sum(
+            (
+                any(source.guessed for source in self.rows.sources),
+                any(part.split.kind == "unknown" for part in parts),
+                bool(of_type(Lost, self.given)),
+                len(self.rows.any_parts) > _MOST_PLAIN_CUTS,
+                len(self.rows.pieces) > 1,
+                data.is_collected,
+                bool(data.joined),
+                not data.exact,
+                training.labels is None,
+                not training.is_known,
+            )
+        )
 
     @cached_property
     def trained_on(self) -> Facts:

@@ -12,6 +12,8 @@ from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes
 
+_MOST_GUESSES = 2  # These rules need each column's whole history.
+
 
 def origins(facts: Facts) -> set[tuple[str, int]]:
     return {(each.column, each.offset) for each in of_type(Origin, facts)}
@@ -121,6 +123,7 @@ def diagnosis(
         suggestion,
         (*notes, *evaluate_notes(spoiled, "so this score cannot be had in use")),
         Cause(training, tuple(spoiled), name),
+        None if code == "SPL603" else _MOST_GUESSES,
     )
 
 

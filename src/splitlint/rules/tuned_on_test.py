@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.base.findings import Confidence
 from splitlint.flow.relations import overlap
 from splitlint.flow.trace import Choice, in_order
 from splitlint.rules.choices import spent_tests
@@ -32,6 +33,12 @@ def _searches_that_saw(assessment: Assessment) -> list[Choice]:
     ]
 
 
+def _is_assessed_elsewhere(study: Study, choice: Choice) -> bool:
+    """Whether a holdout that the search never saw scores a model with its settings."""
+    tuned = (each for each in study.held_out if choice in each.training.settings)
+    return any(e.is_scored and not e.is_fold and not _searches_that_saw(e) for e in tuned)
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for spent in study.ask(spent_tests):
         if tuned := _TUNED.get(spent.choice.how):
@@ -44,10 +51,13 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
     for choice, spoiled in by_culprit(study.held_out, _searches_that_saw):
         first = spoiled[0]
+        confidence: Confidence = "medium" if first.is_fold else "high"
+        if all(each.is_fold for each in spoiled) and _is_assessed_elsewhere(study, choice):
+            confidence = "low"
         yield Diagnosis(
             "SPL502",
             "warning" if first.is_fold else "error",
-            "medium" if first.is_fold else "high",
+            confidence,
             f"{subject(choice.site)} picks its settings on rows that include {held_out(first)}",
             choice.site,
             "searches on test rows too",

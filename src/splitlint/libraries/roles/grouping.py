@@ -5,6 +5,7 @@ from __future__ import annotations
 from splitlint.flow import words
 from splitlint.flow.data import AS_READ, Data, Order
 from splitlint.flow.facts import (
+    GROUPED_BY,
     NO_FACTS,
     SUMMARISED,
     Evidence,
@@ -41,7 +42,7 @@ def group(invocation: Invocation) -> Value | None:
     mention(data, named, invocation.site)
     for name in names:
         is_sure = len(names) == 1 or words.is_known_entity(name)
-        note_repeats(data, name, "is grouped by", invocation.site, "medium" if is_sure else "low")
+        note_repeats(data, name, GROUPED_BY, invocation.site, "medium" if is_sure else "low")
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
     return (
@@ -163,6 +164,8 @@ def one_group(invocation: Invocation) -> Value | None:
 
 def group_at(context: Context, data: Data, loop: Loop) -> Value:
     """The key and rows that a loop over groups is at."""
+    if data.by and len(data.by) == 1:
+        note_repeats(data, data.by[0], "has its rows taken together", loop.site)
     key = Unknown()
     key.key = Counter(loop, loop.turn)
     rows = data._replace(by=None, by_facts=NO_FACTS)

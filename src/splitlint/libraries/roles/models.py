@@ -71,6 +71,8 @@ def _given_data(thing: Thing, invocation: Invocation) -> tuple[Data, Data | None
 def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data, Data | None]:
     """For a model that is given one table, and told which of its columns are which."""
     made = thing.made
+    if made.has("ignores-features"):
+        return data.selecting(()), labels
     if formula := text_of(made.given("formula")):
         label, features = formula_columns(formula)
         selected = data.selecting(features)._replace(exact=GAP not in formula)

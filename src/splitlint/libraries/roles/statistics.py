@@ -72,6 +72,8 @@ def summary(invocation: Invocation) -> Value | None:
     if data.window:
         return Table(over_window(data))
     if data.by is not None:
+        if invocation.name in ("size", "count") and len(data.by) == 1:
+            note_repeats(data, data.by[0], "has its rows counted", invocation.site)
         return Table(aggregated(invocation, data, learn(invocation, data)))
     if invocation.has("sizes"):
         return Unknown(amount=length(data))

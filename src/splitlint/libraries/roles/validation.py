@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.data import Data
 from splitlint.flow.facts import of_type
+from splitlint.flow.objects import Instance
 from splitlint.flow.rows import HELD_OUT, TRAIN, Part
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Direction, Score
@@ -56,6 +57,8 @@ def _assess(
     groups = options.content.get("groups") if isinstance(options, Dict) else options
     fitting = call.passing(groups=groups) if groups else call.passing()
     context.machine.journal.begin()
+    if isinstance(model, Instance) and (inner := thing_of(model)):  # Its copy starts afresh.
+        context.write(inner.trainings, ())
     fit_step(context, model, fitting, trained, labels)
     predicted = step_call(context, model, "predict", call, held_out)
     context.machine.journal.roll_back()
