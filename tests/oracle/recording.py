@@ -122,6 +122,10 @@ class Run:
         self._predictions.append((predicted, [made]))
         return predicted
 
+    def fit_and_score(self, real, *arguments, **options):
+        """scikit-learn would score a fold that fails as NaN, and go on."""
+        return real(*arguments, **options | {"error_score": "raise"})
+
     def cross_val_predict(self, real, model, X, y, *, cv=None, groups=None):
         splitter = model_selection.check_cv(cv, y, classifier=is_classifier(model))
         folds = list(splitter.split(X, y, groups))
@@ -192,6 +196,10 @@ def instrumented():
     hooks = [(pd, "read_csv", Run.read_csv), (SMOTE, "fit_resample", Run.fit_resample)]
     hooks += [(RandomUnderSampler, "fit_resample", Run.draw), (utils, "resample", Run.draw)]
     hooks += [(model_selection, "cross_val_predict", Run.cross_val_predict)]
+    hooks += [
+        (module, "_fit_and_score", Run.fit_and_score)
+        for module in (model_selection._validation, model_selection._search)
+    ]
     hooks += [(model, "fit", Run.fit) for model in MODELS]
     hooks += [(model, "predict", Run.predict) for model in MODELS]
     hooks += [(metrics, name, Run.metric) for name in METRICS]

@@ -4,7 +4,7 @@ import pytest
 
 from oracle import dress
 from oracle.comparison import Judge
-from oracle.experiments import Symptom, observe
+from oracle.experiments import Crash, Symptom, observe
 from oracle.explanations import explanation
 from oracle.programs import Program, with_imports
 from oracle.tables import MEASURES, Table
@@ -144,6 +144,11 @@ def program(table, lines):
 @pytest.mark.parametrize(("table", "lines", "symptoms"), PROGRAMS.values(), ids=PROGRAMS)
 def test_the_experiments_show_exactly_the_symptoms_of_a_known_leak(table, lines, symptoms):
     assert observe(program(table, lines)).proven == symptoms
+
+
+def test_a_program_does_not_run_if_one_of_its_folds_fails():
+    folds = "cross_val_score(KNeighborsRegressor(25), X, y, cv=TimeSeriesSplit(2))"
+    assert isinstance(observe(program(PLAIN, [TAKE, folds])), Crash)
 
 
 @pytest.mark.parametrize(
