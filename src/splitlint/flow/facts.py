@@ -44,7 +44,7 @@ NO_ROWS = "holds no rows"
 
 class LookAhead(NamedTuple):
     site: Site
-    how: Literal["shift", "window", "fill", "filter", "join"]
+    how: Literal["shift", "window", "fill", "filter", "join", "align"]
     steps: int | None  # None where it is unknown or unbounded.
 
 

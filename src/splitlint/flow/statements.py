@@ -98,8 +98,10 @@ class Statements(Expressions):
 
     def _store_item(self, target: cst.Subscript, value: Value | None) -> None:
         owner, key = self.evaluate(target.value), self.subscript_key(target)
-        if value is not None and isinstance(owner, Dict) and isinstance(name := constant(key), str):
-            self.semantics.name(value, name)
+        if value is not None and isinstance(owner, Dict):
+            # Under a key that we do not know, it goes by the dictionary's name.
+            if isinstance(name := constant(key, getattr(target.value, "value", None)), str):
+                self.semantics.name(value, name)
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
 

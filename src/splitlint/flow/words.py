@@ -91,8 +91,7 @@ def is_time(column: str) -> bool:
 
 def is_moment(column: str) -> bool:
     """Whether rows that agree in it share their time: a date, or the id of a game or an order."""
-    parts = [word for word in words(column) if word not in _ID_SUFFIXES]
-    return is_date(column) or (len(parts) == 1 and parts[0] in _EVENTS)
+    return is_date(column) or (is_id(column) and words(column)[-2] in _EVENTS)
 
 
 def is_id(column: str) -> bool:

@@ -158,7 +158,7 @@ def _yields_to(left: Table, right: Value) -> bool:
     first, second = left.content, right.content
     if first.is_item != second.is_item:
         return first.is_item
-    return is_guessed(first) and not is_guessed(second)
+    return is_guessed(first) and not is_guessed(second) and key_column(second) is None
 
 
 def _unknown(context: Context, operator: str, operands: list[Value], site: Site) -> Unknown:

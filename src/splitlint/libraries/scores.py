@@ -121,7 +121,8 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
             return frozenset({context.record(made, site)})
     if operator in ("Subtract", "Divide"):
         for best in of_type(Choice, right - left):  # A margin over the strongest of its rivals.
-            best.only_describes |= bool(set(of_type(Score, left)).difference(best.scores))
+            own = set(of_type(Score, left)).difference(best.scores)
+            best.only_describes |= any(_compete(each, best.scores[0]) for each in own)
     if operator not in ORDERINGS:
         return NO_FACTS
     sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))

@@ -128,7 +128,9 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
     # A filter that we could not follow may have left one row of each game or order.
     is_filtered = any(part.split.kind == "unknown" for part in dealt.rows.parts)
     # An id that is picked as a feature is of use only for entities that the model has met.
-    is_picked = features.rest is None and any(name.startswith(column) for name in features.columns)
+    is_picked = features.rest is None and any(
+        f"{name}_".startswith(f"{column}_") for name in features.columns
+    )
     return is_picked or (is_filtered and not words.is_known_entity(column))
 
 

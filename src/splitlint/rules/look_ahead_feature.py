@@ -17,8 +17,10 @@ _REMEDIES = {
     "window": "Use a trailing window.",
     "fill": "Fill gaps from earlier rows only, with `ffill`.",
     "filter": "Use a one-sided form, computed from earlier rows only.",
-    "join": 'Join with `direction="backward"`.',
+    **dict.fromkeys(("join", "align"), 'Join with `direction="backward"`.'),
 }
+# These are harmless where the whole series is there before anything is predicted.
+_NEED_EVIDENCE = ("fill", "filter", "align")
 
 
 def _in_features(assessment: Assessment) -> list[LookAhead]:
@@ -48,18 +50,14 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
         features = spoiled[0].training.features
-        if (evidence is None and ahead.how in ("fill", "filter")) or (
+        if (evidence is None and ahead.how in _NEED_EVIDENCE) or (
             evidence is None and study.task.predicts
         ):
             continue
-        confidence = evidence.confidence if evidence and ahead.how in ("fill", "filter") else "high"
+        confidence = evidence.confidence if evidence and ahead.how in _NEED_EVIDENCE else "high"
         if not features.exact and ahead.how in ("shift", "window"):
             confidence = "low" if ahead.how == "shift" else "medium"
-        if (
-            ahead.how in ("fill", "filter")
-            and evidence
-            and _classifies_windows(evidence, spoiled[0])
-        ):
+        if ahead.how in _NEED_EVIDENCE and evidence and _classifies_windows(evidence, spoiled[0]):
             confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
         feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"

@@ -8,6 +8,7 @@ from splitlint.base.findings import Confidence
 from splitlint.flow.data import Data
 from splitlint.flow.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.flow.trace import Training
+from splitlint.flow.values import GAP
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes
@@ -112,11 +113,12 @@ def diagnosis(
     training = spoiled[0].training
     # A model that we do not know may pick its own columns from the table.
     is_told_all = not training.is_known and training.features.form == "frame"
-    is_told_all = is_told_all and training.features.rest is not None
+    is_in_doubt = is_told_all and training.features.rest is not None
+    is_in_doubt |= not any(each.is_scored or each.split for each in spoiled)
     return Diagnosis(
         code,
         "error",
-        "low" if is_told_all and code != "SPL603" else confidence,
+        "low" if is_in_doubt and code != "SPL603" else confidence,
         message,
         training.site,
         f"is given {shown(name)}",
@@ -130,4 +132,4 @@ def diagnosis(
 def shown(column: str) -> str:
     if column.startswith("#"):
         return f"column {column[1:]}"
-    return f"`{column}`" if column else "an unnamed column"
+    return f"`{column.replace(GAP, '…')}`" if column else "an unnamed column"

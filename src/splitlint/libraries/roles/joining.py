@@ -111,10 +111,10 @@ def join(invocation: Invocation) -> Value | None:
         return Table(left.beside(left.series(influences(other.facts()), GAP)))
     keys = names_in(invocation.given("on"))[0]
     mention(left, keys, site)
-    direction = invocation.constant("direction")
-    # The nearest row within a tolerance is the same moment, by another clock.
-    if direction == "forward" or (direction == "nearest" and not invocation.given("tolerance")):
-        ahead = right.influenced(frozenset({LookAhead(site, "join", None)}))
+    if (direction := invocation.constant("direction")) in ("forward", "nearest"):
+        # The nearest row within a tolerance may be the same moment, by another clock.
+        aligns = direction == "nearest" and invocation.given("tolerance")
+        ahead = right.influenced(frozenset({LookAhead(site, "align" if aligns else "join", None)}))
         right = ahead.dropping(keys)
     if len(keys) == 1 and _is_parent(invocation, left, right, keys[0], "one_to_many"):
         left, right = right, left
