@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,10 +13,12 @@ from splitlint.fixes.imports import imported
 from splitlint.fixes.nodes import (
     Expression,
     argument,
+    attribute_of,
     callee,
     elements,
     has_stars,
     keywords,
+    literal,
     positional,
     receiver,
 )
@@ -24,6 +27,7 @@ from splitlint.fixes.script import Script
 from splitlint.fixes.statistics import subject_of
 
 _Code = Callable[[cst.CSTNode], str]
+_NULLABLE_INTEGERS = re.compile(r"Int(8|16|32|64)|convert_dtypes|dtype_backend")
 
 
 class Bins(NamedTuple):
@@ -36,18 +40,17 @@ class Bins(NamedTuple):
         return f"{subject_of(self.values) or 'bin'}_edges"
 
     def edges(self, training_values: str, code: _Code) -> str:
-        """Code for the edges between the bins of these values."""
+        """Code for the edges of the bins of these values."""
         given = [training_values, code(self.number), *self._options(code, "duplicates")]
-        return f"{code(self.call.func)}({', '.join(given)}, retbins=True)[1][1:-1]"
+        return f"{code(self.call.func)}({', '.join(given)}, retbins=True)[1]"
 
     def cut(self, draft: Draft, values: str, edges: str, code: _Code) -> str:
-        """The outer bins are left open, as other rows may lie beyond the training rows."""
+        """Values beyond the edges are clipped into the outer bins, as dates have no infinity."""
         owner, at = receiver(self.call), draft.outline.statement(self.call)
         function = f"{code(owner)}.cut" if owner else imported(draft, "pandas", "cut", at)
-        infinity = imported(draft, "numpy", "inf", at)
-        bins = f"[-{infinity}, *{edges}, {infinity}]"
-        options = self._options(code, "right", "labels", "precision", "ordered")
-        return f"{function}({', '.join([values, bins, *options])})"
+        clipped = f"{values}.clip({edges}[0], {edges}[-1])"
+        options = self._options(code, "labels", "precision", "ordered")
+        return f"{function}({', '.join([clipped, edges, *options])}, include_lowest=True)"
 
     def _options(self, code: _Code, *names: str) -> list[str]:
         given = keywords(self.call)
@@ -67,4 +70,10 @@ def read_bins(script: Script, node: object) -> Bins:
     # Quantiles that are listed may leave out the tails on purpose.
     require(isinstance(script.outline.value(number), cst.Integer))
     require("retbins" not in keywords(call))
-    return Bins(call, known(argument(call, 0, "x")), number)
+    # Otherwise the last edge lies in no bin.
+    require("right" not in keywords(call) or literal(keywords(call)["right"].value) is True)
+    # These cannot be clipped to a fraction, which the first edge of `cut` is.
+    require(callee(call) == "qcut" or not _NULLABLE_INTEGERS.search(script.text))
+    values = known(argument(call, 0, "x"))
+    require(attribute_of(script.outline.value(values)) != "index")  # It has no `clip`.
+    return Bins(call, values, number)

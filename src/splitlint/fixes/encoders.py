@@ -6,7 +6,10 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
-from splitlint.fixes.nodes import has_stars, keywords
+from splitlint.fixes.nodes import argument, has_stars, keywords, string
+from splitlint.fixes.script import Script
+from splitlint.fixes.stand_ins import is_from_scikit_learn
+from splitlint.flow.trace import Learn
 
 
 def with_open_encoders(draft: Draft, case: Case) -> Case:
@@ -16,12 +19,21 @@ def with_open_encoders(draft: Draft, case: Case) -> Case:
         site = step.made_at
         if site and site.file is draft.script.file and step.name.endswith("OneHotEncoder"):
             made = site.node
-            if isinstance(made, cst.Call) and _refuses_new_values(made):
+            if isinstance(made, cst.Call) and _can_be_opened(draft.script, made):
                 draft.set_arguments(made, handle_unknown=draft.script.quoted("ignore"))
                 draft.is_safe = False
                 opened.add(made)
     return case._replace(opened=frozenset(opened))
 
 
-def _refuses_new_values(made: cst.Call) -> bool:
-    return not has_stars(made) and "handle_unknown" not in keywords(made)
+def _can_be_opened(script: Script, made: cst.Call) -> bool:
+    """Other libraries' classes of this name lack the setting, or give it other values."""
+    is_unset = not has_stars(made) and "handle_unknown" not in keywords(made)
+    return is_unset and is_from_scikit_learn(script, made)
+
+
+def is_open(encoder: Learn) -> bool:
+    """Whether it is told to take a value that it was not fitted on."""
+    made = encoder.made_at.node if encoder.made_at else None
+    setting = argument(made, None, "handle_unknown") if isinstance(made, cst.Call) else None
+    return string(setting) not in (None, "error")

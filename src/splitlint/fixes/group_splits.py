@@ -24,6 +24,7 @@ def split_by_entity(draft: Draft, case: Case) -> str:
     task = case.analysis.studies[0].task
     require("future" not in task.predicts and split.key is None)
     require(not any(each.code.startswith("SPL30") for each in case.others_at(split)))
+    _require_no_copies(case, split)
     draft.is_safe = case.column in task.entity_columns
     if is_split_call(split.site.node):
         _split_groups(draft, split, case.column)
@@ -38,6 +39,7 @@ def split_by_entity(draft: Draft, case: Case) -> str:
 def honour_groups(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
     columns = case.analysis.studies[0].task.entity_columns
+    _require_no_copies(case, split)
     draft.is_safe = bool(columns)
     folding = Folding(script, split)
     if split.lacks_groups:
@@ -49,6 +51,13 @@ def honour_groups(draft: Draft, case: Case) -> str:
         require(each.groups is not None)
         fold_by_groups(draft, each, None)
     return "Use a splitter that reads `groups`"
+
+
+def _require_no_copies(case: Case, split: Split) -> None:
+    """With groups, upsampled rows would stay in the held-out part, and no finding would say so."""
+    for each in case.assessments:
+        if each.split and each.split.site.node is split.site.node:
+            require(not any(copies.adds_rows for copies in each.data.copies))
 
 
 def fold_by_groups(draft: Draft, folding: Folding, groups: str | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 import libcst as cst
@@ -11,7 +12,9 @@ from splitlint.fixes.nodes import Expression, argument, has_stars, name_of
 from splitlint.fixes.onward import calls_of
 from splitlint.fixes.outline import Outline, parameters
 from splitlint.fixes.preconditions import as_a, known, require
-from splitlint.fixes.statements import Statement
+from splitlint.fixes.statements import Statement, declared_in
+
+_SLASH = re.compile(r"\s*,\s*/")
 
 
 class Parameter(NamedTuple):
@@ -31,10 +34,12 @@ class Parameter(NamedTuple):
         """Adds a parameter that is given `values` wherever this one is given its own."""
         declared = self.function.node.params
         require(not isinstance(declared.star_arg, cst.Param) and not declared.star_kwarg)
-        last = [*declared.posonly_params, *declared.params, *declared.kwonly_params][-1]
+        last = declared_in(declared)[-1]
         end = draft.script.span(
             last.default or (last.annotation and last.annotation.annotation) or last.name
         )[1]
+        if last in declared.posonly_params:  # The twin is given by name.
+            end = known(_SLASH.match(draft.script.text, end)).end()
         if self.is_default:
             draft.splice(end, end, f", {name}={values[0]}")
             return

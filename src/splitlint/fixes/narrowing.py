@@ -17,8 +17,6 @@ from splitlint.fixes.nodes import (
     Expression,
     argument,
     callee,
-    elements,
-    indices,
     keywords,
     name_of,
     root,
@@ -83,7 +81,6 @@ def narrow_function(draft: Draft, case: Case) -> str:
     script, call = draft.script, as_a(cst.Call, case.node)
     stand_in, at = known(function_stand_in(script, call)), draft.outline.statement(call)
     table = stand_in.source
-    require(name_of(table) or elements(indices(as_a(cst.Subscript, table))[-1]))  # Not one column.
     rows = script.atom(table) + _selection(draft, case, table)
     drop_if_unused(draft, call.func)
     made = stand_in_code(draft, stand_in, at)

@@ -22,7 +22,12 @@ def word_set(text: str) -> frozenset[str]:
 
 
 def snake_case(text: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", text).strip("_").lower()
+    return as_name(re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", text).lower())
+
+
+def as_name(text: str) -> str:
+    """With one underscore for each run of characters that no name may hold."""
+    return "_".join("".join(c if f"_{c}".isidentifier() else " " for c in text).split()).strip("_")
 
 
 def name_of(node: object) -> str:

@@ -13,7 +13,7 @@ import libcst as cst
 
 from splitlint.fixes.nodes import elements, listed, name_of
 from splitlint.fixes.preconditions import known
-from splitlint.fixes.statements import Statement, scan
+from splitlint.fixes.statements import Statement, declared_in, scan
 from splitlint.syntax.positions import walk
 
 if TYPE_CHECKING:
@@ -254,7 +254,7 @@ def assigned(statement: Statement, name: str) -> cst.BaseExpression | None:
 def parameters(scope: Statement | None) -> list[str]:
     if scope is None or not isinstance(scope.node, cst.FunctionDef):
         return []
-    return [each.name.value for each in walk(scope.node.params) if isinstance(each, cst.Param)]
+    return [each.name.value for each in declared_in(scope.node.params)]
 
 
 def may_run_between(statement: Statement, after: Statement | None, before: Statement) -> bool:

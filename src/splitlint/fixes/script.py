@@ -13,7 +13,7 @@ import libcst as cst
 
 from splitlint.fixes.forms import Form, form_of
 from splitlint.fixes.lineage import Lineage, lineage_of
-from splitlint.fixes.nodes import Expression, is_atom
+from splitlint.fixes.nodes import Expression, as_name, is_atom
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.statements import Statement
@@ -167,7 +167,7 @@ class Script:
 
     def new_name(self, wanted: str, owner: Hashable) -> str:
         """A name that the file does not use; the same one whenever `owner` asks."""
-        wanted = re.sub(r"\W+", "_", wanted).strip("_")
+        wanted = as_name(wanted)
         if not wanted.isidentifier() or keyword.iskeyword(wanted):
             wanted = f"value_{wanted}"
         names = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.fixes.dimensions import is_table, is_used_as_table
 from splitlint.fixes.nodes import (
     Expression,
     callee,
@@ -16,6 +17,7 @@ from splitlint.fixes.nodes import (
     name_of,
     positional,
     receiver,
+    root,
     shape,
     word_set,
 )
@@ -68,17 +70,19 @@ def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
     if callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
         return None
     settings = keywords(call)
-    if not settings.keys() <= _SETTINGS or not _is_from_scikit_learn(script, call):
+    if not settings.keys() <= _SETTINGS or not is_from_scikit_learn(script, call):
         return None
     values = (each for arg in settings.values() for each in listed(arg.value))
     if any(literal(each) is None for each in values):
         return None
+    if not (is_table(script.outline, call.args[0].value) or is_used_as_table(script.outline, call)):
+        return None  # The function takes a single column too, and its class does not.
     written = ", ".join(f"{name}={script.code(arg.value)}" for name, arg in settings.items())
     return StandIn(_SCALING, _FUNCTIONS[callee(call)], written, call.args[0].value, True)
 
 
-def _is_from_scikit_learn(script: Script, call: cst.Call) -> bool:
-    name = name_of(receiver(call)) or name_of(call.func)
+def is_from_scikit_learn(script: Script, call: cst.Call) -> bool:
+    name = name_of(root(call.func))
     definition = script.outline.definition(name, script.outline.statement(call))
     small = definition.small if definition else None
     return isinstance(small, cst.Import | cst.ImportFrom) and "sklearn" in script.code(small)

@@ -130,13 +130,20 @@ def reads_in(statement: Statement, node: cst.CSTNode) -> list[cst.Name]:
     return [read for read in statement.reads if id(read) in inside]
 
 
+def declared_in(listed: cst.Parameters) -> list[cst.Param]:
+    """In the order in which they are written."""
+    before_star = [*listed.posonly_params, *listed.params]
+    found = (*before_star, listed.star_arg, *listed.kwonly_params, listed.star_kwarg)
+    return [each for each in found if isinstance(each, cst.Param)]
+
+
 def inner_binder(name: cst.Name, parents: dict[int, cst.CSTNode]) -> cst.CSTNode | None:
     """The lambda or comprehension whose own variable this is."""
     node = parents.get(id(name))
     while node is not None:
         own: list[cst.CSTNode] = []
         if isinstance(node, cst.Lambda):
-            own = [param.name for param in node.params.params]
+            own = [param.name for param in declared_in(node.params)]
         elif isinstance(node, _COMPREHENSIONS):
             clause: cst.CompFor | None = node.for_in
             while clause:

@@ -79,6 +79,7 @@ def read_statistic(script: Script, node: object) -> Statistic:
         attribute_of(each) in ("idxmax", "index") for each in walk(value)
     )
     require(callee(call) in SUMMARIES or (is_commonest and not isinstance(value, cst.Attribute)))
+    require(argument(call, 2 if callee(call) == "average" else None, "weights") is None)
     require(callee(call) not in ("corr", "corrwith") or not positional(call))
     require(not any(callee(each) in ("groupby", "rolling", "expanding") for each in walk(operand)))
     # As an edge or a size, it has to cover the held-out rows too.

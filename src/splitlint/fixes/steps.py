@@ -11,6 +11,7 @@ import libcst as cst
 from splitlint.fixes.case import Case
 from splitlint.fixes.columns import may_touch
 from splitlint.fixes.draft import Draft
+from splitlint.fixes.encoders import is_open
 from splitlint.fixes.imports import drop_if_unused, imported
 from splitlint.fixes.nodes import (
     Expression,
@@ -206,7 +207,7 @@ def takes_new_rows(script: Script, case: Case, fit: cst.Call | None) -> bool:
         if step.name.endswith(_WITHOUT_TRANSFORM) or "copy=False" in made.replace(" ", ""):
             return False
         is_opened = step.made_at is not None and step.made_at.node in case.opened
-        if step.kind == "categories" and "handle_unknown" not in made and not is_opened:
+        if step.kind == "categories" and not (is_open(step) or is_opened):
             return False
     worker = receiver(fit)
     return callee(worker and constructor(script, worker)) not in ("LabelEncoder", "LabelBinarizer")

@@ -84,6 +84,8 @@ class _Methods:
         self._uses_labels = rewriting.uses_labels
         self._labels = lines.labels if self._uses_labels else "y"
         require(names.isdisjoint({"self", "learn"}) and (self._uses_labels or "y" not in names))
+        # Inside a class, Python would rename it.
+        require(not any(name.startswith("__") for name in names))
         self._copy = [f"{lines.table} = {lines.table}.copy()"] * rewriting.roles.changes_rows
         self._actions = _commented(rewriting.actions, comments)
 

@@ -17,12 +17,14 @@ from splitlint.fixes.nodes import (
     Expression,
     argument,
     callee,
+    is_atom,
     listed,
     name_of,
     receiver,
     snake_case,
 )
 from splitlint.fixes.preconditions import as_a, known, require
+from splitlint.fixes.replay.figures import Figures
 from splitlint.fixes.replay.roles import Roles
 from splitlint.fixes.replay.rowwise import RowWise
 from splitlint.fixes.replay.slices import Slice
@@ -57,15 +59,19 @@ class Rewriting:
         self._taken = set(self._renamed.values())
         self._replaced: dict[cst.CSTNode, str] = {}
         self.actions: list[Action] = []
-        self.check = RowWise(draft.script, roles, self._rewrite)
+        figures = Figures(draft.outline, roles)
+        self.check = RowWise(draft.script, roles, figures, self._rewrite)
         for line in lines.lines:
             self._line = line
             node = lines.result if line.statement is lines.at else known(line.statement.small)
+            figures.require_own_rows(read := line.pair[1] if line.pair else node)
+            draft.is_safe &= not figures.needs_some_value(read)
             if is_applied := line in roles.applied:
-                self.check.line(line.pair[1] if line.pair else node)
+                self.check.line(read)
             code = " = ".join(map(self._code, line.pair or [node]))
             self.actions.append(Action(code, not is_applied, line.statement))
         require(any(action.learns for action in self.actions))
+        draft.is_safe &= not self.check.names_varying_column
         self._end_with_return()
         self.uses_labels = any(lines.labels in line.names for line in lines.lines)
 
@@ -167,6 +173,7 @@ class Rewriting:
     def _bins(self, call: cst.Call) -> str:
         bins = read_bins(self._script, call)
         rows = self._rows(bins.values)
+        rows = rows if is_atom(bins.values) else f"({rows})"
         edges = self._learn(bins.title, bins.edges(rows, self._code))
         self._draft.is_safe = False
         return bins.cut(self._draft, rows, edges, self._code)

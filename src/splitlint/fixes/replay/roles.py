@@ -5,10 +5,10 @@ from __future__ import annotations
 import libcst as cst
 
 from splitlint.fixes.nodes import (
+    Expression,
     argument,
     attribute_of,
     callee,
-    elements,
     literal,
     positional,
     receiver,
@@ -122,10 +122,12 @@ class Roles:
         return self.sums_up(node) or any(each in self._learned_reads for each in walk(node))
 
     def _is_reduced(self, read: cst.Name, within: cst.CSTNode) -> bool:
+        if _is_stack(self._outline.value(read)):
+            return False
         for outer in self._outline.above(read) if read is not within else ():
             if attribute_of(outer) in _KEEPS_ROWS:
                 return False
-            if isinstance(outer, cst.Call) and _reduces(outer):
+            if isinstance(outer, cst.Call) and reduces(outer):
                 return True
             if outer is within:
                 break
@@ -138,13 +140,25 @@ def is_across(call: cst.Call) -> bool:
     return axis is not None and literal(axis) not in (0, "index")
 
 
-def _reduces(call: cst.Call) -> bool:
+def reduces(call: cst.Call) -> bool:
     given = positional(call)
     if callee(call) not in _REDUCING or is_across(call):
         return False
-    is_on_axis = callee(call) not in ("quantile", "percentile") and 1 in map(literal, given)
-    is_stacked = callee(call) not in ("agg", "quantile") and given and elements(given[0])
-    return not (is_on_axis or is_stacked or _is_windowed(call))
+    axes = given[1:] if callee(call) == "quantile" else given
+    is_on_axis = any(map(_is_last_axis, given[2:] if "percentile" in callee(call) else axes))
+    is_stacked = callee(call) not in ("agg", "quantile") and given and _is_stack(given[0])
+    is_of_text = attribute_of(receiver(call)) == "str"
+    return not (is_on_axis or is_stacked or is_of_text or _is_windowed(call))
+
+
+def _is_last_axis(node: Expression) -> bool:
+    number = node.expression if isinstance(node, cst.UnaryOperation) else node
+    return literal(number) in (1, "columns")
+
+
+def _is_stack(node: Expression | None) -> bool:
+    """A sum of several columns has a value for each row."""
+    return isinstance(node, cst.List | cst.Tuple | cst.ListComp | cst.GeneratorExp)
 
 
 def _is_windowed(call: cst.Call) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import libcst as cst
 
 from splitlint.fixes.columns import columns_of
+from splitlint.fixes.dimensions import is_table
 from splitlint.fixes.lineage import is_concat, names_columns
 from splitlint.fixes.nodes import (
     Expression,
@@ -27,18 +28,20 @@ from splitlint.fixes.nodes import (
     positional,
     receiver,
     root,
+    shape,
     string,
     strings,
     word_set,
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require
+from splitlint.fixes.replay.figures import Figures, is_fixed_type
 from splitlint.fixes.replay.roles import Roles, is_across
 from splitlint.fixes.script import Script
 from splitlint.fixes.steps import constructor
 from splitlint.syntax.positions import walk
 
 _METHODS = word_set(
-    "fillna replace astype round abs copy rename isnull isna notnull notna isin between to_numpy "
+    "fillna replace astype round abs copy rename isnull isna notnull notna isin to_numpy "
     "toarray to_frame select_dtypes add_prefix add_suffix ravel map apply applymap drop reshape "
     "sum mean median min max std any all"
 )
@@ -48,7 +51,11 @@ _FUNCTIONS = word_set(
     "array asarray nan_to_num to_numeric to_datetime DataFrame Series cut normalize"
 )
 # Each of their arguments is matched with the rows.
-_COMBINING = word_set("where mask clip maximum minimum power add sub mul div assign join")
+_COMBINING = word_set("where mask clip maximum minimum power add sub mul div assign join between")
+_OF_ALL_ROWS = word_set(
+    "T shape size iloc loc at iat nbytes empty hasnans is_unique is_monotonic_increasing "
+    "is_monotonic_decreasing"
+)
 _SIDE_BY_SIDE = word_set("concat hstack column_stack")
 _LIBRARIES = word_set("np numpy pd pandas preprocessing")
 _KEEPS_COLUMNS = re.compile(r"(Scaler|Imputer|(Power|Quantile)Transformer)$")
@@ -57,9 +64,13 @@ _KEEPS_COLUMNS = re.compile(r"(Scaler|Imputer|(Power|Quantile)Transformer)$")
 class RowWise:
     """`split` is offered each node first, and takes those that learn or have no rows."""
 
-    def __init__(self, script: Script, roles: Roles, split: Callable[[cst.CSTNode], bool]) -> None:
+    def __init__(
+        self, script: Script, roles: Roles, figures: Figures, split: Callable[[cst.CSTNode], bool]
+    ) -> None:
         self._script, self._roles, self._split = script, roles, split
+        self._figures = figures
         self.varies_columns = False  # Other training rows may give other columns.
+        self.names_varying_column = False  # It may be missing for some training rows.
         self._has_chosen = False  # Columns were chosen by a statistic, so any may be missing.
         self._is_renumbered = False  # A frame has lost the labels of its rows.
         self._is_masked = False  # The line assigns to some rows only.
@@ -94,7 +105,7 @@ class RowWise:
         if isinstance(node, cst.Name) or self._split(node):
             return
         if isinstance(node, cst.Attribute):
-            require(node.attr.value not in ("T", "shape", "size", "iloc", "loc", "at", "iat"))
+            require(node.attr.value not in _OF_ALL_ROWS)
             self.rows(node.value)
         elif isinstance(node, cst.Subscript):
             self._subscript(node)
@@ -117,19 +128,8 @@ class RowWise:
         if self._roles.has_rows(node):
             self.rows(node)
             return
-        require(self._roles.is_derived(node) or self._is_figure(node))
+        require(self._figures.suits_any_rows(node))
         self._split(node)
-
-    def _is_figure(self, node: Expression | None) -> bool:
-        if isinstance(node, cst.BinaryOperation):
-            return self._is_figure(node.left) and self._is_figure(node.right)
-        if isinstance(node, cst.UnaryOperation):
-            return self._is_figure(node.expression)
-        if literal(node) is not None or name_of(node) == "None":
-            return True
-        if isinstance(node, cst.Name):
-            return self._is_figure(self._script.outline.value(node))
-        return attribute_of(node).lower() in ("nan", "inf", "pi")
 
     def _option(self, node: Expression) -> None:
         if self._roles.has_rows(node):
@@ -159,6 +159,7 @@ class RowWise:
             self._has_chosen = self.varies_columns = True
         else:
             require(self._roles.is_derived(index) or not self._has_chosen)
+            self.names_varying_column |= self.varies_columns
         self._split(index)
 
     def note_transformer(self, kind: str) -> None:
@@ -196,22 +197,43 @@ class RowWise:
     def _method(self, call: cst.Call, table: Expression) -> None:
         word, given = callee(call), positional(call)
         if attribute_of(table) in ("str", "dt"):
-            require(word not in ("get_dummies", "cat", "extractall"))
+            require(word not in ("get_dummies", "cat", "extractall", "repeat"))
             return
         require(word in _METHODS and (word not in _ALONG_ROWS or is_across(call)))
         if word == "reshape":
             require(len(given) == 2 and literal(given[1]) == 1)
-        elif word == "astype":  # Its categories would be those of the rows at hand.
-            is_category = "category" in map(string, walk(call.args[0]))
-            require(not is_category or callee(table) in ("cut", "qcut"))
+        elif word == "astype":
+            is_fixed = is_fixed_type(self._script.outline, argument(call, 0, "dtype"))
+            require(is_fixed or callee(table) in ("cut", "qcut"))
+        elif word == "replace":  # A value that no training row has would stay as it is.
+            old, new = argument(call, 0, "to_replace", "regex"), argument(call, 1, "value")
+            require(not self._roles.is_derived(known(old)) or literal(new) is not None)
         elif word in ("map", "apply", "applymap"):
             # A lookup in what was learned fails for a value that no training row has.
-            is_filled = attribute_of(self._script.outline.parent(call)) == "fillna"
+            is_filled = self._is_filled_anew(call, table)
             is_lookup = word == "map" and is_filled and not isinstance(given[0], cst.Lambda)
             require(is_lookup or not any(self._roles.is_derived(arg) for arg in call.args))
-            require(word != "apply" or is_across(call) or _is_one_column(table))
+            require(word != "apply" or is_across(call) or self._applies_to_values(call, table))
+        elif word == "rename":  # New labels for the rows would pair them with other rows.
+            require(is_across_columns(call) or string(argument(call, 0)) is not None)
+            require("index" not in keywords(call))
         elif word == "isin":
             require(not any(map(self._roles.has_rows, call.args)))
+
+    def _is_filled_anew(self, lookup: cst.Call, keys: Expression) -> bool:
+        method = self._script.outline.parent(lookup)
+        fill = self._script.outline.parent(known(method))
+        if not isinstance(fill, cst.Call) or attribute_of(method) != "fillna":
+            return False
+        return all(shape(arg.value) != shape(keys) for arg in fill.args)
+
+    def _applies_to_values(self, call: cst.Call, table: Expression) -> bool:
+        """`apply` hands a function the values of a column, but the whole columns of a frame."""
+        outline, columns = self._script.outline, columns_of(table)
+        if string(outline.value(argument(call, 0, "func"))) or is_table(outline, table):
+            return False
+        is_listed = any(isinstance(each, cst.List) for each in walk(table))
+        return columns is not None and not is_listed and all(map(strings, columns))
 
     def _function(self, call: cst.Call) -> None:
         word = callee(call)
@@ -229,10 +251,3 @@ class RowWise:
 
 def _switched_on(call: cst.Call) -> set[str]:
     return {name for name, arg in keywords(call).items() if literal(arg.value) is not False}
-
-
-def _is_one_column(table: Expression) -> bool:
-    """`apply` hands a function the values of a column, but the whole columns of a frame."""
-    columns = columns_of(table)
-    is_listed = any(isinstance(each, cst.List) for each in walk(table))
-    return columns is not None and not is_listed and all(map(strings, columns))
