@@ -26,7 +26,7 @@ from splitlint.fixes.steps import (
     through_culprit,
     worker_code,
 )
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 
 def move_below_split(draft: Draft, case: Case) -> str:

@@ -29,7 +29,7 @@ from splitlint.fixes.statistics import Statistic, read_statistic
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import Piece, Rows
 from splitlint.flow.trace import Learn, in_order
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _TITLE = "Use the statistic of the training rows"
 _HELD_OUT_WORDS = re.compile(r"test|valid(ation)?|val|holdout", re.IGNORECASE)

@@ -28,7 +28,7 @@ from splitlint.fixes.splits import split_function
 from splitlint.flow.facts import of_type
 from splitlint.flow.trace import Choice, Learn
 from splitlint.rules.study import Assessment
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _VALIDATION_SIZE = "test_size=0.2"
 _IS_PER_ROW = re.compile("sample_weight|group|qid|init_score|base_margin")

@@ -26,7 +26,7 @@ from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.searches import is_shown
 from splitlint.flow.trace import Training
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 # With these, a model is told how many features there are, or which.
 _COUNTS_FEATURES = ("input_dim", "input_shape", "Input(", "Linear(", "olumnTransformer", "cat_feat")

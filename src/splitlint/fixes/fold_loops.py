@@ -32,7 +32,7 @@ from splitlint.fixes.steps import (
     worker_code,
 )
 from splitlint.flow.rows import Split
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 TITLE = "Move it into the loop over the folds"
 

@@ -26,7 +26,7 @@ from splitlint.fixes.statistics import Statistic, read_statistic
 from splitlint.fixes.steps import constructor
 from splitlint.flow.relations import contains
 from splitlint.flow.trace import Learn, in_order
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _MARK = "missing"
 _LOOKUPS = ("map", "replace", "apply")

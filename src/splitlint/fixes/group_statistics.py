@@ -20,7 +20,7 @@ from splitlint.fixes.nodes import (
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _AVERAGES = ("mean", "median")
 

@@ -40,7 +40,7 @@ from splitlint.fixes.statements import Statement
 from splitlint.fixes.statistics import read_statistic
 from splitlint.fixes.steps import constructor, is_plain, takes_new_rows
 from splitlint.flow.trace import Learn
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _SCALERS = "(Standard|MinMax|Robust)Scaler"
 _COLUMN_BY_COLUMN = re.compile(f"{_SCALERS}|PowerTransformer|SimpleImputer")

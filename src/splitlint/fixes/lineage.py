@@ -29,7 +29,7 @@ from splitlint.fixes.nodes import (
 )
 from splitlint.fixes.outline import Outline, assigned, parameters
 from splitlint.fixes.statements import Statement
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _PANDAS_KEEPING = word_set(
     "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "

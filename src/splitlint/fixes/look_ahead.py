@@ -9,7 +9,7 @@ from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import argument, callee, keywords, string
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.flow.facts import LookAhead, of_type
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _STEPS_BACK = ("shift", "diff", "pct_change")
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import libcst as cst
 
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _Node = TypeVar("_Node")
 Expression = cst.BaseExpression

@@ -14,7 +14,7 @@ import libcst as cst
 from splitlint.fixes.nodes import elements, listed, name_of
 from splitlint.fixes.preconditions import known
 from splitlint.fixes.statements import Statement, declared_in, scan
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 if TYPE_CHECKING:
     from splitlint.fixes.lineage import Lineage

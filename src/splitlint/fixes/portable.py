@@ -9,7 +9,7 @@ from splitlint.fixes.nodes import Expression, attribute_of, callee, indices, is_
 from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement, reads_in
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 # Calls that cost little and give the same result each time.
 _PURE = ("int", "len", "round", "astype", "to_numpy", "ravel", "copy", "array", "drop", "Timestamp")

@@ -9,7 +9,7 @@ from splitlint.fixes.nodes import Expression, name_of, shape
 from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.steps import Step, other_uses, statements_of, survives
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 
 class Feed(NamedTuple):

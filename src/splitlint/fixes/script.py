@@ -19,8 +19,8 @@ from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.statements import Statement
 from splitlint.flow.sites import Site
 from splitlint.sources.lexing import Span
+from splitlint.syntax.descent import walk
 from splitlint.syntax.parsed import ParsedFile
-from splitlint.syntax.positions import walk
 
 # Comments that mark a cell or set something for the file describe no statement.
 _MARKER = re.compile(r"#\s*(%%|In ?\[|COMMAND|<codecell>|!|-\*-|splitlint: (task|ignore-file))")

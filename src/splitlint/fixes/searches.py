@@ -23,7 +23,7 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.raw_rows import Feed
 from splitlint.fixes.steps import Step, constructor, is_repeatable
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 Behind = Callable[[Expression], list[Step]]  # The steps that an argument has come through.
 MODEL = "model"

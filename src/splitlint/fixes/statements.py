@@ -9,7 +9,7 @@ from typing import Any
 import libcst as cst
 
 from splitlint.fixes.nodes import name_of, root, word_set
-from splitlint.syntax.positions import children, walk
+from splitlint.syntax.descent import children, walk
 
 _MUTATORS = word_set("append extend insert pop remove sort reverse update clear set_params")
 _COMPREHENSIONS = (cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)

@@ -26,7 +26,7 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import inner_binder
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 # Their results mean the same, and have the same shape, for any number of rows.
 SUMMARIES = word_set(

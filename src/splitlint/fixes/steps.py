@@ -33,7 +33,7 @@ from splitlint.fixes.selectors import selection_in
 from splitlint.fixes.stand_ins import StandIn, stand_in_for
 from splitlint.fixes.statements import Statement, reads_in
 from splitlint.flow.words import words
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _Table = TypeVar("_Table", bound=Expression)
 FITS = ("fit", "fit_transform", "partial_fit")

@@ -35,7 +35,7 @@ from splitlint.fixes.splitters import (
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.tables import require_no_copy, table_with
 from splitlint.flow.rows import Span, Split
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 
 def split_forward(draft: Draft, case: Case) -> str:

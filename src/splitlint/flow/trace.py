@@ -63,6 +63,11 @@ class Training(Event):
     def rows(self) -> Rows:
         return self.features.rows
 
+    @property
+    def unique_by(self) -> frozenset[str]:
+        """The columns for whose every value it has one row."""
+        return self.features.unique_by | (self.labels or self.features).unique_by
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Evaluation(Event):

@@ -34,11 +34,11 @@ _ACCOUNTS = _set("customer user client member account household student employee
 _THINGS = _set("unit engine machine turbine battery animal author document recording")
 _OCCASIONS = _set(
     "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
-    "followup scan repetition stay utterance"
+    "icustay followup scan repetition stay utterance"
 )
 _OF_AN_INDIVIDUAL = _set("lesion nodule biopsy specimen sample slide image exam clip tile patch")
 _EVENTS = _set(
-    "game match play race fixture query cart order invoice transaction session trip auction"
+    "game match play race fixture query cart order invoice transaction session trip sequence auction"
 )
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(

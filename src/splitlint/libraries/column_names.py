@@ -172,6 +172,8 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
         names, is_complete = names_in(right)
         if is_complete:
             return NameTest(names, operator in ("Equal", "In"))
+        if names and operator == "NotIn":
+            return NameTest(names, keeps=False, is_open=True)
     if isinstance(right, AnyColumn) and operator in ("In", "NotIn") and (text := text_of(left)):
         test = names_like(right.names.content, "contains", [text])
         return NameTest(test.names, operator == "In", is_open=True)

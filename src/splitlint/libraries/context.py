@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from splitlint.base.task import Task
+from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts
 from splitlint.flow.journal import Cell
 from splitlint.flow.machine import Machine
@@ -42,6 +43,11 @@ class Context:
 
     def record(self, event: _Event, site: Site) -> _Event:
         return self.machine.trace.record(event, site, self.machine.loops)
+
+    def groups_around(self, data: Data) -> tuple[str, ...]:
+        """The columns within whose groups a step that is given `data` learns."""
+        picked = (p.split.key for p in data.rows.parts if p.split.is_equality and p.split.key)
+        return (*(data.by or ()), *self.group_keys, *picked)
 
     def write(self, cell: Cell[Any], content: object) -> None:
         self.machine.journal.write(cell, content)

@@ -21,6 +21,7 @@ class Thing(Value):
 
     __slots__ = (
         "curves",
+        "is_reloaded",
         "learned",
         "made",
         "role",
@@ -37,6 +38,7 @@ class Thing(Value):
         self.settings: Facts = NO_FACTS  # What its arguments were derived from.
         self.curves: list[Score] = []  # Of the sets that its last training watched.
         self.stopped_by: Choice | None = None  # What its last training chose by those sets.
+        self.is_reloaded = False  # Its weights were replaced since its last training.
         self.learned: Cell[Facts] = Cell(NO_FACTS)
         self.trainings: Cell[tuple[Training, ...]] = Cell(())
 

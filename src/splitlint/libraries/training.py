@@ -54,6 +54,8 @@ def train(
         made.has("keeps-weights") or thing.role == "network" or made.constant("warm_start")
     )
     earlier = thing.trainings.content[-7:] if keeps_weights or continues else ()
+    if thing.is_reloaded:
+        earlier, thing.is_reloaded = (), False
     context.write(thing.trainings, (*earlier, training))
     step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
     upstream = only(data.facts, Learn) if thing.role != "network" else frozenset()

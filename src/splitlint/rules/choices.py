@@ -6,11 +6,13 @@ from itertools import product
 from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
+from splitlint.flow.amounts import ONE
 from splitlint.flow.purposes import names_of, purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
 from splitlint.flow.trace import Choice, Evaluation, Score
 from splitlint.flow.words import purpose
+from splitlint.libraries.parts import length
 from splitlint.rules.diagnosis import Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study
@@ -188,7 +190,7 @@ def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
         and not each.is_monitoring
         and not (each in study.of and study.of[each].is_watched)
         and not (choice.only_saves and each.model is watched.model)
-        and (each.scores or purpose_of(each.rows))
+        and (each.scores or (purpose_of(each.rows) and length(each.data) != ONE))
         and overlap(each.rows, watched.rows)
         for each in study.evaluations
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # In public code, half of the findings that rest on an inference and more guesses were false.
 FEW_GUESSES = 3
+MANY_GUESSES = 5
+ANY_GUESSES = sys.maxsize
 
 
 class Note(NamedTuple):
@@ -41,8 +44,7 @@ class Diagnosis(NamedTuple):
     suggestion: str
     notes: tuple[Note, ...]
     cause: Cause
-    # With more guesses than this on every path, its confidence is low. None if any number will do.
-    most_guesses: int | None = None
+    most_guesses: int = MANY_GUESSES  # With more on every path, its confidence is low.
 
 
 Rule = Callable[["Study"], Iterable[Diagnosis]]

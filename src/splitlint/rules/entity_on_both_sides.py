@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.flow import words
 from splitlint.flow.facts import GROUPED_BY, Evidence
 from splitlint.flow.rows import HELD_OUT, Split
-from splitlint.rules.diagnosis import Cause, Diagnosis
+from splitlint.rules.diagnosis import MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.evidence import (
     DECLARED,
     entity_evidence,
@@ -108,5 +108,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled, "so this is not a score on new ones"),
             ),
             Cause(split, tuple(spoiled), best.column),
-            0 if _may_be_a_category(best) else None,
+            0 if _may_be_a_category(best) else MANY_GUESSES,
         )

@@ -70,11 +70,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
 def _has_one_row_for_each_entity(training: Training) -> bool:
     """Then the order in time was that of each entity's history, and not that of these rows."""
     is_ahead = training.labels is not None and of_type(LookAhead, training.labels.facts)
-    return any(map(words.entity_in, _unique_by(training))) and not is_ahead
-
-
-def _unique_by(training: Training) -> frozenset[str]:
-    return training.features.unique_by | (training.labels or training.features).unique_by
+    return any(map(words.entity_in, training.unique_by)) and not is_ahead
 
 
 def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
@@ -111,7 +107,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
     predicted = predicted if len(predicted) == 1 else set()
-    unique_by = _unique_by(assessment.training)
+    unique_by = assessment.training.unique_by
     found = [each for each in found if each.column not in unique_by | predicted - {""}]
     # One row for each `patient_nbr` is one row for each `patient_id` too.
     single = set(filter(None, map(words.entity_in, unique_by)))

@@ -11,7 +11,7 @@ from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split, order_of
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Training
 from splitlint.libraries.parts import length
-from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, held_out, model_of, split_notes
 
@@ -41,11 +41,9 @@ def is_blurred(assessment: Assessment, training: Training) -> bool:
         return True
     parts = distinguishing(assessment.rows.whole, training.rows)
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
-    return (
-        training.features.is_collected
-        and not training.features.is_windows
-        and not is_split_afterwards
-    )
+    # A loop that only slides a window keeps its range of positions, which we can compare.
+    is_slid = training.features.is_windows and not any(part.split.by_chance for part in parts)
+    return training.features.is_collected and not is_slid and not is_split_afterwards
 
 
 def _unknown_picks(rows: Rows) -> set[Site]:
@@ -144,5 +142,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy,
             (*causes, *split_notes(spoiled, "rows are set aside here"), *evaluate_notes(spoiled)),
             Cause(training, tuple(spoiled)),
-            None if first.split and first.split.by_chance else FEW_GUESSES,
+            MANY_GUESSES if first.split and first.split.by_chance else FEW_GUESSES,
         )

@@ -11,7 +11,7 @@ from splitlint.flow.relations import contains, distinguishing, overlap, relation
 from splitlint.flow.rows import Rows, Span
 from splitlint.flow.trace import Learn, in_order
 from splitlint.flow.words import entity_in, is_id, is_moment
-from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import ANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.feature_from_target import revealing_columns
 from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study
@@ -80,6 +80,8 @@ class Leak(NamedTuple):
             e.split or purpose_of(e.rows) for e in self.spoiled
         ):
             confidence = "low"  # Nothing shows what these other rows are for.
+        elif self.mistake == "refit" and step.loops and self.first.data.is_collected:
+            confidence = "low"  # Each recording may be scaled by itself, on both sides alike.
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
             confidence = "medium"
         notes: list[Note] = []
@@ -89,9 +91,11 @@ class Leak(NamedTuple):
         else:
             notes = evaluate_notes(self.spoiled, "so this is not how the model will be used")
         cause = Cause(step, tuple(self.spoiled))
-        return Diagnosis(
+        found = Diagnosis(
             code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause
         )
+        # A statistic may be of one sample that we took for a table; a transformer hardly is.
+        return found._replace(most_guesses=ANY_GUESSES) if step.kind == "transformer" else found
 
 
 def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
@@ -142,6 +146,8 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
         return None
     if split and split.key and split.key in step.by:
         return None  # Each group is wholly on one side, and learned from itself alone.
+    if not assessment.training.unique_by.isdisjoint(step.by):
+        return None  # Each group becomes one row.
     is_in_time = (
         split and (split.by_time or split.kind in ("forward", "position")) and not split.by_chance
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
-from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis
+from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.evidence import evidence_note, time_evidence
 from splitlint.rules.held_out_in_training import set_aside
 from splitlint.rules.study import Assessment, Study, by_culprit
@@ -76,5 +76,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled, "so this is not a score on the future"),
             ),
             Cause(ahead, tuple(spoiled), names[0] if len(names) == 1 else ""),
-            None if study.task.predicts else FEW_GUESSES,
+            MANY_GUESSES if study.task.predicts else FEW_GUESSES,
         )

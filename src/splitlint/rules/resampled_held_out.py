@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.flow.data import Copies
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
-from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis
+from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.resample_before_split import shared_copies
 from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, held_out, quoted
@@ -57,5 +57,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
             f"Resample only the training rows, and score on {held_out(first)} as it is.",
             (*evaluate_notes(spoiled, "scores on resampled rows"),),
             Cause(copies, tuple(spoiled)),
-            None if copies.shown_by == "resampler" else FEW_GUESSES,
+            MANY_GUESSES if copies.shown_by == "resampler" else FEW_GUESSES,
         )

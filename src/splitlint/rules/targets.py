@@ -9,7 +9,7 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.flow.trace import Training
 from splitlint.flow.values import GAP
-from splitlint.rules.diagnosis import Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes
 
@@ -125,7 +125,7 @@ def diagnosis(
         suggestion,
         (*notes, *evaluate_notes(spoiled, "so this score cannot be had in use")),
         Cause(training, tuple(spoiled), name),
-        None if code == "SPL603" else _MOST_GUESSES,
+        MANY_GUESSES if code == "SPL603" else _MOST_GUESSES,
     )
 
 

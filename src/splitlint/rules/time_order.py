@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from splitlint.base.findings import Confidence
 from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
 from splitlint.flow.rows import Split
-from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
+from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
     DECLARED,
     evidence_note,
@@ -83,7 +83,7 @@ def diagnosis(
             *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
         ),
         Cause(split, tuple(spoiled), evidence.column),
-        None if evidence.reason in (DECLARED, OVERLAPPING) else FEW_GUESSES,
+        MANY_GUESSES if evidence.reason in (DECLARED, OVERLAPPING) else FEW_GUESSES,
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.base.findings import Confidence
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
 from splitlint.flow.trace import Choice, in_order
 from splitlint.rules.choices import spent_tests
@@ -52,8 +53,11 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for choice, spoiled in by_culprit(study.held_out, _searches_that_saw):
         first = spoiled[0]
         confidence: Confidence = "medium" if first.is_fold else "high"
-        if all(each.is_fold for each in spoiled) and _is_assessed_elsewhere(study, choice):
-            confidence = "low"
+        if all(each.is_fold for each in spoiled):
+            is_validation = all(purpose_of(each.rows) == "validation" for each in spoiled)
+            confidence = (
+                "low" if is_validation or _is_assessed_elsewhere(study, choice) else "medium"
+            )
         yield Diagnosis(
             "SPL502",
             "warning" if first.is_fold else "error",

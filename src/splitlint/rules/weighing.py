@@ -30,7 +30,7 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
         is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
         return bool(spoiled) and all(
             one.may_only_predict
-            or (each.most_guesses is not None and one.guesses > each.most_guesses)
+            or one.guesses > each.most_guesses
             or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
             for one in spoiled
         )

@@ -10,8 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import fields
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -19,12 +18,9 @@ import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from splitlint.sources.lexing import Span
+from splitlint.syntax.descent import CLAUSES, walk
 from splitlint.syntax.parser import Block
 
-_CLAUSES = ("cases", "handlers", "orelse", "finalbody")
-_LAYOUT = ("whitespace", "lines", "header", "footer", "indent", "newline", "lpar", "rpar")
-_PUNCTUATION = ("comma", "dot", "equal", "lbra", "rbra", "semicolon", "colon")
-_LEAVES = (cst.IndentedBlock, cst.Name, cst.SimpleString, cst.Integer, cst.Float)
 # Each guess at a node's line reads the whole text. For many nodes, one index is cheaper.
 _MOST_GUESSES = 60
 _NOTHING = nullcontext()
@@ -65,7 +61,7 @@ class Positions:
                 for statement in suite.body:
                     self._pair(statement, block)
                 self._note(suite, block, inner)
-            for name in _CLAUSES:
+            for name in CLAUSES:
                 clauses = getattr(node, name, None) or ()
                 for clause in clauses if isinstance(clauses, Sequence) else [clauses]:
                     self._pair(clause, block)
@@ -118,37 +114,6 @@ class Positions:
                 first, last = _trim(node, first, last)
                 start = starts[first] if first < last else ends[first - 1]
                 self._spans[id(node)] = (start, ends[last - 1] if first < last else start)
-
-
-def children(node: Any) -> list[Any]:
-    """The nodes directly below this one, on the same logical line."""
-    found: list[Any] = []
-    for name in child_fields(node.__class__):
-        child = getattr(node, name)
-        if type(child) is tuple or type(child) is list:
-            found += child
-        elif child is not None:
-            found.append(child)
-    return found
-
-
-def walk(node: cst.CSTNode) -> list[Any]:
-    found = [node]
-    for each in found:
-        found += children(each)
-    return found
-
-
-@cache
-def child_fields(kind: type) -> tuple[str, ...]:
-    """The fields that may hold nodes of the same logical line."""
-    if not issubclass(kind, cst.CSTNode) or kind in _LEAVES:
-        return ()
-    skipped = (*_LAYOUT, *_PUNCTUATION)
-    names = [field.name for field in fields(kind) if not any(s in field.name for s in skipped)]
-    if issubclass(kind, cst.BaseCompoundStatement):
-        return tuple(name for name in names if name not in (*_CLAUSES, "decorators"))
-    return tuple(names)
 
 
 def _trim(node: cst.CSTNode, first: int, last: int) -> Span:

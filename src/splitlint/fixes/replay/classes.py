@@ -20,7 +20,7 @@ from splitlint.fixes.script import Script
 from splitlint.fixes.stand_ins import StandIn
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.steps import is_repeatable
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _NAME = "Preparation"
 _PURPOSE = '"""Prepares the features, and learns only from the rows that it is fitted on."""'

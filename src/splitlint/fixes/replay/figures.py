@@ -23,7 +23,7 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.outline import Outline, assigned
 from splitlint.fixes.preconditions import require
 from splitlint.fixes.replay.roles import Roles, reduces
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _OF_EACH_VALUE = word_set(
     "log log1p log2 log10 exp sqrt square abs floor ceil round int float min max maximum minimum "

@@ -24,7 +24,7 @@ from splitlint.fixes.statistics import read_statistic
 from splitlint.fixes.steps import Step
 from splitlint.fixes.training import hand_training_part
 from splitlint.flow.trace import Learn
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _TITLE = "Prepare the features in a transformer that learns from training rows only"
 

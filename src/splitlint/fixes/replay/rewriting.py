@@ -39,7 +39,7 @@ from splitlint.fixes.steps import (
     stand_in_code,
     takes_new_rows,
 )
-from splitlint.syntax.positions import children, walk
+from splitlint.syntax.descent import children, walk
 
 
 class Action(NamedTuple):

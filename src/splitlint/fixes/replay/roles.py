@@ -19,7 +19,7 @@ from splitlint.fixes.preconditions import require
 from splitlint.fixes.replay.slices import Line, Slice, fitted_by
 from splitlint.fixes.statistics import SUMMARIES
 from splitlint.fixes.steps import FITS
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _SCORERS = word_set("f_classif f_regression chi2 mutual_info_classif mutual_info_regression")
 _OF_ROWS = _SCORERS | {*FITS, "crosstab", "corrwith"}

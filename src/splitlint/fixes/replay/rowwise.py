@@ -38,7 +38,7 @@ from splitlint.fixes.replay.figures import Figures, is_fixed_type
 from splitlint.fixes.replay.roles import Roles, is_across
 from splitlint.fixes.script import Script
 from splitlint.fixes.steps import constructor
-from splitlint.syntax.positions import walk
+from splitlint.syntax.descent import walk
 
 _METHODS = word_set(
     "fillna replace astype round abs copy rename isnull isna notnull notna isin to_numpy "

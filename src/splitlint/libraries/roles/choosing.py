@@ -8,7 +8,17 @@ from splitlint.flow.iteration import run_loop
 from splitlint.flow.machine import Exit
 from splitlint.flow.objects import Call
 from splitlint.flow.trace import Choice, Direction, Score, in_order
-from splitlint.flow.values import NONE, Dict, Seq, Unknown, Value, facts_of, items_of, settled
+from splitlint.flow.values import (
+    NONE,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    constant,
+    facts_of,
+    items_of,
+    settled,
+)
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import Results, Thing, thing_of
 from splitlint.libraries.results import choice, column, first_of, ranking, results_from
@@ -38,6 +48,9 @@ def compared(invocation: Invocation) -> Facts:
 
 def pick_best(invocation: Invocation) -> Value:
     subject, facts = invocation.subject, compared(invocation)
+    arguments = invocation.call.args if invocation.receiver is None else []
+    if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # A floor or a cap.
+        return Unknown(facts)
     prefers: Direction = "lower" if "min" in invocation.name else "higher"
     chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
     for made in of_type(Choice, chosen):

@@ -6,6 +6,7 @@ from splitlint.flow.facts import NO_ROWS, Timestamps, of_type
 from splitlint.flow.operators import unknown_result
 from splitlint.flow.trace import Choice, Score
 from splitlint.flow.values import (
+    FALSE,
     Const,
     Dict,
     Seq,
@@ -45,7 +46,10 @@ def report(invocation: Invocation) -> Value:
 @handles("describe")
 def describe(invocation: Invocation) -> Value | None:
     """What is said about a table, such as its types, holds none of its rows."""
-    return Unknown(frozenset({NO_ROWS})) if isinstance(invocation.subject, Table) else None
+    if not isinstance(invocation.subject, Table):
+        return None
+    # What a program does with a table of no rows is a guard, and not its work.
+    return FALSE if invocation.has("is-empty") else Unknown(frozenset({NO_ROWS}))
 
 
 @handles("identity")

@@ -77,6 +77,7 @@ def as_network(invocation: Invocation) -> Value:
 def reset(invocation: Invocation) -> Value:
     """Weights that are loaded or drawn anew may be those from before any training."""
     if thing := thing_of(invocation.subject):
+        thing.is_reloaded = True
         if thing.stopped_by:
             thing.stopped_by.only_saves = False
         last = thing.trainings.content[-1:]

@@ -34,8 +34,7 @@ def learn(
     """Records a statistic of `data`. One of a single row or batch tells nothing of other rows."""
     if data.is_item or data.form == "positions" or _is_moving_window(data):
         return frozenset()
-    groups = (p.split.key for p in data.rows.parts if p.split.is_equality and p.split.key)
-    by = (*(data.by or ()), *invocation.context.group_keys, *groups)
+    by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)

@@ -79,7 +79,7 @@ def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Da
     )
     step = Learn("categories" if made.has("categories") else "transformer", data, made.name)
     step.labels = labels if made.has("supervised") else None
-    step.certain, step.made_at = is_known, made.site
+    step.certain, step.made_at, step.by = is_known, made.site, context.groups_around(data)
     earlier = thing.learned.content if invocation.has("continues") else NO_FACTS
     context.write(thing.learned, earlier | {context.record(step, invocation.site)})
 
