@@ -38,7 +38,8 @@ _OCCASIONS = _set(
 )
 _OF_AN_INDIVIDUAL = _set("lesion nodule biopsy specimen sample slide image exam clip tile patch")
 _EVENTS = _set(
-    "game match play race fixture query cart order invoice transaction session trip sequence auction"
+    "game match play race fixture query cart order invoice transaction session trip auction "
+    "sequence"
 )
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
