@@ -30,6 +30,7 @@ from splitlint.flow.values import (
     items_of,
     settled,
 )
+from splitlint.flow.words import purpose
 
 _REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 
@@ -99,9 +100,11 @@ class Statements(Expressions):
     def _store_item(self, target: cst.Subscript, value: Value | None) -> None:
         owner, key = self.evaluate(target.value), self.subscript_key(target)
         if value is not None and isinstance(owner, Dict):
-            # Under a key that we do not know, it goes by the dictionary's name.
-            if isinstance(name := constant(key, getattr(target.value, "value", None)), str):
-                self.semantics.name(value, name)
+            # It goes by its key, and by the dictionary's name if that is telling.
+            holder = target.value.value if isinstance(target.value, cst.Name) else ""
+            for name in (constant(key), holder if purpose(holder) else None):
+                if isinstance(name, str):
+                    self.semantics.name(value, name)
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
 

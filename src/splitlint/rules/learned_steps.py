@@ -102,7 +102,7 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
     """The tail of stacked tables need not hold rows of any but the last of them."""
     rows = assessment.rows
     is_tail = any(
-        part.split.kind == "position"
+        part.split.kind in ("position", "mask")
         and len(part.split.data.rows.pieces) > 1
         and isinstance(part.side, Span)
         and part.side.start is not None

@@ -122,8 +122,11 @@ class Study:
         self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
         self.assessments = list(self.of.values())
         trained = {each.training.rows for each in self.assessments if each.is_scored}
+        stacked = {e for each in self.assessments for e in of_type(Evaluation, each.trained_on)}
         self.held_out = [
-            each for each in self.assessments if each.assesses and not _is_pool(each, trained)
+            each
+            for each in self.assessments
+            if each.assesses and not _is_pool(each, trained) and not _only_feeds(each, stacked)
         ]
         finals = {e.rows for e in self.held_out if e.is_scored and not _is_for_tuning(e)}
         for each in filter(_is_for_tuning, self.held_out):
@@ -150,6 +153,11 @@ def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
     if assessment.is_scored or assessment.split or purpose_of(assessment.rows):
         return False
     return any(overlap(rows, assessment.rows) for rows in trained)
+
+
+def _only_feeds(assessment: Assessment, stacked: set[Evaluation]) -> bool:
+    """Folds whose predictions are never scored, and are the features of another model."""
+    return assessment.is_fold and not assessment.is_scored and assessment.evaluation in stacked
 
 
 def _is_for_tuning(assessment: Assessment) -> bool:

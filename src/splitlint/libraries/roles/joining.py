@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import SUMMARISED, LookAhead
+from splitlint.flow.facts import SUMMARISED, LookAhead, of_type
 from splitlint.flow.relations import contains
 from splitlint.flow.rows import Part
+from splitlint.flow.trace import Evaluation
 from splitlint.flow.values import GAP, Dict, Seq, Table, Unknown, Value, facts_of, items_of, settled
 from splitlint.libraries.coercion import (
     EMPTY,
@@ -52,6 +53,9 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     is_sideways = invocation.constant("axis", 0) not in (0, "index", "rows", "vertical", "diagonal")
     are_vectors = all(data.rest is None and len(data.columns) == 1 for data in tables)
     same_rows = all(data.rows == tables[0].rows for data in tables)
+    if invocation.has("new-axis") and not is_open and not same_rows and not is_sideways:
+        if all(of_type(Evaluation, data.facts) for data in tables):
+            return Seq(given)  # Predictions for several parts, which an index takes apart again.
     if invocation.has("sideways"):
         is_sideways = not are_vectors or same_rows or all(map(is_guessed, tables[1:]))
     elif invocation.has("new-axis") or isinstance(axis, Unknown):

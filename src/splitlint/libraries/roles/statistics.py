@@ -41,9 +41,9 @@ def learn(
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
     if len(by) > 1 and any(map(words.is_date, by)):
         step.certain = False  # A group of one date and something else is most often one row.
-    # The first or last date is a mark in the calendar, known when a prediction is made.
-    if invocation.has("best") and data.is_one_column and holds_time(invocation.context, data):
-        step.certain = False
+    # The last date is a mark in the calendar, and the greatest id only says how many there are.
+    if invocation.has("best") and data.is_one_column:
+        step.certain &= not holds_time(invocation.context, data) and not words.is_id(data.name)
     return frozenset({invocation.context.record(step, invocation.site)})
 
 
