@@ -81,6 +81,12 @@ class Sought(NamedTuple):
     text: object
 
 
+class PickedBy(NamedTuple):
+    """The column was picked by a value that we do not know."""
+
+    key: object
+
+
 class Written(NamedTuple):
     """The value was stored as a column here."""
 

@@ -49,7 +49,9 @@ class Interpreter(Calls):
         call = self._unseen_call(function)._replace(args=[*args])
         if instance is None:
             self.journal.begin()
+        outer, self.is_in_unit_test = self.is_in_unit_test, _is_unit_test(function)
         self.call_function(function, call, is_entry=True)
+        self.is_in_unit_test = outer
         if instance is None:
             self.journal.roll_back()
 
@@ -90,6 +92,12 @@ class Interpreter(Calls):
             for method in sorted(methods, key=_last_if_private):
                 self._enter(method, instance)
         self.journal.roll_back()
+
+
+def _is_unit_test(uncalled: Function) -> bool:
+    """As pytest would collect it."""
+    stem = uncalled.file.path.stem
+    return uncalled.name.startswith("test") and (stem.startswith("test_") or stem.endswith("_test"))
 
 
 def _last_if_private(method: Function) -> tuple[bool, bool]:

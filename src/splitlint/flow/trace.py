@@ -56,7 +56,9 @@ class Training(Event):
     forecasts: bool = False
     supervised: bool = True
     by_hand: bool = False  # A step of a hand-written loop.
+    applied_at: Site | None = None  # The pass whose loss a gradient step follows.
     is_known: bool = True  # False for an object that only its use shows to be a model.
+    may_be_bounded: bool = False  # Its further arguments may say which of the rows to use.
     predicts_numbers: bool = False  # Known to be a regression.
 
     @property
@@ -81,6 +83,7 @@ class Evaluation(Event):
     truth: Data | None = None  # What its output was first compared with.
     is_staged: bool = False  # It gives predictions for each stage of the training.
     is_monitoring: bool = False  # Scored by the training call itself, as it went.
+    is_in_unit_test: bool = False
     conditions: tuple[tuple[Value, bool], ...] = ()  # The undecided ones that lead to it.
 
     @property
@@ -141,6 +144,7 @@ class Trace:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.named_parts: list[Part] = []  # Those that a variable held.
+        self.saved_parts: set[Part] = set()  # Those that were written to a file.
         self.cut_short: Site | None = None
 
     def record(self, event: _Event, site: Site, loops: tuple[Loop, ...]) -> _Event:

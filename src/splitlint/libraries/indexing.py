@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Origin, Timestamps, of_type, without
+from splitlint.flow.facts import Origin, PickedBy, Timestamps, of_type, without
 from splitlint.flow.purposes import meant_as
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
@@ -157,6 +157,8 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
         elif data.form == "array" and loop_of(key.stop) and (loop := loop_of(key.start)):
             return take_item(data, loop)  # A window of a recording whose channels are its rows.
         return _columns_at(data, key)
+    if isinstance(key, Unknown):
+        data = data.influenced(frozenset({PickedBy(key)}))
     if data.rest is None and len(data.columns) == 1 and data.form != "frame":
         return _within_column(data, key).influenced(chosen_by(key))
     return select(data, key, site)

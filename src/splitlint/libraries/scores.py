@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, SCRAMBLED, Facts, Origin, of_type
+from splitlint.flow.facts import NO_FACTS, SCRAMBLED, Facts, Origin, PickedBy, of_type
 from splitlint.flow.operators import ORDERINGS
 from splitlint.flow.relations import overlap
 from splitlint.flow.sites import Site
@@ -54,6 +54,7 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
         picked = value.content.rows if isinstance(value, Table) else each.rows
         parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
         is_whole = all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
+        is_whole = is_whole and not each.data.is_windows  # A window's number is not its row's.
         if parts and is_whole and picked.sources == each.rows.sources:
             narrowed = Evaluation(each.trainings, each.data.taking(*parts), each.model)
             each = context.record(narrowed, each.site)
@@ -147,9 +148,10 @@ def _are_same(first: Data | None, second: Data | None) -> bool:
     )
 
 
-def _predicted_columns(evaluation: Evaluation) -> set[str]:
-    labels = (training.labels for training in evaluation.trainings[-1:])
-    return {o.column for each in labels if each for o in of_type(Origin, each.facts)} - {""}
+def _predicted_columns(evaluation: Evaluation) -> set[object]:
+    facts = [fact for t in evaluation.trainings[-1:] if t.labels for fact in t.labels.facts]
+    named: set[object] = {origin.column for origin in of_type(Origin, facts) if origin.column}
+    return named or set(of_type(PickedBy, facts))
 
 
 def _has_shuffled_labels(evaluation: Evaluation) -> bool:

@@ -65,8 +65,9 @@ def train(
 
 def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluation:
     trainings = thing.trainings.content or _assumed_training(thing, context, data)
-    conditions = tuple(context.machine.conditions)
-    return context.record(Evaluation(trainings, data, thing, conditions=conditions), site)
+    evaluation = Evaluation(trainings, data, thing, conditions=tuple(context.machine.conditions))
+    evaluation.is_in_unit_test = context.machine.is_in_unit_test
+    return context.record(evaluation, site)
 
 
 def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Training, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from splitlint.base.findings import Confidence
 from splitlint.flow.amounts import ONE
 from splitlint.flow.purposes import names_of, purpose_of
-from splitlint.flow.relations import overlap
+from splitlint.flow.relations import contains, overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
 from splitlint.flow.trace import Choice, Evaluation, Score
 from splitlint.flow.words import purpose
@@ -192,6 +192,7 @@ def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
         and not (choice.only_saves and each.model is watched.model)
         and (each.scores or (purpose_of(each.rows) and length(each.data) != ONE))
         and overlap(each.rows, watched.rows)
+        and not any(contains(each.rows, training.rows) for training in watched.trainings[-1:])
         for each in study.evaluations
     )
 

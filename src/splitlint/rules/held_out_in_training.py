@@ -37,7 +37,7 @@ def set_aside(study: Study) -> list[Assessment]:
 
 def is_blurred(assessment: Assessment, training: Training) -> bool:
     """Rows that were picked by unknown rules, or put together by a loop, may only seem alike."""
-    if _unknown_picks(assessment.rows) != _unknown_picks(training.rows):
+    if training.may_be_bounded or _unknown_picks(assessment.rows) != _unknown_picks(training.rows):
         return True
     parts = distinguishing(assessment.rows.whole, training.rows)
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
@@ -105,6 +105,8 @@ def _looks_held_out(part: Part, training: Training) -> bool:
         other.split.by_chance and other.side == TRAIN for other in training.rows.parts
     )
     is_by_order = part.split.kind == "position" or part.split.by_time
+    if part.side == Span(ONE, None):
+        return False  # A recursion has no prediction for its first row.
     is_cut = is_by_order and (part.side.stop is None or part.split.by_chance)
     return is_cut and not is_training_part and part.split.loop is None
 

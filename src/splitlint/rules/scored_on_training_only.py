@@ -70,6 +70,7 @@ def _unused_splits(study: Study, trained: Rows) -> list[Split]:
     named = study.trace.named_parts
     halves = [part for part in trained.parts if _leaves_a_part(part, named)][-1:]
     given = [part for each in study.evaluations for part in each.rows.parts if part.side != TRAIN]
+    given += study.trace.saved_parts  # Another script may score those.
     return [
         half.split
         for half in halves

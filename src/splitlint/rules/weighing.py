@@ -30,6 +30,7 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
         is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
         return bool(spoiled) and all(
             one.may_only_predict
+            or (one.evaluation.is_in_unit_test and _is_made_up_there(one))
             or one.guesses > each.most_guesses
             or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
             for one in spoiled
@@ -40,6 +41,11 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
 
 def _making(split: Split) -> object:
     return split.site.node, split.splitter and split.splitter.node
+
+
+def _is_made_up_there(assessment: Assessment) -> bool:
+    """A unit test may hand over one table twice, but a split that it runs is the product's."""
+    return assessment.split is None or not assessment.split.by_chance
 
 
 def _is_unjudged(assessment: Assessment) -> bool:

@@ -26,6 +26,8 @@ def write(invocation: Invocation) -> Value:
     if invocation.has("named-members"):
         members = invocation.call.kwargs.items()
         value = Dict({name: _snapshot(member) for name, member in members})
+    if isinstance(value, Table):
+        invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
     if path is not None and value is not None:
         entry = (invocation.site, path, _snapshot(value))
         invocation.context.written.setdefault(_base_name(path), []).append(entry)

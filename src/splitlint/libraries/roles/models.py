@@ -151,9 +151,9 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     context, site = invocation.context, invocation.site
     if earlier := thing_of(invocation.given("earlier")):
         context.write(thing.trainings, earlier.trainings.content)
-    train(
-        thing, context, site, data, labels, continues=invocation.has("continues") or bool(earlier)
-    )
+    continues = invocation.has("continues") or bool(earlier)
+    training = train(thing, context, site, data, labels, continues=continues)
+    training.may_be_bounded = not training.is_known and len(invocation.call.args) > 3
     # A model of unknown origin counts as made by its first training, whose rows do not carry over.
     is_constructed = thing.made.model.role != invocation.model.role
     watched = invocation.given("watched") or (

@@ -94,7 +94,8 @@ def gradient_step(invocation: Invocation) -> Value:
         if isinstance(network := evaluation.model, Thing) and not evaluation.is_training_pass:
             evaluation.is_training_pass = True
             labels = evaluation.truth if evaluation.truth and evaluation.truth.exact else None
-            train(network, invocation.context, invocation.site, evaluation.data, labels)
+            step = train(network, invocation.context, invocation.site, evaluation.data, labels)
+            step.applied_at = evaluation.site
     return NONE
 
 

@@ -41,6 +41,8 @@ def learn(
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
     if len(by) > 1 and any(map(words.is_date, by)):
         step.certain = False  # A group of one date and something else is most often one row.
+    if data.by == () and any(each.about == "entity" for each in data.evidence):
+        step.certain = False  # Grouping by the index gathers what was spread from one row.
     # The last date is a mark in the calendar, and the greatest id only says how many there are.
     if invocation.has("best") and data.is_one_column:
         step.certain &= not holds_time(invocation.context, data) and not words.is_id(data.name)
