@@ -72,6 +72,14 @@ def test_no_fix_where_the_first_fold_may_be_too_small_for_a_sampler(bench, body)
     assert [(each.code, each.fix) for each in bench.findings(leaky)] == [("SPL302", None)]
 
 
+def test_a_sampler_that_is_moved_into_the_folds_keeps_them_large(bench):
+    body = 'X, y = SMOTE().fit_resample(df[["a", "b"]], df["rare"])\n'
+    leaky = bench.program(START + body + "cross_val_score(LogisticRegression(), X, y)\n")
+    fixed = bench.attempted(leaky)
+    assert [each.code for each in bench.findings(fixed)] == ["SPL302"]
+    assert len(bench.run(fixed).fits) == 5
+
+
 def test_no_fix_for_one_of_two_splits_whose_parts_are_mixed(bench):
     other = "_, B, _, y_b = train_test_split(X, y, random_state=1)"
     leaky = bench.program(START + 'X = df[["a", "b"]]\n' + HOLDOUT.format(other))

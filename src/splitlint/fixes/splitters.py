@@ -6,9 +6,10 @@ import libcst as cst
 
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
+from splitlint.fixes.encoders import is_open
 from splitlint.fixes.folds import Validation, read_validation
 from splitlint.fixes.imports import MODEL_SELECTION, drop_if_unused, imported
-from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver, string
+from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.flow.facts import Facts, of_type
@@ -71,15 +72,15 @@ def sharers(draft: Draft, case: Case, folding: Folding) -> list[Folding]:
     return found
 
 
-def _assessed_by(case: Case, split: Split) -> list[Assessment]:
+def assessed_by(case: Case, split: Split) -> list[Assessment]:
     return [e for e in case.assessments if e.split and e.split.site.node is split.site.node]
 
 
 def require_no_sampler(case: Case, split: Split) -> None:
     """A sampler shows that a class is rare, and a small first fold may have too few of it."""
-    for each in _assessed_by(case, split):
-        in_folds = each.training.features.copies - each.data.copies
-        require(all(copies.shown_by != "resampler" for copies in in_folds))
+    for each in assessed_by(case, split):
+        # One that stands before the folds counts too, as the fix of SPL201 moves it into them.
+        require(all(copies.shown_by != "resampler" for copies in each.training.features.copies))
 
 
 def require_open_categories(case: Case, split: Split) -> None:
@@ -89,18 +90,11 @@ def require_open_categories(case: Case, split: Split) -> None:
         steps = (step for step in of_type(Learn, facts) if step.kind == "categories")
         return {s for s in steps if any(p.split.axis == split.axis for p in s.rows.parts)}
 
-    for each in _assessed_by(case, split):
+    for each in assessed_by(case, split):
         given = listed_by_part(each.given)
         from_training = given & listed_by_part(each.trained_on)
         require(from_training or not given)  # Else each part has columns of its own.
-        require(not any(map(_rejects_new_categories, from_training)))
-
-
-def _rejects_new_categories(step: Learn) -> bool:
-    made = step.made_at.node if step.made_at else None
-    if step.name not in _STRICT_ENCODERS or not isinstance(made, cst.Call):
-        return False
-    return string(argument(made, None, "handle_unknown")) in (None, "error")
+        require(all(is_open(step) for step in from_training if step.name in _STRICT_ENCODERS))
 
 
 def replace_splitter(draft: Draft, folding: Folding, kind: str, *keeps: str) -> None:
