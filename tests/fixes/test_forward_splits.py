@@ -80,6 +80,22 @@ def test_a_sampler_that_is_moved_into_the_folds_keeps_them_large(bench):
     assert len(bench.run(fixed).fits) == 5
 
 
+@pytest.mark.parametrize(
+    "folds",
+    [
+        "cross_val_score(LogisticRegression(), X, y, cv=TimeSeriesSplit())\n",
+        "for a, b in TimeSeriesSplit().split(X):\n"
+        "    A, B, y_a, y_b = X.iloc[a], X.iloc[b], y.iloc[a], y.iloc[b]\n"
+        "    print(LogisticRegression().fit(A, y_a).score(B, y_b))\n",
+    ],
+)
+def test_a_sampler_is_not_moved_into_forward_folds(bench, folds):
+    body = "from sklearn.model_selection import TimeSeriesSplit\n"
+    body += 'X, y = SMOTE().fit_resample(df[["a", "b"]], df["rare"])\n'
+    leaky = bench.program(START + body + folds)
+    assert [each.fix for each in bench.findings(leaky) if each.code == "SPL201"] == [None]
+
+
 def test_no_fix_for_one_of_two_splits_whose_parts_are_mixed(bench):
     other = "_, B, _, y_b = train_test_split(X, y, random_state=1)"
     leaky = bench.program(START + 'X = df[["a", "b"]]\n' + HOLDOUT.format(other))

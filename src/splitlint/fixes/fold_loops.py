@@ -160,7 +160,7 @@ def resample_in_loop(draft: Draft, case: Case) -> str:
     script, outline = draft.script, draft.outline
     loop = FoldLoop(script, case, single(case.splits))
     step = single(loop.steps()[1])
-    require(step.resamples)
+    require(step.resamples and single(case.splits).kind != "forward")
     made = single(list(step.statements))
     names = [name_of(each) for each in elements(made.target)]
     labels = next((each for each in loop.subscripted() if each.value == names[1]), None)

@@ -116,6 +116,8 @@ def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> No
     require(not {"params", "fit_params", "sample_weight"} & given)
     if any(step.resamples for step in steps):
         require("groups" not in given and callee(validation.call) != "cross_val_predict")
+        # Its first fold is small, and may have too few rows of the rare class to resample.
+        require(callee(draft.outline.value(validation.cv)) != "TimeSeriesSplit")
     require(callee(validation.cv) != "split")
     if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
         require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
