@@ -188,9 +188,13 @@ class Rows(NamedTuple):
     @property
     def parts(self) -> list[Part]:
         """The parts that all of the pieces have in common."""
+        if len(self.pieces) == 1:
+            return list(self.pieces[0].parts)
         first, *others = self.pieces
         return [part for part in first.parts if all(part in other.parts for other in others)]
 
     @property
     def any_parts(self) -> list[Part]:
+        if len(self.pieces) == 1:
+            return list(self.pieces[0].parts)
         return list(dict.fromkeys(part for piece in self.pieces for part in piece.parts))

@@ -72,6 +72,7 @@ def purpose(name: str) -> Purpose | None:
     return found[0] if len(found) == 1 else None
 
 
+@lru_cache(maxsize=4096)
 def is_date(column: str) -> bool:
     parts = words(column)
     if not parts or _NOT_WHEN.intersection(parts):
@@ -109,6 +110,7 @@ def is_birth_date(column: str) -> bool:
     return not {"birth", "dob", "born", "birthdate", "birthday"}.isdisjoint(words(column))
 
 
+@lru_cache(maxsize=4096)
 def entity_in(column: str) -> str | None:
     """The kind of thing that an id column names: "patient" for `patient_nbr`."""
     parts = list(words(column))
@@ -137,6 +139,7 @@ def is_individual(column: str) -> bool:
     return entity_in(column) in _INDIVIDUALS
 
 
+@lru_cache(maxsize=4096)
 def is_occasion(column: str) -> bool:
     """Whether it numbers the visits, cycles or sessions of one entity."""
     parts = [word for word in words(column) if word not in _ID_SUFFIXES | _DATES]

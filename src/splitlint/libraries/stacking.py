@@ -106,11 +106,13 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
     for index, data in enumerate(tables[:50]):
         for earlier in tables[:index]:
             for inner, outer in ((data, earlier), (earlier, data)):
+                if not contains(outer.rows, inner.rows):
+                    continue
                 # A join or a rule that we could not follow may have kept them apart.
                 parts = distinguishing(inner.rows, outer.rows)
                 known = (inner.joined, inner.unique_by) == (outer.joined, outer.unique_by)
                 known = known and all(p.split.kind != "unknown" for p in parts)
-                if known and not _is_padding(inner) and contains(outer.rows, inner.rows):
+                if known and not _is_padding(inner):
                     # One class, or a noisy version, beside the whole is there on purpose.
                     is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
                         of_type(Noise, inner.facts - outer.facts)

@@ -54,7 +54,8 @@ class Leak(NamedTuple):
     @property
     def _may_stay_within_groups(self) -> bool:
         """An order or a game arrives whole, and a split by one id may keep others whole too."""
-        ids = [key for key in self.step.by if is_id(key)]
+        if not (ids := [key for key in self.step.by if is_id(key)]):
+            return False
         are_apart = self.mistake == "refit" or all(
             each.split and (each.split.key is not None or each.split.kind == "unknown")
             for each in self.spoiled
@@ -73,7 +74,7 @@ class Leak(NamedTuple):
             for each in self.spoiled
         )
         is_sure = step.certain and not all(_may_be_cut_off(step, each) for each in self.spoiled)
-        is_sure = is_sure and (self.saw_labels or not self._may_stay_within_groups)
+        is_sure = is_sure and (not self._may_stay_within_groups or self.saw_labels)
         if step.kind == "categories" or not is_sure or only_watches:
             severity, confidence = "warning", "low"
         elif self.mistake == "refit" and not any(

@@ -25,6 +25,8 @@ _NEED_EVIDENCE = ("fill", "filter", "align")
 
 def _in_features(assessment: Assessment) -> list[LookAhead]:
     features, labels = assessment.training.features, assessment.training.labels
+    if not of_type(LookAhead, features.facts):
+        return []
     found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
     sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
     # A loop that shifts by one more step each turn lays out a window, which ends in the label.

@@ -178,6 +178,13 @@ def by_culprit(
     """One entry for each place in the code that is at fault, with all that it spoils."""
     found: dict[object, tuple[_Culprit, list[Assessment]]] = {}
     for assessment in assessments:
-        for culprit in culprits(assessment):
+        own = list(culprits(assessment))
+        if len({each.site.node for each in own}) < len(own):
+            own.sort(key=_call_path)  # They come in no fixed order, and the first is shown.
+        for culprit in own:
             found.setdefault(culprit.site.node, (culprit, []))[1].append(assessment)
     return list(found.values())
+
+
+def _call_path(culprit: HasSite) -> list[tuple[str, tuple[int, int]]]:
+    return [(str(call.file.path), call.file.span(call.node)) for call in culprit.site.callers()]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,7 @@ import libcst as cst
 from splitlint.base.findings import Location
 from splitlint.sources import limits
 from splitlint.sources.document import Document
-from splitlint.sources.lexing import Span, layout
+from splitlint.sources.lexing import Span
 from splitlint.syntax.marimo import in_run_order, unparsable_cells
 from splitlint.syntax.parser import Batches, Block, ParseError, parse_block
 from splitlint.syntax.positions import Positions
@@ -52,9 +51,9 @@ class ParsedFile:
     def locate(self, node: cst.CSTNode) -> Location:
         return self.document.locate(*self.span(node))
 
-    def logical_line(self, node: cst.CSTNode) -> int:
+    def logical_line(self, node: cst.CSTNode) -> int | None:
         """A number that nodes share if only brackets or backslashes break the line between them."""
-        return bisect_right(self._line_starts, self.span(node)[0])
+        return self._positions.line_of(node)
 
     def code(self, node: cst.CSTNode) -> str:
         """The node's code on one line, for messages."""
@@ -66,10 +65,6 @@ class ParsedFile:
     def release(self) -> None:
         """Ends its use. Cycles of values hold on to it, and need not hold its whole tree too."""
         vars(self).clear()
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [statement.start for statement in layout(self.document.text).statements]
 
     @cached_property
     def _positions(self) -> Positions:

@@ -41,7 +41,7 @@ class Positions:
     def span(self, node: cst.CSTNode) -> Span:
         if id(node) not in self._spans:
             # Punctuation is not worth indexing: if it is asked for, render line after line.
-            line = self._search(node)
+            line = self.line_of(node)
             for candidate in self._lines if line is None else [self._lines[line]]:
                 self._render(*candidate)
                 if id(node) in self._spans:
@@ -73,7 +73,7 @@ class Positions:
         end = last.start + len(block.code[last.start : last.end].rstrip())
         self._spans[id(node)] = (block.offset + start, block.offset + end)
 
-    def _search(self, wanted: cst.CSTNode) -> int | None:
+    def line_of(self, wanted: cst.CSTNode) -> int | None:
         """Indexes line after line, the likely ones first, until one holds the node."""
         if id(wanted) not in self._line_of:
             for line in chain(self._likely_lines(wanted), self._unsearched):
