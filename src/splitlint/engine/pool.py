@@ -6,13 +6,17 @@
 from __future__ import annotations
 
 import gc
+import itertools
 import os
 import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from splitlint.engine.stack import on_deep_stack
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -23,6 +27,7 @@ _Result = TypeVar("_Result")
 _MOST_WORKERS = 60
 # Starting a worker costs about as much as analysing this many ordinary files.
 _ITEMS_PER_WORKER = 3 if sys.platform == "linux" else 20
+_ITEMS_PER_COLLECTION = 120
 
 
 class Failure(NamedTuple):
@@ -158,6 +163,12 @@ def _serve(
         end.close()
     gc.freeze()
     with suppress(EOFError, OSError):
-        while True:
-            connection.send(attempt(function, connection.recv()))
-            _sweep()
+        on_deep_stack(partial(_answer, function, connection))  # One thread serves every item.
+
+
+def _answer(function: Callable[[_Item], _Result], connection: Connection) -> None:
+    for served in itertools.count(1):
+        connection.send(attempt(function, connection.recv()))
+        _sweep()
+        if served % _ITEMS_PER_COLLECTION == 0:  # The collector does not run by itself here.
+            gc.collect()
