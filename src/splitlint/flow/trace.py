@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from splitlint.flow.facts import NO_FACTS, Facts, of_type
+from splitlint.flow.facts import NO_FACTS, Facts, LookAhead, of_type
 
 if TYPE_CHECKING:
     from splitlint.flow.data import Data
@@ -64,6 +64,10 @@ class Training(Event):
     @property
     def rows(self) -> Rows:
         return self.features.rows
+
+    @property
+    def labels_look_ahead(self) -> bool:
+        return self.labels is not None and bool(of_type(LookAhead, self.labels.facts))
 
     @property
     def unique_by(self) -> frozenset[str]:

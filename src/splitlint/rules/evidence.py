@@ -8,7 +8,7 @@ from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Evidence, LookAhead, Origin, Timestamps, of_type
+from splitlint.flow.facts import Evidence, Origin, Timestamps, of_type
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Training
@@ -69,8 +69,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
 
 def _has_one_row_for_each_entity(training: Training) -> bool:
     """Then the order in time was that of each entity's history, and not that of these rows."""
-    is_ahead = training.labels is not None and of_type(LookAhead, training.labels.facts)
-    return any(map(words.entity_in, training.unique_by)) and not is_ahead
+    return any(map(words.entity_in, training.unique_by)) and not training.labels_look_ahead
 
 
 def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.base.findings import Confidence
 from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.evidence import evidence_note, time_evidence
@@ -41,7 +42,7 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
 def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
     """Windows of a signal may be labelled once the whole of it is recorded."""
     features, labels = assessment.training.features, assessment.training.labels
-    if evidence.reason != OVERLAPPING or labels is None or of_type(LookAhead, labels.facts):
+    if evidence.reason != OVERLAPPING or labels is None or assessment.training.labels_look_ahead:
         return False
     if set(labels.tables).isdisjoint(features.tables):
         return True
@@ -52,15 +53,13 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
         features = spoiled[0].training.features
-        if (evidence is None and ahead.how in _NEED_EVIDENCE) or (
-            evidence is None and study.task.predicts
-        ):
+        if evidence is None and (ahead.how in _NEED_EVIDENCE or study.task.predicts):
             continue
-        confidence = evidence.confidence if evidence and ahead.how in _NEED_EVIDENCE else "high"
-        if not features.exact and ahead.how in ("shift", "window"):
+        confidence: Confidence = "high"
+        if evidence and ahead.how in _NEED_EVIDENCE:
+            confidence = "low" if _classifies_windows(evidence, spoiled[0]) else evidence.confidence
+        elif not features.exact and ahead.how in ("shift", "window"):
             confidence = "low" if ahead.how == "shift" else "medium"
-        if ahead.how in _NEED_EVIDENCE and evidence and _classifies_windows(evidence, spoiled[0]):
-            confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
         feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"
         yield Diagnosis(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
-from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
+from splitlint.flow.facts import OVERLAPPING, Evidence
 from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
@@ -49,8 +49,7 @@ def _confidence(split: Split, evidence: Evidence, assessment: Assessment) -> Con
     ):
         return evidence.confidence
     # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
-    features, labels = assessment.training.features, assessment.training.labels
-    forecasts = labels is not None and bool(of_type(LookAhead, labels.facts))
+    features, forecasts = assessment.training.features, assessment.training.labels_look_ahead
     has_calendar = any(
         each.about == "time" and each.confidence != "low" and each.column
         for each in features.evidence
