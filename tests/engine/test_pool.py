@@ -48,9 +48,10 @@ def test_stopping_early_leaves_no_worker():
 def test_ctrl_c_inside_the_parser_is_quiet():
     program = (
         "import os, signal, sys, threading\nfrom splitlint.engine.stack import on_deep_stack\n"
-        "from splitlint.syntax.parsed import parse_text\ndef work():\n"
+        "from pathlib import Path\nfrom splitlint.sources.document import Document\n"
+        "from splitlint.syntax.parsed import parse\ndef work():\n"
         "    threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
-        "    while True: parse_text('a = f(b)\\n' * 10_000)\n"
+        "    while True: parse(Document.from_text(Path('a.py'), 'a = f(b)\\n' * 10_000))\n"
         "try: on_deep_stack(work)\nexcept KeyboardInterrupt: sys.exit(130)"
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)

@@ -18,7 +18,8 @@ from splitlint.flow.values import NONE, Const, Seq, Table, Text
 from splitlint.libraries.catalogue import catalogue
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.meaning import Meaning
-from splitlint.syntax.parsed import parse_text
+from splitlint.sources.document import Document
+from splitlint.syntax.parsed import parse
 from splitlint.syntax.workspace import Trees, Workspace
 
 PRELUDE = """\
@@ -91,7 +92,7 @@ def run(tmp_path):
         for name, text in {"pyproject.toml": "", "main.py": code, **(files or {})}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(dedent(text))
-        file = parse_text(PRELUDE + dedent(code), tmp_path / "main.py")
+        file = parse(Document.from_text(tmp_path / "main.py", PRELUDE + dedent(code)))
         assert not file.problems
         machine = Interpreter(
             Workspace(file, Checker().inquiry(Settings()), Trees()), route or Route()

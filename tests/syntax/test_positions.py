@@ -6,7 +6,7 @@ import pytest
 from libcst.metadata import PositionProvider
 
 from splitlint.sources.document import Document
-from splitlint.syntax.parsed import parse, parse_text
+from splitlint.syntax.parsed import parse
 
 AWKWARD = '''\
 # a comment with x and (
@@ -47,6 +47,10 @@ type T[K] = f"{x["#"]} {f"{x}"} {
 é = "🙂" + é'''
 KINDS = (cst.BaseExpression, cst.BaseSmallStatement, cst.SimpleStatementLine)
 STDLIB = Path(sysconfig.get_path("stdlib"))
+
+
+def parse_text(text):
+    return parse(Document.from_text(Path("script.py"), text))
 
 
 def descend(node):

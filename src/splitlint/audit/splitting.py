@@ -11,7 +11,6 @@ from splitlint.audit.target import is_firm
 from splitlint.flow.relations import relation
 from splitlint.flow.rows import Split
 from splitlint.flow.trace import Training
-from splitlint.rules.evidence import DECLARED
 from splitlint.rules.targets import shown
 
 _TIME_RULES = ("SPL301", "SPL302", "SPL303", "SPL305")
@@ -86,7 +85,7 @@ def _entities(case: Case) -> Point:
         key = split.key if split.key in wanted else case.group
         if key is not None and set(wanted) <= {key, ""}:
             return Point("sound", f"Each {f'`{key}`' if key else 'group'} is on one side.", where)
-        is_aim = "new-entities" in task.predicts or (entity and entity.reason == DECLARED)
+        is_aim = "new-entities" in task.predicts or (entity and entity.sign == "declared")
         if is_firm(case.time) and is_in_time(case) and not is_aim:
             return Point("sound", "The future of known entities needs no grouping.")
         if entity is None and wanted:

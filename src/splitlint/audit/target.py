@@ -11,7 +11,7 @@ from splitlint.audit.records import Declaration, Point
 from splitlint.base.task import Task
 from splitlint.flow.facts import Evidence, Origin, of_type
 from splitlint.flow.trace import Training
-from splitlint.rules.evidence import DECLARED, strongest
+from splitlint.rules.evidence import strongest
 from splitlint.rules.targets import shown
 
 _POPULATIONS = {"future": "later dates", "same-population": "more rows of the same population"}
@@ -50,7 +50,7 @@ def _population(case: Case) -> Iterator[Point]:
     if case.split and case.group is not None:
         text = f"For {new_ones(case.group)}, inferred: the split keeps groups together."
         signs.append(Point("sound", text, at(case.split.site)))
-    elif case.entity and (case.entity.reason == DECLARED or not _forecasts_known_ones(case)):
+    elif case.entity and (case.entity.sign == "declared" or not _forecasts_known_ones(case)):
         signs.append(_sign(case.entity, new_ones(case.entity.column)))
     assumed = "Not declared. With no sign of time or of repeated entities, more rows of the same "
     yield from signs or [Point("unknown", f"{assumed}population are assumed.")]
@@ -63,7 +63,7 @@ def _forecasts_known_ones(case: Case) -> bool:
 
 
 def _sign(evidence: Evidence, population: str) -> Point:
-    if evidence.reason == DECLARED:
+    if evidence.sign == "declared":
         return Point("sound", f"For {population}, as declared.")
     if is_firm(evidence):
         return Point("sound", f"For {population}, inferred: {evidence.reason}.", at(evidence.site))

@@ -48,6 +48,9 @@ class LookAhead(NamedTuple):
     steps: int | None  # None where it is unknown or unbounded.
 
 
+Sign = Literal["declared", "overlapping-windows", "grouping", "other"]
+
+
 class Evidence(NamedTuple):
     """A sign that rows are ordered in time, or that one entity has several of them."""
 
@@ -57,10 +60,7 @@ class Evidence(NamedTuple):
     reason: str
     column: str = ""
     cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
-
-
-GROUPED_BY = "is grouped by"
-OVERLAPPING = "rows are overlapping windows over a series"
+    sign: Sign = "other"
 
 
 class Timestamps(NamedTuple):

@@ -39,6 +39,8 @@ class Learn(Event):
     by: tuple[str, ...] = ()  # Computed within each group of these columns.
     certain: bool = True  # False for a step that may well learn nothing of substance.
     made_at: Site | None = None  # Where the transformer was made.
+    is_total: bool = False  # It may add rows up, so that one row's share can be taken out again.
+    is_pairwise: bool = False  # It relates each column to every other.
 
     @property
     def rows(self) -> Rows:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from splitlint.base.findings import Confidence
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Evidence
+from splitlint.flow.facts import Evidence, Sign
 from splitlint.flow.journal import now
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
@@ -33,12 +33,17 @@ def note_listing(listed: Source) -> None:
 
 
 def note_repeats(
-    data: Data, column: str, how: str, site: Site, confidence: Confidence = "medium"
+    data: Data,
+    column: str,
+    how: str,
+    site: Site,
+    confidence: Confidence = "medium",
+    sign: Sign = "other",
 ) -> None:
     """The evidence is about the table, whichever of its rows or copies the code used."""
     if column not in data.unique_by and words.entity_in(column):
         for source in data.rows.sources:
             if source.key != column:
                 source.entities.append(
-                    Evidence("entity", confidence, site, f"`{column}` {how}", column)
+                    Evidence("entity", confidence, site, f"`{column}` {how}", column, sign=sign)
                 )

@@ -10,7 +10,6 @@ from splitlint.flow.amounts import ONE, ZERO, Amount
 from splitlint.flow.data import AS_READ, Copies, Data, Order
 from splitlint.flow.facts import (
     NO_FACTS,
-    OVERLAPPING,
     Evidence,
     Facts,
     Noise,
@@ -231,7 +230,8 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
 
 
 def as_windows(data: Data, site: Site) -> Data:
-    evidence = Evidence("time", "high", site, OVERLAPPING)
+    reason = "rows are overlapping windows over a series"
+    evidence = Evidence("time", "high", site, reason, sign="overlapping-windows")
     return data.with_evidence(evidence)._replace(is_windows=True)
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.flow import words
-from splitlint.flow.facts import GROUPED_BY, Evidence
+from splitlint.flow.facts import Evidence
 from splitlint.flow.rows import HELD_OUT, Split
 from splitlint.rules.diagnosis import MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.evidence import (
-    DECLARED,
     entity_evidence,
     evidence_note,
     how_to_declare,
@@ -45,7 +44,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
         found = found if is_in_time else [each._replace(confidence="low") for each in found]
     elif split.key is not None:
         doubtful = [
-            e._replace(confidence="medium") for e in found if e.reason == DECLARED and split.key
+            e._replace(confidence="medium") for e in found if e.sign == "declared" and split.key
         ]
         found = [each for each in found if _is_parent(each, split.key, assessment)] or doubtful
     elif not _deals_own_rows(split, assessment):
@@ -54,7 +53,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     in_time = study.ask(timed).get(assessment)
     if best and in_time and in_time.confidence != "low" and not study.task.predicts:
         is_of_people = words.is_individual(best.column) or assessment.data.is_windows
-        return best if is_of_people or best.reason == DECLARED else best._replace(confidence="low")
+        return best if is_of_people or best.sign == "declared" else best._replace(confidence="low")
     return best
 
 
@@ -79,7 +78,7 @@ def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
 
 def _may_be_a_category(evidence: Evidence) -> bool:
     """Drugs, sites and plays have ids and are grouped by too, and need not be new in use."""
-    return evidence.reason.endswith(GROUPED_BY) and not words.is_known_entity(evidence.column)
+    return evidence.sign == "grouping" and not words.is_known_entity(evidence.column)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

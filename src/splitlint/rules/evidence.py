@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Literal
 
 from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
@@ -15,7 +16,9 @@ from splitlint.flow.trace import Training
 from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
-DECLARED = "the task is declared"
+
+def _declared(about: Literal["time", "entity"], site: Site, column: str) -> Evidence:
+    return Evidence(about, "high", site, "the task is declared", column, sign="declared")
 
 
 def strongest(found: Iterable[Evidence]) -> Evidence | None:
@@ -44,7 +47,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     training, mentions = assessment.training, _mentions(assessment)
     if "future" in task.predicts or (task.time_column and not task.predicts):
         column = task.time_column or ""
-        return Evidence("time", "high", mentions.get(column, training.site), DECLARED, column)
+        return _declared("time", mentions.get(column, training.site), column)
     if task.predicts:
         return None
     labels = training.labels
@@ -80,7 +83,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     if task.entity_columns:
         site = assessment.training.site
         return [
-            Evidence("entity", "high", mentions.get(name, site), DECLARED, name)
+            _declared("entity", mentions.get(name, site), name)
             for name in task.entity_columns
             if name not in features.unique_by
         ]
@@ -130,11 +133,11 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:
-    return [] if evidence.reason == DECLARED else [Note("evidence", evidence.reason, evidence.site)]
+    return [] if evidence.sign == "declared" else [Note("evidence", evidence.reason, evidence.site)]
 
 
 def how_to_declare(evidence: Evidence) -> str:
-    if evidence.reason == DECLARED:
+    if evidence.sign == "declared":
         return ""
     return (
         " If the model is for more rows like these, declare"

@@ -20,8 +20,6 @@ from splitlint.rules.targets import (
     shown,
 )
 
-_TOTALS = ("sum", "size", "count", "agg", "aggregate")
-
 
 def revealing_columns(training: Training) -> list[str]:
     labels, features = same_row_label(training), training.features
@@ -62,7 +60,7 @@ def _is_sure(feature: Facts, labels: Data) -> bool:
         return False  # The label also sums up a column that the feature knows nothing of.
     # A group's total less the row's own label is a total of the other rows.
     steps = [step for step in of_type(Learn, feature) if step.by and labels.name not in step.by]
-    has_total = any(step.name in _TOTALS for step in steps)
+    has_total = any(step.is_total for step in steps)
     return not has_total or not any(needed <= origins(step.data.facts) for step in steps)
 
 

@@ -189,5 +189,5 @@ def saw_labels(step: Learn, assessment: Assessment) -> bool:
         return step.labels is not None
     wanted = {origin.column for origin in of_type(Origin, labels.facts)} - {""}
     seen = {origin.column for origin in of_type(Origin, step.data.facts)}
-    is_matrix = step.name.startswith("corr") and step.data.rest is not None
+    is_matrix = step.is_pairwise and step.data.rest is not None
     return is_matrix or (bool(wanted) and wanted <= seen)

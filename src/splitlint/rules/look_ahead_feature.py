@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.base.findings import Confidence
-from splitlint.flow.facts import OVERLAPPING, Evidence, LookAhead, of_type
+from splitlint.flow.facts import Evidence, LookAhead, of_type
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
 from splitlint.rules.evidence import evidence_note, time_evidence
 from splitlint.rules.held_out_in_training import set_aside
@@ -42,7 +42,11 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
 def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
     """Windows of a signal may be labelled once the whole of it is recorded."""
     features, labels = assessment.training.features, assessment.training.labels
-    if evidence.reason != OVERLAPPING or labels is None or assessment.training.labels_look_ahead:
+    if (
+        evidence.sign != "overlapping-windows"
+        or labels is None
+        or assessment.training.labels_look_ahead
+    ):
         return False
     if set(labels.tables).isdisjoint(features.tables):
         return True

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
-from splitlint.flow.facts import OVERLAPPING, Evidence
+from splitlint.flow.facts import Evidence
 from splitlint.flow.rows import Split
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
-    DECLARED,
     evidence_note,
     how_to_declare,
     strongest,
@@ -45,7 +44,7 @@ def _confidence(split: Split, evidence: Evidence, assessment: Assessment) -> Con
         split.key is None
         or split.by_time
         or split.key == evidence.column
-        or evidence.reason == DECLARED
+        or evidence.sign == "declared"
     ):
         return evidence.confidence
     # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
@@ -82,14 +81,14 @@ def diagnosis(
             *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
         ),
         Cause(split, tuple(spoiled), evidence.column),
-        MANY_GUESSES if evidence.reason in (DECLARED, OVERLAPPING) else FEW_GUESSES,
+        MANY_GUESSES if evidence.sign in ("declared", "overlapping-windows") else FEW_GUESSES,
     )
 
 
 def shares_samples(split: Split, assessment: Assessment) -> bool:
     """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
     evidence = assessment.training.features.evidence
-    return split.kind == "random" and any(each.reason == OVERLAPPING for each in evidence)
+    return split.kind == "random" and any(each.sign == "overlapping-windows" for each in evidence)
 
 
 def by_time(evidence: Evidence) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import libcst as cst
@@ -84,10 +83,6 @@ def parse(document: Document, batches: Batches | None = None) -> ParsedFile:
         if not whole.problems or len(document.cells) == 1:
             return whole
     return _parse_cells(document, document.cells, batches)
-
-
-def parse_text(text: str, path: Path = Path("script.py")) -> ParsedFile:
-    return parse(Document.from_text(path, text))
 
 
 def _parse_cells(document: Document, cells: list[Span], batches: Batches) -> ParsedFile:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from splitlint.base.findings import Confidence
 from splitlint.flow import words
 from splitlint.flow.data import AS_READ, Data, Order
 from splitlint.flow.facts import (
-    GROUPED_BY,
     NO_FACTS,
     SUMMARISED,
     Evidence,
@@ -42,7 +42,8 @@ def group(invocation: Invocation) -> Value | None:
     mention(data, named, invocation.site)
     for name in names:
         is_sure = len(names) == 1 or words.is_known_entity(name)
-        note_repeats(data, name, GROUPED_BY, invocation.site, "medium" if is_sure else "low")
+        confidence: Confidence = "medium" if is_sure else "low"
+        note_repeats(data, name, "is grouped by", invocation.site, confidence, "grouping")
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
     return (
@@ -52,6 +53,7 @@ def group(invocation: Invocation) -> Value | None:
 
 def _aggregate_all(invocation: Invocation, data: Data) -> Table:
     step = Learn("statistic", data._replace(by=None), invocation.name, by=data.by or ())
+    step.is_total = invocation.model.role == "aggregate"  # Its functions are not followed.
     learned = frozenset({invocation.context.record(step, invocation.site)})
     return Table(aggregated(invocation, data, learned))
 

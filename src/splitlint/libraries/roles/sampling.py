@@ -215,7 +215,7 @@ def distinct(invocation: Invocation) -> Value | None:
     # The list of a column's values is a table of its own, with one row for each.
     source = Source(invocation.site, key=data.name, lists=data)
     source = invocation.context.sources.setdefault((data.rows, data.name, data.facts), source)
-    if invocation.name != "set":  # A set is as often made to look ids up in.
+    if not invocation.has("for-look-ups"):
         note_listing(source)
     facts = influences(data.facts) | {Origin(data.name)}
     listed = Data(Rows.of(source), {data.name: facts}, None, form="series", order=data.order)

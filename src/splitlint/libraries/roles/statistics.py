@@ -36,6 +36,7 @@ def learn(
         return frozenset()
     by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
+    step.is_total, step.is_pairwise = invocation.has("total"), invocation.has("pairwise")
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
@@ -73,7 +74,7 @@ def summary(invocation: Invocation) -> Value | None:
     if data.window:
         return Table(over_window(data))
     if data.by is not None:
-        if invocation.name in ("size", "count") and len(data.by) == 1:
+        if invocation.has("tallies") and len(data.by) == 1:
             note_repeats(data, data.by[0], "has its rows counted", invocation.site)
         return Table(aggregated(invocation, data, learn(invocation, data)))
     if invocation.has("sizes"):
