@@ -51,8 +51,15 @@ class Frame:
 class Route:
     """Which arm of each undecided branch one run goes on from, so that no path mixes two."""
 
-    def __init__(self, arm: int = 0, doubted: frozenset[cst.CSTNode] = frozenset()) -> None:
+    def __init__(
+        self,
+        arm: int = 0,
+        doubted: frozenset[cst.CSTNode] = frozenset(),
+        untraced: frozenset[str] = frozenset(),
+    ) -> None:
         self.arm = arm
+        self.untraced = untraced  # Files for which an earlier run found no one writer.
+        self.traced: dict[str, bool] = {}  # Whether this run did, for each that it asked about.
         self.doubted = doubted  # Branches without an `else` that this run goes past.
         self.assumed: dict[Hashable, tuple[bool, cst.CSTNode]] = {}
         self.retested: set[cst.CSTNode] = set()
@@ -60,7 +67,8 @@ class Route:
 
     def next(self) -> Route | None:
         if self.arm + 1 < max(self.arms_that_matter, 2 if self.retested else 1):
-            return Route(self.arm + 1, frozenset(self.retested))
+            untraced = self.untraced.union(path for path, did in self.traced.items() if not did)
+            return Route(self.arm + 1, frozenset(self.retested), untraced)
         return None
 
 

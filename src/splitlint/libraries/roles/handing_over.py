@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from splitlint.flow import words
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (
@@ -45,19 +47,27 @@ def _base_name(path: str) -> str:
 
 def handed_over(context: Context, path: str) -> Value | None:
     """What was written to `path`: by this program, or by the one place in the project that does."""
-    name, machine = _base_name(path), context.machine
+    name = _base_name(path)
     if GAP in name and not name.replace(GAP, "").partition(".")[0]:
         return None
     own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
-    if own or GAP in name or name.endswith(_WEIGHTS):
+    route = context.machine.route
+    if own or GAP in name or name.endswith(_WEIGHTS) or path in route.untraced:
         return own[-1] if own else None
-    reader = machine.frame.file.path
-    context.scripts_run.add(reader)
-    candidates = machine.workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
-    if not candidates and words.purpose(name):  # A writer may build it, as in f"{part}.csv".
-        candidates = machine.workspace.writers_of("}." + path.rpartition(".")[2], reader)
-        candidates = candidates if len(candidates) == 1 else []
-    for candidate in candidates if len(candidates) <= _MOST_WRITERS else ():
+    writes = _writes_elsewhere(context, path)
+    route.traced[path] = route.traced.get(path, False) or len(writes) == 1
+    if len(writes) == 1:
+        return next(iter(writes.values()))
+    context.written.pop(name, None)
+    return None
+
+
+def _writes_elsewhere(context: Context, path: str) -> dict[object, Value]:
+    """Runs the scripts that may write `path`, and stops once two places do."""
+    machine = context.machine
+    writes: dict[object, Value] = {}
+    context.scripts_run.add(machine.frame.file.path)
+    for candidate in _possible_writers(context, path):
         if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)
             # The writer's own models are for a check of the writer to report on.
@@ -65,15 +75,23 @@ def handed_over(context: Context, path: str) -> Value | None:
             stack, machine.stack = machine.stack, []
             machine.run_script(file)
             machine.trace.events, machine.stack = events, stack
-    writes = [
-        entry
-        for entry in context.written.get(name, ())
-        if _agree(_from_its_folder(*entry[:2]), path)
-    ]
-    if len({site.node for site, _, _ in writes}) == 1:
-        return writes[-1][2]
-    context.written.pop(name, None)
-    return None
+        writes = {
+            site.node: value
+            for site, where, value in context.written.get(_base_name(path), ())
+            if _agree(_from_its_folder(site, where), path)
+        }
+        if len(writes) > 1:
+            break
+    return writes
+
+
+def _possible_writers(context: Context, path: str) -> list[Path]:
+    workspace, reader = context.machine.workspace, context.machine.frame.file.path
+    found = workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
+    if not found and words.purpose(_base_name(path)):  # A writer may build it: f"{part}.csv".
+        found = workspace.writers_of("}." + path.rpartition(".")[2], reader)
+        return found if len(found) == 1 else []
+    return found if len(found) <= _MOST_WRITERS else []
 
 
 def _from_its_folder(writer: Site, path: str) -> str:
