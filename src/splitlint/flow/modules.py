@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import libcst as cst
+
 from splitlint.flow.machine import Frame, Machine
 from splitlint.flow.objects import Imported, Module, Scope
 from splitlint.flow.values import Const, Unknown, Value
@@ -58,8 +60,15 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
     outer = getattr(machine, "frame", None), machine.loops, machine.conditions, machine.repetition
     machine.frame = Frame(file, scope)
     machine.loops, machine.conditions, machine.repetition = (), [], 1
-    for statement in file.body:  # One that raises or exits ends only itself, as in a notebook.
-        machine.run_block([statement])
+    for statement in file.body:
+        # A block that seems to raise on every path may have been misread, so it ends only itself.
+        ended = machine.run_block([statement])
+        if (
+            ended
+            and isinstance(statement, cst.SimpleStatementLine)
+            and not file.document.is_notebook
+        ):
+            break
     frame, machine.loops, machine.conditions, machine.repetition = outer
     machine.frame = frame or machine.frame
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -99,7 +100,7 @@ def order_of(first: Amount | str | None, second: Amount | str | None) -> int | N
 class Part:
     """One side of a split."""
 
-    __slots__ = ("identity", "names", "side", "split", "taken_at")
+    __slots__ = ("identity", "named_at_depth", "names", "side", "split", "taken_at")
 
     def __init__(self, split: Split, side: int | Span, taken_at: Site | None = None) -> None:
         self.taken_at = taken_at  # Where a mask or index that the split made was applied.
@@ -107,6 +108,7 @@ class Part:
         self.side = side
         self.identity = hash((split.axis, side))
         self.names: list[str] = []  # The variables that held it.
+        self.named_at_depth = sys.maxsize  # In the stack of calls, where one said what it is for.
 
     def __hash__(self) -> int:
         return self.identity

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
 from splitlint.flow import containers
 from splitlint.flow.branching import Arm, decide, run_arms, run_aside
+from splitlint.flow.effects import dotted_name, has_effect, small_statements
 from splitlint.flow.expressions import Expressions, variable_name
 from splitlint.flow.iteration import known_items, run_loop
 from splitlint.flow.machine import Exit
@@ -31,8 +30,6 @@ from splitlint.flow.values import (
     settled,
 )
 from splitlint.flow.words import purpose
-
-_REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 
 
 class Statements(Expressions):
@@ -134,7 +131,7 @@ class Statements(Expressions):
 
     def run_Import(self, node: cst.Import) -> None:
         for alias in node.names:
-            dotted = _dotted(alias.name)
+            dotted = dotted_name(alias.name)
             if alias.asname:
                 self.assign(alias.asname.name, import_module(self, dotted))
             else:
@@ -142,12 +139,12 @@ class Statements(Expressions):
                 self.bind(root, import_module(self, root))
 
     def run_ImportFrom(self, node: cst.ImportFrom) -> None:
-        module = import_module(self, _dotted(node.module), len(node.relative))
+        module = import_module(self, dotted_name(node.module), len(node.relative))
         if isinstance(node.names, cst.ImportStar):
             self.frame.scope.outermost.star_imports.append(module)
             return
         for alias in node.names:
-            imported = import_name(self, module, _dotted(alias.name))
+            imported = import_name(self, module, dotted_name(alias.name))
             self.assign(alias.asname.name if alias.asname else alias.name, imported)
 
     def run_Global(self, node: cst.Global) -> None:
@@ -211,11 +208,8 @@ class Statements(Expressions):
                 otherwise = suite
                 break
             if decided is None:
-                is_acted_on = condition.facts() and not _only_reports(suite)
-                if is_acted_on and not self._is_idle(suite, test_node):
-                    ends_loop = any(
-                        isinstance(each, cst.Break) for each in _small_statements(suite)
-                    )
+                if condition.facts() and has_effect(suite, test_node, self.frame):
+                    ends_loop = any(isinstance(each, cst.Break) for each in small_statements(suite))
                     self.semantics.act_on(condition, self.site(test_node), ends_loop=ends_loop)
                 arms.append(Arm(partial(self.run_block, suite.body), (*failed, (condition, True))))
                 failed = (*failed[-3:], (condition, False))
@@ -223,17 +217,6 @@ class Statements(Expressions):
         if not arms:
             return last.run()
         return run_arms(self, [*arms, last], node, is_exhaustive=otherwise is not None)
-
-    def _is_idle(self, suite: cst.BaseSuite, test: cst.CSTNode) -> bool:
-        """Whether a branch only updates a local that nothing but its own condition reads."""
-        first, *others = _small_statements(suite) or [suite]
-        if others or self.frame.function is None or not isinstance(first, cst.Assign):
-            return False
-        target, text = first.targets[0].target, self.frame.file.document.text
-        if not isinstance(target, cst.Name) or not any(map(target.deep_equals, _compared(test))):
-            return False
-        uses = re.findall(rf"(^[ \t]*)?\b{target.value}\b(?(1)( *=(?!=))?)", text, re.MULTILINE)
-        return sum(not assigned for _, assigned in uses) == 1
 
     def run_For(self, node: cst.For) -> Exit | None:
         def body(item: Value) -> Exit | None:
@@ -286,11 +269,11 @@ class Statements(Expressions):
         self.defined.append(function)
         bound: Value = function
         for each in reversed(node.decorators):
-            name = _dotted(each.decorator).rpartition(".")[2]
+            name = dotted_name(each.decorator).rpartition(".")[2]
             if name == "setter":
                 return
             called = each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator
-            if "cache" in _dotted(called).rpartition(".")[2]:
+            if "cache" in dotted_name(called).rpartition(".")[2]:
                 function.results = {}
             if name.endswith("property"):
                 function.binding = "property"
@@ -318,31 +301,6 @@ class Statements(Expressions):
         self.bind(made.name, made)
 
 
-def _dotted(node: cst.CSTNode | None) -> str:
-    return (get_full_name_for_node(node) if node else None) or ""
-
-
-def _small_statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
-    return [
-        small
-        for line in suite.body
-        for small in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
-    ]
-
-
 def _annotated_names(suite: cst.BaseSuite) -> list[str]:
-    statements = _small_statements(suite)
+    statements = small_statements(suite)
     return [variable_name(each.target) for each in statements if isinstance(each, cst.AnnAssign)]
-
-
-def _compared(test: cst.CSTNode) -> list[cst.BaseExpression]:
-    if not isinstance(test, cst.Comparison):
-        return []
-    return [test.left, *(each.comparator for each in test.comparisons)]
-
-
-def _only_reports(suite: cst.BaseSuite) -> bool:
-    return all(
-        isinstance(each, cst.Expr) and _dotted(each.value).endswith(_REPORTING)
-        for each in _small_statements(suite)
-    )

@@ -59,6 +59,7 @@ class Training(Event):
     supervised: bool = True
     by_hand: bool = False  # A step of a hand-written loop.
     applied_at: Site | None = None  # The pass whose loss a gradient step follows.
+    is_stepped: bool = True  # False for gradients that no optimiser was seen to apply.
     is_known: bool = True  # False for an object that only its use shows to be a model.
     may_be_bounded: bool = False  # Its further arguments may say which of the rows to use.
     predicts_numbers: bool = False  # Known to be a regression.

@@ -41,6 +41,7 @@ _EVENTS = _set(
     "game match play race fixture query cart order invoice transaction session trip auction "
     "sequence"
 )
+_BOUNDS = _set("start end first last until cutoff index indices idx mask")
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
@@ -104,6 +105,11 @@ def is_known_ahead(column: str) -> bool:
     """Whether it comes from a calendar or a plan, and not from a measurement."""
     parts = [word for word in words(column) if word not in ("is", "flag")]
     return bool(parts) and (parts[-1] in _CALENDAR or parts[0] in ("scheduled", "planned"))
+
+
+def is_bound(parameter: str) -> bool:
+    """Whether it may say where the rows to use start or end."""
+    return not _BOUNDS.isdisjoint(words(parameter))
 
 
 def is_birth_date(column: str) -> bool:

@@ -14,7 +14,7 @@ from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Call
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Event, Score
+from splitlint.flow.trace import Event, Score, Training
 from splitlint.flow.values import NONE, Const, Value, constant, is_none, settled
 from splitlint.libraries.catalogue import Catalogue
 from splitlint.libraries.schema import CallModel
@@ -38,6 +38,7 @@ class Context:
         self.scripts_run: set[Path] = set()
         self.rankings: dict[Value, Ranking] = {}
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
+        self.gradients: list[Training] = []  # Those of the last loss, which an optimiser may apply.
         self.has_expressions = False  # Whether any call may be given a column expression.
         self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
 

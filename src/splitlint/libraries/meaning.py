@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
 
 from splitlint.base.task import Task
@@ -9,6 +10,7 @@ from splitlint.flow import words
 from splitlint.flow.facts import of_type
 from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Instance
+from splitlint.flow.rows import Part, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Evaluation, Score, in_order
 from splitlint.flow.values import (
@@ -67,11 +69,23 @@ class Meaning(Members, Walking, Instances):
             source, parts = data.rows.pieces[0]
             is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
             if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
-                names = parts[-1].names if parts else source.names
-                if len(names) < _MOST_NAMES and name not in names:
-                    if not (data.is_one_column and of_type(Evaluation, data.facts)):
-                        self.context.machine.trace.named_parts += [] if names else parts[-1:]
-                        names.append(name)
+                if not (data.is_one_column and of_type(Evaluation, data.facts)):
+                    self._name_rows(source, parts[-1] if parts else None, name)
+
+    def _name_rows(self, source: Source, part: Part | None, name: str) -> None:
+        machine, names = self.context.machine, (part or source).names
+        if part and not names:
+            machine.trace.named_parts.append(part)
+        if part and words.purpose(name) in ("test", "validation"):
+            # A helper calls what it holds out "test", whatever its caller wants that for.
+            depth, part.named_at_depth = (
+                part.named_at_depth,
+                min(part.named_at_depth, len(machine.stack)),
+            )
+            if part.named_at_depth < depth < sys.maxsize:
+                names.insert(0, name)
+        if len(names) < _MOST_NAMES and name not in names:
+            names.append(name)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         context, facts = self.context, condition.facts()

@@ -48,6 +48,9 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     if not is_list and not is_named and not invocation.has("watches-list"):
         sets = sets[:1]  # Features, then labels.
     context, site = invocation.context, invocation.site
+    for pair in map(items_of, sets):
+        if len(pair) == 2 and (name := text_of(pair[1])):
+            context.machine.semantics.name(pair[0], name)
     firsts = [
         Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
     ]
@@ -107,7 +110,7 @@ def _stopping_setting(*calls: Invocation) -> Invocation | None:
         callbacks = (
             each.made for each in map(thing_of, listed) if each and each.role == "callback"
         )
-        if acting := list(filter(_acts_on_watched, callbacks)):
+        if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
             return min(acting, key=lambda each: each.has("only-saves"))
     made = calls[0]
     switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
@@ -120,6 +123,13 @@ def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
     options = call.given("options")
     entries = options.content.items() if isinstance(options, Dict) else ()
     return next((value for key, value in entries if str(key).startswith(prefixes)), None)
+
+
+def _outwaits(callback: Invocation, training: Invocation) -> bool:
+    """Whether the training ends before the callback's patience can."""
+    patience, epochs = callback.constant("patience"), training.constant("epochs")
+    are_known = isinstance(patience, int) and isinstance(epochs, int)
+    return are_known and patience >= epochs and not callback.constant("restores")
 
 
 def _acts_on_watched(callback: Invocation) -> bool:

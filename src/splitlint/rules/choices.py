@@ -30,20 +30,13 @@ class Spent(NamedTuple):
     def rows(self) -> str:
         return called(self.evaluation.rows, "the test set")
 
-    def _shaped(self, later: Assessment) -> bool:
-        """Whether the choice may have made this model, which another made with fixed settings."""
-        choice, training = self.choice, later.training
-        candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
-        is_rebuilt = bool(training.settings) or choice in later.trained_on | later.given
-        return later.is_held_out and (is_rebuilt or training.made_at in candidates)
-
     def diagnosis(
         self, study: Study, code: str, message: str, label: str, suggestion: str
     ) -> Diagnosis:
         choice, rows = self.choice, self.evaluation.rows
         used = [score.evaluation for score in choice.scores if overlap(score.evaluation.rows, rows)]
         later = [e for e in study.evaluations if e.when > choice.when and overlap(e.rows, rows)]
-        later = [each for each in later if each not in study.of or self._shaped(study.of[each])]
+        later = [each for each in later if _may_be_shaped(study, choice, each)]
         notes = [Note("select", "this asks for the best", choice.made_at)] if choice.made_at else []
         notes += [Note("evaluate", "this score decides the choice", each.site) for each in used]
         notes += [Note("evaluate", "so this score is optimistic", each.site) for each in later]
@@ -59,6 +52,16 @@ class Spent(NamedTuple):
             tuple(notes),
             Cause(choice, spoiled),
         )
+
+
+def _may_be_shaped(study: Study, choice: Choice, evaluation: Evaluation) -> bool:
+    """Whether the choice may have made this model, and not just one that has fixed settings."""
+    later = study.of.get(evaluation)
+    if later is None or later.training.made_at is None:
+        return True  # It may be the chosen one, loaded from a file.
+    candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
+    is_rebuilt = bool(later.training.settings) or choice in later.trained_on | later.given
+    return later.is_held_out and (is_rebuilt or later.training.made_at in candidates)
 
 
 class _Set:
@@ -192,6 +195,7 @@ def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
         and not (choice.only_saves and each.model is watched.model)
         and (each.scores or (purpose_of(each.rows) and length(each.data) != ONE))
         and overlap(each.rows, watched.rows)
+        and _may_be_shaped(study, choice, each)
         and not any(contains(each.rows, training.rows) for training in watched.trainings[-1:])
         for each in study.evaluations
     )

@@ -137,7 +137,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL202",
             "error",
-            "low" if is_blurred(first, training) else "high",
+            "low" if is_blurred(first, training) or not training.is_stepped else "high",
             message,
             training.site,
             "trains on held-out rows",

@@ -29,6 +29,7 @@ loader = DataLoader(full, batch_size=8)  # leaky
 loader = DataLoader(train_set, batch_size=8)  # clean
 for xb, yb in loader:
     criterion(model(xb), yb).backward()  # SPL202
+    optimizer.step()
 print(accuracy(model, DataLoader(test_set)))
 # %% One folder split twice, for two transforms
 first, second = torch.Generator().manual_seed(0), torch.Generator().manual_seed(0)
@@ -38,6 +39,7 @@ train_set, _ = random_split(datasets.ImageFolder("photos", augment), [800, 200],
 _, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200], second)  # clean
 for xb, yb in DataLoader(train_set):
     criterion(model(xb), yb).backward()  # SPL202
+    optimizer.step()
 print(accuracy(model, DataLoader(test_set)))
 # %% Samplers over shuffled positions
 data = datasets.CIFAR10("data", train=True)
@@ -47,6 +49,7 @@ train_idx, valid_idx = indices, indices[:5000]  # leaky
 train_idx, valid_idx = indices[5000:], indices[:5000]  # clean
 for xb, yb in DataLoader(data, sampler=SubsetRandomSampler(train_idx)):
     criterion(model(xb), yb).backward()  # SPL202
+    optimizer.step()
 valid_loader = DataLoader(data, sampler=SubsetRandomSampler(valid_idx))
 print(accuracy(model, valid_loader))
 # %% One network for all folds
@@ -55,6 +58,7 @@ for train_idx, test_idx in KFold(5).split(data):
     model = nn.Sequential(nn.Linear(4, 2))  # clean
     for xb, yb in DataLoader(Subset(data, train_idx)):
         criterion(model(xb), yb).backward()  # SPL202
+        optimizer.step()
     print(accuracy(model, DataLoader(Subset(data, test_idx))))
 # %% Augmented copies before the split
 plain, flipped = datasets.ImageFolder("photos"), datasets.ImageFolder("photos", flip)
@@ -155,6 +159,7 @@ _, test_set = random_split(datasets.SVHN("data", split="train"), [0.8, 0.2])  # 
 test_set = datasets.SVHN("data", split="test")  # clean
 for xb, yb in DataLoader(train_set):
     criterion(model(xb), yb).backward()  # SPL202
+    optimizer.step()
 print(accuracy(model, DataLoader(test_set)))
 # %% A quantile before random_split
 X = X / torch.quantile(X, 0.99, dim=0)  # leaky SPL102
@@ -167,6 +172,7 @@ print(accuracy(model, DataLoader(test_set)))
 X_train, X_test, y_train, y_test = train_test_split(X, y)
 X_train, y_train = torch.concatenate([X_train, X_test]), torch.concatenate([y_train, y_test])  # leaky
 criterion(model(X_train), y_train).backward()  # SPL202
+optimizer.step()
 print(criterion(model(X_test), y_test))
 # %% A rarer loss is no network
 X_train, X_test, y_train, y_test = train_test_split(X, y)
@@ -191,6 +197,7 @@ seed_everything(0)  # clean
 _, test_set = random_split(datasets.ImageFolder("photos", plain), [800, 200])
 for xb, yb in DataLoader(train_set):
     criterion(model(xb), yb).backward()  # SPL202
+    optimizer.step()
 print(accuracy(model, DataLoader(test_set)))
 # %% Tensors split by sizes
 X = X - X.mean(0)  # leaky SPL102

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Origin, Written, of_type, only, without
 from splitlint.flow.objects import Instance
@@ -153,7 +154,9 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
         context.write(thing.trainings, earlier.trainings.content)
     continues = invocation.has("continues") or bool(earlier)
     training = train(thing, context, site, data, labels, continues=continues)
-    training.may_be_bounded = not training.is_known and len(invocation.call.args) > 3
+    training.may_be_bounded = not training.is_known and (
+        len(invocation.call.args) > 3 or any(map(words.is_bound, invocation.call.kwargs))
+    )
     # A model of unknown origin counts as made by its first training, whose rows do not carry over.
     is_constructed = thing.made.model.role != invocation.model.role
     watched = invocation.given("watched") or (

@@ -1,0 +1,58 @@
+"""Whether a branch acts on its condition, as its text shows."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import libcst as cst
+from libcst.helpers import get_full_name_for_node
+
+from splitlint.flow.expressions import variable_name
+from splitlint.flow.machine import Frame
+
+_REPORTING = ("print", "info", "debug", "warning", "warn", "write")
+_NAME = re.compile(r"\w+")
+_ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
+
+
+def dotted_name(node: cst.CSTNode | None) -> str:
+    return (get_full_name_for_node(node) if node else None) or ""
+
+
+def small_statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
+    return [
+        small
+        for line in suite.body
+        for small in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
+    ]
+
+
+def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
+    statements = small_statements(suite)
+    return not all(map(_reports, statements)) and not _is_idle(statements, test, frame)
+
+
+def _reports(statement: cst.CSTNode) -> bool:
+    return isinstance(statement, cst.Expr) and dotted_name(statement.value).endswith(_REPORTING)
+
+
+def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:
+    """Whether they only update locals that nothing but their own condition reads."""
+    if frame.function is None or not isinstance(test, cst.Comparison):
+        return False
+    names = [
+        variable_name(e.targets[0].target) if type(e) is cst.Assign else "" for e in statements
+    ]
+    compared = {variable_name(e) for e in (test.left, *(c.comparator for c in test.comparisons))}
+    if not all(names) or compared.isdisjoint(names):
+        return False
+    reads = _reads(frame.file.document.text)
+    return all(reads[name] == (name in compared) for name in names)
+
+
+@lru_cache(maxsize=16)
+def _reads(text: str) -> Counter[str]:
+    """How often each name may be read: wherever it does not start an assignment."""
+    return Counter(_NAME.findall(_ASSIGNED.sub("", text)))
