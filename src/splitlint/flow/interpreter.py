@@ -11,7 +11,7 @@ from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scop
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
 from splitlint.flow.values import Unknown, Value
-from splitlint.flow.words import purpose
+from splitlint.flow.words import is_test_file, purpose
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -96,8 +96,7 @@ class Interpreter(Calls):
 
 def _is_unit_test(uncalled: Function) -> bool:
     """As pytest would collect it."""
-    stem = uncalled.file.path.stem
-    return uncalled.name.startswith("test") and (stem.startswith("test_") or stem.endswith("_test"))
+    return uncalled.name.startswith("test") and is_test_file(uncalled.file.path)
 
 
 def _last_if_private(method: Function) -> tuple[bool, bool]:

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from splitlint.flow.rows import HELD_OUT, Rows
+from collections.abc import Sequence
+
+from splitlint.flow.rows import HELD_OUT, Part, Rows, Source
 from splitlint.flow.words import Purpose, purpose
 
 
 def names_of(rows: Rows) -> list[str]:
     """What the program calls these rows, the most specific names first."""
     source, parts = rows.pieces[-1]
+    names = _names_of(source, parts)
+    # Rows that were taken apart and stacked again are still what they were taken from.
+    return (
+        names + _names_of(source, shared) if 0 < len(shared := rows.parts) < len(parts) else names
+    )
+
+
+def _names_of(source: Source, parts: Sequence[Part]) -> list[str]:
     names: list[str] = []
     for part in reversed(parts):
         names += [*part.names, part.split.label] if part.side == HELD_OUT else part.names

@@ -119,7 +119,7 @@ def _cross(p: Part, q: Part) -> bool:
     a, b = p.side, q.side
     if p.split.axis == q.split.axis and isinstance(a, Span) and isinstance(b, Span):
         return _starts_before_end(a, b) and _starts_before_end(b, a)
-    if "unknown" in (p.split.kind, q.split.kind):
+    if "unknown" in (p.split.kind, q.split.kind) or p.is_one_row or q.is_one_row:
         return False
     if p.split.family is not None and p.split.family == q.split.family:
         # One fold that was picked out by number crosses the others that a loop goes through.

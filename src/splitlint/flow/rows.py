@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from splitlint.flow.amounts import ZERO, Amount
+from splitlint.flow.amounts import ONE, ZERO, Amount
 
 if TYPE_CHECKING:
     from splitlint.flow.data import Data
@@ -126,6 +126,13 @@ class Part:
         """Whether it is the batch or window that a loop has sliced out."""
         is_sliced = self.split.kind == "position" and self.split.loop is not None
         return is_sliced and isinstance(self.side, Span) and None not in self.side
+
+    @property
+    def is_one_row(self) -> bool:
+        start, stop = self.side if isinstance(self.side, Span) else (None, None)
+        return (
+            self.split.kind == "position" and isinstance(start, Amount) and start.plus(ONE) == stop
+        )
 
     def complement(self) -> Part:
         side = self.side

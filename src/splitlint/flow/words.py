@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Literal
 
 Purpose = Literal["train", "validation", "test"]
@@ -30,8 +31,11 @@ _ID_SUFFIXES = _set("id ids nbr no num number key code uid uuid")
 _INDIVIDUALS = _set(
     "patient subject participant speaker policyholder person pid mrn volunteer writer signer"
 )
-_ACCOUNTS = _set("customer user client member account household student employee player driver")
+_ACCOUNTS = _set(
+    "customer user visitor client member account household student employee player driver"
+)
 _THINGS = _set("unit engine machine turbine battery animal author document recording")
+_ITEMS = _set("item movie book song track product article video anime recipe business")
 _OCCASIONS = _set(
     "visit encounter admission hadm cycle session trial recording slice frame segment epoch "
     "icustay followup scan repetition stay utterance"
@@ -140,6 +144,19 @@ def is_known_entity(column: str) -> bool:
     return entity_in(column) in _INDIVIDUALS | _ACCOUNTS | _THINGS
 
 
+def is_account(column: str) -> bool:
+    return entity_in(column) in _ACCOUNTS
+
+
+def is_someone(column: str) -> bool:
+    return is_individual(column) or is_account(column)
+
+
+def is_item_id(column: str) -> bool:
+    """Whether it names something that users rate or buy."""
+    return is_id(column) and words(column)[-2] in _ITEMS
+
+
 def is_individual(column: str) -> bool:
     """Whether it names someone who is measured, such as a patient or a speaker."""
     return entity_in(column) in _INDIVIDUALS
@@ -157,6 +174,10 @@ def belongs_to(column: str, owner: str) -> bool:
     if is_occasion(column):
         return not is_occasion(owner)
     return is_individual(owner) and not _OF_AN_INDIVIDUAL.isdisjoint(words(column))
+
+
+def is_test_file(path: PurePath) -> bool:
+    return path.stem.startswith("test_") or path.stem.endswith("_test")
 
 
 def is_about_same_rows(path: str) -> bool:

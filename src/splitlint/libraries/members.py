@@ -65,7 +65,9 @@ class Members(Calling):
                 return indexing.get_item(self.context, owner, Const(name), site)
             # What we took for a column may be a record, whose fields differ.
             return Table(data._replace(mask=(), exact=data.exact and not is_guessed(data)))
-        member = Unknown((thing or owner).facts(), site=site, name=name)
+        # Such as its best iteration.
+        chosen = {thing.stopped_by} if thing and thing.stopped_by else set()
+        member = Unknown((thing or owner).facts() | chosen, site=site, name=name)
         if isinstance(owner, Instance) and thing is None:
             owner.scope.cell(name).content = member
         else:

@@ -84,7 +84,8 @@ def with_columns(
         facts = stored.column_facts(name) if is_matched else without(stored.facts, Source)
         if keep_old and data.may_have(name):
             facts |= data.column_facts(name)
-        if stored.rest is not None and not is_matched:
+        is_vague = stored.rest is not None or not (stored.exact or stored.is_one_column)
+        if is_vague and not is_matched:
             facts = stored.blurred_facts()
         facts = without(facts, Written) - {SUMMARISED} | {Written(site, name)}
         data = data.setting(name, facts if of_type(Origin, facts) else facts | {Origin(name)})

@@ -65,7 +65,7 @@ class Walking(Calling):
             return Seq([Table(features), Table(labels)], "tuple")
         if isinstance(iterable, Instance) and iterable.cls.find("__iter__"):
             items = context.machine.call_method(iterable, "__iter__", Call(loop.site, [], {}))
-            return Unknown() if items is iterable else element(context.machine, items, loop)
+            return element(context.machine, Unknown() if items is iterable else items, loop)
         if isinstance(iterable, Unknown):
             return iterable.child(Counter(loop, loop.turn), loop.site)
         data = as_data(context, iterable, loop.site)

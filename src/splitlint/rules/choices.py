@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.amounts import ONE
+from splitlint.flow.facts import of_type
 from splitlint.flow.purposes import names_of, purpose_of
 from splitlint.flow.relations import contains, overlap
 from splitlint.flow.rows import TRAIN, Rows, Source
@@ -60,7 +61,8 @@ def _may_be_shaped(study: Study, choice: Choice, evaluation: Evaluation) -> bool
     if later is None or later.training.made_at is None:
         return True  # It may be the chosen one, loaded from a file.
     candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
-    is_rebuilt = bool(later.training.settings) or choice in later.trained_on | later.given
+    behind = of_type(Choice, later.training.settings | later.trained_on | later.given)
+    is_rebuilt = any(each.site.node is choice.site.node for each in behind)
     return later.is_held_out and (is_rebuilt or later.training.made_at in candidates)
 
 
@@ -116,9 +118,8 @@ def spent_tests(study: Study) -> list[Spent]:
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
         is_idle = is_of_curve and not choice.is_applied
         # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
-        if choice.keeps_figure_only and (
-            is_range or is_idle or choice.only_describes or not picks.isdisjoint(choice.scores)
-        ):
+        is_redundant = is_range or is_idle or not picks.isdisjoint(choice.scores)
+        if choice.only_describes or (choice.keeps_figure_only and is_redundant):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
             # Branches that act on one comparison make one choice.

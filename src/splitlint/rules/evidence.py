@@ -116,7 +116,14 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         return [each._replace(confidence="high") for each in found]
-    return [e._replace(confidence="low") if _is_in_doubt(e, dealt, features) else e for e in found]
+    # A recommender is for users whom it knows.
+    recommends = any(map(words.is_item_id, mentions))
+    return [
+        each._replace(confidence="low")
+        if _is_in_doubt(each, dealt, features) or (recommends and words.is_account(each.column))
+        else each
+        for each in found
+    ]
 
 
 def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:

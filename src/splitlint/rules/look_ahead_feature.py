@@ -62,6 +62,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
         confidence: Confidence = "high"
         if evidence and ahead.how in _NEED_EVIDENCE:
             confidence = "low" if _classifies_windows(evidence, spoiled[0]) else evidence.confidence
+        elif evidence is None and ahead.how == "window":
+            confidence = "low"  # The rows may run along a depth or a spectrum.
         elif not features.exact and ahead.how in ("shift", "window"):
             confidence = "low" if ahead.how == "shift" else "medium"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]

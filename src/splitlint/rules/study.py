@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
-from splitlint.flow.amounts import ONE, Amount
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap, relation, separating
-from splitlint.flow.rows import Part, Rows, Span, Split
+from splitlint.flow.rows import Part, Rows, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Evaluation, Lost, Trace, Training
 
@@ -76,9 +75,7 @@ class Assessment:
         part = self.part
         if part is None or part.split.kind != "position" or self.is_scored or purpose_of(self.rows):
             return False
-        start, stop = part.side if isinstance(part.side, Span) else (None, None)
-        is_one_row = isinstance(start, Amount) and start.plus(ONE) == stop
-        return is_one_row or not part.split.by_chance
+        return part.is_one_row or not part.split.by_chance
 
     @cached_property
     def guesses(self) -> int:

@@ -27,6 +27,7 @@ def _searches_that_saw(assessment: Assessment) -> list[Choice]:
         for choice in in_order(Choice, assessment.training.settings)
         for rows in {score.evaluation.rows for score in choice.scores}
         if assessment.is_scored
+        and choice.how != "stopping"
         and not assessment.only_tunes
         and (rows != assessment.rows or choice.how != "best")
         and any(part.split.is_fold for part in rows.parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.rows import Split
+from splitlint.flow.words import is_test_file
 from splitlint.rules.diagnosis import Diagnosis
 from splitlint.rules.study import Assessment, Study
 
@@ -30,7 +31,7 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
         is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
         return bool(spoiled) and all(
             one.may_only_predict
-            or (one.evaluation.is_in_unit_test and _is_made_up_there(one))
+            or (one.evaluation.is_in_unit_test and _is_made_up_there(each, one))
             or one.guesses > each.most_guesses
             or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
             for one in spoiled
@@ -43,9 +44,10 @@ def _making(split: Split) -> object:
     return split.site.node, split.splitter and split.splitter.node
 
 
-def _is_made_up_there(assessment: Assessment) -> bool:
+def _is_made_up_there(found: Diagnosis, assessment: Assessment) -> bool:
     """A unit test may hand over one table twice, but a split that it runs is the product's."""
-    return assessment.split is None or not assessment.split.by_chance
+    split = assessment.split
+    return is_test_file(found.site.file.path) or split is None or not split.by_chance
 
 
 def _is_unjudged(assessment: Assessment) -> bool:

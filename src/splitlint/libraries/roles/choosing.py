@@ -25,15 +25,16 @@ from splitlint.libraries.results import choice, column, first_of, ranking, resul
 from splitlint.libraries.scores import rivals
 
 
-def compared(invocation: Invocation) -> Facts:
+def compared(invocation: Invocation) -> Value:
     """The figures that a call such as `max` or `sorted` compares."""
     subject, key = invocation.subject, invocation.given("key")
     if isinstance(subject, Results):
-        return column(subject, invocation.given("by"))
+        return Unknown(column(subject, invocation.given("by")))
     if key is None:
-        return facts_of([subject, *(o for o in invocation.call.args if o is not subject)])
+        others = [each for each in invocation.call.args if each is not subject]
+        return Unknown(facts_of([subject, *others])) if others else subject
     if isinstance(key, Unknown) and (key.parent is not None or key.made_by) and not key.qualified:
-        return (key.parent or subject).facts()  # Such as `scores.get`.
+        return key.parent or subject  # Such as `scores.get`.
     machine = invocation.context.machine
     figures: list[Value] = []
 
@@ -43,11 +44,12 @@ def compared(invocation: Invocation) -> Facts:
         return None
 
     run_loop(machine, subject, measure, invocation.site)
-    return facts_of(figures)
+    return Seq(figures)
 
 
 def pick_best(invocation: Invocation) -> Value:
-    subject, facts = invocation.subject, compared(invocation)
+    subject, figures = invocation.subject, compared(invocation)
+    facts = figures.facts()
     arguments = invocation.call.args if invocation.receiver is None else []
     if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # A floor or a cap.
         return Unknown(facts)
@@ -55,7 +57,7 @@ def pick_best(invocation: Invocation) -> Value:
     chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
     for made in of_type(Choice, chosen):
         made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
-        made.only_describes = _is_the_worst(subject, prefers)
+        made.only_describes = _is_the_worst(figures, prefers)
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
     if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
@@ -65,15 +67,16 @@ def pick_best(invocation: Invocation) -> Value:
 
 def _is_the_worst(figures: Value, end: Direction) -> bool:
     """Whether they are scores just as a metric gave them, and `end` is their bad end."""
-    are_plain = all(isinstance(each, Unknown) and not each.inputs for each in items_of(figures))
+    listed = figures.content.values() if isinstance(figures, Dict) else items_of(figures)
+    are_plain = all(isinstance(each, Unknown) and not each.inputs for each in listed)
     better = {each.better for each in of_type(Score, figures.facts())}
-    return isinstance(figures, Seq) and are_plain and better.isdisjoint({end, None})
+    return isinstance(figures, Seq | Dict) and are_plain and better.isdisjoint({end, None})
 
 
 def rank(invocation: Invocation) -> Value:
     subject, context = invocation.subject, invocation.context
     if isinstance(subject, (Seq, Dict)) and not invocation.has("position"):
-        ranked_by = ranking(compared(invocation), invocation.site)
+        ranked_by = ranking(compared(invocation).facts(), invocation.site)
         if isinstance(subject, Dict):
             subject = Seq(subject.keys(), is_open=subject.is_open)
         elif invocation.receiver is None:

@@ -163,4 +163,8 @@ def _held_by(right: Data, left: Data, keys: list[str]) -> tuple[Part, ...]:
     """The splits of the right table that a join passes on to the left one's rows."""
     column = left.column(keys[0] if keys else "")
     parts = (part for part in right.rows.parts if part not in left.rows.parts)
-    return tuple(keyed(part, column) for part in parts if part.split.kind in ("random", "folds"))
+    return tuple(
+        keyed(part, column)
+        for part in parts
+        if part.split.kind in ("random", "folds") or words.purpose(part.split.label)
+    )

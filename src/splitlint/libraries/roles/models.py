@@ -126,7 +126,10 @@ def fit(invocation: Invocation) -> Value | None:
         fit_transformer(thing, invocation, data, labels)
     elif thing.role == "unknown" and invocation.has("transforms"):
         fit_transformer(thing, invocation, data, labels)
-    elif thing.role != "resampler" and not calibrate(thing, invocation, data):
+    elif thing.role == "calibrator" and thing.steps:
+        if not calibrate(thing, invocation, data):
+            _fit_pipeline(thing, invocation, data, labels)
+    elif thing.role != "resampler":
         tune_inside(thing, invocation, data, labels)
         history = _fit_model(thing, invocation, data, labels)
         result = history if thing.made.has("gives-history") else result

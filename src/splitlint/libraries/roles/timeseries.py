@@ -90,7 +90,7 @@ def window(invocation: Invocation) -> Value | None:
         kind = "earlier"
     if data.order.kind == "descending" and kind != "centred":
         data = _looking_ahead(data, invocation.site, "window", None)
-    if not invocation.has("cumulative"):
+    if not invocation.has("cumulative") and kind != "centred":
         data = data.influenced(_evidence(invocation.site, "a moving window runs over the rows"))
     data = data._replace(window=kind, by=None, by_facts=frozenset())
     return Table(over_window(data) if invocation.has("summarises") else data)

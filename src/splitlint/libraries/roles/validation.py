@@ -114,8 +114,8 @@ def _forget(thing: Thing, search_site: Site) -> None:
 def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     """A model or selector that is handed a splitter runs folds of its own."""
     folds = thing.made.given("folds")
-    if thing.role == "calibrator":
-        return  # Its folds neither give a score nor choose anything.
+    if thing.role in ("calibrator", "unknown"):
+        return  # A calibrator's folds choose nothing, and a stand-in's are those of its caller.
     if thing_of(folds) is not None or (isinstance(constant(folds), int) and constant(folds) > 1):
         trained, held_out = _one_fold(invocation, thing.made, data, tunes=True)
         stand_in = Thing(thing.made, "model")
@@ -125,7 +125,7 @@ def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data |
 
 def calibrate(thing: Thing, invocation: Invocation, data: Data) -> bool:
     """Whether this fits only a calibration, on top of a model that is already trained."""
-    inner = thing_of(thing.steps[-1][0]) if thing.role == "calibrator" and thing.steps else None
+    inner = thing_of(thing.steps[-1][0])
     if inner is None or not (inner.made.has("frozen") or thing.made.constant("folds") == "prefit"):
         return False
     context = invocation.context
