@@ -29,7 +29,7 @@ class Spent(NamedTuple):
 
     @property
     def rows(self) -> str:
-        return called(self.evaluation.rows, "the test set")
+        return called(self.evaluation.rows, "the test set", self.evaluation.site)
 
     def diagnosis(
         self, study: Study, code: str, message: str, label: str, suggestion: str

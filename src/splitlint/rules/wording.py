@@ -36,28 +36,35 @@ def quoted(code: str) -> str:
     return f"`{code}`"
 
 
-def called(rows: Rows, otherwise: str) -> str:
-    """The variable that holds these rows, quoted."""
+def called(rows: Rows, otherwise: str, used_at: Site | None = None) -> str:
+    """The variable that holds these rows, quoted, and not one of the script that saved them."""
     source, parts = rows.pieces[-1]
     names = [name for name in names_of(rows) if name.isidentifier() and name != "_"]
     names = [name for name in names if name in source.names or any(name in p.names for p in parts)]
-    telling = [name for name in names if purpose(name)]
-    own = parts[-1].names if parts else []
+    telling = [name for name in names if purpose(name) and _is_near(name, used_at)]
+    own = [name for part in parts[-1:] for name in part.names if _is_near(name, used_at)]
     return f"`{(telling or own)[0]}`" if telling or (own and own[0] != "_") else otherwise
+
+
+def _is_near(name: str, site: Site | None) -> bool:
+    return site is None or any(name in each.file.document.text for each in (site, *site.callers()))
 
 
 def held_out(assessment: Assessment) -> str:
     """By the name that the split gave the rows, if that is telling."""
-    names = assessment.part.names if assessment.part else []
+    site, part = assessment.evaluation.site, assessment.part
+    names = [name for name in part.names if _is_near(name, site)] if part else []
+    if assessment.is_fold and not names:
+        return "the held-out fold"
     if telling := [name for name in names if name.isidentifier() and purpose(name) in _UNSEEN]:
         tables = [name for name in telling if _INDEX_WORDS.isdisjoint(words(name))]
         return f"`{(tables or telling)[0]}`"
     otherwise = "the validation set" if assessment.is_watched else "the test set"
-    return called(assessment.rows, "the held-out fold" if assessment.is_fold else otherwise)
+    return called(assessment.rows, "the held-out fold" if assessment.is_fold else otherwise, site)
 
 
 def trained(assessment: Assessment) -> str:
-    return called(assessment.training.rows, "the training set")
+    return called(assessment.training.rows, "the training set", assessment.training.site)
 
 
 def subject(site: Site) -> str:
