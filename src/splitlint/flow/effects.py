@@ -35,7 +35,16 @@ def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
 
 
 def _reports(statement: cst.CSTNode) -> bool:
-    return isinstance(statement, cst.Expr) and dotted_name(statement.value).endswith(_REPORTING)
+    """Whether it prints a remark, or adds one to a list."""
+    if not isinstance(statement, cst.Expr) or not isinstance(call := statement.value, cst.Call):
+        return False
+    name = dotted_name(call)
+    return name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
+
+
+def _is_remark(call: cst.Call) -> bool:
+    texts = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
+    return all(isinstance(each.value, texts) for each in call.args)
 
 
 def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -42,6 +41,7 @@ class Source:
     key: str | None = None  # It has one row for each value of this column.
     lists: Data | None = None  # The column whose distinct values its rows are.
     names: list[str] = field(default_factory=list)  # The variables that held it.
+    named_at_depth: int | None = None  # Of the outermost call that named its purpose.
     mentions: dict[str, Site] = field(default_factory=dict)  # Columns that the code names.
     if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.
     entities: list[Evidence] = field(default_factory=list)
@@ -108,7 +108,7 @@ class Part:
         self.side = side
         self.identity = hash((split.axis, side))
         self.names: list[str] = []  # The variables that held it.
-        self.named_at_depth = sys.maxsize  # In the stack of calls, where one said what it is for.
+        self.named_at_depth: int | None = None  # Of the outermost call that named its purpose.
 
     def __hash__(self) -> int:
         return self.identity

@@ -98,7 +98,9 @@ def is_time(column: str) -> bool:
 
 def is_moment(column: str) -> bool:
     """Whether rows that agree in it share their time: a date, or the id of a game or an order."""
-    return is_date(column) or (is_id(column) and words(column)[-2] in _EVENTS)
+    parts = words(column)
+    is_of_one_year = parts[:1] == ("year",) and parts[1:] in (("week",), ("month",), ("day",))
+    return is_date(column) or is_of_one_year or (is_id(column) and parts[-2] in _EVENTS)
 
 
 def is_id(column: str) -> bool:

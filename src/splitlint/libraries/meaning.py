@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from functools import cache
 
 from splitlint.base.task import Task
@@ -70,20 +69,19 @@ class Meaning(Members, Walking, Instances):
             is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
             if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
                 if not (data.is_one_column and of_type(Evaluation, data.facts)):
-                    self._name_rows(source, parts[-1] if parts else None, name)
+                    self._name_rows(parts[-1] if parts else source, name)
 
-    def _name_rows(self, source: Source, part: Part | None, name: str) -> None:
-        machine, names = self.context.machine, (part or source).names
-        if part and not names:
-            machine.trace.named_parts.append(part)
-        if part and words.purpose(name) in ("test", "validation"):
+    def _name_rows(self, rows: Source | Part, name: str) -> None:
+        machine, names = self.context.machine, rows.names
+        if isinstance(rows, Part) and not names:
+            machine.trace.named_parts.append(rows)
+        depth = len(machine.stack)
+        if words.purpose(name) in ("test", "validation"):
             # A helper calls what it holds out "test", whatever its caller wants that for.
-            depth, part.named_at_depth = (
-                part.named_at_depth,
-                min(part.named_at_depth, len(machine.stack)),
-            )
-            if part.named_at_depth < depth < sys.maxsize:
+            if rows.named_at_depth is not None and depth < rows.named_at_depth:
                 names.insert(0, name)
+            if rows.named_at_depth is None or depth < rows.named_at_depth:
+                rows.named_at_depth = depth
         if len(names) < _MOST_NAMES and name not in names:
             names.append(name)
 

@@ -112,7 +112,7 @@ class Members(Calling):
                 return AnyColumn(ColumnNames(owner.content, owner.chosen_by))
             return ColumnNames(data, owner.chosen_by | column_names.chosen_by(key))
         if isinstance(owner, Folds):
-            return fold_at(owner, None)
+            return owner if isinstance(key, Slice) else fold_at(owner, None)
         if isinstance(owner, Thing) and (steps := owner.steps_at(key)):
             return steps
         if isinstance(owner, Accessor):

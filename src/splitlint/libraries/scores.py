@@ -53,6 +53,7 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
     for each in in_order(Evaluation, value.facts()):
         picked = value.content.rows if isinstance(value, Table) else each.rows
         parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
+        parts = [part for part in parts if not part.is_one_row]
         is_whole = all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
         is_whole = is_whole and not each.data.is_windows  # A window's number is not its row's.
         if parts and is_whole and picked.sources == each.rows.sources:

@@ -140,9 +140,10 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         return None
     if meant_for == "train" and split is None:
         return None
-    if split and split.is_fold and split.loop not in choice.loops:
+    cuts = [split] if split else [] if assessment else [p.split for p in evaluation.rows.parts]
+    if any(each.is_fold and each.loop not in choice.loops for each in cuts):
         return None  # Choosing by cross-validation.
-    if meant_for is None and _is_one_of_several_folds(evaluation, choice):
+    if _is_one_of_several_folds(evaluation, choice):
         return None
     is_by_index = split is not None and (split.is_fold or split.kind == "unknown")
     if is_by_index and "validation" in map(purpose, names_of(evaluation.rows)):
@@ -178,10 +179,12 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
 def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
     """Folds that are few and picked by hand show only in that their rows take turns."""
     others = {score.evaluation for score in choice.scores}
+    is_unnamed = purpose_of(evaluation.rows) is None
     return any(
         other.site == evaluation.site
         and other.trainings != evaluation.trainings
         and not overlap(other.rows, evaluation.rows)
+        and (is_unnamed or other.rows.sources == evaluation.rows.sources)
         for other in others
     )
 
@@ -215,7 +218,13 @@ def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
     if is_inner_choice or (used.meant_for is None and other.meant_for is None):
         return True
     uses = [each for near in other.neighbours for each in near.scored]
-    if any(each.when < choice.when or set(each.loops) & set(choice.loops) for each in uses):
+    # An outer loop repeats the whole experiment, with its choice and its one final score.
+    afterwards = {each.site for each in uses if each.when > choice.when}
+    if any(
+        (each.when < choice.when and each.site not in afterwards)
+        or set(each.loops) & set(choice.loops[-1:])
+        for each in uses
+    ):
         return False
     is_scored_again = any(each.when > last.when for each in used.scored)
     return not last.is_monitoring and not (other.meant_for == "validation" and is_scored_again)

@@ -8,6 +8,7 @@ from splitlint.flow.facts import Noise, of_type
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import contains, distinguishing
 from splitlint.flow.rows import TRAIN, Part, Rows, Split
+from splitlint.flow.trace import Training
 from splitlint.flow.words import purpose
 from splitlint.rules.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.held_out_in_training import is_blurred, offending_trainings
@@ -30,10 +31,13 @@ def check(study: Study) -> Iterator[Diagnosis]:
         stands_for_test = training.model not in tested and _is_presented_as_test(each)
         if is_only_score or (stands_for_test and not offending_trainings(each)):
             by_model.setdefault(training.site.node, []).append(each)
+    trainings = set(study.trace.all(Training))
     for spoiled in by_model.values():
         first = spoiled[0]
         is_mislabelled = any(map(_is_presented_as_test, spoiled))
-        unused = _unused_splits(study, first.training.rows)
+        # A script that saved the model scores it itself, and a loop by hand is easily misread.
+        is_own = first.training in trainings and not first.training.by_hand
+        unused = _unused_splits(study, first.training.rows) if is_own else []
         # A table that is named for testing, yet has the training rows, may have been misread.
         is_whole = not first.rows.whole.parts
         is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)

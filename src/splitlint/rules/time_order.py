@@ -88,7 +88,15 @@ def diagnosis(
 def shares_samples(split: Split, assessment: Assessment) -> bool:
     """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
     evidence = assessment.training.features.evidence
-    return split.kind == "random" and any(each.sign == "overlapping-windows" for each in evidence)
+    dealt = split.data
+    is_cut_afterwards = dealt.rows.pieces[0].source in assessment.rows.sources and not (
+        dealt.is_windows or dealt.form == "positions" or dealt.evidence >= evidence
+    )
+    return (
+        split.kind == "random"
+        and not is_cut_afterwards
+        and any(each.sign == "overlapping-windows" for each in evidence)
+    )
 
 
 def by_time(evidence: Evidence) -> str:

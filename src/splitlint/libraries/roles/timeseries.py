@@ -117,6 +117,10 @@ def fill(invocation: Invocation) -> Value | None:
         return Table(data.influenced(frozenset({FORWARD_FILLED})))
     if is_two_sided or is_backward:
         is_filled = FORWARD_FILLED in data.facts
+        is_filled |= (
+            any(each.how == "fill" for each in of_type(LookAhead, data.facts))
+            and data.is_one_column
+        )
         return Table(data if is_filled else _looking_ahead(data, invocation.site, "fill", None))
     if method in ("mean", "min", "max"):
         filler = invocation.context.machine.call_method(

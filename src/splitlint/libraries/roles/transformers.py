@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from splitlint.flow import words
 from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_FACTS, Evidence, Facts, only
@@ -35,7 +37,7 @@ def make(invocation: Invocation) -> Value:
     thing = Thing(invocation)
     values = [each for each in invocation.call.values if not isinstance(settled(each), Table)]
     if thing.role != "pipeline":  # Its steps have settings of their own.
-        thing.settings = only(facts_of(values), Choice)
+        thing.settings = only(facts_of(values), Choice) - facts_of(_searches_among(values))
     listed = invocation.call.args if invocation.has("variadic") else None
     for step in listed or items_of(invocation.given("steps")):
         parts = [part for part in items_of(step) if text_of(part) is None or _is_keyword(part)]
@@ -57,6 +59,13 @@ def make(invocation: Invocation) -> Value:
             thing.learned.content = inner_thing.learned.content
             thing.trainings.content = inner_thing.trainings.content
     return thing
+
+
+def _searches_among(values: Iterable[Value]) -> Iterator[Thing]:
+    """A search that is a member of another model is run again when that is fitted."""
+    for value in map(settled, values):
+        members = (settled(member) for each in items_of(value) for member in items_of(each))
+        yield from (each for each in members if isinstance(each, Thing) and each.role == "search")
 
 
 def _is_keyword(step: Value) -> bool:
