@@ -35,7 +35,9 @@ def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
 
 
 def _reports(statement: cst.CSTNode) -> bool:
-    """Whether it prints a remark, or adds one to a list."""
+    """Whether it words a remark, prints it, or adds it to a list."""
+    if isinstance(statement, cst.Assign):
+        return isinstance(statement.value, cst.FormattedString)
     if not isinstance(statement, cst.Expr) or not isinstance(call := statement.value, cst.Call):
         return False
     name = dotted_name(call)
@@ -43,8 +45,8 @@ def _reports(statement: cst.CSTNode) -> bool:
 
 
 def _is_remark(call: cst.Call) -> bool:
-    texts = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
-    return all(isinstance(each.value, texts) for each in call.args)
+    remarks = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString, cst.Dict)
+    return all(isinstance(each.value, remarks) for each in call.args)
 
 
 def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:

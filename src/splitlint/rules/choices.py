@@ -171,7 +171,7 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     if meant_for is None and (split is None or not split.by_chance):
         is_cut = split is not None and (split.kind == "position" or split.by_time)
         return "medium" if is_cut else "low"
-    if assessment is None and choice.how == "best":
+    if assessment is None and choice.how in ("best", "objective"):
         return "low"  # We saw neither the model's training nor what keeps these rows from it.
     return "high" if meant_for == "test" and split else "medium"
 
