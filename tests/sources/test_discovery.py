@@ -8,7 +8,14 @@ def found(root, *paths, excluded=lambda path: False, force=False):
 
 def test_environments_and_checkpoints_are_skipped(tmp_path, write):
     for name in (
-        *("a.py", "b/c.ipynb", "d.txt", "._a.py", "b/.ipynb_checkpoints/c.ipynb"),
+        *(
+            "a.py",
+            "b/c.ipynb",
+            "d.txt",
+            "._a.py",
+            "b/.ipynb_checkpoints/c.ipynb",
+            ".history/a_1.py",
+        ),
         *("lib/site-packages/e.py", "mine/pyvenv.cfg", "mine/f.py", "conda/conda-meta/x"),
         *("conda/g.py", "env/h.py"),
     ):

@@ -87,6 +87,11 @@ class Data(NamedTuple):
         return (self.rest or NO_FACTS).union(*self.columns.values())
 
     @property
+    def facts_by_column(self) -> list[Facts]:
+        """Those that we cannot name count as one."""
+        return [*self.columns.values(), *([] if self.rest is None else [self.rest])]
+
+    @property
     def name(self) -> str:
         """The name of its only column, or ""."""
         return next(iter(self.columns)) if self.is_one_column else ""
@@ -152,7 +157,8 @@ class Data(NamedTuple):
         return self._replace(rows=self.rows.taking(*parts))
 
     def with_evidence(self, evidence: Evidence) -> Data:
-        return self._replace(evidence=self.evidence | {evidence})
+        after = frozenset(part.split.axis for part in self.rows.parts if part.split.by_chance)
+        return self._replace(evidence=self.evidence | {evidence._replace(after=after)})
 
     def beside(self, other: Data) -> Data:
         """The columns of both, over the rows of this one."""

@@ -34,8 +34,8 @@ UNNAMED = Origin("")
 SUMMARISED = "sums up other rows"
 # Columns that do not hold numbers were left out.
 NUMBERS_ONLY = "numeric columns"
-# Gaps were filled from earlier rows, so that only those at the very start are left.
-FORWARD_FILLED = "filled forwards"
+# Gaps were dropped or filled, so that at most those at the very start are left.
+WITHOUT_GAPS = "has no gaps"
 # A column was shuffled apart from its rows, to see what the model loses without it.
 SCRAMBLED = "shuffled on its own"
 # Keeps a value that has no other facts from being taken for data.
@@ -61,6 +61,7 @@ class Evidence(NamedTuple):
     column: str = ""
     cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
     sign: Sign = "other"
+    after: frozenset[object] = frozenset()  # The axes of the splits that had been made by then.
 
 
 class Timestamps(NamedTuple):

@@ -26,7 +26,9 @@ class Interpreter(Calls):
     runners = dispatch_table(Calls, "run_")
 
     def run_script(self, file: ParsedFile) -> None:
-        self.steps_left += _STEPS + _STEPS_PER_CHARACTER * len(file.document.text)
+        steps = _STEPS + _STEPS_PER_CHARACTER * len(file.document.text)
+        self.steps_granted += steps
+        self.steps_left += steps
         module = Module(file.path)
         module.scope = scope = Scope()
         self.modules.setdefault(file.path, module)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from splitlint.flow.amounts import ONE, Amount
 from splitlint.flow.branching import is_tracked
-from splitlint.flow.journal import Changes
+from splitlint.flow.journal import Changes, now
 from splitlint.flow.loops import Counter, Loop
 from splitlint.flow.machine import Exit, Machine
 from splitlint.flow.sites import Site
@@ -97,7 +97,7 @@ def run_loop(
         _run_turn(machine, iterable, body, loop)
     machine.loops = machine.loops[:-1]
     machine.repetition = outer_repetition
-    loop.is_over = True
+    loop.is_over, loop.ended = True, now()
     return None, False
 
 

@@ -10,12 +10,13 @@ from splitlint.flow.sites import Site
 
 
 class Loop:
-    __slots__ = ("born", "is_over", "site", "turn", "variable")
+    __slots__ = ("born", "ended", "is_over", "site", "turn", "variable")
 
     def __init__(self, site: Site, variable: str = "") -> None:
         self.site = site
         self.variable = variable
         self.born = now()
+        self.ended: int | None = None  # By the same clock, for a loop in the program's text.
         self.turn = 0
         self.is_over = False
 

@@ -87,7 +87,7 @@ class Machine(ABC):
         self.conditions: list[tuple[Value, bool]] = []  # The undecided ones that lead here.
         self.tested: list[Value] = []  # Every undecided condition so far.
         self.decisions = 0  # How many conditions constants have decided.
-        self.steps_left = 0
+        self.steps_granted = self.steps_left = 0
         self.is_in_unit_test = False
         self.stack: list[Function] = []
         self.defined: list[Function | Class] = []

@@ -113,6 +113,10 @@ def is_known_ahead(column: str) -> bool:
     return bool(parts) and (parts[-1] in _CALENDAR or parts[0] in ("scheduled", "planned"))
 
 
+def is_calibration(name: str) -> bool:
+    return not {"cal", "calib", "calibration"}.isdisjoint(words(name))
+
+
 def is_bound(parameter: str) -> bool:
     """Whether it may say where the rows to use start or end."""
     return not _BOUNDS.isdisjoint(words(parameter))

@@ -76,7 +76,7 @@ def select(data: Data, key: Value, site: Site) -> Data:
         some = _select_listed(data, key.names.content)
         return data.series(some.blurred_facts())._replace(exact=False)
     if _names_one_column(key):  # Only what holds for every column surely holds for this one.
-        held = [*data.columns.values(), *([] if data.rest is None else [data.rest])]
+        held = data.facts_by_column
         shared = without(frozenset.intersection(*held), Origin, Source) if held else NO_FACTS
         return data.series(shared | {UNNAMED} | chosen_by(key))._replace(exact=False)
     names, is_complete = names_in(key)

@@ -54,9 +54,12 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
         picked = value.content.rows if isinstance(value, Table) else each.rows
         parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
         parts = [part for part in parts if not part.is_one_row]
-        is_whole = all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
-        is_whole = is_whole and not each.data.is_windows  # A window's number is not its row's.
-        if parts and is_whole and picked.sources == each.rows.sources:
+        if (
+            parts
+            and picked.sources == each.rows.sources
+            and not each.data.is_windows  # A window's number is not its row's.
+            and all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
+        ):
             narrowed = Evaluation(each.trainings, each.data.taking(*parts), each.model)
             each = context.record(narrowed, each.site)
         found.append(each)

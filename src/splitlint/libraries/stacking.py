@@ -116,6 +116,8 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
                     is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
                         of_type(Noise, inner.facts - outer.facts)
                     )
+                    if is_collected and inner.is_collected and not is_meant:
+                        continue  # Batches that a loop filled, and the rest that it left over.
                     copies = Copies(site, beyond_loops(inner).rows, shown_by="stacked")
                     mine, theirs = (only(each.facts, Origin) for each in (inner, outer))
                     copies = copies._replace(are_alike=mine <= theirs or theirs <= mine)
@@ -136,10 +138,14 @@ def beyond_loops(data: Data) -> Data:
     """What a value that one turn of a finished loop gave stands for over all of its turns."""
     if _group_that_it_stands_for(data):  # The order of a group's rows is not that of the groups.
         data = data._replace(evidence=frozenset(e for e in data.evidence if e.about != "time"))
-    for part in data.rows.any_parts:
+    parts = data.rows.any_parts
+    latest = max((part.split.loop.born for part in parts if part.split.loop), default=0)
+    for part in parts:
         split = part.split
         if split.loop is None or not split.loop.is_over:
             continue
+        if split.kind == "position" and (split.loop.ended or latest) < latest:
+            continue  # One of the runs that an earlier loop listed, which a later one worked on.
         if split.kind == "position" and isinstance(part.side, Span):
             data = _over_range(data, part, part.side)
             continue

@@ -90,7 +90,8 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     found = [each for table in _tables(assessment) for each in table.entities]
     dealt = assessment.split.data if assessment.split else features
     dealt = features if dealt.rows.pieces[0].source.numbers_rows else dealt
-    found += [each for each in dealt.evidence if each.about == "entity"]
+    axis = assessment.split.axis if assessment.split else None
+    found += [each for each in dealt.evidence if each.about == "entity" and axis not in each.after]
     occasions = [name for name in mentions if words.is_occasion(name)]
     keys = {source.key for source in features.rows.sources}
     for name, site in mentions.items():

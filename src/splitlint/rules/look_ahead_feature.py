@@ -65,7 +65,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         elif evidence is None and ahead.how == "window":
             confidence = "low"  # The rows may run along a depth or a spectrum.
         elif not features.exact and ahead.how in ("shift", "window"):
-            confidence = "low" if ahead.how == "shift" else "medium"
+            confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
         feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"
         yield Diagnosis(

@@ -15,6 +15,8 @@ from splitlint.rules.held_out_in_training import is_blurred, offending_trainings
 from splitlint.rules.study import Assessment, Study
 from splitlint.rules.wording import evaluate_notes, model_of
 
+_MOST_GUESSES_IF_UNUSED = 1  # Rows that we lost track of look unused too.
+
 
 def check(study: Study) -> Iterator[Diagnosis]:
     honest = [each for each in study.held_out if each.is_scored]
@@ -31,13 +33,15 @@ def check(study: Study) -> Iterator[Diagnosis]:
         stands_for_test = training.model not in tested and _is_presented_as_test(each)
         if is_only_score or (stands_for_test and not offending_trainings(each)):
             by_model.setdefault(training.site.node, []).append(each)
+    kinds_judged = {each.training.name for each in honest}
     trainings = set(study.trace.all(Training))
     for spoiled in by_model.values():
         first = spoiled[0]
         is_mislabelled = any(map(_is_presented_as_test, spoiled))
         # A script that saved the model scores it itself, and a loop by hand is easily misread.
         is_own = first.training in trainings and not first.training.by_hand
-        unused = _unused_splits(study, first.training.rows) if is_own else []
+        is_alone = is_own and first.training.name not in kinds_judged
+        unused = _unused_splits(study, first.training.rows) if is_alone else []
         # A table that is named for testing, yet has the training rows, may have been misread.
         is_whole = not first.rows.whole.parts
         is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
@@ -65,7 +69,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled),
             ),
             Cause(first.training, tuple(spoiled)),
-            FEW_GUESSES,
+            FEW_GUESSES if is_mislabelled else _MOST_GUESSES_IF_UNUSED,
         )
 
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 
 from splitlint.base.findings import Confidence
 from splitlint.flow.facts import Evidence
+from splitlint.flow.purposes import names_of
 from splitlint.flow.rows import Split
+from splitlint.flow.words import is_calibration
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
     evidence_note,
@@ -19,8 +21,13 @@ from splitlint.rules.study import Assessment, Study, by_culprit
 from splitlint.rules.wording import evaluate_notes, taken_notes
 
 
+def _only_calibrates(assessment: Assessment) -> bool:
+    """Such rows give no score of their own, and may be drawn from the past."""
+    return any(map(is_calibration, names_of(assessment.rows)[:1]))
+
+
 def timed(study: Study) -> dict[Assessment, Evidence]:
-    divided = (each for each in study.ask(set_aside) if each.split)
+    divided = (each for each in study.ask(set_aside) if each.split and not _only_calibrates(each))
     found = ((each, time_evidence(each, study.task)) for each in divided)
     return {assessment: evidence for assessment, evidence in found if evidence}
 
@@ -88,14 +95,8 @@ def diagnosis(
 def shares_samples(split: Split, assessment: Assessment) -> bool:
     """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
     evidence = assessment.training.features.evidence
-    dealt = split.data
-    is_cut_afterwards = dealt.rows.pieces[0].source in assessment.rows.sources and not (
-        dealt.is_windows or dealt.form == "positions" or dealt.evidence >= evidence
-    )
-    return (
-        split.kind == "random"
-        and not is_cut_afterwards
-        and any(each.sign == "overlapping-windows" for each in evidence)
+    return split.kind == "random" and any(
+        each.sign == "overlapping-windows" and split.axis not in each.after for each in evidence
     )
 
 

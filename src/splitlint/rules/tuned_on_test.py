@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from splitlint.base.findings import Confidence
 from splitlint.flow.purposes import purpose_of
 from splitlint.flow.relations import overlap
+from splitlint.flow.rows import TRAIN
 from splitlint.flow.trace import Choice, in_order
 from splitlint.rules.choices import spent_tests
 from splitlint.rules.diagnosis import Cause, Diagnosis
@@ -31,7 +32,11 @@ def _searches_that_saw(assessment: Assessment) -> list[Choice]:
         and not assessment.only_tunes
         and (rows != assessment.rows or choice.how != "best")
         and any(part.split.is_fold for part in rows.parts)
-        and any(overlap(rows.leaving(part), assessment.rows) for part in rows.parts[-1:])
+        and any(
+            overlap(rows.leaving(part), assessment.rows)
+            for part in rows.parts[-1:]
+            if not (part.split.is_fold and part.side == TRAIN)
+        )
     ]
 
 

@@ -14,7 +14,15 @@ SUFFIXES = (".py", ".ipynb")
 INSTALL_FOLDERS = ("dist-packages", "site-packages")
 SKIPPED_FOLDERS = frozenset(
     {
-        *(".git", ".hg", ".svn", ".ipynb_checkpoints", ".virtual_documents", "__pycache__"),
+        *(
+            ".git",
+            ".hg",
+            ".svn",
+            ".history",
+            ".ipynb_checkpoints",
+            ".virtual_documents",
+            "__pycache__",
+        ),
         *(".eggs", ".nox", ".pixi", ".tox", ".venv", "__pypackages__", "node_modules"),
         *INSTALL_FOLDERS,
     }

@@ -18,6 +18,8 @@ from splitlint.flow.values import (
 from splitlint.libraries.context import Context, Invocation, handles
 
 _MOST_WRITERS = 4
+# Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
+_MOST_STEPS_BEFORE_A_WRITER = 30_000
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -68,7 +70,10 @@ def _writes_elsewhere(context: Context, path: str) -> dict[object, Value]:
     writes: dict[object, Value] = {}
     context.scripts_run.add(machine.frame.file.path)
     for candidate in _possible_writers(context, path):
-        if candidate not in context.scripts_run and (file := machine.workspace.parsed(candidate)):
+        is_new = candidate not in context.scripts_run
+        if is_new and machine.steps_granted - machine.steps_left > _MOST_STEPS_BEFORE_A_WRITER:
+            return {}
+        if is_new and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)
             # The writer's own models are for a check of the writer to report on.
             events, machine.trace.events = machine.trace.events, []

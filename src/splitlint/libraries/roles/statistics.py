@@ -40,6 +40,9 @@ def learn(
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
+    is_for_one_item = any(each.name == "__getitem__" for each in invocation.context.machine.stack)
+    if is_for_one_item and data.rows.pieces[0].source.guessed:
+        step.certain = False  # What a dataset loads for an item is one sample.
     if len(by) > 1 and any(map(words.is_date, by)):
         step.certain = False  # A group of one date and something else is most often one row.
     if data.by == () and any(each.about == "entity" for each in data.evidence):

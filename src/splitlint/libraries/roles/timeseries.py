@@ -6,7 +6,7 @@ from typing import Literal
 
 from splitlint.flow import words
 from splitlint.flow.data import DATES, Data, Order
-from splitlint.flow.facts import FORWARD_FILLED, Evidence, Facts, LookAhead, Noise, Origin, of_type
+from splitlint.flow.facts import WITHOUT_GAPS, Evidence, Facts, LookAhead, Noise, Origin, of_type
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -114,14 +114,11 @@ def fill(invocation: Invocation) -> Value | None:
         is_forward, is_backward = is_backward, is_forward
     data = data._replace(by=None) if is_forward or is_backward or is_two_sided else data
     if is_forward:
-        return Table(data.influenced(frozenset({FORWARD_FILLED})))
+        return Table(data.influenced(frozenset({WITHOUT_GAPS})))
     if is_two_sided or is_backward:
-        is_filled = FORWARD_FILLED in data.facts
-        is_filled |= (
-            any(each.how == "fill" for each in of_type(LookAhead, data.facts))
-            and data.is_one_column
-        )
-        return Table(data if is_filled else _looking_ahead(data, invocation.site, "fill", None))
+        is_filled = all(WITHOUT_GAPS in facts for facts in data.facts_by_column)
+        data = data if is_filled else _looking_ahead(data, invocation.site, "fill", None)
+        return Table(data.influenced(frozenset({WITHOUT_GAPS})))
     if method in ("mean", "min", "max"):
         filler = invocation.context.machine.call_method(
             Table(data), method, invocation.call.passing()
@@ -131,11 +128,16 @@ def fill(invocation: Invocation) -> Value | None:
     return Table(combine_by_column(data._replace(by=None), fillers))
 
 
+def _with_gaps(data: Data) -> Data:
+    return data.changing(lambda facts: facts - {WITHOUT_GAPS})
+
+
 @handles("reindex")
 def reindex(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     names, rows = invocation.given("columns"), invocation.given("rows")
+    data = _with_gaps(data)
     if invocation.constant("axis") in (1, "columns"):
         names, rows = rows, None
     if names is not None:  # The given names now decide which dummy columns there are.
@@ -174,6 +176,7 @@ def resample_time(invocation: Invocation) -> Value | None:
     site, column = invocation.site, text_of(invocation.given("on")) or data.date_index or ""
     evidence = Evidence("time", "high", site, "rows are resampled to a regular frequency", column)
     data = data._replace(order=Order("ascending", site, column), by=None).with_evidence(evidence)
+    data = _with_gaps(data)
     if invocation.has("keeps-rows"):
         return Table(data)
     # Each new row sums up rows of its own period only, as a window does.
