@@ -135,11 +135,13 @@ def test_a_module_that_starts_to_model(write):
     assert codes(driver) == ["SPL101"]
 
 
-def test_no_writer_is_run_once_the_work_so_far_is_past_its_limit(write):
-    write("prepare.py", WRITER)
+def test_no_writer_is_run_once_writers_have_cost_too_much(write):
     work = f"for name in {[f'c{n}' for n in range(250)]}:\n    print({'name, ' * 200})\n"
-    assert codes(write("early.py", CLEAN + work)) == ["SPL101"]
-    assert codes(write("late.py", work + CLEAN)) == []
+    write("prepare.py", WRITER)
+    write("costly.py", f"import pandas as pd\n{work}pd.read_csv('in.csv').to_csv('other.csv')\n")
+    other = "import pandas as pd\npd.read_csv('other.csv')\n"
+    assert codes(write("own_work.py", work + CLEAN + other)) == ["SPL101"]
+    assert codes(write("too_late.py", other + CLEAN)) == []
 
 
 def test_a_writer_that_appears_or_changes(write):

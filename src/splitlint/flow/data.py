@@ -87,11 +87,6 @@ class Data(NamedTuple):
         return (self.rest or NO_FACTS).union(*self.columns.values())
 
     @property
-    def facts_by_column(self) -> list[Facts]:
-        """Those that we cannot name count as one."""
-        return [*self.columns.values(), *([] if self.rest is None else [self.rest])]
-
-    @property
     def name(self) -> str:
         """The name of its only column, or ""."""
         return next(iter(self.columns)) if self.is_one_column else ""

@@ -7,26 +7,13 @@ from collections import Counter
 from functools import lru_cache
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
-from splitlint.flow.expressions import variable_name
 from splitlint.flow.machine import Frame
+from splitlint.flow.nodes import dotted_name, small_statements, variable_name
 
 _REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
-
-
-def dotted_name(node: cst.CSTNode | None) -> str:
-    return (get_full_name_for_node(node) if node else None) or ""
-
-
-def small_statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
-    return [
-        small
-        for line in suite.body
-        for small in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
-    ]
 
 
 def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
@@ -35,9 +22,7 @@ def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
 
 
 def _reports(statement: cst.CSTNode) -> bool:
-    """Whether it words a remark, prints it, or adds it to a list."""
-    if isinstance(statement, cst.Assign):
-        return isinstance(statement.value, cst.FormattedString)
+    """Whether it prints a remark, or adds one to a list."""
     if not isinstance(statement, cst.Expr) or not isinstance(call := statement.value, cst.Call):
         return False
     name = dotted_name(call)
@@ -45,7 +30,7 @@ def _reports(statement: cst.CSTNode) -> bool:
 
 
 def _is_remark(call: cst.Call) -> bool:
-    remarks = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString, cst.Dict)
+    remarks = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
     return all(isinstance(each.value, remarks) for each in call.args)
 
 

@@ -14,6 +14,7 @@ from splitlint.flow.iteration import element, known_items, run_loop
 from splitlint.flow.loops import Loop
 from splitlint.flow.machine import Exit, Machine
 from splitlint.flow.modules import module_attribute, star_import
+from splitlint.flow.nodes import variable_name
 from splitlint.flow.objects import Call, Function, Imported, Instance, Scope
 from splitlint.flow.operators import formatted, negation, plain_result
 from splitlint.flow.sites import Site
@@ -330,7 +331,3 @@ class Expressions(Machine):
         walk(outermost, iterable, [])
         frame.scope = enclosing
         return iterable, is_exact
-
-
-def variable_name(target: cst.BaseExpression) -> str:
-    return target.value if isinstance(target, cst.Name) else ""

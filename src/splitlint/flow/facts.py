@@ -34,8 +34,8 @@ UNNAMED = Origin("")
 SUMMARISED = "sums up other rows"
 # Columns that do not hold numbers were left out.
 NUMBERS_ONLY = "numeric columns"
-# Gaps were dropped or filled, so that at most those at the very start are left.
-WITHOUT_GAPS = "has no gaps"
+# Gaps were filled from earlier rows, so that only those at the very start are left.
+FORWARD_FILLED = "filled forwards"
 # A column was shuffled apart from its rows, to see what the model loses without it.
 SCRAMBLED = "shuffled on its own"
 # Keeps a value that has no other facts from being taken for data.
@@ -48,7 +48,7 @@ class LookAhead(NamedTuple):
     steps: int | None  # None where it is unknown or unbounded.
 
 
-Sign = Literal["declared", "overlapping-windows", "grouping", "other"]
+Sign = Literal["declared", "overlapping-windows", "centred-window", "grouping", "other"]
 
 
 class Evidence(NamedTuple):

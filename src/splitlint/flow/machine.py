@@ -93,6 +93,10 @@ class Machine(ABC):
         self.defined: list[Function | Class] = []
         self.called: set[cst.CSTNode] = set()
 
+    @property
+    def steps_taken(self) -> int:
+        return self.steps_granted - self.steps_left
+
     def site(self, node: cst.CSTNode) -> Site:
         frame = self.frame
         return Site(frame.file, node, frame.caller)

@@ -119,8 +119,10 @@ def _cross(p: Part, q: Part) -> bool:
     a, b = p.side, q.side
     if p.split.axis == q.split.axis and isinstance(a, Span) and isinstance(b, Span):
         return _starts_before_end(a, b) and _starts_before_end(b, a)
-    if "unknown" in (p.split.kind, q.split.kind) or p.is_one_row or q.is_one_row:
+    if "unknown" in (p.split.kind, q.split.kind):
         return False
+    if "every nth" in (p.split.family, q.split.family) and (p.is_one_row or q.is_one_row):
+        return False  # Leaving one out by its number.
     if p.split.family is not None and p.split.family == q.split.family:
         # One fold that was picked out by number crosses the others that a loop goes through.
         is_picked = p.split.site == q.split.site and (p.split.loop is None) != (

@@ -10,11 +10,12 @@ import libcst as cst
 
 from splitlint.flow import containers
 from splitlint.flow.branching import Arm, decide, run_arms, run_aside
-from splitlint.flow.effects import dotted_name, has_effect, small_statements
-from splitlint.flow.expressions import Expressions, variable_name
+from splitlint.flow.effects import has_effect
+from splitlint.flow.expressions import Expressions
 from splitlint.flow.iteration import known_items, run_loop
 from splitlint.flow.machine import Exit
 from splitlint.flow.modules import import_module, import_name
+from splitlint.flow.nodes import dotted_name, small_statements, variable_name
 from splitlint.flow.objects import Call, Class, Function, Instance, Module, Scope
 from splitlint.flow.sites import Site
 from splitlint.flow.values import (

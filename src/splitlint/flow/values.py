@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -50,6 +51,13 @@ class Text(Value):
     def __init__(self, pattern: str, inputs: tuple[Value, ...] = ()) -> None:
         self.pattern = pattern
         self.inputs = inputs  # What fills the gaps.
+
+
+def fits(text: str, pattern: str) -> bool:
+    """Whether filling the pattern's gaps may give the text."""
+    if GAP not in pattern:
+        return text == pattern
+    return re.fullmatch(re.escape(pattern).replace(GAP, ".*"), text) is not None
 
 
 class Unknown(Value):

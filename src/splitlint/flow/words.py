@@ -31,9 +31,7 @@ _ID_SUFFIXES = _set("id ids nbr no num number key code uid uuid")
 _INDIVIDUALS = _set(
     "patient subject participant speaker policyholder person pid mrn volunteer writer signer"
 )
-_ACCOUNTS = _set(
-    "customer user visitor client member account household student employee player driver"
-)
+_ACCOUNTS = _set("customer user client member account household student employee player driver")
 _THINGS = _set("unit engine machine turbine battery animal author document recording")
 _ITEMS = _set("item movie book song track product article video anime recipe business")
 _OCCASIONS = _set(
@@ -45,7 +43,7 @@ _EVENTS = _set(
     "game match play race fixture query cart order invoice transaction session trip auction "
     "sequence"
 )
-_BOUNDS = _set("start end first last until cutoff index indices idx mask")
+_BOUNDS = _set("start end first last until cutoff")
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
@@ -152,10 +150,6 @@ def is_known_entity(column: str) -> bool:
 
 def is_account(column: str) -> bool:
     return entity_in(column) in _ACCOUNTS
-
-
-def is_someone(column: str) -> bool:
-    return is_individual(column) or is_account(column)
 
 
 def is_item_id(column: str) -> bool:

@@ -6,7 +6,7 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import NO_FACTS, SUMMARISED, UNNAMED, Facts, Origin, of_type, without
 from splitlint.flow.operators import COMPARISONS, unknown_result
 from splitlint.flow.relations import relation
-from splitlint.flow.rows import Part, Piece, Source, Split
+from splitlint.flow.rows import Part, Source, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Evaluation, Learn, Score, in_order
 from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settled
@@ -19,8 +19,6 @@ from splitlint.libraries.parts import exclude, key_column, opposite
 from splitlint.libraries.results import choice
 from splitlint.libraries.scores import rivalry, scored_by_hand
 from splitlint.libraries.stacking import is_guessed, row_on_row
-
-_FEW_ROWS = 1_000
 
 
 def operate(context: Context, operator: str, operands: list[Value], site: Site) -> Value:
@@ -36,8 +34,6 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
         if isinstance(left, Const) and isinstance(right, Table) and right.content.form == "frame":
             return has_column(right.content, str(left.value), operator)
         return _unknown(context, operator, operands, site)
-    if operator in ("LessThan", "LessThanEqual", "Equal") and _is_a_shortage(left, right):
-        return Const(False)
     if not isinstance(left, Table) and not isinstance(right, Table):
         return _unknown(context, operator, operands, site)
 
@@ -62,24 +58,6 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
         if by_hand := scored_by_hand(context, left, right, operator, site):
             result = result.changing(lambda facts: without(facts, Forecast) | by_hand)
     return Table(result._replace(mask=_mask(context, operator, data, right, site)))
-
-
-def _is_a_shortage(count: Value, least: Value) -> bool:
-    """Whether it asks if a table has too few rows, which guards a way out that is seldom taken."""
-    if not isinstance(count, Unknown) or count.amount is None or not isinstance(least, Const):
-        return False
-    tables = count.amount.symbols()
-    is_few = isinstance(least.value, int) and least.value <= _FEW_ROWS
-    return is_few and len(tables) == 1 and all(map(_is_a_table, tables))
-
-
-def _is_a_table(counted: object) -> bool:
-    """One row or one group may well be short, and what is only guessed may be no table."""
-    return (
-        isinstance(counted, Piece)
-        and any(part.split.by_time or part.split.by_chance for part in counted.parts)
-        and all(part.split.kind != "item" and not part.split.is_equality for part in counted.parts)
-    )
 
 
 def combine(data: Data, others: list[Value]) -> Data:

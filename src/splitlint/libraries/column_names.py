@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from splitlint.flow.data import Data
@@ -28,6 +27,7 @@ from splitlint.flow.values import (
     Unknown,
     Value,
     facts_of,
+    fits,
     items_of,
     settled,
     text_of,
@@ -76,7 +76,7 @@ def select(data: Data, key: Value, site: Site) -> Data:
         some = _select_listed(data, key.names.content)
         return data.series(some.blurred_facts())._replace(exact=False)
     if _names_one_column(key):  # Only what holds for every column surely holds for this one.
-        held = data.facts_by_column
+        held = [*data.columns.values(), *([] if data.rest is None else [data.rest])]
         shared = without(frozenset.intersection(*held), Origin, Source) if held else NO_FACTS
         return data.series(shared | {UNNAMED} | chosen_by(key))._replace(exact=False)
     names, is_complete = names_in(key)
@@ -89,8 +89,7 @@ def select(data: Data, key: Value, site: Site) -> Data:
             data = _select_listed(data, each.names.content)
     if isinstance(key, Seq) and len(names) == len(key.content.values) > 0:
         # A list that a loop or a condition built holds names like those that we saw.
-        like = re.compile("|".join(re.escape(name).replace(GAP, ".*") for name in names))
-        unwanted = [name for name in data.columns if not like.fullmatch(name)]
+        unwanted = [name for name in data.columns if not any(fits(name, like) for like in names)]
     else:
         unwanted = [name for name, facts in data.columns.items() if of_type(Evaluation, facts)]
     if len(unwanted) < len(data.columns) or data.rest is not None:
@@ -128,6 +127,9 @@ def _select_listed(data: Data, listed: Data) -> Data:
             name for name in data.columns if _is_new(name, data) and name not in listed.columns
         ]
         selected = data.dropping([*listed.dropped, *later])
+        unlisted = (facts for name, facts in selected.columns.items() if name not in listed.columns)
+        if any(not o.tables <= listed.rest for facts in unlisted for o in of_type(Origin, facts)):
+            selected = selected._replace(exact=False)  # The list need not hold those names.
         if selected.rest is not None:
             rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
             # The names were picked by a test, or are those of another table.

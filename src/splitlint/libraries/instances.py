@@ -48,7 +48,8 @@ class Instances(Calling):
                 predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
                 return scored(self.context, call.passing(predicted), "higher")
             return None
-        if model.role == "fit" and cls.find("predict") and thing is None:
+        is_own = thing is None or thing.role == "unknown"
+        if model.role == "fit" and cls.find("predict") and is_own:
             return self._fit_own_model(instance, name, call, model)
         if model.role in ("predict", "score") and thing and thing.role == "unknown":
             return self.invoke(model, name, call, instance)

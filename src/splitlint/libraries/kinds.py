@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from splitlint.flow.data import Data
-from splitlint.flow.facts import NO_FACTS, Facts, without
+from splitlint.flow.facts import NO_FACTS, Facts, only, without
 from splitlint.flow.journal import Cell
 from splitlint.flow.objects import Instance
 from splitlint.flow.rows import Source
@@ -155,7 +155,8 @@ class NameTest(Value):
         if not self.keeps:
             return data.dropping(self.names)._replace(exact=data.exact and not self.is_open)
         if not self.is_open:
-            return data.selecting(self.names)
+            is_whole = data.rest is None or bool(only(data.rest, Source))  # No test narrowed it.
+            return data.selecting(self.names)._replace(exact=is_whole)
         kept = data.dropping(name for name in data.columns if name not in self.names)
         return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 

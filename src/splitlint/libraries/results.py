@@ -13,10 +13,12 @@ from splitlint.flow.values import (
     Dict,
     Seq,
     Slice,
+    Text,
     Unknown,
     Value,
     constant,
     facts_of,
+    fits,
     items_of,
     key_of,
     settled,
@@ -58,7 +60,12 @@ def results_from(given: Value, names: Value | None = None) -> Results:
 
 def column(results: Results, key: Value | None) -> Facts:
     """The figures under the first of the names in `key`."""
-    for name in map(key_of, items_of(key)[:1]):
+    for first in items_of(key)[:1]:
+        if isinstance(first, Text):  # A name that was built, of which we know some pieces.
+            named = (name for name in results.content if isinstance(name, str))
+            if alike := [name for name in named if fits(name, first.pattern)]:
+                return NO_FACTS.union(*(results.content[name] for name in alike))
+        name = key_of(first)
         if name in results.content:
             return results.content[name]
         if isinstance(name, str):

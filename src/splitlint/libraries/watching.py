@@ -6,11 +6,13 @@ from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Data
 from splitlint.flow.iteration import run_loop
 from splitlint.flow.objects import Instance
+from splitlint.flow.purposes import purpose_of
 from splitlint.flow.trace import Choice, Score
 from splitlint.flow.values import (
     Const,
     Dict,
     Seq,
+    Table,
     Unknown,
     Value,
     constant,
@@ -48,13 +50,14 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     if not is_list and not is_named and not invocation.has("watches-list"):
         sets = sets[:1]  # Features, then labels.
     context, site = invocation.context, invocation.site
-    for pair in map(items_of, sets):
-        if len(pair) == 2 and (name := text_of(pair[1])):
-            context.machine.semantics.name(pair[0], name)
     firsts = [
         Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
     ]
-    return [features_and_labels(context, each, None, site)[0] for each in firsts]
+    watched = [features_and_labels(context, each, None, site)[0] for each in firsts]
+    for data, pair in zip(watched, map(items_of, sets), strict=True):
+        if len(pair) == 2 and (name := text_of(pair[1])) and not purpose_of(data.rows):
+            context.machine.semantics.name(Table(data), name)
+    return watched
 
 
 def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]:
@@ -128,8 +131,9 @@ def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
 def _outwaits(callback: Invocation, training: Invocation) -> bool:
     """Whether the training ends before the callback's patience can."""
     patience, epochs = callback.constant("patience"), training.constant("epochs")
+    may_restore = (given := callback.given("restores")) is not None and constant(given, True)
     are_known = isinstance(patience, int) and isinstance(epochs, int)
-    return are_known and patience >= epochs and not callback.constant("restores")
+    return are_known and patience >= epochs and not may_restore
 
 
 def _acts_on_watched(callback: Invocation) -> bool:

@@ -143,6 +143,8 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     cuts = [split] if split else [] if assessment else [p.split for p in evaluation.rows.parts]
     if any(each.is_fold and each.loop not in choice.loops for each in cuts):
         return None  # Choosing by cross-validation.
+    if any(p.split.kind == "item" and p.split.loop in choice.loops for p in evaluation.rows.parts):
+        return None  # A choice for each row is a prediction.
     if _is_one_of_several_folds(evaluation, choice):
         return None
     is_by_index = split is not None and (split.is_fold or split.kind == "unknown")
@@ -218,13 +220,13 @@ def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
     if is_inner_choice or (used.meant_for is None and other.meant_for is None):
         return True
     uses = [each for near in other.neighbours for each in near.scored]
-    # An outer loop repeats the whole experiment, with its choice and its one final score.
-    afterwards = {each.site for each in uses if each.when > choice.when}
-    if any(
-        (each.when < choice.when and each.site not in afterwards)
-        or set(each.loops) & set(choice.loops[-1:])
-        for each in uses
-    ):
+    loops = choice.loops
+    if other.meant_for == "test":
+        # An outer loop repeats the whole experiment, with its choice and its one final score.
+        afterwards = {each.site for each in uses if each.when > choice.when}
+        uses = [each for each in uses if each.when > choice.when or each.site not in afterwards]
+        loops = loops[-1:]
+    if any(each.when < choice.when or set(each.loops) & set(loops) for each in uses):
         return False
     is_scored_again = any(each.when > last.when for each in used.scored)
     return not last.is_monitoring and not (other.meant_for == "validation" and is_scored_again)

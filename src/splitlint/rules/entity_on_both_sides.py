@@ -49,7 +49,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
         found = [each for each in found if _is_parent(each, split.key, assessment)] or doubtful
     elif not _deals_own_rows(split, assessment):
         return None
-    best = strongest(e._replace(confidence="low") if _is_a_category(e) else e for e in found)
+    best = strongest(found)
     in_time = study.ask(timed).get(assessment)
     if best and in_time and in_time.confidence != "low" and not study.task.predicts:
         is_of_people = words.is_individual(best.column) or assessment.data.is_windows
@@ -79,14 +79,6 @@ def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
 def _may_be_a_category(evidence: Evidence) -> bool:
     """Drugs, sites and plays have ids and are grouped by too, and need not be new in use."""
     return evidence.sign == "grouping" and not words.is_known_entity(evidence.column)
-
-
-def _is_a_category(evidence: Evidence) -> bool:
-    """A bare `engine`, `unit` or `author` that is only grouped by says what kind a row is of."""
-    column = evidence.column
-    is_bare = len(words.words(column)) == 1
-    is_guess = evidence.sign == "grouping" and evidence.confidence != "high"
-    return is_guess and is_bare and not words.is_someone(column)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

@@ -12,7 +12,7 @@ from splitlint.flow.data import Data
 from splitlint.flow.facts import Evidence, Origin, Timestamps, of_type
 from splitlint.flow.rows import Source
 from splitlint.flow.sites import Site
-from splitlint.flow.trace import Training
+from splitlint.flow.trace import Learn, Training
 from splitlint.rules.diagnosis import Note
 from splitlint.rules.study import Assessment
 
@@ -62,6 +62,9 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     for name, site in mentions.items():
         if words.is_date(name):
             found.append(Evidence("time", "low", site, f"`{name}` looks like a date", name))
+    is_forward = assessment.split is not None and assessment.split.kind == "forward"
+    if not is_forward and all(each.sign == "centred-window" for each in found):
+        return None  # The rows may as well run along a depth or a spectrum.
     best = strongest(found)
     if best and not best.column and (named := strongest(each for each in found if each.column)):
         best = best._replace(column=named.column)
@@ -117,14 +120,29 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         return [each._replace(confidence="high") for each in found]
-    # A recommender is for users whom it knows.
     recommends = any(map(words.is_item_id, mentions))
+
+    def is_for_known_users(column: str) -> bool:
+        is_given = features.may_have(column) or assessment.training.by_hand
+        return recommends and is_given and words.is_account(column)
+
     return [
         each._replace(confidence="low")
-        if _is_in_doubt(each, dealt, features) or (recommends and words.is_account(each.column))
+        if _is_in_doubt(each, dealt, features)
+        or _names_a_kind(each, labels)
+        or is_for_known_users(each.column)
         else each
         for each in found
     ]
+
+
+def _names_a_kind(evidence: Evidence, labels: Data | None) -> bool:
+    """A bare `engine` or `unit` that is only grouped by may say what kind a row is of."""
+    column = evidence.column
+    if evidence.sign != "grouping" or len(words.words(column)) > 1:
+        return False
+    shapes_label = labels and any(column in step.by for step in of_type(Learn, labels.facts))
+    return not (shapes_label or words.is_individual(column) or words.is_account(column))
 
 
 def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:

@@ -32,6 +32,8 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
     sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
     # A loop that shifts by one more step each turn lays out a window, which ends in the label.
     found = {e for e in found if e.how != "shift" or e.steps is not None or e.site not in sites}
+    if assessment.training.forecasts and labels is None and features.is_one_column:
+        found = {each for each in found if each.how != "shift"}  # That column is the label.
     if not features.exact or features.is_windows:
         # The column that looks ahead may be the label, which a vague choice of columns leaves out.
         is_known = labels is not None and labels.exact and not features.is_windows
@@ -62,9 +64,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         confidence: Confidence = "high"
         if evidence and ahead.how in _NEED_EVIDENCE:
             confidence = "low" if _classifies_windows(evidence, spoiled[0]) else evidence.confidence
-        elif evidence is None and ahead.how == "window":
-            confidence = "low"  # The rows may run along a depth or a spectrum.
-        elif not features.exact and ahead.how in ("shift", "window"):
+        elif ahead.how in ("shift", "window") and (
+            not features.exact or (ahead.how == "window" and evidence is None)
+        ):
             confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
         feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"

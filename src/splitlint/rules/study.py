@@ -64,9 +64,12 @@ class Assessment:
         """Whether these rows judge the model, as against merely getting its predictions."""
         if not self.is_held_out:
             return False
-        if self.is_scored or purpose_of(self.rows) in ("test", "validation"):
+        split = self.split
+        # In stacked tables, the label's gaps mark the test rows.
+        imputes = split is not None and split.is_about_gaps and len(split.data.rows.sources) == 1
+        if self.is_scored or (purpose_of(self.rows) in ("test", "validation") and not imputes):
             return True
-        fills_gaps = self.split is not None and self.split.kind == "mask" and not self.split.by_time
+        fills_gaps = split is not None and split.kind == "mask" and not split.by_time
         return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
 
     @property

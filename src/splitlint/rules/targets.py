@@ -114,7 +114,8 @@ def diagnosis(
     # A model that we do not know may pick its own columns from the table.
     is_told_all = not training.is_known and training.features.form == "frame"
     is_in_doubt = is_told_all and training.features.rest is not None
-    is_in_doubt |= not any(each.is_scored or each.split for each in spoiled)
+    # One column is fitted to the others to describe a table too, and is then never held out.
+    is_in_doubt |= not any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)
     return Diagnosis(
         code,
         "error",

@@ -8,7 +8,7 @@ from splitlint.base.findings import Confidence
 from splitlint.flow.facts import Evidence
 from splitlint.flow.purposes import names_of
 from splitlint.flow.rows import Split
-from splitlint.flow.words import is_calibration
+from splitlint.flow.words import is_calibration, purpose
 from splitlint.rules.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.rules.evidence import (
     evidence_note,
@@ -23,7 +23,7 @@ from splitlint.rules.wording import evaluate_notes, taken_notes
 
 def _only_calibrates(assessment: Assessment) -> bool:
     """Such rows give no score of their own, and may be drawn from the past."""
-    return any(map(is_calibration, names_of(assessment.rows)[:1]))
+    return any(is_calibration(name) and purpose(name) for name in names_of(assessment.rows)[:1])
 
 
 def timed(study: Study) -> dict[Assessment, Evidence]:

@@ -71,14 +71,16 @@ def _writes_elsewhere(context: Context, path: str) -> dict[object, Value]:
     context.scripts_run.add(machine.frame.file.path)
     for candidate in _possible_writers(context, path):
         is_new = candidate not in context.scripts_run
-        if is_new and machine.steps_granted - machine.steps_left > _MOST_STEPS_BEFORE_A_WRITER:
+        if is_new and context.writers_steps > _MOST_STEPS_BEFORE_A_WRITER:
             return {}
         if is_new and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)
             # The writer's own models are for a check of the writer to report on.
             events, machine.trace.events = machine.trace.events, []
             stack, machine.stack = machine.stack, []
+            spent, before = context.writers_steps, machine.steps_taken
             machine.run_script(file)
+            context.writers_steps = spent + machine.steps_taken - before
             machine.trace.events, machine.stack = events, stack
         writes = {
             site.node: value

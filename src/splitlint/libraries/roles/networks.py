@@ -90,7 +90,6 @@ def reset(invocation: Invocation) -> Value:
 def gradient_step(invocation: Invocation) -> Value:
     loss = Seq([invocation.subject, *invocation.call.args[:1]])
     scored = [each.evaluation for each in in_order(Score, loss.facts())]
-    invocation.context.gradients = []
     for evaluation in dict.fromkeys([*evaluations_in(loss), *scored]):
         if isinstance(network := evaluation.model, Thing) and not evaluation.is_training_pass:
             evaluation.is_training_pass = True
@@ -104,8 +103,9 @@ def gradient_step(invocation: Invocation) -> Value:
 @handles("apply-gradients")
 def apply_gradients(invocation: Invocation) -> None:
     """Other objects have methods of these names too, so the call keeps its usual meaning."""
-    for step in invocation.context.gradients:
-        step.is_stepped = True
+    pending = invocation.context.gradients
+    while pending:
+        pending.pop().is_stepped = True
 
 
 @handles("add-layer")

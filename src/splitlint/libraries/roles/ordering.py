@@ -68,8 +68,6 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
     data = data._replace(order=Order(kind, site, keys[0].name if keys else ""))
     for key in times[:1]:
         is_sure = words.is_date(key.name) or len(keys) > 1 or bool(of_type(Timestamps, key.facts))
-        # Someone's events are put in order to number or summarise them too.
-        is_sure = is_sure and not words.is_someone(keys[0].name)
         reason = f"rows are sorted by `{key.name}`" if key.name else "rows are sorted by date"
         data = data.with_evidence(
             Evidence("time", "medium" if is_sure else "low", site, reason, key.name)

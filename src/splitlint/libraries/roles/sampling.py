@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow.amounts import Amount
 from splitlint.flow.data import Copies, Data
-from splitlint.flow.facts import WITHOUT_GAPS, Noise, Origin, of_type
+from splitlint.flow.facts import Noise, Origin, of_type
 from splitlint.flow.rows import TRAIN, Part, Rows, Source, Split
 from splitlint.flow.trace import Evaluation
 from splitlint.flow.values import (
@@ -162,8 +162,6 @@ def drop_missing(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     names = names_in(invocation.given("columns"))[0]
-    if not invocation.call.args and invocation.call.kwargs.keys() <= {"inplace"}:
-        return Table(data.influenced(frozenset({WITHOUT_GAPS})) if data.facts else data)
     if len(names) != 1 or not data.may_have(names[0]) or len(data.rows.pieces) == 1:
         return Table(data)
     # In tables that were stacked, a label's gaps mark the rows to predict.

@@ -41,7 +41,8 @@ def learn(
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
     is_for_one_item = any(each.name == "__getitem__" for each in invocation.context.machine.stack)
-    if is_for_one_item and data.rows.pieces[0].source.guessed:
+    source = data.rows.pieces[0].source
+    if is_for_one_item and source.site and invocation.site.caller in source.site.callers():
         step.certain = False  # What a dataset loads for an item is one sample.
     if len(by) > 1 and any(map(words.is_date, by)):
         step.certain = False  # A group of one date and something else is most often one row.

@@ -6,7 +6,16 @@ from typing import Literal
 
 from splitlint.flow import words
 from splitlint.flow.data import DATES, Data, Order
-from splitlint.flow.facts import WITHOUT_GAPS, Evidence, Facts, LookAhead, Noise, Origin, of_type
+from splitlint.flow.facts import (
+    FORWARD_FILLED,
+    Evidence,
+    Facts,
+    LookAhead,
+    Noise,
+    Origin,
+    Sign,
+    of_type,
+)
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
@@ -90,8 +99,12 @@ def window(invocation: Invocation) -> Value | None:
         kind = "earlier"
     if data.order.kind == "descending" and kind != "centred":
         data = _looking_ahead(data, invocation.site, "window", None)
-    if not invocation.has("cumulative") and kind != "centred":
-        data = data.influenced(_evidence(invocation.site, "a moving window runs over the rows"))
+    if not invocation.has("cumulative"):
+        reason = "a moving window runs over the rows"
+        sign: Sign = "centred-window" if kind == "centred" else "other"
+        data = data.influenced(
+            frozenset({Evidence("time", "high", invocation.site, reason, sign=sign)})
+        )
     data = data._replace(window=kind, by=None, by_facts=frozenset())
     return Table(over_window(data) if invocation.has("summarises") else data)
 
@@ -114,11 +127,11 @@ def fill(invocation: Invocation) -> Value | None:
         is_forward, is_backward = is_backward, is_forward
     data = data._replace(by=None) if is_forward or is_backward or is_two_sided else data
     if is_forward:
-        return Table(data.influenced(frozenset({WITHOUT_GAPS})))
+        return Table(data.influenced(frozenset({FORWARD_FILLED})))
     if is_two_sided or is_backward:
-        is_filled = all(WITHOUT_GAPS in facts for facts in data.facts_by_column)
-        data = data if is_filled else _looking_ahead(data, invocation.site, "fill", None)
-        return Table(data.influenced(frozenset({WITHOUT_GAPS})))
+        is_refilled = any(each.how == "fill" for each in of_type(LookAhead, data.facts))
+        is_filled = FORWARD_FILLED in data.facts or (is_refilled and data.is_one_column)
+        return Table(data if is_filled else _looking_ahead(data, invocation.site, "fill", None))
     if method in ("mean", "min", "max"):
         filler = invocation.context.machine.call_method(
             Table(data), method, invocation.call.passing()
@@ -129,7 +142,7 @@ def fill(invocation: Invocation) -> Value | None:
 
 
 def _with_gaps(data: Data) -> Data:
-    return data.changing(lambda facts: facts - {WITHOUT_GAPS})
+    return data.changing(lambda facts: facts - {FORWARD_FILLED})
 
 
 @handles("reindex")
@@ -137,9 +150,9 @@ def reindex(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     names, rows = invocation.given("columns"), invocation.given("rows")
-    data = _with_gaps(data)
     if invocation.constant("axis") in (1, "columns"):
         names, rows = rows, None
+    data = data if rows is None else _with_gaps(data)
     if names is not None:  # The given names now decide which dummy columns there are.
         own = {step for step in of_type(Learn, data.facts) if step.kind == "categories"}
         listed = of_type(Learn, names.content.facts) if isinstance(names, ColumnNames) else []
