@@ -223,7 +223,9 @@ def _is_plain_cut(part: Part) -> bool:
     """Whether it is a slice of row numbers in their natural order."""
     cut = part.split.data
     is_numbers = cut.rows.pieces[0].source.numbers_rows and cut.order.site is None
-    return part.split.kind == "position" and is_numbers and not cut.rows.any_parts
+    start_at_zero = (isinstance(p.side, Span) and p.side.start is None for p in cut.rows.any_parts)
+    is_plain = all(start_at_zero) and all(map(_is_plain_cut, cut.rows.any_parts))
+    return part.split.kind == "position" and is_numbers and is_plain
 
 
 def _amount(bound: Amount | str | None) -> Amount | None:

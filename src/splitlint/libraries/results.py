@@ -22,7 +22,9 @@ from splitlint.flow.values import (
     items_of,
     key_of,
     settled,
+    text_of,
 )
+from splitlint.flow.words import purpose
 from splitlint.libraries.column_names import names_in
 from splitlint.libraries.context import Context, Ranking
 from splitlint.libraries.kinds import Results
@@ -68,6 +70,8 @@ def column(results: Results, key: Value | None) -> Facts:
         name = key_of(first)
         if name in results.content:
             return results.content[name]
+        if purpose(text_of(first) or "") == "validation":
+            return NO_FACTS  # The columns whose names we lost may hold test scores too.
         if isinstance(name, str):
             return results.content.get(ANY, NO_FACTS)
     return results.facts()

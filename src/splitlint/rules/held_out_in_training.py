@@ -40,6 +40,8 @@ def is_blurred(assessment: Assessment, training: Training) -> bool:
     if training.may_be_bounded or _unknown_picks(assessment.rows) != _unknown_picks(training.rows):
         return True
     parts = distinguishing(assessment.rows.whole, training.rows)
+    if any(part.split.is_about_gaps and part.side != TRAIN for part in parts):
+        return True  # Rows with gaps are dropped before training, in ways that we do not record.
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
     # A loop that only slides a window keeps its range of positions, which we can compare.
     is_slid = training.features.is_windows and not any(part.split.by_chance for part in parts)
