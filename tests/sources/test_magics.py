@@ -32,6 +32,7 @@ def statements(document):
         ("%time for a in b: f(a)", ["for a in b: f(a)"]),
         ("%time\nx = 1", ["pass", "x = 1"]),
         ("%timeit m.fit(X)", ["pass"]),
+        ("plt.show()\n; # it's quiet\n,print a b\n/print a", ["plt.show()", *["pass"] * 3]),
         ("\n%%time\nx = 1", ["x = 1"]),
         ("%%capture out\n%%time\nx = 1", ["x = 1"]),
         ("%%bash\necho 'a", []),
@@ -50,6 +51,7 @@ def test_a_cell_becomes_the_python_that_it_runs(source, python):
     [
         "x = (a\n% b\n!= c)\n",
         "x = a \\\n% b\n",
+        "x = (a\n/ b\n, c)\n",
         's = """\n%time x\n!ls\n"""\n',
         "x = 'a=%d' % b\n",
         "f('a=%d' % b)\n",

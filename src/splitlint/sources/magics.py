@@ -14,6 +14,7 @@ _OPTIONS = r"(?:[ \t]+(?:-[lsTD][ \t]+\S+|--?[a-zA-Z][\w-]*))*"
 _TARGETS = r"[\w(\[*][\w.,()\[\]*'\" \t]*=[ \t]*"
 _SIGIL = r"(?:!|%(?![\d.]))"  # Not the `=%0.2f` of a format string.
 _AUTOMAGICS = "pip3?|conda|mamba|cd|ls|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib"
+_AUTOCALLS = (";", ",", "/")  # A lone `;` is often used to hide a cell's output.
 
 # A script that holds none of these is plain Python. One at a time, each is a fast literal search.
 _HINTS = (
@@ -120,7 +121,7 @@ class _Rewriter:
         if (
             line.startswith(("%", "!", "?"))
             or ("?" in line and re.match(_HELP, line))
-            or (self._is_cell and re.match(_AUTOMAGIC, line))
+            or (self._is_cell and (line.startswith(_AUTOCALLS) or re.match(_AUTOMAGIC, line)))
         ):
             return [Piece("pass", start)], self._continued(start)
         if ("%" in line or "!" in line) and (found := re.match(_ASSIGNS, line)):
