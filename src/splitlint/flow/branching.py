@@ -39,7 +39,7 @@ def truth(value: Value) -> bool | None:
         return None if value.content.is_open else bool(value.content.values)
     if isinstance(value, Dict):
         return True if value.content and not value.is_open else None
-    return True if isinstance(value, (Function, Class, Module)) else None
+    return True if value.is_always_true or isinstance(value, (Function, Class, Module)) else None
 
 
 def question(condition: Value) -> tuple[Hashable, bool]:

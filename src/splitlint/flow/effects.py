@@ -1,4 +1,4 @@
-"""Whether a branch acts on its condition, as its text shows."""
+"""Whether a branch or an assignment has any effect, as its text shows."""
 
 from __future__ import annotations
 
@@ -46,6 +46,12 @@ def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> 
         return False
     reads = _reads(frame.file.document.text)
     return all(reads[name] == (name in compared) for name in names)
+
+
+def only_feeds_itself(name: str, call: cst.CSTNode, text: str) -> bool:
+    """For `name = call(...)`: whether that call is all that reads the name."""
+    arguments = call.args if isinstance(call, cst.Call) else ()
+    return any(variable_name(each.value) == name for each in arguments) and _reads(text)[name] == 1
 
 
 @lru_cache(maxsize=16)

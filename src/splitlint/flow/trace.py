@@ -41,6 +41,7 @@ class Learn(Event):
     made_at: Site | None = None  # Where the transformer was made.
     is_total: bool = False  # It may add rows up, so that one row's share can be taken out again.
     is_pairwise: bool = False  # It relates each column to every other.
+    is_commonest: bool = False  # It takes the commonest value, which most samples agree on.
 
     @property
     def rows(self) -> Rows:
@@ -56,6 +57,7 @@ class Training(Event):
     made_at: Site | None = None
     settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
     forecasts: bool = False
+    exogenous: Facts = NO_FACTS  # What a forecaster is given beside the series itself.
     supervised: bool = True
     by_hand: bool = False  # A step of a hand-written loop.
     applied_at: Site | None = None  # The pass whose loss a gradient step follows.
@@ -116,7 +118,7 @@ class Choice(Event):
     facts: Facts = NO_FACTS  # Everything that went into the figures compared.
     prefers: Direction | None = None
     is_applied: bool = False  # Predictions were then cut at the threshold that it chose.
-    only_describes: bool = False  # Its figure is the worst one, or sets an axis's limits.
+    only_describes: bool = False  # Its figure is the worst, sets an axis's limits, or is unread.
     keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
     only_saves: bool = False  # The best state went to a file, and the model has not loaded it.
     made_at: Site | None = None  # The callback or setting that makes a training call choose.

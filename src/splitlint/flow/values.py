@@ -22,6 +22,7 @@ _DEEPEST = 4
 
 class Value:
     __slots__ = ()
+    is_always_true = False
 
     def facts(self, depth: int = 0) -> Facts:
         return NO_FACTS

@@ -9,7 +9,7 @@ from splitlint.flow.relations import relation
 from splitlint.flow.rows import Part, Source, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Choice, Evaluation, Learn, Score, in_order
-from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, settled
+from splitlint.flow.values import Const, Dict, Seq, Table, Unknown, Value, constant, settled
 from splitlint.libraries.coercion import as_data, tables_in
 from splitlint.libraries.column_names import has_column, operate_on_names
 from splitlint.libraries.context import Context
@@ -164,9 +164,19 @@ def _yields_to(left: Table, right: Value) -> bool:
 def _unknown(context: Context, operator: str, operands: list[Value], site: Site) -> Unknown:
     result = unknown_result(operator, operands)
     result.site = site
+    if operator in COMPARISONS and _checks_kind(operands[0], operands[-1]):
+        result.known = without(result.known, Learn)
     if result.known:
         result.known |= rivalry(context, operator, operands, site)
     return result
+
+
+def _checks_kind(figure: Value, bound: Value) -> bool:
+    """`std() > 0` or `min() >= 0` asks what kind of column it is, and measures nothing."""
+    if not isinstance(figure, Unknown) or figure.inputs or constant(bound) != 0:
+        return False
+    steps = in_order(Learn, figure.known)[-1:]
+    return any(s.kind == "statistic" and not s.labels and not s.is_pairwise for s in steps)
 
 
 def _mask(

@@ -251,5 +251,5 @@ def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> Column
                 keeps = test.keeps == (answer != is_negated)
                 data = NameTest(test.names, keeps, test.is_open).applied(data)
             else:
-                data, facts = data._replace(exact=False), facts | chosen_by(test)
+                data, facts = data._replace(exact=False), facts | chosen_by(condition)
     return ColumnNames(data, facts)

@@ -30,6 +30,7 @@ class Thing(Value):
         "stopped_by",
         "trainings",
     )
+    is_always_true = True
 
     def __init__(self, made: Invocation, role: str | None = None) -> None:
         self.made = made

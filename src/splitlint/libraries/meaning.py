@@ -6,6 +6,7 @@ from functools import cache
 
 from splitlint.base.task import Task
 from splitlint.flow import words
+from splitlint.flow.effects import only_feeds_itself
 from splitlint.flow.facts import of_type
 from splitlint.flow.machine import Machine
 from splitlint.flow.objects import Instance
@@ -60,6 +61,9 @@ class Meaning(Members, Walking, Instances):
             value.name = value.name or name
             for score in of_type(Score, value.known) if value.known else ():
                 score.presented_as.append(name)
+            for made in of_type(Choice, value.known) if value.known else ():
+                text = made.site.file.document.text
+                made.only_describes |= only_feeds_itself(name, made.site.node, text)
         elif isinstance(value, Instance):
             if value.scope.get("<name>") is None and words.purpose(name):
                 value.scope.cell("<name>").content = Const(name)

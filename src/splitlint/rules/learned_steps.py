@@ -73,7 +73,9 @@ class Leak(NamedTuple):
             or (each.is_watched and self.spares_other_rows)
             for each in self.spoiled
         )
-        is_sure = step.certain and not all(_may_be_cut_off(step, each) for each in self.spoiled)
+        is_sure = step.certain and not all(
+            _may_be_cut_off(step, each) or _runs_along_rows(step, each) for each in self.spoiled
+        )
         is_sure = is_sure and (not self._may_stay_within_groups or self.saw_labels)
         if step.kind == "categories" or not is_sure or only_watches:
             severity, confidence = "warning", "low"
@@ -81,6 +83,8 @@ class Leak(NamedTuple):
             e.split or purpose_of(e.rows) for e in self.spoiled
         ):
             confidence = "low"  # Nothing shows what these other rows are for.
+        elif self.mistake == "refit" and step.is_commonest and not step.by:
+            confidence = "low"  # The training rows most likely give the same value.
         elif self.mistake == "refit" and step.loops and self.first.data.is_collected:
             confidence = "low"  # Each recording may be scaled by itself, on both sides alike.
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
@@ -100,7 +104,7 @@ class Leak(NamedTuple):
 
 
 def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
-    """The tail of stacked tables need not hold rows of any but the last of them."""
+    """A tail of stacked tables, or a fold listed by hand, may hold rows of the last one alone."""
     rows = assessment.rows
     is_tail = any(
         part.split.kind in ("position", "mask")
@@ -110,7 +114,17 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
         and not part.split.by_chance
         for part in rows.parts
     )
-    return is_tail and not overlap(step.rows, Rows(rows.pieces[-1:]))
+    split = assessment.split
+    is_as_told = split is not None and not split.understood and len(split.data.rows.pieces) > 1
+    return (is_tail or is_as_told) and not overlap(step.rows, Rows(rows.pieces[-1:]))
+
+
+def _runs_along_rows(step: Learn, assessment: Assessment) -> bool:
+    """The table was transposed between the step and the split, so each row was learned alone."""
+    # A statistic is recorded only if it runs across the rows as they were read.
+    was_transposed = step.kind != "statistic" and step.data.is_transposed
+    dealt = assessment.split.data if assessment.split else None
+    return dealt is not None and step in dealt.facts and dealt.is_transposed != was_transposed
 
 
 def leaks(study: Study) -> list[Leak]:

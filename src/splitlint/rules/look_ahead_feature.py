@@ -55,6 +55,14 @@ def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
     return bool(labels.name) and origins(labels.facts).isdisjoint(origins(features.facts))
 
 
+def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
+    """A filled series that is forecast from one origin leaks only if it has a gap just there."""
+    split, training = assessment.split, assessment.training
+    is_own_series = training.forecasts and ahead not in training.exogenous
+    has_one_origin = not assessment.is_fold and not (split and split.loop)
+    return ahead.how == "fill" and is_own_series and has_one_origin
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
@@ -63,13 +71,17 @@ def check(study: Study) -> Iterator[Diagnosis]:
             continue
         confidence: Confidence = "high"
         if evidence and ahead.how in _NEED_EVIDENCE:
-            confidence = "low" if _classifies_windows(evidence, spoiled[0]) else evidence.confidence
+            is_in_doubt = _classifies_windows(evidence, spoiled[0]) or all(
+                _may_stay_in_the_past(ahead, each) for each in spoiled
+            )
+            confidence = "low" if is_in_doubt else evidence.confidence
         elif ahead.how in ("shift", "window") and (
             not features.exact or (ahead.how == "window" and evidence is None)
         ):
             confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
-        feature = f"feature `{names[0]}`" if len(names) == 1 else "a feature"
+        is_named = len(names) == 1 and ahead not in spoiled[0].training.exogenous
+        feature = f"feature `{names[0]}`" if is_named else "a feature"
         yield Diagnosis(
             "SPL304",
             "error",

@@ -10,7 +10,7 @@ from splitlint.base.task import Task
 from splitlint.flow.data import Data
 from splitlint.flow.facts import Facts, of_type
 from splitlint.flow.purposes import purpose_of
-from splitlint.flow.relations import overlap, relation, separating
+from splitlint.flow.relations import distinguishing, overlap, relation, separating
 from splitlint.flow.rows import Part, Rows, Split
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Evaluation, Lost, Trace, Training
@@ -62,7 +62,7 @@ class Assessment:
     @cached_property
     def assesses(self) -> bool:
         """Whether these rows judge the model, as against merely getting its predictions."""
-        if not self.is_held_out:
+        if not self.is_held_out or self._is_batch_of_training_rows:
             return False
         split = self.split
         # In stacked tables, the label's gaps mark the test rows.
@@ -71,6 +71,18 @@ class Assessment:
             return True
         fills_gaps = split is not None and split.kind == "mask" and not split.by_time
         return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
+
+    @property
+    def _is_batch_of_training_rows(self) -> bool:
+        """Whether only the slicing into batches tells these rows from those trained on."""
+        trained = self.training.rows
+        return (
+            self.training.by_hand
+            and purpose_of(self.rows) == "train"
+            and all(part.is_moving for part in distinguishing(self.rows, trained))
+            and self.part is not None
+            and relation(trained, self.rows) == "unknown"
+        )
 
     @property
     def may_only_predict(self) -> bool:

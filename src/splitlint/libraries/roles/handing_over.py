@@ -50,7 +50,8 @@ def _base_name(path: str) -> str:
 def handed_over(context: Context, path: str) -> Value | None:
     """What was written to `path`: by this program, or by the one place in the project that does."""
     name = _base_name(path)
-    if GAP in name and not name.replace(GAP, "").partition(".")[0]:
+    is_placeholder = name.startswith("<")  # Such as "<your path>", which stands for any file.
+    if is_placeholder or (GAP in name and not name.replace(GAP, "").partition(".")[0]):
         return None
     own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
     route = context.machine.route

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.flow import words
 from splitlint.flow.data import Data
-from splitlint.flow.facts import Origin, Written, of_type, only, without
+from splitlint.flow.facts import NO_FACTS, Facts, Origin, Written, of_type, only, without
 from splitlint.flow.objects import Instance
 from splitlint.flow.trace import Choice, Direction
 from splitlint.flow.values import GAP, NONE, Dict, Seq, Table, Unknown, Value, facts_of, text_of
@@ -157,6 +157,8 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
         context.write(thing.trainings, earlier.trainings.content)
     continues = invocation.has("continues") or bool(earlier)
     training = train(thing, context, site, data, labels, continues=continues)
+    if training.forecasts:
+        training.exogenous = _beside_series(data, labels, invocation, thing.made)
     training.may_be_bounded = not training.is_known and (
         len(invocation.call.args) > 3 or any(map(words.is_bound, invocation.call.kwargs))
     )
@@ -173,6 +175,12 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     history = Unknown()
     history.children = {"history": Dict({f"val_{name}": curves for name in _CURVES})}
     return history
+
+
+def _beside_series(data: Data, labels: Data | None, *calls: Invocation) -> Facts:
+    """The regressors of a forecaster: its named columns, and the calls' other arguments."""
+    others = [v for each in calls for v in each.call.values if v is not each.given("features")]
+    return facts_of(others) | (data.dropping([""]).facts if labels else NO_FACTS)
 
 
 @handles("train")
