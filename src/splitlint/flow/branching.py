@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from splitlint.flow.journal import Cell, Changes
 from splitlint.flow.machine import Exit, Machine
 from splitlint.flow.objects import Class, Function, Instance, Module
+from splitlint.flow.trace import Learn
 from splitlint.flow.values import (
     Const,
     Dict,
@@ -95,10 +96,17 @@ def choose(machine: Machine, values: list[Value]) -> Value:
         route = machine.route
         route.arms_that_matter = max(route.arms_that_matter, len(tracked))
         return tracked[min(route.arm, len(tracked) - 1)]
+    if len(tracked) > 1 and all(map(_is_statistic, tracked)):
+        return Unknown(facts_of(tracked), inputs=tuple(tracked))
     chosen = tracked[0] if tracked else values[0]
     for value in values:
         chosen = join(chosen, value) or chosen
     return chosen
+
+
+def _is_statistic(value: Value) -> bool:
+    is_figure = isinstance(value, Unknown) and not (value.became or value.inputs)
+    return is_figure and all(isinstance(fact, Learn) for fact in value.facts())
 
 
 def run_arms(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 import libcst as cst
 
 from splitlint.flow.machine import Frame
 from splitlint.flow.nodes import dotted_name, small_statements, variable_name
+from splitlint.flow.sites import Site
 
 _REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 _NAME = re.compile(r"\w+")
@@ -18,15 +20,27 @@ _ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
 
 def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
     statements = small_statements(suite)
-    return not all(map(_reports, statements)) and not _is_idle(statements, test, frame)
+    shown = {variable_name(a.value) for each in statements for a in _reported(each) or ()}
+    acts = any(_reported(each) is None and not _words(each, shown) for each in statements)
+    return acts and not _is_idle(statements, test, frame)
 
 
-def _reports(statement: cst.CSTNode) -> bool:
-    """Whether it prints a remark, or adds one to a list."""
+def _reported(statement: cst.CSTNode) -> Sequence[cst.Arg] | None:
+    """The arguments, if it prints a remark or adds one to a list."""
     if not isinstance(statement, cst.Expr) or not isinstance(call := statement.value, cst.Call):
-        return False
+        return None
     name = dotted_name(call)
-    return name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
+    reports = name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
+    return call.args if reports else None
+
+
+def _words(statement: cst.CSTNode, shown: set[str]) -> bool:
+    """Whether it words a remark that is then shown."""
+    return (
+        isinstance(statement, cst.Assign)
+        and isinstance(statement.value, cst.FormattedString)
+        and variable_name(statement.targets[0].target) in shown - {""}
+    )
 
 
 def _is_remark(call: cst.Call) -> bool:
@@ -48,10 +62,11 @@ def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> 
     return all(reads[name] == (name in compared) for name in names)
 
 
-def only_feeds_itself(name: str, call: cst.CSTNode, text: str) -> bool:
+def only_feeds_itself(name: str, call: Site) -> bool:
     """For `name = call(...)`: whether that call is all that reads the name."""
-    arguments = call.args if isinstance(call, cst.Call) else ()
-    return any(variable_name(each.value) == name for each in arguments) and _reads(text)[name] == 1
+    arguments = call.node.args if isinstance(call.node, cst.Call) else ()
+    is_given = any(variable_name(each.value) == name for each in arguments)
+    return is_given and _reads(call.file.document.text)[name] == 1
 
 
 @lru_cache(maxsize=16)

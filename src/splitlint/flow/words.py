@@ -44,16 +44,18 @@ _EVENTS = _set(
     "sequence"
 )
 _BOUNDS = _set("start end first last until cutoff")
+_POSITIONS = _set("index indices idx mask")
 _CALENDAR = _set("holiday holidays weekend weekday workday workingday dayofweek")
 _MORE_COLUMNS = _set(
     "label labels target targets outcome outcomes features demographics info churn"
 )
-_NOT_ENTITIES = _set(
-    "category cat class label target type region country state city county zip postal area zone "
-    "product item sku store shop brand dept department movie book genre channel status source "
-    "disposition fold cluster row index sample passenger location group level model team station "
-    "destination origin market hotel topic tag role language currency payment plan campaign "
-    "content question token input feature weather season game match image img run job experiment"
+_KINDS = _set("category cat class label target type genre topic tag status level group cluster")
+_NOT_ENTITIES = _KINDS | _set(
+    "region country state city county zip postal area zone product item sku store shop brand dept "
+    "department movie book channel source disposition fold row index sample passenger location "
+    "model team station destination origin market hotel role language currency payment plan "
+    "campaign content question token input feature weather season game match image img run job "
+    "experiment"
 )
 
 
@@ -105,6 +107,11 @@ def is_id(column: str) -> bool:
     return any(word in _ID_SUFFIXES for word in words(column)[1:][-1:])
 
 
+def is_look_up_key(column: str) -> bool:
+    """Whether it is the id of a thing, and not the number of the thing's class."""
+    return is_id(column) and words(column)[-1] == "id" and words(column)[-2] not in _KINDS
+
+
 def is_known_ahead(column: str) -> bool:
     """Whether it comes from a calendar or a plan, and not from a measurement."""
     parts = [word for word in words(column) if word not in ("is", "flag")]
@@ -116,8 +123,9 @@ def is_calibration(name: str) -> bool:
 
 
 def is_bound(parameter: str) -> bool:
-    """Whether it may say where the rows to use start or end."""
-    return not _BOUNDS.isdisjoint(words(parameter))
+    """Whether it may say which rows to use, or where they start or end."""
+    lists_rows = purpose(parameter) == "train" and not _POSITIONS.isdisjoint(words(parameter))
+    return lists_rows or not _BOUNDS.isdisjoint(words(parameter))
 
 
 def is_birth_date(column: str) -> bool:

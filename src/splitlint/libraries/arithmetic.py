@@ -175,8 +175,12 @@ def _checks_kind(figure: Value, bound: Value) -> bool:
     """`std() > 0` or `min() >= 0` asks what kind of column it is, and measures nothing."""
     if not isinstance(figure, Unknown) or figure.inputs or constant(bound) != 0:
         return False
-    steps = in_order(Learn, figure.known)[-1:]
-    return any(s.kind == "statistic" and not s.labels and not s.is_pairwise for s in steps)
+    return any(
+        step.kind == "statistic"
+        and not (step.labels or step.is_pairwise)
+        and not any(part.split.is_equality for part in step.rows.parts)  # As of one class.
+        for step in in_order(Learn, figure.known)[-1:]
+    )
 
 
 def _mask(

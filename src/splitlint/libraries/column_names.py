@@ -127,8 +127,15 @@ def _select_listed(data: Data, listed: Data) -> Data:
             name for name in data.columns if _is_new(name, data) and name not in listed.columns
         ]
         selected = data.dropping([*listed.dropped, *later])
-        unlisted = (facts for name, facts in selected.columns.items() if name not in listed.columns)
-        if any(not o.tables <= listed.rest for facts in unlisted for o in of_type(Origin, facts)):
+        foreign = [
+            name
+            for name, facts in selected.columns.items()
+            if name not in listed.columns
+            and any(not listed.rest.issuperset(o.tables) for o in of_type(Origin, facts))
+        ]
+        if data.joined and listed.rows.sources == data.rows.sources:
+            selected = selected.dropping(foreign)  # They were joined on later.
+        elif foreign:
             selected = selected._replace(exact=False)  # The list need not hold those names.
         if selected.rest is not None:
             rest = selected.rest | (listed.rest & {NUMBERS_ONLY})

@@ -36,7 +36,7 @@ class Context:
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
         self.written: dict[str, list[tuple[Site, str, Value]]] = {}  # By the file's base name.
         self.scripts_run: set[Path] = set()
-        self.writers_steps = 0  # What those have cost.
+        self.writers_steps = 0  # The expressions that those scripts have evaluated.
         self.rankings: dict[Value, Ranking] = {}
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
         self.gradients: list[Training] = []  # Those that no optimiser has applied yet.

@@ -59,11 +59,11 @@ class Meaning(Members, Walking, Instances):
         value = settled(value)
         if isinstance(value, Unknown):
             value.name = value.name or name
-            for score in of_type(Score, value.known) if value.known else ():
-                score.presented_as.append(name)
-            for made in of_type(Choice, value.known) if value.known else ():
-                text = made.site.file.document.text
-                made.only_describes |= only_feeds_itself(name, made.site.node, text)
+            for fact in value.known:
+                if isinstance(fact, Score):
+                    fact.presented_as.append(name)
+                elif isinstance(fact, Choice):
+                    fact.only_describes |= only_feeds_itself(name, fact.site)
         elif isinstance(value, Instance):
             if value.scope.get("<name>") is None and words.purpose(name):
                 value.scope.cell("<name>").content = Const(name)

@@ -143,7 +143,9 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
     cuts = [split] if split else [] if assessment else [p.split for p in evaluation.rows.parts]
     if any(each.is_fold and each.loop not in choice.loops for each in cuts):
         return None  # Choosing by cross-validation.
-    if any(p.split.kind == "item" and p.split.loop in choice.loops for p in evaluation.rows.parts):
+    shared = assessment.training.rows.parts if assessment else []
+    parts = (part for part in evaluation.rows.parts if part not in shared)
+    if any(part.split.kind == "item" and part.split.loop in choice.loops for part in parts):
         return None  # A choice for each row is a prediction.
     if _is_one_of_several_folds(evaluation, choice):
         return None

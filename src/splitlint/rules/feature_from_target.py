@@ -8,6 +8,7 @@ from splitlint.base.findings import Confidence
 from splitlint.flow.data import Data
 from splitlint.flow.facts import SUMMARISED, Facts, Origin, Written, of_type
 from splitlint.flow.trace import Learn, Training
+from splitlint.flow.words import is_look_up_key
 from splitlint.rules.diagnosis import Diagnosis, Note
 from splitlint.rules.study import Study
 from splitlint.rules.targets import (
@@ -29,7 +30,7 @@ def revealing_columns(training: Training) -> list[str]:
     if any(offset for _, offset in needed):
         return []  # A label from other rows; SPL304 reports features that look ahead as it does.
     keys = training.unique_by.union(source.key or "" for source in features.rows.sources)
-    if all(name in keys for name, _ in needed):
+    if all(name in keys or (name != labels.name and is_look_up_key(name)) for name, _ in needed):
         return []  # The label was looked up by the rows' key, which tells nothing by itself.
     derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
     raw = [

@@ -121,6 +121,8 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
 
 def _runs_along_rows(step: Learn, assessment: Assessment) -> bool:
     """The table was transposed between the step and the split, so each row was learned alone."""
+    if step.kind == "statistic" and step.data.form == "array":
+        return False  # It may run over both axes.
     # A statistic is recorded only if it runs across the rows as they were read.
     was_transposed = step.kind != "statistic" and step.data.is_transposed
     dealt = assessment.split.data if assessment.split else None

@@ -57,16 +57,17 @@ def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
 
 def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
     """A filled series that is forecast from one origin leaks only if it has a gap just there."""
-    split, training = assessment.split, assessment.training
+    training = assessment.training
     is_own_series = training.forecasts and ahead not in training.exogenous
-    has_one_origin = not assessment.is_fold and not (split and split.loop)
+    has_one_origin = not assessment.is_fold and not training.loops
     return ahead.how == "fill" and is_own_series and has_one_origin
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
-        features = spoiled[0].training.features
+        training = spoiled[0].training
+        features = training.features
         if evidence is None and (ahead.how in _NEED_EVIDENCE or study.task.predicts):
             continue
         confidence: Confidence = "high"
@@ -80,8 +81,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
         ):
             confidence = "low"
         names = [name for name, facts in features.columns.items() if name and ahead in facts]
-        is_named = len(names) == 1 and ahead not in spoiled[0].training.exogenous
-        feature = f"feature `{names[0]}`" if is_named else "a feature"
+        in_regressor = training.labels is None and ahead in training.exogenous
+        feature = f"feature `{names[0]}`" if len(names) == 1 and not in_regressor else "a feature"
         yield Diagnosis(
             "SPL304",
             "error",

@@ -19,7 +19,7 @@ from splitlint.libraries.context import Context, Invocation, handles
 
 _MOST_WRITERS = 4
 # Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
-_MOST_STEPS_BEFORE_A_WRITER = 30_000
+_MOST_STEPS_OF_WRITERS = 30_000
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -72,7 +72,7 @@ def _writes_elsewhere(context: Context, path: str) -> dict[object, Value]:
     context.scripts_run.add(machine.frame.file.path)
     for candidate in _possible_writers(context, path):
         is_new = candidate not in context.scripts_run
-        if is_new and context.writers_steps > _MOST_STEPS_BEFORE_A_WRITER:
+        if is_new and context.writers_steps > _MOST_STEPS_OF_WRITERS:
             return {}
         if is_new and (file := machine.workspace.parsed(candidate)):
             context.scripts_run.add(candidate)

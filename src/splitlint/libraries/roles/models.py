@@ -180,7 +180,8 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
 def _beside_series(data: Data, labels: Data | None, *calls: Invocation) -> Facts:
     """The regressors of a forecaster: its named columns, and the calls' other arguments."""
     others = [v for each in calls for v in each.call.values if v is not each.given("features")]
-    return facts_of(others) | (data.dropping([""]).facts if labels else NO_FACTS)
+    named = data.dropping([""]).facts if labels else NO_FACTS  # The series' own past has no name.
+    return facts_of(others) | named
 
 
 @handles("train")

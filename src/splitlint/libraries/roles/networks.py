@@ -104,8 +104,9 @@ def gradient_step(invocation: Invocation) -> Value:
 def apply_gradients(invocation: Invocation) -> None:
     """Other objects have methods of these names too, so the call keeps its usual meaning."""
     pending = invocation.context.gradients
-    while pending:
-        pending.pop().is_stepped = True
+    for step in pending:  # Those that another loop left, as an attack does, are zeroed by now.
+        step.is_stepped = step.loops == pending[-1].loops
+    pending.clear()
 
 
 @handles("add-layer")

@@ -48,8 +48,8 @@ def moved(facts: Facts, earlier_by: int) -> Facts:
     return frozenset(result)
 
 
-def _evidence(site: Site, reason: str) -> Facts:
-    return frozenset({Evidence("time", "high", site, reason)})
+def _evidence(site: Site, reason: str, sign: Sign = "other") -> Facts:
+    return frozenset({Evidence("time", "high", site, reason, sign=sign)})
 
 
 def _looking_ahead(
@@ -102,9 +102,7 @@ def window(invocation: Invocation) -> Value | None:
     if not invocation.has("cumulative"):
         reason = "a moving window runs over the rows"
         sign: Sign = "centred-window" if kind == "centred" else "other"
-        data = data.influenced(
-            frozenset({Evidence("time", "high", invocation.site, reason, sign=sign)})
-        )
+        data = data.influenced(_evidence(invocation.site, reason, sign))
     data = data._replace(window=kind, by=None, by_facts=frozenset())
     return Table(over_window(data) if invocation.has("summarises") else data)
 
@@ -129,9 +127,8 @@ def fill(invocation: Invocation) -> Value | None:
     if is_forward:
         return Table(data.influenced(frozenset({FORWARD_FILLED})))
     if is_two_sided or is_backward:
-        is_refilled = any(each.how == "fill" for each in of_type(LookAhead, data.facts))
-        is_filled = FORWARD_FILLED in data.facts or (is_refilled and data.is_one_column)
-        return Table(data if is_filled else _looking_ahead(data, invocation.site, "fill", None))
+        ahead = LookAhead(invocation.site, "fill", None)
+        return Table(data.changing(lambda facts: facts if _is_filled(facts) else facts | {ahead}))
     if method in ("mean", "min", "max"):
         filler = invocation.context.machine.call_method(
             Table(data), method, invocation.call.passing()
@@ -139,6 +136,10 @@ def fill(invocation: Invocation) -> Value | None:
         return Table(data.influenced(filler.facts()))
     fillers = invocation.all_given("value")
     return Table(combine_by_column(data._replace(by=None), fillers))
+
+
+def _is_filled(column: Facts) -> bool:
+    return FORWARD_FILLED in column or any(e.how == "fill" for e in of_type(LookAhead, column))
 
 
 def _with_gaps(data: Data) -> Data:
