@@ -37,7 +37,7 @@ def statements(document):
         ("%%capture out\n%%time\nx = 1", ["x = 1"]),
         ("%%bash\necho 'a", []),
         ("%%timeit\nx = 1", []),
-        ("pip install pandas\ncd ..\ncd /content", ["pass"] * 3),
+        ("pip install pandas\ncd ..\ncd /content\ncd/My Drive", ["pass"] * 4),
         ("  a = 1\n  if a:\n      b", ["a = 1", "if a:", "    b"]),
         (">>> if a:\n...     b", ["if a:", "    b"]),
     ],

@@ -21,7 +21,21 @@ def offending_trainings(assessment: Assessment) -> list[Training]:
     if not assessment.is_scored or (assessment.evaluation.is_monitoring and _is_whole(assessment)):
         return []
     seen = [each for each in assessment.evaluation.trainings if overlap(each.rows, assessment.rows)]
-    return [each for each in seen[-1:] if each.supervised and _is_set_aside(assessment, each)]
+    return [
+        each
+        for each in seen[-1:]
+        if each.supervised and _is_set_aside(assessment, each) and not _looks_back(assessment, each)
+    ]
+
+
+def _looks_back(assessment: Assessment, training: Training) -> bool:
+    """Whether the latest rows are only the input of a forecast, which other rows then score."""
+    truths = [each.truth for each in assessment.evaluation.scores if each.truth]
+    return (
+        (purpose_of(training.rows), purpose_of(assessment.rows)) == ("train", None)
+        and bool(truths)
+        and all(purpose_of(e.rows) == "test" and not overlap(e.rows, training.rows) for e in truths)
+    )
 
 
 def set_aside(study: Study) -> list[Assessment]:

@@ -31,6 +31,7 @@ _ASSIGNS = rf"({_TARGETS}){_SIGIL}"
 _HELP = r"[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*$"
 _AUTOMAGIC = (
     rf"(?:{_AUTOMAGICS})[ \t]+(?!(?:in|is|if|and|or|not)\b)(?:[\w\"'~$]|\.\.|\.?/[^\s=/]|--?\w)"
+    r"|cd/\w"
 )
 _EXPORTED = (
     rf"({_TARGETS})?get_ipython\(\)\.(?:"

@@ -125,6 +125,8 @@ def transform_groups(invocation: Invocation) -> Value | None:
     context, function = invocation.context, invocation.given("function")
     if (data := subject_data(invocation)) is None or function is None:
         return None
+    if isinstance(given := settled(function), Table):  # What we took for a table transforms one.
+        return Table(given.content.influenced(influences(data.facts))._replace(exact=False))
     if data.window:
         return context.machine.call_method(Table(data), "mean", invocation.call.passing())
     rows = Table(data._replace(by=None, by_facts=NO_FACTS))

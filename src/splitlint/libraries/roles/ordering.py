@@ -99,6 +99,8 @@ def set_index(invocation: Invocation) -> Value | None:
     keys = invocation.given("keys")
     names = names_in(keys)[0]
     mention(data, names, invocation.site)
+    if not all(map(data.may_have, names)):
+        data = data._replace(exact=False)  # Its columns are not those that we took them for.
     columns = [*map(data.column, names), *tables_in([keys or NONE])]
     times = [column for column in columns if holds_time(invocation.context, column)]
     if columns:

@@ -19,10 +19,10 @@ from splitlint.flow.facts import (
 from splitlint.flow.rows import Rows, Source
 from splitlint.flow.sites import Site
 from splitlint.flow.trace import Learn
-from splitlint.flow.values import Const, Table, Value, amount_of, text_of
+from splitlint.flow.values import Const, Dict, Table, Value, amount_of, text_of
 from splitlint.libraries.arithmetic import combine, combine_by_column
 from splitlint.libraries.coercion import subject_data
-from splitlint.libraries.column_names import select
+from splitlint.libraries.column_names import names_in, select
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.kinds import ColumnNames
 from splitlint.libraries.masks import holds_time
@@ -135,6 +135,9 @@ def fill(invocation: Invocation) -> Value | None:
         )
         return Table(data.influenced(filler.facts()))
     fillers = invocation.all_given("value")
+    names, is_complete = names_in(invocation.given("columns"))
+    if fillers and names and is_complete:
+        fillers = [Dict(dict.fromkeys(names, fillers[0]))]
     return Table(combine_by_column(data._replace(by=None), fillers))
 
 
