@@ -41,7 +41,6 @@ class Learn(Event):
     made_at: Site | None = None  # Where the transformer was made.
     is_total: bool = False  # It may add rows up, so that one row's share can be taken out again.
     is_pairwise: bool = False  # It relates each column to every other.
-    is_commonest: bool = False  # It takes the commonest value, which most samples agree on.
 
     @property
     def rows(self) -> Rows:

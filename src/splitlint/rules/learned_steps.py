@@ -83,8 +83,6 @@ class Leak(NamedTuple):
             e.split or purpose_of(e.rows) for e in self.spoiled
         ):
             confidence = "low"  # Nothing shows what these other rows are for.
-        elif self.mistake == "refit" and step.is_commonest and not step.by:
-            confidence = "low"  # The training rows most likely give the same value.
         elif self.mistake == "refit" and step.loops and self.first.data.is_collected:
             confidence = "low"  # Each recording may be scaled by itself, on both sides alike.
         elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):

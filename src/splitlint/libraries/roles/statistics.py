@@ -37,7 +37,6 @@ def learn(
     by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
     step.is_total, step.is_pairwise = invocation.has("total"), invocation.has("pairwise")
-    step.is_commonest = invocation.has("commonest")
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
     step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
