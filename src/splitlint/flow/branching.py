@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from splitlint.flow.journal import Cell, Changes
 from splitlint.flow.machine import Exit, Machine
-from splitlint.flow.objects import Class, Function, Instance, Module
+from splitlint.flow.objects import Function, Instance
 from splitlint.flow.trace import Learn
 from splitlint.flow.values import (
     Const,
@@ -40,7 +40,7 @@ def truth(value: Value) -> bool | None:
         return None if value.content.is_open else bool(value.content.values)
     if isinstance(value, Dict):
         return True if value.content and not value.is_open else None
-    return True if value.is_always_true or isinstance(value, (Function, Class, Module)) else None
+    return True if value.is_always_true else None
 
 
 def question(condition: Value) -> tuple[Hashable, bool]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
 
 import libcst as cst
@@ -20,27 +19,26 @@ _ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
 
 def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
     statements = small_statements(suite)
-    shown = {variable_name(a.value) for each in statements for a in _reported(each) or ()}
-    acts = any(_reported(each) is None and not _words(each, shown) for each in statements)
-    return acts and not _is_idle(statements, test, frame)
+    return not _only_report(statements) and not _is_idle(statements, test, frame)
 
 
-def _reported(statement: cst.CSTNode) -> Sequence[cst.Arg] | None:
-    """The arguments, if it prints a remark or adds one to a list."""
-    if not isinstance(statement, cst.Expr) or not isinstance(call := statement.value, cst.Call):
-        return None
+def _only_report(statements: list[cst.CSTNode]) -> bool:
+    """Whether they print remarks, add them to a list, or word those that they then show."""
+    shown: set[str] = set()
+    worded: set[str] = set()
+    for each in statements:
+        if isinstance(each, cst.Assign) and isinstance(each.value, cst.FormattedString):
+            worded.add(variable_name(each.targets[0].target))
+        elif isinstance(each, cst.Expr) and isinstance(each.value, cst.Call) and _shows(each.value):
+            shown.update(filter(None, (variable_name(arg.value) for arg in each.value.args)))
+        else:
+            return False
+    return worded <= shown
+
+
+def _shows(call: cst.Call) -> bool:
     name = dotted_name(call)
-    reports = name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
-    return call.args if reports else None
-
-
-def _words(statement: cst.CSTNode, shown: set[str]) -> bool:
-    """Whether it words a remark that is then shown."""
-    return (
-        isinstance(statement, cst.Assign)
-        and isinstance(statement.value, cst.FormattedString)
-        and variable_name(statement.targets[0].target) in shown - {""}
-    )
+    return name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
 
 
 def _is_remark(call: cst.Call) -> bool:

@@ -45,6 +45,7 @@ class Scope:
 
 class Function(Value):
     __slots__ = ("binding", "closure", "defaults", "file", "name", "node", "owner", "results")
+    is_always_true = True
 
     def __init__(
         self,
@@ -63,6 +64,7 @@ class Function(Value):
 
 class Class(Value):
     __slots__ = ("bases", "fields", "name", "scope", "site")
+    is_always_true = True
 
     def __init__(self, name: str, bases: list[Value], scope: Scope, site: Site) -> None:
         self.name, self.bases, self.scope, self.site = name, bases, scope, site
@@ -131,6 +133,7 @@ class Module(Value):
     """One of the project's own modules. It runs when one of its names is first needed."""
 
     __slots__ = ("path", "scope")
+    is_always_true = True
 
     def __init__(self, path: Path) -> None:
         self.path = path

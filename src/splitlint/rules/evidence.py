@@ -123,9 +123,10 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     recommends = any(map(words.is_item_id, mentions))
 
     def is_for_known_users(column: str) -> bool:
+        if not recommends or not words.is_account(column):
+            return False
         is_encoded = any(each.column == column for each in of_type(Origin, features.facts))
-        is_given = features.may_have(column) or is_encoded or assessment.training.by_hand
-        return recommends and is_given and words.is_account(column)
+        return features.may_have(column) or is_encoded or assessment.training.by_hand
 
     return [
         each._replace(confidence="low")

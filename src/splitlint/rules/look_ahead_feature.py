@@ -63,30 +63,31 @@ def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
     return ahead.how == "fill" and is_own_series and has_one_origin
 
 
+def _confidence(
+    ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessment]
+) -> Confidence:
+    if evidence and ahead.how in _NEED_EVIDENCE:
+        stays = all(_may_stay_in_the_past(ahead, each) for each in spoiled)
+        return "low" if stays or _classifies_windows(evidence, spoiled[0]) else evidence.confidence
+    if ahead.how in ("shift", "window") and not spoiled[0].training.features.exact:
+        return "low"
+    return "low" if ahead.how == "window" and evidence is None else "high"
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
-        training = spoiled[0].training
-        features = training.features
         if evidence is None and (ahead.how in _NEED_EVIDENCE or study.task.predicts):
             continue
-        confidence: Confidence = "high"
-        if evidence and ahead.how in _NEED_EVIDENCE:
-            is_in_doubt = _classifies_windows(evidence, spoiled[0]) or all(
-                _may_stay_in_the_past(ahead, each) for each in spoiled
-            )
-            confidence = "low" if is_in_doubt else evidence.confidence
-        elif ahead.how in ("shift", "window") and (
-            not features.exact or (ahead.how == "window" and evidence is None)
-        ):
-            confidence = "low"
-        names = [name for name, facts in features.columns.items() if name and ahead in facts]
+        training = spoiled[0].training
+        columns = training.features.columns
+        names = [name for name, facts in columns.items() if name and ahead in facts]
         in_regressor = training.labels is None and ahead in training.exogenous
         feature = f"feature `{names[0]}`" if len(names) == 1 and not in_regressor else "a feature"
         yield Diagnosis(
             "SPL304",
             "error",
-            confidence,
+            _confidence(ahead, evidence, spoiled),
             f"{feature} is built by {quoted(ahead.site.code())} from later rows, which are not "
             "known when the prediction is made",
             ahead.site,
