@@ -153,9 +153,3 @@ def test_marimo_cells_run_after_those_they_depend_on():
         *("a = c = 1", "b = a", "last = b"),
     ]
     assert [problem.location.line for problem in file.problems] == [13]
-
-
-def test_parsing_leaves_libcst_as_it_was():
-    parse_text("a b")
-    with pytest.raises(cst.CSTValidationError):
-        cst.SimpleWhitespace("not whitespace")

@@ -179,11 +179,8 @@ class Checker:
         return unused
 
 
-def load_analyser(*, for_workers: bool = False) -> None:
+def load_analyser() -> None:
     """Imports LibCST and the interpreter, which only modelling code needs."""
-    from splitlint.syntax.loading import load_libcst
-
-    load_libcst(whole=for_workers)
     import_module("splitlint.rules.analysis")
 
 

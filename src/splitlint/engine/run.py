@@ -133,7 +133,7 @@ def _results(
         else:
             yield job, attempt(worker, job)
     if worker_count(jobs, len(slow)) > 1:
-        load_analyser(for_workers=True)  # Once here, not once in each worker.
+        load_analyser()  # Once here, not once in each worker.
         slow.sort(key=_size, reverse=True)
     yield from map_files(worker, slow, jobs)
 

@@ -73,8 +73,3 @@ def _without_brakes(work: Callable[[], _Result]) -> _Result:
         sys.setrecursionlimit(limit)
         if collecting:
             gc.enable()
-
-
-# CPython keeps frames in blocks of 16 kB, and maps and unmaps one each time that calls cross a
-# block's end. A frame of just over 1 MB gets a block of 2 MB, whose other half serves all below it.
-_without_brakes.__code__ = _without_brakes.__code__.replace(co_stacksize=2**17)

@@ -5,12 +5,9 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
 from typing import NamedTuple
 
 import libcst as cst
-from libcst import native  # type: ignore[attr-defined]
 
 from splitlint.sources.lexing import Statement, blank, layout
 from splitlint.syntax.nesting import past_limit
@@ -18,9 +15,6 @@ from splitlint.syntax.nesting import past_limit
 _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
 _CONTINUES = re.compile(r"[\s\\]|(?:el(?:se|if)|except|finally)\b")
 _BATCH_CHARACTERS = 4000
-_WHITESPACE = ("SimpleWhitespace", "TrailingWhitespace", "Newline")
-_USUAL = {name: getattr(cst, name) for name in _WHITESPACE}
-_SHARED = {name: lru_cache(maxsize=256)(kind) for name, kind in _USUAL.items()}
 
 
 class Block(NamedTuple):
@@ -48,7 +42,7 @@ class Batches:
 
     def parse(self, code: str) -> Sequence[cst.BaseStatement]:
         # Each is taken once: a node has one place in a file.
-        body = self._earlier.pop(code, None) or native.parse_module(code).body
+        body = self._earlier.pop(code, None) or cst.parse_module(code).body
         self._parsed[code] = body
         return body
 
@@ -61,12 +55,11 @@ def parse_block(text: str, offset: int, batches: Batches) -> Block:
     # Half of a real script is comments and blank lines, which would each become nodes.
     compact = [_indent(code, start) + code[start:end].rstrip(" \t\f") for start, end in lines]
     body: list[cst.BaseStatement] = []
-    with _lean_nodes():
-        for batch in _batches(compact):
-            try:
-                body += batches.parse("\n".join([*compact[batch], ""]))
-            except cst.ParserSyntaxError as error:
-                raise _explain(error, text, lines[batch], compact[batch]) from error
+    for batch in _batches(compact):
+        try:
+            body += batches.parse("\n".join([*compact[batch], ""]))
+        except cst.ParserSyntaxError as error:
+            raise _explain(error, text, lines[batch], compact[batch]) from error
     if lines and lines[-1].end == len(code):
         raise ParseError(
             "syntax error: the code ends in the middle of a statement", lines[-1].start
@@ -89,23 +82,6 @@ def _batches(lines: list[str]) -> Iterator[slice]:
 def _indent(code: str, start: int) -> str:
     """A form feed starts the count of indentation afresh."""
     return code[code.rfind("\n", 0, start) + 1 : start].rpartition("\f")[2]
-
-
-@contextmanager
-def _lean_nodes() -> Iterator[None]:
-    """Spares the parser a third of its time.
-
-    It looks each node class up in `libcst` and calls it. Every second node is whitespace, which
-    never changes and so can be shared; and validation is there for trees that are built by hand.
-    """
-    validate = cst.CSTNode.__post_init__
-    vars(cst).update(_SHARED)
-    cst.CSTNode.__post_init__ = object.__init__  # type: ignore[method-assign]
-    try:
-        yield
-    finally:
-        vars(cst).update(_USUAL)
-        cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
 
 
 def _explain(

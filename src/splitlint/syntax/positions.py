@@ -2,20 +2,21 @@
 
 Each simple statement line and each header of a compound statement is one logical line, so
 walking the statements in order pairs them with the lines that the lexer found. Only the line that
-holds a wanted node is rendered, and its tokens are looked up in the text one after another. No
-whitespace is ever counted, which is where LibCST's output can differ from its input.
+holds a wanted node goes through LibCST's position pass. What it renders is matched with the text
+by counting the characters that are not whitespace, as its whitespace can differ from the input's.
 """
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import libcst as cst
-from libcst._nodes.internal import CodegenState
+from libcst.metadata import CodePosition, MetadataWrapper, WhitespaceInclusivePositionProvider
 
 from splitlint.sources.lexing import Span
 from splitlint.syntax.descent import CLAUSES, walk
@@ -23,12 +24,13 @@ from splitlint.syntax.parser import Block
 
 # Each guess at a node's line reads the whole text. For many nodes, one index is cheaper.
 _MOST_GUESSES = 60
-_NOTHING = nullcontext()
+_VISIBLE = re.compile(r"[^ \t\f\n\\]")
+_EMPTY = cst.IndentedBlock(())
 
 
 class Positions:
     def __init__(self, blocks: list[Block]) -> None:
-        self._spans: dict[int, Span] = {}
+        self._spans: dict[cst.CSTNode, Span] = {}
         self._lines: list[tuple[cst.CSTNode, Block, int]] = []
         for block in blocks:
             self._first_line = len(self._lines)
@@ -39,14 +41,14 @@ class Positions:
         self._guesses_left = _MOST_GUESSES
 
     def span(self, node: cst.CSTNode) -> Span:
-        if id(node) not in self._spans:
+        if node not in self._spans:
             # Punctuation is not worth indexing: if it is asked for, render line after line.
             line = self.line_of(node)
             for candidate in self._lines if line is None else [self._lines[line]]:
                 self._render(*candidate)
-                if id(node) in self._spans:
+                if node in self._spans:
                     break
-        return self._spans[id(node)]
+        return self._spans[node]
 
     def _pair(self, node: Any, block: Block) -> None:
         """Gives a statement or clause its logical line, and its span."""
@@ -71,7 +73,7 @@ class Positions:
         start = block.lines[self._lines[first][2]].start
         last = block.lines[self._lines[-1][2]]
         end = last.start + len(block.code[last.start : last.end].rstrip())
-        self._spans[id(node)] = (block.offset + start, block.offset + end)
+        self._spans[node] = (block.offset + start, block.offset + end)
 
     def line_of(self, wanted: cst.CSTNode) -> int | None:
         """Indexes line after line, the likely ones first, until one holds the node."""
@@ -99,21 +101,47 @@ class Positions:
         return dict(enumerate(texts))
 
     def _render(self, owner: Any, block: Block, line: int) -> None:
-        recorder = _Recorder()
-        with suppress(_HeaderEnded):
-            owner._codegen(recorder)
-        starts, ends = [], []
-        position = block.lines[line - len(getattr(owner, "decorators", ()))].start
-        for token in recorder.words:
-            position = block.code.index(token, position)
-            starts.append(block.offset + position)
-            position += len(token)
-            ends.append(block.offset + position)
-        for node, first, last in recorder.extents:
-            if id(node) not in self._spans:
-                first, last = _trim(node, first, last)
-                start = starts[first] if first < last else ends[first - 1]
-                self._spans[id(node)] = (start, ends[last - 1] if first < last else start)
+        module = cst.Module([_header(owner)])
+        wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
+        extents = wrapper.resolve(WhitespaceInclusivePositionProvider)
+        rendered = _visible(code := module.code, 0, len(code))
+        line_starts = [0, *accumulate(len(each) + 1 for each in code.split("\n"))]
+        start, end = block.lines[line]
+        # On its own, an `elif` is rendered as `if`.
+        start += 2 * (type(owner) is cst.If and block.code.startswith("elif", start))
+        written = [block.offset + offset for offset in _visible(block.code, start, end)]
+
+        def index(position: CodePosition) -> int:
+            return bisect_left(rendered, line_starts[position.line - 1] + position.column)
+
+        for node, extent in extents.items():
+            first, last = _trim(node, index(extent.start), index(extent.end))
+            if last <= len(written):
+                end = written[last - 1] + 1
+                self._spans.setdefault(node, (written[first] if first < last else end, end))
+
+
+def _header(owner: Any) -> Any:
+    """The statement or clause, with as little as can be of what stands on other lines."""
+    if isinstance(owner, cst.Try | cst.TryStar):
+        return cst.Try(_on_line(owner.body), finalbody=cst.Finally(_EMPTY))
+    if isinstance(owner, cst.Match):
+        return owner.with_changes(cases=[cst.MatchCase(cst.MatchAs(), _EMPTY)])
+    if isinstance(owner, cst.SimpleStatementLine | cst.Decorator):
+        return owner
+    if getattr(owner, "decorators", None):
+        owner = owner.with_changes(decorators=())
+    if getattr(owner, "orelse", None):
+        owner = owner.with_changes(orelse=None)
+    return owner.with_changes(body=_on_line(owner.body))
+
+
+def _on_line(suite: cst.BaseSuite) -> cst.BaseSuite:
+    return suite if isinstance(suite, cst.SimpleStatementSuite) else _EMPTY
+
+
+def _visible(text: str, start: int, end: int) -> list[int]:
+    return [found.start() for found in _VISIBLE.finditer(text, start, end)]
 
 
 def _trim(node: cst.CSTNode, first: int, last: int) -> Span:
@@ -125,35 +153,3 @@ def _trim(node: cst.CSTNode, first: int, last: int) -> Span:
         count = len(parentheses) - isinstance(node, cst.Tuple | cst.GeneratorExp)
         return first + count, last - count
     return first, last
-
-
-class _HeaderEnded(Exception):
-    """Stops the rendering where an indented block starts."""
-
-
-class _Recorder(CodegenState):
-    """Collects the tokens that are not whitespace, and which of them each node spans."""
-
-    def __init__(self) -> None:
-        super().__init__(default_indent="", default_newline="")
-        self.words: list[str] = []
-        self.extents: list[tuple[cst.CSTNode, int, int]] = []
-        self._open: list[int] = []
-
-    def add_token(self, value: str) -> None:
-        if word := value.strip(" \t\f\n\\"):
-            self.words.append(word)
-
-    def before_codegen(self, node: cst.CSTNode) -> None:
-        self._open.append(len(self.words))
-
-    def after_codegen(self, node: cst.CSTNode) -> None:
-        self.extents.append((node, self._open.pop(), len(self.words)))
-        if type(node) is cst.SimpleStatementSuite:
-            raise _HeaderEnded
-
-    def increase_indent(self, value: str) -> None:
-        raise _HeaderEnded
-
-    def record_syntactic_position(self, node: cst.CSTNode, **_: Any) -> Any:
-        return _NOTHING
