@@ -19,7 +19,6 @@ from splitlint.fixes.nodes import (
     strings,
     word_set,
 )
-from splitlint.fixes.outline import Outline
 
 _OF_THE_TABLE = word_set("T columns shape dtypes size ndim values index iloc loc at iat")
 
@@ -58,31 +57,3 @@ def may_touch(change: cst.CSTNode, read: cst.CSTNode) -> bool:
         return True
     names = [string(each) for each in (*changed, *taken)]
     return None in names or bool(set(names[: len(changed)]) & set(names[len(changed) :]))
-
-
-def named_columns(outline: Outline, node: cst.CSTNode) -> set[str] | None:
-    """As `columns_of`, with variables looked up. None if any is unknown."""
-    found: set[str] = set()
-    for each in columns_of(node) or ():
-        names = strings(outline.value(each))
-        if names is None or _is_changed(outline, each):
-            return None
-        found.update(names)
-    return found or None
-
-
-def _is_changed(outline: Outline, node: cst.CSTNode) -> bool:
-    if not isinstance(node, cst.Name):
-        return False
-    return bool(outline.changes(node.value, None, outline.statement(node)))
-
-
-def columns_read(outline: Outline, table: cst.Name) -> set[str] | None:
-    """The columns that this read of a table takes. None stands for all of them."""
-    taking = outline.parent(table)
-    outer = outline.parent(taking) if taking else None
-    if isinstance(outer, cst.Call) and outer.func is taking:
-        return None
-    if attribute_of(taking) == "loc":
-        taking = outer
-    return named_columns(outline, taking) if taking and root(taking) is table else None

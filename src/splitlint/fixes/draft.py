@@ -60,13 +60,6 @@ class Draft:
         start = self.script.comments_start(statement)
         self.splice(start, start, self._block(statement, lines) + "\n")
 
-    def define_before(self, statement: Statement, lines: list[str]) -> None:
-        """For a class or a function, which has two blank lines on each side."""
-        start = self.script.comments_start(statement)
-        above = self.script.text[self.script.cell(start)[0] : start]
-        blank = len(above) - len(above.rstrip("\n")) - 1 if above else 2
-        self.insert_before(statement, [*[""] * (2 - blank), *lines, "", ""])
-
     def open_block(self, first: Statement, lines: Iterable[str]) -> None:
         """At the top of a block. As a replacement, so that another fix that does so waits."""
         start, indent = self.script.comments_start(first), self.script.indent(first)

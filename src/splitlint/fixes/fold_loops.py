@@ -69,13 +69,6 @@ class FoldLoop:
             if site.file is self.script.file and self.statement.holds(self.script.at(site)):
                 require(each.split and each.split.site.node is self.call)
 
-    def features_and_labels(self) -> tuple[cst.Name, cst.Name | None]:
-        tables = list({each.value: each for each in self.subscripted()}.values())
-        require(1 <= len(tables) <= 2)
-        order = [name_of(each) for each in positional(self.call)]
-        tables.sort(key=lambda each: (order[:1] != [each.value], self.script.span(each)))
-        return tables[0], next(iter(tables[1:]), None)
-
     def prepare(self, draft: Draft, table: cst.Name, fitted: str, raw: str) -> None:
         """Has each turn use the rows as `fitted` transforms them, in place of the table."""
         prepared = self.script.new_name(f"{table.value}_fold", self.statement)

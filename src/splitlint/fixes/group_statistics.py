@@ -20,7 +20,6 @@ from splitlint.fixes.nodes import (
 )
 from splitlint.fixes.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.script import Script
-from splitlint.syntax.descent import walk
 
 _AVERAGES = ("mean", "median")
 
@@ -40,11 +39,6 @@ class GroupStatistic(NamedTuple):
     def figures(self, script: Script, rows: str) -> str:
         key, column = script.quoted(self.key), script.quoted(self.column)
         return f"{rows}.groupby({key})[{column}].{self.kind}()"
-
-    def spread(self, script: Script, table: str, figures: str) -> str:
-        """One expression that does what the lines of `take_from` do."""
-        each = self._or_overall(self._looked_up(script, table, figures), figures)
-        return self._used(script, table, each)
 
     def _looked_up(self, script: Script, table: str, figures: str) -> str:
         """A categorical key would map to categories."""
@@ -71,11 +65,6 @@ class GroupStatistic(NamedTuple):
         draft.insert_into(draft.outline.statement(self.call), lines)
         draft.replace(self.call, self._used(script, table, each))
         draft.is_safe = False
-
-
-def is_group_transform(call: cst.Call) -> bool:
-    inside = walk(known(receiver(call))) if callee(call) == "transform" and receiver(call) else ()
-    return "groupby" in map(callee, inside)
 
 
 def read_group_statistic(script: Script, case: Case, node: object) -> GroupStatistic:

@@ -22,9 +22,7 @@ MOST_PLANS = 100
 _MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
 _MARK, _IMPUTE_MARK = "gaps.mark_gaps", "gaps.impute_mark"
 _LIFT = "models.move_into_models"
-_PREPARE = "replay.preparing.prepare_in_transformer"
 _WRAP_PART = "pipelines.wrap_from_training_part"
-_PREPARE_PART = "replay.preparing.prepare_from_training_part"
 _PART = "training.learn_from_training_part"
 _BORROW = (
     "borrowing.share_statistic",
@@ -39,8 +37,6 @@ STRATEGIES = {
         _WRAP_PART,
         _IMPUTE_MARK,
         _LIFT,
-        _PREPARE_PART,
-        _PREPARE,
     ),
     "SPL102": (
         _MOVE,
@@ -52,17 +48,13 @@ STRATEGIES = {
         *_BORROW,
         _MARK,
         _LIFT,
-        _PREPARE_PART,
-        _PREPARE,
     ),
     "SPL103": (
         _WRAP,
         "fold_loops.fit_in_loop",
-        "replay.into_loop.move_into_loop",
         _MARK,
         _IMPUTE_MARK,
         _LIFT,
-        _PREPARE,
     ),
     "SPL104": ("refits.reuse_transformer", *_BORROW),
     "SPL201": (_MOVE, _WRAP, "fold_loops.resample_in_loop", "copies.keep_copies_together"),

@@ -97,12 +97,6 @@ class Script:
         require("\n" not in code)
         return code
 
-    def moved(self, node: cst.CSTNode, changes: Mapping[cst.CSTNode, str]) -> str:
-        """As `rewritten`, on as many lines as it has, and without its statement's indentation."""
-        self._require_no_long_string(node)
-        indent = self.indent(self.outline.statement(node))
-        return self._spliced(node, changes).replace(f"\n{indent}", "\n")
-
     def _spliced(self, node: cst.CSTNode, changes: Mapping[cst.CSTNode, str]) -> str:
         position, end = self.span(node)
         pieces: list[str] = []
@@ -145,20 +139,6 @@ class Script:
                 break
             start = previous
         return start
-
-    def paragraph(self, statement: Statement) -> Statement:
-        """The first of the module's own statements that lead up to it with no line between."""
-        while statement.parent is not None:
-            statement = statement.parent
-        for above in reversed(self.outline.statements[: statement.index]):
-            is_next = above.small and self.lines(above)[1] + 1 == self.lines(statement)[0]
-            is_import = isinstance(above.small, cst.Import | cst.ImportFrom)
-            if not is_next or is_import or above.parent is not None:
-                break
-            if self.cell(self.lines(above)[0]) != self.cell(self.lines(statement)[0]):
-                break
-            statement = above
-        return statement
 
     def cell(self, offset: int) -> Span:
         document = self.file.document

@@ -189,7 +189,6 @@ class SearchUses:
         for step in self._transformers:
             require(not step.is_wrapped)  # Inside the pipeline, the model is not given a frame.
             if step.stand_in:
-                require(step.stand_in.is_repeatable)
                 continue
             made = known(constructor(self._draft.script, step.worker))
             inner = (

@@ -41,13 +41,12 @@ _SETTINGS = word_set(
 
 
 class StandIn(NamedTuple):
-    module: str  # "" for a class that the fix writes.
+    module: str
     name: str
     arguments: str
     source: Expression
     gives_array: bool  # As the transformer does.
     statistics: tuple[cst.Call, ...] = ()
-    is_repeatable: bool = True  # Fitted twice on the same rows, it gives the same columns.
 
 
 def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import NamedTuple
 
 import libcst as cst
@@ -23,7 +22,7 @@ from splitlint.fixes.nodes import (
     string,
     word_set,
 )
-from splitlint.fixes.preconditions import Declined, as_a, known, require
+from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import inner_binder
 from splitlint.syntax.descent import walk
@@ -57,14 +56,6 @@ def subject_of(node: cst.CSTNode) -> str:
     """The name of the one column that it reads, fit for a variable; else ""."""
     columns = [string(each) for each in columns_of(node) or ()]
     return snake_case(columns[0] or "") if len(columns) == 1 else ""
-
-
-def title_of(script: Script, node: cst.CSTNode) -> str:
-    """A name for a variable that holds what is worked out from a statistic."""
-    for call in (each for each in walk(node) if callee(each) in SUMMARIES):
-        with suppress(Declined):
-            return read_statistic(script, call).title
-    return f"{subject_of(node) or 'train'}_summary"
 
 
 def read_statistic(script: Script, node: object) -> Statistic:

@@ -185,14 +185,14 @@ def worker_code(draft: Draft, step: Step, at: Statement) -> str:
     """The step's object, or the call that makes it."""
     if step.stand_in is None:
         return draft.script.code(step.worker)
-    if step.stand_in.module and isinstance(step.result, cst.Call):
+    if isinstance(step.result, cst.Call):
         drop_if_unused(draft, step.result.func)
     return stand_in_code(draft, step.stand_in, at)
 
 
 def stand_in_code(draft: Draft, stand_in: StandIn, at: Statement) -> str:
     module, name, arguments, *_ = stand_in
-    return f"{imported(draft, module, name, at) if module else name}({arguments})"
+    return f"{imported(draft, module, name, at)}({arguments})"
 
 
 def is_repeatable(made: cst.Call) -> bool:

@@ -1,1 +1,0 @@
-"""Replays the lines that prepare the features, so that they learn from training rows alone."""
