@@ -57,7 +57,7 @@ def index():
 @each_page
 def test_reported_example_gives_its_rule_alone(page, lint, index):
     findings, marks = lint(page.reported)
-    assert [mark.codes for mark in marks] == [[page.code]]
+    assert [mark.code for mark in marks] == [page.code]
     assert mismatches(findings, marks) == []
     (finding,) = (each for each in findings if each.code == page.code)
     *_, severities, confidences, fix = index[page.code]
