@@ -47,6 +47,14 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...]
 
 
+class Fault(NamedTuple):
+    """One cause of a finding, under the code and at the place where it would stand alone."""
+
+    code: str
+    location: Location
+    step: str = ""  # The library's name for what learns there, or the column that leaks.
+
+
 class Finding(NamedTuple):
     code: str
     severity: Severity
@@ -57,3 +65,4 @@ class Finding(NamedTuple):
     related: tuple[Related, ...]
     suggestion: str
     fix: Fix | None = None
+    faults: tuple[Fault, ...] = ()  # Its own, then those of the findings merged into it.

@@ -21,10 +21,8 @@ class Settings(NamedTuple):
     min_confidence: Confidence = "medium"
     task: Task = Task()
     models: tuple[CallModel, ...] = ()
+    require_reasons: bool = False
 
     def __repr__(self) -> str:
         """The same in every process, which a set's own order is not: it keys the cache."""
-        return (
-            f"Settings(rules={sorted(self.rules)}, min_confidence={self.min_confidence!r}, "
-            f"task={self.task!r}, models={self.models!r})"
-        )
+        return repr({**self._asdict(), "rules": sorted(self.rules)})

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import splitlint
-from splitlint.base.findings import Edit, Finding, Fix, Location, Related
+from splitlint.base.findings import Edit, Fault, Finding, Fix, Location, Related
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
 from splitlint.sources.inquiry import Inquiry, Record
@@ -116,9 +116,12 @@ def _files_under(root: Path) -> Iterator[Path]:
 
 
 def _finding(*values: Any) -> Finding:
-    code, severity, confidence, message, place, label, related, suggestion, fix = values
+    code, severity, confidence, message, place, label, related, suggestion, fix, faults = values
     notes = tuple(Related(role, text, Location(*at)) for role, text, at in related)
     if fix:
         fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]))
     location = Location(*place)
-    return Finding(code, severity, confidence, message, location, label, notes, suggestion, fix)
+    faults = tuple(Fault(rule, Location(*at), step) for rule, at, step in faults)
+    return Finding(
+        code, severity, confidence, message, location, label, notes, suggestion, fix, faults
+    )

@@ -12,6 +12,7 @@ from splitlint.base.findings import CONFIDENCES, Finding, Location, Related
 from splitlint.base.task import Task
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.engine import suppression
+from splitlint.engine.causes import faults_in
 from splitlint.engine.directives import Directive, directives_in
 from splitlint.engine.merging import merged
 from splitlint.engine.stack import on_deep_stack
@@ -94,7 +95,8 @@ class Checker:
         findings = _with_fixes(wanted, outcome) if self._plans_fixes else [f for f, _ in wanted]
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
-            for finding in (*suppression.malformed(directives), *suppression.stale(unused)):
+            faulty = suppression.malformed(directives, require_reasons=settings.require_reasons)
+            for finding in (*faulty, *suppression.stale(unused)):
                 is_hidden = own.covering(finding.code, finding.location)
                 (suppressed if is_hidden else findings).append(finding)
         return Report(
@@ -126,9 +128,9 @@ class Checker:
         used: set[Entry] = set()
         hidden = set()
         for finding, _ in found:
-            for place in suppression.suppressible_at(finding):
+            for code, place in suppression.suppressible_at(finding):
                 if place.path in comments and (
-                    entries := comments[place.path].covering(finding.code, place)
+                    entries := comments[place.path].covering(code, place)
                 ):
                     used.update(entries)
                     hidden.add(finding)
@@ -214,6 +216,7 @@ def _finding(diagnosis: Diagnosis) -> Finding:
         diagnosis.label,
         related,
         diagnosis.suggestion,
+        faults=faults_in(diagnosis),
     )
 
 

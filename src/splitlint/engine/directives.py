@@ -24,6 +24,7 @@ class Directive(NamedTuple):
     word: str  # As written.
     names: tuple[str, ...]  # The rules that it lists.
     rest: str  # The comment's text after the word.
+    reason: str  # The words after the rules.
     location: Location
     statement: Location | None  # The logical line that it is on, or above.
 
@@ -58,6 +59,7 @@ def _in_comment(
             word,
             tuple(dict.fromkeys(names)),
             text[found.end(1) : comment[1]].strip() if kind == "task" else "",
+            _reason(text[found.end() : comment[1]]),
             document.locate(offset + found.start(), offset + end),
             owner and document.locate(offset + owner[0], offset + owner[1]),
         )
@@ -70,6 +72,12 @@ def _in_comment(
     for found in re.compile(_NOQA).finditer(text, *comment):
         if codes := re.findall(r"(?i)\bSPL[0-9]+", found[1]):
             yield make("ignore", "noqa", codes, found)
+
+
+def _reason(rest: str) -> str:
+    """In `ignore[SPL101]  # type: ignore`, the second comment is no reason."""
+    words = rest.partition("#")[0] if not rest.lstrip().startswith("--") else rest
+    return words.strip(" \t-:") if any(map(str.isalnum, words)) else ""
 
 
 def _owner(text: str, cell: Layout, comment: Span) -> Span | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from splitlint.base.findings import CONFIDENCES, SEVERITIES, Finding, Location, Related, Role
+from splitlint.engine.causes import faults_of
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -24,7 +25,8 @@ def _merge(group: list[Finding]) -> Finding:
     for finding in group:
         for item in finding.related:
             related.setdefault((item.role, item.location), item)
-    return group[0]._replace(related=tuple(related.values()))
+    faults = dict.fromkeys(fault for finding in group for fault in faults_of(finding))
+    return group[0]._replace(related=tuple(related.values()), faults=tuple(faults))
 
 
 def _order(finding: Finding) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Edit, Finding, Location
+from splitlint.engine.causes import faults_of
 from splitlint.engine.directives import Directive, cell_layouts, directives_in
 from splitlint.sources.document import Document
 
@@ -57,13 +58,15 @@ def codes_named(name: str) -> list[str]:
     ]
 
 
-def suppressible_at(finding: Finding) -> list[Location]:
-    causes = (related.location for related in finding.related if related.role in _CAUSE_ROLES)
-    return [finding.location, *causes]
+def suppressible_at(finding: Finding) -> list[tuple[str, Location]]:
+    """Each code that a comment may name to hide the finding, with a place where it may stand."""
+    faults = faults_of(finding)
+    places = [related.location for related in finding.related if related.role in _CAUSE_ROLES]
+    return [(fault.code, place) for fault in faults for place in (fault.location, *places)]
 
 
-def malformed(directives: list[Directive]) -> Iterator[Finding]:
-    """Comments that can never suppress anything."""
+def malformed(directives: list[Directive], *, require_reasons: bool = False) -> Iterator[Finding]:
+    """Comments that can never suppress anything, or that lack a required reason."""
     for directive in directives:
         if directive.kind == "unknown":
             yield _unused(
@@ -85,6 +88,12 @@ def malformed(directives: list[Directive]) -> Iterator[Finding]:
                 f"no rule is called {_listed(unknown)}",
                 "Use a code or a name that `splitlint rule` lists.",
             )
+        elif directive.kind != "task" and require_reasons and not directive.reason:
+            yield _unused(
+                directive,
+                "this comment gives no reason, which `require-reasons` asks for",
+                "Say why the finding is no fault, after the rule: `-- reason`.",
+            )._replace(label="has no reason")
 
 
 def stale(entries: Iterable[Entry]) -> Iterator[Finding]:

@@ -1,0 +1,31 @@
+"""What a finding is known by to baselines and comments, whatever it is merged with or called."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import Fault, Finding
+
+if TYPE_CHECKING:
+    from splitlint.rules.diagnosis import Diagnosis
+
+
+def faults_in(diagnosis: Diagnosis) -> tuple[Fault, ...]:
+    """The diagnosis's own fault first, then those that were merged into it."""
+    from splitlint.flow.trace import Learn
+
+    code, cause, site = diagnosis.code, diagnosis.cause, diagnosis.site
+    step = cause.culprit.name if isinstance(cause.culprit, Learn) else ""
+    if all_rules()[code].family == "target":
+        step = cause.column or step
+    steps = [(site, step)] + [
+        (other.culprit.site, other.culprit.name)
+        for other in cause.accomplices
+        if isinstance(other.culprit, Learn)
+    ]
+    return tuple(Fault(code, site.file.locate(site.node), step) for site, step in steps)
+
+
+def faults_of(finding: Finding) -> tuple[Fault, ...]:
+    return finding.faults or (Fault(finding.code, finding.location),)
