@@ -31,7 +31,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -48,6 +48,9 @@ runs:
         INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
         INPUT_CHANGED_SINCE: ${{ inputs.changed-since }}
       run: |
+        # setup-python was told to leave the environment alone, but its Python needs its own
+        # libpython on self-hosted and container runners.
+        export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         venv=$RUNNER_TEMP/splitlint
         "$PYTHON" -I -m venv "$venv"
         scripts=$venv/bin

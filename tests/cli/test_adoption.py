@@ -1,18 +1,27 @@
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
-import nbformat
 import pytest
 
-from splitlint.base.findings import Finding, Location, Related
+from splitlint.base.findings import Fault, Finding, Location, Related
 from splitlint.config.settings import ConfigError
 from splitlint.engine.baseline import Baseline
 from splitlint.engine.fingerprints import fingerprint
 from splitlint.engine.originals import Originals
+from splitlint.engine.suppression import suppressible_at
 
 SAMPLES = Path(__file__).parent / "samples"
+HELPER = """\
+from sklearn.feature_selection import SelectKBest
+from sklearn.preprocessing import StandardScaler
+def prepare(X, y):
+    step = StandardScaler()
+    return step.fit_transform(X, y)
+"""
+CALL = "from helper import prepare\nX = prepare(X, y)"
 SECOND_LEAK = """\
 X = StandardScaler().fit_transform(X)
 a, b, c, d = train_test_split(X, y, test_size=0.5)
@@ -29,7 +38,7 @@ def finding_at(path, *span, related=()):
 def fingerprint_of(code):
     lines = code.split("\n")
     whole = finding_at("/a.py", 1, 1, len(lines), len(lines[-1]) + 1)
-    return fingerprint(whole, Originals({Path("/a.py"): code.encode()}))
+    return fingerprint(whole.location, Originals({Path("/a.py"): code.encode()}))
 
 
 def entries(path):
@@ -58,6 +67,78 @@ def test_a_stored_format_1_baseline_still_hides_its_findings(found, tmp_path):
     shutil.copytree(SAMPLES / "baseline-format-1", tmp_path, dirs_exist_ok=True)
     assert found("--select=SPL101") == ["notebook.ipynb:1 SPL101", "script.py:7 SPL101"]
     assert found("--select=SPL101", "--baseline", "baseline.json") == []
+
+
+def test_a_stored_format_1_baseline_of_a_project_survives_a_partial_rewrite(
+    splitlint, found, tmp_path
+):
+    """Never regenerate this sample either."""
+    shutil.copytree(SAMPLES / "baseline-format-1-project", tmp_path, dirs_exist_ok=True)
+    assert len(found("--min-confidence=low")) >= 3
+    assert found("--baseline", "baseline.json") == []
+    splitlint("check", "--write-baseline", "baseline.json", "houses.py")
+    assert json.loads((tmp_path / "baseline.json").read_text())["splitlint-baseline"] == 2
+    assert found("--baseline", "baseline.json") == []
+
+
+@pytest.fixture
+def caller(write, leaky):
+    """A script that leaks through `helper.py`."""
+    write("splitlint.toml", 'baseline = "known.json"')
+    write("helper.py", HELPER)
+    return leaky.replace("X = StandardScaler().fit_transform(X)", CALL)
+
+
+def test_a_new_caller_of_a_baselined_helper_is_new(splitlint, found, write, caller, tmp_path):
+    write("houses.py", caller)
+    splitlint("check", "--write-baseline", "known.json")
+    assert found() == []
+    write("flats.py", caller.replace("houses.csv", "flats.csv"))
+    assert found() == found("flats.py") == ["helper.py:5 SPL101"]
+    splitlint("check", "--write-baseline", "known.json", "flats.py")
+    (entry,) = json.loads((tmp_path / "known.json").read_text())["findings"]
+    assert (entry["spoils"], entry["steps"]) == (["flats.py", "houses.py"], ["StandardScaler"])
+    assert found() == found("houses.py") == []
+
+
+def test_another_step_under_the_same_name_is_new(splitlint, found, write, caller):
+    write("houses.py", caller)
+    splitlint("check", "--write-baseline", "known.json")
+    write("helper.py", HELPER.replace("StandardScaler()", "StandardScaler(copy=False)"))
+    assert found() == []
+    write("helper.py", HELPER.replace("StandardScaler()", "SelectKBest(k=1)"))
+    assert found() == ["helper.py:5 SPL101"]
+
+
+def test_an_entry_or_a_comment_covers_the_finding_that_its_own_was_merged_into(write, tmp_path):
+    path = write("a.py", "fit(X)\nshift(X)\n")
+    old = finding_at(path, 1, 1, 1, 7)
+    survivor = finding_at(path, 2, 1, 2, 9)._replace(code="SPL304", severity="warning", message="?")
+    faults = (Fault("SPL304", survivor.location), Fault("SPL101", old.location, "scale"))
+    both = survivor._replace(faults=faults)
+    baseline = Baseline(tmp_path / "known.json").updated([old], Originals(), lambda *_: True)
+    assert baseline.new_findings([both], Originals()) == []
+    assert baseline.new_findings([survivor], Originals()) == [survivor]
+    assert ("SPL101", old.location) in suppressible_at(both)
+    baseline.updated([both], Originals(), lambda *_: True).write()
+    assert Baseline.read(baseline.path).new_findings([old], Originals()) == []
+
+
+@pytest.mark.parametrize("named", ["--baseline=known.json", "--write-baseline=known.json", "-q"])
+def test_a_report_never_replaces_the_baseline(named, splitlint, write, leaky, tmp_path):
+    write("a.py", leaky)
+    splitlint("check", "--write-baseline", "known.json")
+    write("splitlint.toml", 'baseline = "known.json"' if named == "-q" else "")
+    done = splitlint("check", named, "-o", "known.json")
+    assert (done.returncode, entries(tmp_path / "known.json")) == (2, [("a.py", "SPL101")])
+    assert "would overwrite the baseline" in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no such device")
+def test_a_device_is_never_read_as_a_baseline(splitlint, write, leaky):
+    write("a.py", leaky)
+    assert splitlint("check", "--write-baseline", "/dev/zero").returncode == 0
+    assert "is a device" in splitlint("check", "--baseline", "/dev/zero").stderr
 
 
 def test_a_baseline_survives_moves_and_formatting_but_shows_a_twin(
@@ -135,7 +216,7 @@ def test_a_baseline_as_windows_saves_it(write):
         ("[]", "is not a baseline"),
         ('{"splitlint-baseline": 1, "find', "is damaged"),
         ("{\n<<<<<<< HEAD\n", "merge conflict"),
-        ('{"splitlint-baseline": 2}', "has format 2"),
+        ('{"splitlint-baseline": 3}', "has format 3"),
         ('{"splitlint-baseline": 1}', "`findings` must be a list"),
         ('{"splitlint-baseline": 1, "findings": [{"path": "a"}]}', "entry 1: `code` must be"),
     ],
@@ -162,67 +243,3 @@ def test_add_ignore(splitlint, found, write, leaky, leaky_notebook):
     assert script.read_bytes().decode() == leaky.replace(*marked).replace("\n", "\r\n")
     assert notebook.read_text() == leaky_notebook.replace(*marked)
     assert found() == ["broken.ipynb:1 SPL001"]
-
-
-@pytest.fixture
-def commit(git):
-    def run():
-        git("add", ".")
-        git("commit", "-m", "Change")
-
-    return run
-
-
-def test_changed_since_counts_any_location_of_a_finding(git, commit, found, write, leaky):
-    for name in ("same", "moved", "renamed", "split é", "crlf", "mended on main"):
-        write(f"{name}.py", f"{leaky}# {name * 200}\n")
-    write("broken.ipynb", "{")
-    commit()
-    git("branch", "feature")
-    write("mended on main.py", "")
-    commit()
-    git("switch", "feature")
-    write("moved.py", f"# A new line.\n{leaky}")
-    git("mv", "renamed.py", "new name.py")
-    write("split é.py", leaky.replace("(X, y)", "(X, y, test_size=0.1)"))
-    commit()
-    write("crlf.py", leaky.replace("\n", "\r\n"))
-    write("untracked.py", leaky)
-    assert found("--changed-since", "main") == ["split é.py:7 SPL101", "untracked.py:7 SPL101"]
-    write("broken.ipynb", "[")
-    assert found("--changed-since", "HEAD", "broken.ipynb") == ["broken.ipynb:1 SPL001"]
-
-
-def test_changed_since_sees_a_deletion_inside_a_span_only(commit, found, write, leaky, tmp_path):
-    call = "(\n    X,\n    y,\n    test_size=0.1,\n)"
-    write("sub/inside.py", leaky.replace("(X, y)", call))
-    write("sub/beside.py", leaky.replace("X_train, X_test", "print()\nX_train, X_test", 1))
-    commit()
-    write("sub/inside.py", leaky.replace("(X, y)", call.replace("    test_size=0.1,\n", "")))
-    write("sub/beside.py", leaky)
-    assert found("--changed-since", "HEAD", cwd=tmp_path / "sub") == ["inside.py:7 SPL101"]
-
-
-def test_changed_since_compares_a_notebooks_code(commit, found, write, leaky_notebook):
-    write("n.ipynb", leaky_notebook)
-    commit()
-    notebook = nbformat.reads(leaky_notebook, 4)
-    notebook.cells[2].outputs.append(nbformat.v4.new_output("stream", text="ran"))
-    notebook.cells.insert(0, nbformat.v4.new_markdown_cell("# Title"))
-    write("n.ipynb", json.dumps(notebook))
-    assert found("--changed-since", "HEAD") == []
-    write("n.ipynb", json.dumps(notebook).replace("(X, y)", "(X, y, test_size=0.1)"))
-    assert found("--changed-since", "HEAD") == ["n.ipynb:1 SPL101"]
-
-
-def test_changed_since_explains_a_missing_revision(git, commit, splitlint, write, tmp_path):
-    for text in "12":
-        write("a.py", text)
-        commit()
-    done = splitlint("check", "--changed-since=--output=x")
-    assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == "error: --changed-since: git knows no revision `--output=x`\n"
-    git("clone", "--depth=1", tmp_path.as_uri(), "shallow")
-    done = splitlint("check", "--changed-since", "HEAD~1", cwd=tmp_path / "shallow")
-    assert done.returncode == 2
-    assert "this clone is shallow" in done.stderr

@@ -49,10 +49,12 @@ def write_baseline(
             return code in inputs.settings_for(path).rules
         return not os.path.lexists(path) and any(map(path.is_relative_to, folders))
 
-    baseline = Baseline.read(target) if target.exists() else Baseline(target)
+    # A device or a pipe, as in `--write-baseline /dev/stdout`, holds no earlier entries.
+    baseline = Baseline.read(target) if target.is_file() else Baseline(target)
     updated = baseline.updated(result.findings, originals, was_checked)
     updated.write()
-    note = f"{shown_path(target)} holds {counted(len(updated.entries), 'finding')}."
+    held = sum(not entry.merged for entry in updated.entries)
+    note = f"{shown_path(target)} holds {counted(held, 'finding')}."
     configured = inputs.resolver.config_of(Path.cwd()).baseline
     if configured is None or configured.resolve() != target.resolve():
         note += " Name it with --baseline, or as `baseline` in the configuration, to hide them."

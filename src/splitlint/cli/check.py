@@ -45,7 +45,7 @@ _CONFLICTS = (
 @click.option("--diff", is_flag=True, help="Print the fixes as a diff, and change no file.")
 @click.option("--baseline", type=FILE, help="Hide the findings that this file holds.")
 @click.option("--write-baseline", type=FILE, help="Record the findings in this file.")
-@click.option("--changed-since", metavar="REV", help="Report only what changed since a revision.")
+@click.option("--changed-since", metavar="REV", help="Report only what is new since a revision.")
 @click.option("--add-ignore", is_flag=True, help="Write an ignore comment for each finding.")
 @click.option(
     "--output-format",
@@ -84,7 +84,7 @@ def command(ctx: click.Context, /, **given: Any) -> Status:
     if chosen["add_ignore"] or chosen["write_baseline"]:
         chosen["fix"] = False  # It can only come from the configuration here.
     options = Options(**chosen)
-    inputs.protect_from(options.output_file)
+    inputs.protect_from(options.output_file, options.baseline, options.write_baseline)
     if options.add_ignore and inputs.reads_stdin:
         ctx.fail("--add-ignore edits files, so it cannot be used with standard input")
     if options.statistics and options.output_format not in ("full", "concise", "json"):

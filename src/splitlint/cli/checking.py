@@ -93,7 +93,7 @@ def _shown(
 ) -> tuple[list[Finding], int, int]:
     """The findings to report, and how many a baseline and `--changed-since` each hide."""
     new = _outside_baselines(result.findings, inputs, options, originals)
-    shown = [finding for finding in new if changes is None or changes.touch(finding)]
+    shown = changes.among(new, result.findings) if changes else new
     return shown, len(result.findings) - len(new), len(new) - len(shown)
 
 
@@ -137,10 +137,12 @@ def _changes(inputs: Inputs, options: Options, originals: Originals) -> Changes 
     if options.changed_since is None:
         return None
     from splitlint.engine.changes import Changes
+    from splitlint.engine.revision import Revision
 
     first = inputs.paths[0]
     folder = next(folder for folder in (first, *first.parents) if folder.is_dir())
-    return Changes(options.changed_since, folder, originals)
+    base = Revision(options.changed_since, folder)
+    return Changes(base, originals, inputs.settings_for, options.jobs)
 
 
 def _analyse(inputs: Inputs, options: Options) -> RunResult:

@@ -117,11 +117,17 @@ class Inputs:
             self.settings_for(path)
         self.files = [path for path in found if path not in self._broken]
 
-    def protect_from(self, output_file: Path | None) -> None:
+    def protect_from(self, output_file: Path | None, *baselines: Path | None) -> None:
         """Refuses a report that would replace code, as in `-o train.py` with a name forgotten."""
-        if output_file is None or not output_file.is_file():
+        if output_file is None or (output_file.exists() and not output_file.is_file()):
             return
         target = output_file.resolve()
+        folders = {Path.cwd(), *(path.parent for path in self.files)}
+        baselines += tuple(self.resolver.config_of(folder).baseline for folder in folders)
+        if target in {path.resolve() for path in baselines if path}:
+            raise click.UsageError(f"--output-file would overwrite the baseline {output_file}")
+        if not target.exists():
+            return
         if target.suffix.lower() in SUFFIXES or target in map(Path.resolve, self.files):
             raise click.UsageError(f"--output-file would overwrite the code in {output_file}")
 

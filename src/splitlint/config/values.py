@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,6 +23,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 def read_file(path: Path) -> str:
     try:
+        # A pipe ends, as in `--config <(…)`, but `/dev/zero` does not.
+        if (path.is_char_device() or path.is_block_device()) and path != Path(os.devnull):
+            raise ConfigError("is a device, not a file")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise ConfigError(f"cannot be read: {error.strerror}") from None

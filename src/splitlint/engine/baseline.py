@@ -4,37 +4,28 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from splitlint.base.findings import Finding
 from splitlint.base.paths import absolute_path, shown_path
 from splitlint.config.settings import ConfigError
 from splitlint.config.tables import within
-from splitlint.config.values import read_file, read_table, read_text, read_texts
-from splitlint.engine.fingerprints import context, fingerprint
+from splitlint.config.values import read_file, read_flag, read_table, read_text, read_texts
+from splitlint.engine.entries import Entry, claims, entries_of, uncovered
 from splitlint.engine.originals import Originals
 from splitlint.sources.writing import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 _FORMAT_KEY = "splitlint-baseline"
 
 
-class Entry(NamedTuple):
-    """One known finding. Paths are relative to the baseline."""
-
-    path: str
-    code: str
-    fingerprint: str
-    context: str
-    involves: tuple[str, ...]
-
-
 class Baseline:
+    """The paths in its entries are relative to its own folder."""
+
     def __init__(self, path: Path, entries: Sequence[Entry] = ()) -> None:
         self.path = path
-        self.entries = sorted(entries)
+        self.entries = sorted(entries, key=_row)
         self._folder = absolute_path(path).parent
 
     @classmethod
@@ -48,8 +39,7 @@ class Baseline:
 
     def new_findings(self, findings: Sequence[Finding], originals: Originals) -> list[Finding]:
         """Each entry hides one finding. A file that was not analysed is never hidden."""
-        entries = [self._entry(finding, originals) for finding in findings]
-        new = set(_unmatched(entries, self.entries))
+        new = uncovered([self._entries(finding, originals) for finding in findings], self.entries)
         return [f for index, f in enumerate(findings) if index in new or not can_record(f)]
 
     def updated(
@@ -66,50 +56,43 @@ class Baseline:
             entry
             for entry in self.entries
             if not all(
-                was_checked(absolute_path(self._folder / path), entry.code)
-                for path in (entry.path, *entry.involves)
+                was_checked(absolute_path(self._folder / f), entry.code) for f in entry.files
             )
         ]
-        found = [self._entry(finding, originals) for finding in findings if can_record(finding)]
-        return Baseline(self.path, kept + [found[index] for index in _unmatched(found, kept)])
+        found = [self._entries(finding, originals) for finding in findings if can_record(finding)]
+        added = Counter(cause for causes in found for cause in causes)
+        for _, cause, index in claims(found, kept):
+            kept[index] = _widened(kept[index], cause)
+            added[cause] -= 1
+        return Baseline(self.path, [*kept, *added.elements()])
 
     def write(self) -> None:
         """One entry a line, so that two branches' changes merge."""
-        rows = ",\n".join(
-            "    " + json.dumps({key: value for key, value in entry._asdict().items() if value})
-            for entry in self.entries
-        )
+        rows = ",\n".join(f"    {_row(entry)}" for entry in self.entries)
         lines = ["{", f'  "{_FORMAT_KEY}": {FORMAT},', '  "findings": [', rows, "  ]", "}"]
         self._folder.mkdir(parents=True, exist_ok=True)
         write_atomically(self.path, "".join(f"{line}\n" for line in lines if line).encode())
 
-    def _entry(self, finding: Finding, originals: Originals) -> Entry:
-        path = finding.location.path
-        others = {item.location.path for item in finding.related} - {path}
-        return Entry(
-            shown_path(path, self._folder),
-            finding.code,
-            fingerprint(finding, originals),
-            context(finding, originals),
-            tuple(sorted(shown_path(other, self._folder) for other in others)),
-        )
+    def _entries(self, finding: Finding, originals: Originals) -> list[Entry]:
+        return entries_of(finding, originals, lambda path: shown_path(path, self._folder))
 
 
 def can_record(finding: Finding) -> bool:
     return finding.code != "SPL001"
 
 
-def _unmatched(found: Sequence[Entry], known: Sequence[Entry]) -> list[int]:
-    """The indexes in `found` left once each known entry has claimed one, same context first."""
-    exact = Counter(entry[:4] for entry in known)
-    left = [index for index, entry in enumerate(found) if not _claim(exact, entry[:4])]
-    loose = Counter(key[:3] for key in exact.elements())
-    return [index for index in left if not _claim(loose, found[index][:3])]
+def _widened(entry: Entry, cause: Entry) -> Entry:
+    """An entry whose files were checked only in part, with what the run saw of it."""
+    if entry.spoils is None:
+        return entry._replace(involves=tuple(sorted((entry.files | cause.files) - {entry.path})))
+    spoils = {*entry.spoils, *(cause.spoils or ())}
+    involves = {*entry.involves, *cause.involves} - spoils
+    return entry._replace(spoils=tuple(sorted(spoils)), involves=tuple(sorted(involves)))
 
 
-def _claim(counts: Counter[Any], key: Hashable) -> bool:
-    counts[key] -= 1
-    return counts[key] >= 0
+def _row(entry: Entry) -> str:
+    defaults = Entry._field_defaults
+    return json.dumps({k: v for k, v in entry._asdict().items() if v != defaults.get(k)})
 
 
 def _read_entries(text: str) -> list[Entry]:
@@ -124,7 +107,7 @@ def _read_entries(text: str) -> list[Entry]:
     version = document.get(_FORMAT_KEY) if isinstance(document, dict) else None
     if not isinstance(version, int | float):
         raise ConfigError(f"is not a baseline: it has no format number under `{_FORMAT_KEY}`")
-    if version != FORMAT:
+    if version not in (1, FORMAT):
         raise ConfigError(f"has format {version}, which needs a newer release of splitlint")
     if not isinstance(rows := document.get("findings"), list):
         raise ConfigError("`findings` must be a list")
@@ -135,5 +118,7 @@ def _read_entry(number: int, value: object) -> Entry:
     with within(f"entry {number}"):
         row = read_table("findings", value)
         path, code, own, around = (read_text(key, row.get(key)) for key in Entry._fields[:4])
-        involves = read_texts("involves", row.get("involves", []))
-    return Entry(path, code.upper(), own.lower(), around.lower(), involves)
+        steps, spoils, involves = (read_texts(key, row.get(key, [])) for key in Entry._fields[4:7])
+        merged = read_flag("merged", row.get("merged", False))
+    entry = Entry(path, code.upper(), own.lower(), around.lower(), steps, None, involves, merged)
+    return entry._replace(spoils=spoils) if "spoils" in row else entry

@@ -1,49 +1,129 @@
-"""Which findings touch code that has changed since a git revision."""
+"""Which findings are new since a git revision, or touch code that has changed."""
 
 from __future__ import annotations
 
 import os
-import subprocess
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from splitlint.base.findings import Finding, Location
-from splitlint.config.settings import ConfigError
+from splitlint.engine.entries import Entry, entries_of, uncovered
 from splitlint.engine.originals import Originals
+from splitlint.engine.revision import Revision
+from splitlint.engine.run import SettingsFor, check_files
+from splitlint.sources.discovery import SUFFIXES
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
 
 # A cell, or None in a script, and a line of it.
 _Line = tuple[int | None, int]
-_SHALLOW_ADVICE = (
-    "this clone is shallow: fetch its history with `git fetch --unshallow`, "
-    "or in CI with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
-)
+_LEAST_SIMILARITY = 0.5  # For a file to count as moved, as in git.
 
 
 class Changes:
-    """The working tree, compared with the commit where its history and the revision's part."""
+    """The working tree, compared with a revision. Both are checked under today's settings."""
 
-    def __init__(self, revision: str, folder: Path, originals: Originals) -> None:
-        """`folder` is in the repository. Raises `ConfigError`."""
+    def __init__(
+        self, base: Revision, originals: Originals, settings_for: SettingsFor, jobs: int | None
+    ) -> None:
+        self._base = base
         self._originals = originals
-        self._root = folder
-        self._root = Path(self._git("rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
-        self._base = self._merge_base(revision)
-        self._former_names = self._read_former_names()
-        listed = self._git("ls-tree", "-r", "-z", "--name-only", self._base).split("\0")
-        self._untouched = {
-            self._root / name for name in set(listed) - {*self._former_names.values()}
-        }
+        self._settings_for = settings_for
+        self._jobs = jobs
+        self._current_names = {former: now for now, former in base.former_names.items()}
+        self._former_name = cache(self._find_former_name)
         self._changed_lines = cache(self._compare)
 
-    def touch(self, finding: Finding) -> bool:
+    def among(self, wanted: Sequence[Finding], found: Sequence[Finding]) -> list[Finding]:
+        """Those of `wanted` to report. `found` holds them, and those that a baseline hides."""
+        untouched = {finding for finding in wanted if not self._touch(finding)}
+        if untouched:
+            # Their twins take part, or else a new one could pass for an old one.
+            paths = {finding.location.path for finding in untouched}
+            untouched -= self._lacking([f for f in found if f.location.path in paths])
+        return [finding for finding in wanted if finding not in untouched]
+
+    def _lacking(self, findings: list[Finding]) -> set[Finding]:
+        """Those that the base does not have, or has only as warnings."""
+        now = [entries_of(finding, self._originals, self._name_in_base) for finding in findings]
+        names = {place.path for finding in findings for place in _places(finding)}
+        before = self._check_base({path for path in map(self._former_name, names) if path})
+        new = uncovered(now, [entry for _, entry in before])
+        errors = [index for index, finding in enumerate(findings) if finding.severity == "error"]
+        old_errors = [entry for finding, entry in before if finding.severity == "error"]
+        new.update(errors[index] for index in uncovered([now[n] for n in errors], old_errors))
+        return {findings[index] for index in new}
+
+    def _check_base(self, paths: set[Path]) -> list[tuple[Finding, Entry]]:
+        root = self._base.root
+        with TemporaryDirectory(prefix="splitlint-") as temporary:
+            # The root's own name counts where it is a package.
+            copy = Path(temporary).resolve() / root.name
+            self._base.export(copy, paths)
+
+            def original(name: str | Path) -> Path:
+                path = Path(os.path.realpath(name))
+                return root / path.relative_to(copy) if path.is_relative_to(copy) else path
+
+            result = check_files(
+                sorted(copy / path.relative_to(root) for path in paths),
+                lambda path: self._settings_for(self._current_name(original(path))),
+                jobs=self._jobs,
+            )
+            originals = Originals()
+            return [
+                (finding, entry)
+                for finding in result.findings
+                for entry in entries_of(finding, originals, lambda name: str(original(name)))
+            ]
+
+    def _current_name(self, former: Path) -> Path:
+        return self._current_names.get(former, former)
+
+    def _name_in_base(self, name: str) -> str:
+        return str(self._former_name(name) or os.path.realpath(name))
+
+    def _find_former_name(self, name: str) -> Path | None:
+        path = Path(os.path.realpath(name))
+        if path in self._base.files:
+            return path
+        if path in self._base.former_names:
+            return self._base.former_names[path]
+        # Git sees no rename after a plain `mv`, nor where a notebook's outputs changed too.
+        lines = set(_code_lines(self._originals.document(name)).values())
+        scores = {
+            former: len(lines & old) / max(len(lines), len(old), 1)
+            for former, old in self._removed.items()
+            if former not in self._current_names
+        }
+        best = max(scores, key=lambda each: (scores[each], each.name == path.name), default=None)
+        if best is None or scores[best] < _LEAST_SIMILARITY:
+            return None
+        self._current_names[best] = path
+        return best
+
+    @cached_property
+    def _removed(self) -> dict[Path, set[str]]:
+        return {
+            path: set(self._lines_in_base(path).values())
+            for path in sorted(self._base.differing)
+            if path.suffix.lower() in SUFFIXES and not os.path.lexists(path)
+        }
+
+    def _lines_in_base(self, path: Path) -> dict[_Line, str]:
+        try:
+            return _code_lines(Document.from_bytes(path, self._base.read(path)))
+        except UnreadableError:
+            return {}
+
+    def _touch(self, finding: Finding) -> bool:
         if finding.code == "SPL001":  # Whatever changed in the file went unchecked.
             changed = self._changed_lines(finding.location.path)
             return changed is None or bool(changed)
-        places = (finding.location, *(item.location for item in finding.related))
-        return any(map(self._has_changed, places))
+        return any(map(self._has_changed, _places(finding)))
 
     def _has_changed(self, place: Location) -> bool:
         changed = self._changed_lines(place.path)
@@ -53,17 +133,12 @@ class Changes:
 
     def _compare(self, name: str) -> set[_Line] | None:
         """The changed lines, with their numbers doubled; None if the whole file counts."""
-        path = Path(os.path.realpath(name))
-        if path in self._untouched:
+        if (former := self._former_name(name)) is None:
+            return None
+        if former not in self._base.differing and not self._originals.is_unsaved(name):
             return set()
-        if path not in self._former_names:
-            return None
-        content = self._run("cat-file", "blob", f"{self._base}:{self._former_names[path]}").stdout
-        try:
-            before = _code_lines(Document.from_bytes(Path(name), content))
-        except UnreadableError:
-            return None
-        if not (now := _code_lines(self._originals.document(name))):
+        before, now = self._lines_in_base(former), _code_lines(self._originals.document(name))
+        if not (before and now):
             return None
         places = list(now)
         changed: set[_Line] = set()
@@ -76,42 +151,9 @@ class Changes:
                 changed.update((cell, 2 * line) for cell, line in places[start:end])
         return changed
 
-    def _merge_base(self, revision: str) -> str:
-        commit = self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        problem = f"git knows no revision `{revision}`"
-        if commit.returncode == 0:
-            base = self._run("merge-base", commit.stdout.decode().strip(), "HEAD")
-            if base.returncode == 0:
-                return base.stdout.decode().strip()
-            problem = f"`{revision}` and HEAD have no commit in common"
-        if self._git("rev-parse", "--is-shallow-repository").strip() == "true":
-            problem += f"; {_SHALLOW_ADVICE}"
-        raise ConfigError(f"--changed-since: {problem}")
 
-    def _read_former_names(self) -> dict[Path, str]:
-        """For each file that differs from the base commit, the name that it had there."""
-        listing = self._git("diff", "-z", "--name-status", "--find-renames", self._base, "--")
-        fields = iter(listing.split("\0")[:-1])
-        names = {}
-        for status in fields:
-            former = next(fields)
-            current = next(fields) if status.startswith("R") else former
-            if status != "A":
-                names[self._root / current] = former
-        return names
-
-    def _git(self, *arguments: str) -> str:
-        done = self._run(*arguments)
-        if done.returncode:
-            cause = done.stderr.decode(errors="replace").partition("\n")[0]
-            raise ConfigError(f"--changed-since: {cause.removeprefix('fatal: ')}")
-        return os.fsdecode(done.stdout)
-
-    def _run(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        try:
-            return subprocess.run(["git", *arguments], cwd=self._root, capture_output=True)
-        except FileNotFoundError:
-            raise ConfigError("--changed-since needs git, which is not on the PATH") from None
+def _places(finding: Finding) -> list[Location]:
+    return [finding.location, *(item.location for item in finding.related)]
 
 
 def _code_lines(document: Document) -> dict[_Line, str]:

@@ -9,7 +9,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from splitlint.base.findings import Finding
+from splitlint.base.findings import Location, Related
 from splitlint.engine.originals import Originals
 
 # Not `tokenize` or `ast`, whose results differ between versions of Python.
@@ -30,16 +30,15 @@ _STRING_STYLE = re.compile(r"""[\s'"\\]""")
 _NUMBER_STYLE = re.compile(r"_|\+|^0+(?=\.)|(\.\d*?)0+(?!\d)")
 
 
-def fingerprint(finding: Finding, originals: Originals) -> str:
-    """Of the code that the finding points at."""
-    return _hash([originals.text(finding.location)])
+def fingerprint(place: Location, originals: Originals) -> str:
+    """Of the code that a finding points at."""
+    return _hash([originals.text(place)])
 
 
-def context(finding: Finding, originals: Originals) -> str:
+def context(place: Location, related: Iterable[Related], originals: Originals) -> str:
     """Of its whole lines and related code, to tell apart findings with one fingerprint."""
-    place = finding.location
     own = "\n".join(originals.lines(place)[place.line - 1 : place.end_line])
-    return _hash([own, *(originals.text(item.location) for item in finding.related)])[:8]
+    return _hash([own, *(originals.text(item.location) for item in related)])[:8]
 
 
 def _hash(pieces: Iterable[str]) -> str:

@@ -30,6 +30,9 @@ class Originals:
         except UnreadableError:
             return Document.from_cells(path, [])
 
+    def is_unsaved(self, name: str) -> bool:
+        return Path(name) in self._contents
+
     def lines(self, location: Location) -> list[str]:
         """All lines of the location's file or cell; none if it has no text."""
         lines = self.document(location.path).lines(location.cell)

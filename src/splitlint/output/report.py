@@ -61,7 +61,7 @@ class Report:
         hashes = []
         for finding in self.findings:
             path = self.repository_path(finding.location.path)
-            key = f"{path!a} {finding.code} {fingerprint(finding, self.originals)}"
+            key = f"{path!a} {finding.code} {fingerprint(finding.location, self.originals)}"
             seen[key] += 1
             hashes.append(digest(f"{key} {seen[key]}".encode()))
         return hashes
