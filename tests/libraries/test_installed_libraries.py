@@ -17,8 +17,8 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.experimental import enable_halving_search_cv, enable_iterative_imputer  # noqa: F401
 from sklearn.utils import all_estimators, get_tags
 
-from splitlint.libraries.catalogue import Catalogue, load_toml
-from splitlint.libraries.schema import read_models
+from splitlint.libraries.specs.catalogue import Catalogue, load_toml
+from splitlint.libraries.specs.schema import read_models
 
 INSTALLED = ("sklearn", "imblearn", "pandas", "numpy", "scipy", "statsmodels")
 MORE = tuple(os.environ.get("MORE_LIBRARIES", "").split())

@@ -6,8 +6,8 @@ import pytest
 
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
-from splitlint.libraries.catalogue import library_names, load_toml
-from splitlint.libraries.schema import model_from
+from splitlint.libraries.specs.catalogue import library_names, load_toml
+from splitlint.libraries.specs.schema import model_from
 from splitlint.sources.document import Document
 
 PREAMBLE = """\

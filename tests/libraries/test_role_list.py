@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from splitlint import libraries
-from splitlint.libraries import roles  # noqa: F401
-from splitlint.libraries.catalogue import library_names, load_toml
 from splitlint.libraries.context import HANDLERS
-from splitlint.libraries.schema import read_models
+from splitlint.libraries.dispatch import handlers  # noqa: F401
+from splitlint.libraries.specs.catalogue import library_names, load_toml
+from splitlint.libraries.specs.schema import read_models
 
 ROLES = load_toml("all-roles")
 HANDLER_SOURCE = "".join(

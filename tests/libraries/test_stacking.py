@@ -2,9 +2,9 @@
 
 import pytest
 
-from splitlint.flow.data import Data
-from splitlint.flow.rows import Source
-from splitlint.libraries.stacking import row_on_row
+from splitlint.domain.rows import Source
+from splitlint.domain.table import Data
+from splitlint.libraries.tables.concatenation import row_on_row
 
 
 @pytest.mark.parametrize(("are_batches", "copies"), [(False, 1), (True, 0)])

@@ -1,8 +1,8 @@
 import pytest
 
-from splitlint.libraries.catalogue import library_names, load_toml, models_in_roles
-from splitlint.libraries.schema import model_from
-from splitlint.libraries.vocabulary import ROLES
+from splitlint.libraries.specs.catalogue import library_names, load_toml, models_in_roles
+from splitlint.libraries.specs.schema import model_from
+from splitlint.libraries.specs.trigger_words import ROLES
 
 
 @pytest.mark.parametrize("library", sorted(library_names()))

@@ -8,7 +8,7 @@ import sys
 import nbformat
 from oracle import dress
 
-from splitlint.flow import words
+from splitlint.hints import words
 
 
 def _parts(text):

@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from splitlint.analysis.assessments import Study
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, rows_name
 from splitlint.audit.records import Point
-from splitlint.flow.facts import NO_FACTS
-from splitlint.flow.relations import relation
-from splitlint.flow.rows import Rows
-from splitlint.flow.trace import Choice, Evaluation, in_order
+from splitlint.domain.events import Choice, Evaluation, in_order
+from splitlint.domain.facts import NO_FACTS
+from splitlint.domain.row_relations import relation
+from splitlint.domain.rows import Rows
 from splitlint.output.text import counted
-from splitlint.rules.study import Study
 
 CHOICES = {
     "best": "picks the best",

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 
 import libcst as cst
 
+from splitlint.analysis.assessments import Study
+from splitlint.analysis.wording import quoted
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, source_name
 from splitlint.audit.records import BlindSpot
-from splitlint.flow.rows import Source
-from splitlint.flow.sites import Site
-from splitlint.flow.trace import Lost, in_order
-from splitlint.rules.study import Study
-from splitlint.rules.wording import quoted
+from splitlint.domain.events import Lost, in_order
+from splitlint.domain.rows import Source
+from splitlint.domain.sites import Site
 
 _ANY_SPLITTER = "your_package.YourSplitter"
 _ROLE_ADVICE = {

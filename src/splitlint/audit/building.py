@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.analysis.run import Analysis
 from splitlint.audit.cases import cases_of, worth_judging
 from splitlint.audit.designs import design_of, distinct_uses, gathered
 from splitlint.audit.graph import graph_of
@@ -9,8 +10,7 @@ from splitlint.audit.judging import folded, judge
 from splitlint.audit.records import FileAudit
 from splitlint.audit.target import declarations
 from splitlint.base.task import Task
-from splitlint.flow.trace import Training
-from splitlint.rules.analysis import Analysis
+from splitlint.domain.events import Training
 
 
 def has_models(analysis: Analysis) -> bool:

@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cached_property
 
+from splitlint.analysis.assessments import Study
+from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.queries.task_evidence import entity_evidence, strongest, time_evidence
+from splitlint.analysis.run import Analysis
 from splitlint.audit.naming import (
     at,
     metric_names,
@@ -16,15 +20,11 @@ from splitlint.audit.naming import (
     split_name,
 )
 from splitlint.audit.records import Point, Use, UseKind, verdict_of
-from splitlint.flow import words
-from splitlint.flow.facts import Evidence
-from splitlint.flow.relations import contains, overlap
-from splitlint.flow.rows import Part, Piece, Rows, Span
-from splitlint.flow.trace import Choice, Evaluation
-from splitlint.rules.analysis import Analysis
-from splitlint.rules.diagnosis import Diagnosis
-from splitlint.rules.evidence import entity_evidence, strongest, time_evidence
-from splitlint.rules.study import Study
+from splitlint.domain.events import Choice, Evaluation
+from splitlint.domain.facts import Evidence
+from splitlint.domain.row_relations import contains, overlap
+from splitlint.domain.rows import Part, Piece, Rows, Span
+from splitlint.hints import words
 
 
 class Case:

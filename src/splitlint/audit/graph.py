@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
+from splitlint.analysis.wording import quoted, subject
 from splitlint.audit.assessing import CHOICES, deciding
 from splitlint.audit.cases import Case, fault, part_shape
 from splitlint.audit.designs import merged
@@ -23,12 +24,11 @@ from splitlint.audit.naming import (
 )
 from splitlint.audit.records import Edge, Graph, Node, NodeKind, Point, Verdict, worst
 from splitlint.audit.splitting import is_followed
-from splitlint.flow.data import Copies
-from splitlint.flow.facts import LookAhead
-from splitlint.flow.rows import Rows, Split
-from splitlint.flow.trace import Choice, Training
+from splitlint.domain.events import Choice, Training
+from splitlint.domain.facts import LookAhead
+from splitlint.domain.rows import Rows, Split
+from splitlint.domain.table import Copies
 from splitlint.output.text import counted
-from splitlint.rules.wording import quoted, subject
 
 _MOST_SOURCES = 3
 _SCORES = {

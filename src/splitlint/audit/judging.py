@@ -14,7 +14,7 @@ from splitlint.audit.naming import at
 from splitlint.audit.records import Answer, Point, Question, worst
 from splitlint.audit.splitting import split_points
 from splitlint.audit.target import target_points
-from splitlint.flow.trace import Learn
+from splitlint.domain.events import Learn
 
 _NO_STEPS = Point("sound", "No step before the model was seen to learn from rows.")
 _INCOMPLETE = Point("unknown", "Part of the file was not analysed, and may change this.")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from splitlint.analysis.queries.learned_steps import saw_labels
 from splitlint.audit.cases import Case, fault
 from splitlint.audit.naming import at, rows_name, step_name
 from splitlint.audit.records import Point
-from splitlint.flow.relations import relation
-from splitlint.flow.trace import Learn, in_order
-from splitlint.rules.learned_steps import saw_labels
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.row_relations import relation
 
 
 def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:

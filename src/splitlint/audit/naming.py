@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable
 
 import libcst as cst
 
+from splitlint.analysis.wording import called, quoted, subject
 from splitlint.base.findings import Location
-from splitlint.flow.rows import Rows, Source, Split
-from splitlint.flow.sites import Site
-from splitlint.flow.trace import Evaluation, Learn
-from splitlint.flow.values import GAP
-from splitlint.rules.wording import called, quoted, subject
+from splitlint.domain.events import Evaluation, Learn
+from splitlint.domain.rows import Rows, Source, Split
+from splitlint.domain.sites import Site
+from splitlint.domain.text_patterns import GAP
 
 _ORDERS = {
     "as-read": "in the order read",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.analysis.queries.targets import shown
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, listed, rows_name, split_manner, split_name
 from splitlint.audit.records import Point
 from splitlint.audit.target import is_firm
-from splitlint.flow.relations import relation
-from splitlint.flow.rows import Split
-from splitlint.flow.trace import Training
-from splitlint.rules.targets import shown
+from splitlint.domain.events import Training
+from splitlint.domain.row_relations import relation
+from splitlint.domain.rows import Split
 
 _TIME_RULES = ("SPL301", "SPL302", "SPL303", "SPL305")
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from splitlint.analysis.queries.targets import shown
+from splitlint.analysis.queries.task_evidence import strongest
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, listed
 from splitlint.audit.records import Declaration, Point
 from splitlint.base.task import Task
-from splitlint.flow.facts import Evidence, Origin, of_type
-from splitlint.flow.trace import Training
-from splitlint.rules.evidence import strongest
-from splitlint.rules.targets import shown
+from splitlint.domain.events import Training
+from splitlint.domain.facts import Evidence, Origin, of_type
 
 _POPULATIONS = {"future": "later dates", "same-population": "more rows of the same population"}
 

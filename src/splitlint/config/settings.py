@@ -9,7 +9,7 @@ from splitlint.base.findings import Confidence
 from splitlint.base.task import Task
 
 if TYPE_CHECKING:
-    from splitlint.libraries.schema import CallModel
+    from splitlint.libraries.specs.schema import CallModel
 
 
 class ConfigError(Exception):

@@ -23,7 +23,7 @@ from splitlint.config.values import (
 )
 
 if TYPE_CHECKING:
-    from splitlint.libraries.schema import CallModel
+    from splitlint.libraries.specs.schema import CallModel
 
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 COLOR_CHOICES = ("auto", "always", "never")
@@ -163,7 +163,7 @@ def _read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
     described = {key: table[key] for key in _MODEL_KEYS if key in table}
     if not described:
         return ()
-    from splitlint.libraries.schema import ModelError, read_models
+    from splitlint.libraries.specs.schema import ModelError, read_models
 
     try:
         return read_models(described)

@@ -8,12 +8,12 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Fault, Finding
 
 if TYPE_CHECKING:
-    from splitlint.rules.diagnosis import Diagnosis
+    from splitlint.analysis.diagnosis import Diagnosis
 
 
 def faults_in(diagnosis: Diagnosis) -> tuple[Fault, ...]:
     """The diagnosis's own fault first, then those that were merged into it."""
-    from splitlint.flow.trace import Learn
+    from splitlint.domain.events import Learn
 
     code, cause, site = diagnosis.code, diagnosis.cause, diagnosis.site
     step = cause.culprit.name if isinstance(cause.culprit, Learn) else ""

@@ -24,8 +24,8 @@ from splitlint.sources.mentions import Words
 from splitlint.sources.project import ProjectFiles
 
 if TYPE_CHECKING:
-    from splitlint.rules.analysis import Analysis
-    from splitlint.rules.diagnosis import Diagnosis
+    from splitlint.analysis.diagnosis import Diagnosis
+    from splitlint.analysis.run import Analysis
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Trees
 
@@ -141,7 +141,7 @@ class Checker:
     ) -> tuple[ParsedFile, Analysis | None]:
         """The analysis is None if it ran out of stack."""
         load_analyser()
-        from splitlint.rules.analysis import analyse
+        from splitlint.analysis.run import analyse
         from splitlint.syntax.workspace import Trees, Workspace
 
         self._trees = self._trees or Trees()
@@ -183,7 +183,7 @@ class Checker:
 
 def load_analyser() -> None:
     """Imports LibCST and the interpreter, which only modelling code needs."""
-    import_module("splitlint.rules.analysis")
+    import_module("splitlint.analysis.run")
 
 
 def is_wanted(finding: Finding | Diagnosis, settings: Settings) -> bool:
@@ -197,7 +197,7 @@ def unreadable(path: Path, error: UnreadableError) -> Finding:
 
 
 def _words(settings: Settings) -> Words:
-    from splitlint.libraries.vocabulary import vocabulary
+    from splitlint.libraries.specs.trigger_words import vocabulary
 
     return vocabulary(settings.models)
 

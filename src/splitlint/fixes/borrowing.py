@@ -7,6 +7,9 @@ from contextlib import suppress
 
 import libcst as cst
 
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.row_relations import overlap
+from splitlint.domain.rows import Piece, Rows
 from splitlint.fixes.case import Case
 from splitlint.fixes.columns import columns_of, may_touch
 from splitlint.fixes.draft import Draft
@@ -26,9 +29,6 @@ from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement, inner_binder
 from splitlint.fixes.statistics import Statistic, read_statistic
-from splitlint.flow.relations import overlap
-from splitlint.flow.rows import Piece, Rows
-from splitlint.flow.trace import Learn, in_order
 from splitlint.syntax.descent import walk
 
 _TITLE = "Use the statistic of the training rows"

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+from splitlint.analysis.assessments import Assessment
+from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.run import Analysis
+from splitlint.domain.events import Event, Learn
+from splitlint.domain.rows import Split
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.preconditions import as_a, known, require
-from splitlint.flow.rows import Split
-from splitlint.flow.trace import Event, Learn
-from splitlint.rules.analysis import Analysis
-from splitlint.rules.diagnosis import Diagnosis
-from splitlint.rules.study import Assessment
 
 _Culprit = TypeVar("_Culprit")
 _Event = TypeVar("_Event", bound=Event)

@@ -6,6 +6,9 @@ import re
 
 import libcst as cst
 
+from splitlint.analysis.assessments import Assessment
+from splitlint.domain.events import Choice, Learn
+from splitlint.domain.facts import of_type
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import MODEL_SELECTION, imported
@@ -25,9 +28,6 @@ from splitlint.fixes.portable import is_unchanged
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.searches import is_shown
 from splitlint.fixes.splits import split_function
-from splitlint.flow.facts import of_type
-from splitlint.flow.trace import Choice, Learn
-from splitlint.rules.study import Assessment
 from splitlint.syntax.descent import walk
 
 _VALIDATION_SIZE = "test_size=0.2"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.events import Learn
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import argument, has_stars, keywords, string
 from splitlint.fixes.script import Script
 from splitlint.fixes.stand_ins import is_from_scikit_learn
-from splitlint.flow.trace import Learn
 
 
 def with_open_encoders(draft: Draft, case: Case) -> Case:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.events import Training
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.lineage import table_behind
@@ -25,7 +26,6 @@ from splitlint.fixes.outline import assigned
 from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.searches import is_shown
-from splitlint.flow.trace import Training
 from splitlint.syntax.descent import walk
 
 # With these, a model is told how many features there are, or which.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.rows import Split
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import imported
@@ -31,7 +32,6 @@ from splitlint.fixes.steps import (
     through_culprit,
     worker_code,
 )
-from splitlint.flow.rows import Split
 from splitlint.syntax.descent import walk
 
 TITLE = "Move it into the loop over the folds"

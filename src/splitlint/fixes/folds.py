@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.domain.rows import Split
 from splitlint.fixes.nodes import Expression, argument, callee, has_stars, keywords, receiver
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
-from splitlint.flow.rows import Split
 
 VALIDATORS = ("cross_val_score", "cross_validate", "cross_val_predict")
 SEARCHES = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")

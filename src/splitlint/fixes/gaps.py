@@ -6,6 +6,8 @@ import re
 
 import libcst as cst
 
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.row_relations import contains
 from splitlint.fixes.case import Case
 from splitlint.fixes.columns import columns_of
 from splitlint.fixes.draft import Draft
@@ -24,8 +26,6 @@ from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.statistics import Statistic, read_statistic
 from splitlint.fixes.steps import constructor
-from splitlint.flow.relations import contains
-from splitlint.flow.trace import Learn, in_order
 from splitlint.syntax.descent import walk
 
 _MARK = "missing"

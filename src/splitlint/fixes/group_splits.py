@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.domain.rows import Split
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import MODEL_SELECTION, drop_if_unused, imported
@@ -14,7 +15,6 @@ from splitlint.fixes.preconditions import known, require
 from splitlint.fixes.splits import is_split_call, split_call
 from splitlint.fixes.splitters import Folding, replace_splitter, sharers
 from splitlint.fixes.tables import column_at, require_no_copy
-from splitlint.flow.rows import Split
 
 _DEFAULT_TEST_SIZE = "0.25"  # That of `train_test_split`; `GroupShuffleSplit` has another.
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.domain.events import Learn
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.folds import VALIDATORS
@@ -39,7 +40,6 @@ from splitlint.fixes.stand_ins import StandIn
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.statistics import read_statistic
 from splitlint.fixes.steps import constructor, is_plain, takes_new_rows
-from splitlint.flow.trace import Learn
 from splitlint.syntax.descent import walk
 
 _SCALERS = "(Standard|MinMax|Robust)Scaler"

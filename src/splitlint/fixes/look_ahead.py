@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.facts import LookAhead, of_type
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.nodes import argument, callee, keywords, string
 from splitlint.fixes.preconditions import as_a, known, require
-from splitlint.flow.facts import LookAhead, of_type
 from splitlint.syntax.descent import walk
 
 _STEPS_BACK = ("shift", "diff", "pct_change")

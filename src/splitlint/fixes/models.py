@@ -6,6 +6,7 @@ import re
 
 import libcst as cst
 
+from splitlint.domain.events import Evaluation, Learn, Training
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.folds import VALIDATORS, Validation, is_search_fit, validation_at
@@ -19,7 +20,6 @@ from splitlint.fixes.script import Script
 from splitlint.fixes.searches import prefix_grid
 from splitlint.fixes.stand_ins import StandIn
 from splitlint.fixes.steps import Step, is_plain, worker_code
-from splitlint.flow.trace import Evaluation, Learn, Training
 
 _FITS_PIPELINES = re.compile(r"\b(sklearn|xgboost|lightgbm)\b")
 _PIPELINES = ("make_pipeline", "Pipeline")

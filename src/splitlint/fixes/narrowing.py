@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import libcst as cst
 
+from splitlint.domain.events import Learn
 from splitlint.fixes.bins import read_bins
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
@@ -28,7 +29,6 @@ from splitlint.fixes.statements import inner_binder
 from splitlint.fixes.statistics import applied_to, read_statistic
 from splitlint.fixes.steps import is_cross_fitted, is_plain, stand_in_code, takes_new_rows
 from splitlint.fixes.training_rows import TrainingRows
-from splitlint.flow.trace import Learn
 
 _FIT_TITLE = "Fit on the training rows only"
 _STATISTIC_TITLE = "Compute it on the training rows only"

@@ -5,14 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from importlib import import_module
 
+from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.run import Analysis
 from splitlint.base.findings import Fix
 from splitlint.fixes.case import Case, Strategy
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import write_imports
 from splitlint.fixes.preconditions import Declined
 from splitlint.fixes.script import Script
-from splitlint.rules.analysis import Analysis
-from splitlint.rules.diagnosis import Diagnosis
 from splitlint.syntax.parsed import ParsedFile
 
 # Each costs time in step with the file's length.

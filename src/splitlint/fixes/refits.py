@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.row_relations import overlap
 from splitlint.fixes.case import Case
 from splitlint.fixes.columns import columns_of
 from splitlint.fixes.draft import Draft
@@ -11,8 +13,6 @@ from splitlint.fixes.nodes import Expression, argument, callee, name_of, receive
 from splitlint.fixes.preconditions import as_a, known, require, single
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.steps import FITS, constructor, is_plain, name_for, takes_new_rows
-from splitlint.flow.relations import overlap
-from splitlint.flow.trace import Learn, in_order
 
 
 def reuse_transformer(draft: Draft, case: Case) -> str:

@@ -11,13 +11,13 @@ from itertools import count
 
 import libcst as cst
 
+from splitlint.domain.sites import Site
 from splitlint.fixes.forms import Form, form_of
 from splitlint.fixes.lineage import Lineage, lineage_of
 from splitlint.fixes.nodes import Expression, as_name, is_atom
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.statements import Statement
-from splitlint.flow.sites import Site
 from splitlint.sources.lexing import Span
 from splitlint.syntax.descent import walk
 from splitlint.syntax.parsed import ParsedFile

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.domain.rows import Split
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import MODEL_SELECTION, imported
 from splitlint.fixes.nodes import (
@@ -22,7 +23,6 @@ from splitlint.fixes.nodes import (
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement
-from splitlint.flow.rows import Split
 
 _FUNCTION = "train_test_split"
 

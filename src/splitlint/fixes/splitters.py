@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.analysis.assessments import Assessment
+from splitlint.domain.events import Learn
+from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.rows import Split
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.encoders import is_open
@@ -12,10 +16,6 @@ from splitlint.fixes.imports import MODEL_SELECTION, drop_if_unused, imported
 from splitlint.fixes.nodes import Expression, argument, callee, literal, name_of, receiver
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
-from splitlint.flow.facts import Facts, of_type
-from splitlint.flow.rows import Split
-from splitlint.flow.trace import Learn
-from splitlint.rules.study import Assessment
 
 _ROW_WISE = (
     *("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold"),

@@ -32,7 +32,7 @@ from splitlint.fixes.script import Script
 from splitlint.fixes.selectors import selection_in
 from splitlint.fixes.stand_ins import StandIn, stand_in_for
 from splitlint.fixes.statements import Statement, reads_in
-from splitlint.flow.words import words
+from splitlint.hints.words import words
 from splitlint.syntax.descent import walk
 
 _Table = TypeVar("_Table", bound=Expression)

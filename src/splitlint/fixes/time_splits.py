@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 import libcst as cst
 
+from splitlint.domain.rows import Span, Split
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import imported
@@ -34,7 +35,6 @@ from splitlint.fixes.splitters import (
 )
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.tables import require_no_copy, table_with
-from splitlint.flow.rows import Span, Split
 from splitlint.syntax.descent import walk
 
 

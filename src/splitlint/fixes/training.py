@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
+from splitlint.domain.events import Learn, Training
+from splitlint.domain.row_relations import overlap
+from splitlint.domain.rows import TRAIN, Rows, Span
+from splitlint.domain.table import Data
 from splitlint.fixes.case import Case
 from splitlint.fixes.columns import may_touch
 from splitlint.fixes.draft import Draft
@@ -24,10 +28,6 @@ from splitlint.fixes.splits import is_split_call, split_call
 from splitlint.fixes.statements import Statement
 from splitlint.fixes.statistics import read_statistic
 from splitlint.fixes.steps import is_plain, takes_new_rows
-from splitlint.flow.data import Data
-from splitlint.flow.relations import overlap
-from splitlint.flow.rows import TRAIN, Rows, Span
-from splitlint.flow.trace import Learn, Training
 
 # By the shape of each table that is split: it, the name of its training part, and their statement.
 _Parts = dict[object, tuple[Expression, str, Statement]]

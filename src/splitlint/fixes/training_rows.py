@@ -7,6 +7,10 @@ from typing import Literal, NamedTuple
 
 import libcst as cst
 
+from splitlint.analysis.assessments import Assessment
+from splitlint.domain.events import Learn
+from splitlint.domain.row_relations import contains
+from splitlint.domain.rows import TRAIN, Part, Rows, Span, Split
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.lineage import Lineage, stacked_tables
@@ -24,10 +28,6 @@ from splitlint.fixes.portable import portable
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
 from splitlint.fixes.statements import Statement
-from splitlint.flow.relations import contains
-from splitlint.flow.rows import TRAIN, Part, Rows, Span, Split
-from splitlint.flow.trace import Learn
-from splitlint.rules.study import Assessment
 
 _SEED = "0"
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from splitlint.base.task import Task
-from splitlint.flow.data import Data
-from splitlint.flow.facts import Facts
-from splitlint.flow.journal import Cell
-from splitlint.flow.machine import Machine
-from splitlint.flow.objects import Call
-from splitlint.flow.rows import Source
-from splitlint.flow.sites import Site
-from splitlint.flow.trace import Event, Score, Training
-from splitlint.flow.values import NONE, Const, Value, constant, is_none, settled
-from splitlint.libraries.catalogue import Catalogue
-from splitlint.libraries.schema import CallModel
+from splitlint.domain.events import Event, Score, Training
+from splitlint.domain.facts import Facts
+from splitlint.domain.rows import Source
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+from splitlint.interpreter.journal import Cell
+from splitlint.interpreter.machine import Machine
+from splitlint.interpreter.objects import Call
+from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
+from splitlint.libraries.specs.catalogue import Catalogue
+from splitlint.libraries.specs.schema import CallModel
 
 _Event = TypeVar("_Event", bound=Event)
 

@@ -69,7 +69,7 @@ class Server(LanguageServer):
 def serve() -> bool:
     """Speaks on stdio until the client leaves. Tells whether it asked for a shutdown first."""
     server = Server()
-    import_module("splitlint.rules.analysis")
+    import_module("splitlint.analysis.run")
     gc.freeze()  # The collection after each check then has only that check's objects to walk.
     server.start_io()
     return server.was_shut_down

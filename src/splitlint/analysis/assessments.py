@@ -1,0 +1,202 @@
+"""A trace as rules read it: each assessment of a model, with what keeps its rows apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from splitlint.base.task import Task
+from splitlint.domain.events import Evaluation, Lost, Trace, Training
+from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
+from splitlint.domain.rows import Part, Rows, Split
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+
+_Result = TypeVar("_Result")
+_MOST_PLAIN_CUTS = 3
+
+
+class Assessment:
+    """An evaluation, with the last training of its model."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+        self.training: Training = evaluation.trainings[-1]
+        self.data: Data = evaluation.data
+        self.rows: Rows = evaluation.rows
+        self.is_held_out = not overlap(self.training.rows, self.rows)
+        self.part: Part | None = separating(self.training.rows, self.rows)
+        self.split: Split | None = self.part.split if self.part else None
+        # It guides choices, and other rows are left to assess them.
+        self.only_tunes = self.split is not None and self.split.tunes
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.evaluation.scores)
+
+    @property
+    def is_kept_back(self) -> bool:
+        """Whether the training call itself kept these rows back, to watch its progress."""
+        split = self.split
+        return (
+            split is not None
+            and self.evaluation.is_monitoring
+            and split.site == self.evaluation.site
+        )
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether these rows are scored between the epochs of a training, and not as its test."""
+        evaluation, training = self.evaluation, self.training
+        in_epochs = training.by_hand and not set(evaluation.loops).isdisjoint(training.loops)
+        is_during = evaluation.is_monitoring or in_epochs
+        return is_during and not self.is_fold and purpose_of(self.rows) != "test"
+
+    @property
+    def is_fold(self) -> bool:
+        return self.split is not None and self.split.is_fold
+
+    @cached_property
+    def assesses(self) -> bool:
+        """Whether these rows judge the model, as against merely getting its predictions."""
+        if not self.is_held_out or self._is_batch_of_training_rows:
+            return False
+        split = self.split
+        # In stacked tables, the label's gaps mark the test rows.
+        imputes = split is not None and split.is_about_gaps and len(split.data.rows.sources) == 1
+        if self.is_scored or (purpose_of(self.rows) in ("test", "validation") and not imputes):
+            return True
+        fills_gaps = split is not None and split.kind == "mask" and not split.by_time
+        return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
+
+    @property
+    def _is_batch_of_training_rows(self) -> bool:
+        """Whether only the slicing into batches tells these rows from those trained on."""
+        trained = self.training.rows
+        return (
+            self.training.by_hand
+            and purpose_of(self.rows) == "train"
+            and all(part.is_moving for part in distinguishing(self.rows, trained))
+            and self.part is not None
+            and relation(trained, self.rows) == "unknown"
+        )
+
+    @property
+    def may_only_predict(self) -> bool:
+        """Whether these are a slice that is neither scored nor named for judging the model."""
+        part = self.part
+        if part is None or part.split.kind != "position" or self.is_scored or purpose_of(self.rows):
+            return False
+        return part.is_one_row or not part.split.by_chance
+
+    @cached_property
+    def guesses(self) -> int:
+        """In how many ways the analysis had to guess, between reading these rows and here."""
+        data, training = self.data, self.training
+        parts = [*self.rows.any_parts, *training.rows.any_parts]
+        return sum(
+            (
+                any(source.guessed for source in self.rows.sources),
+                any(part.split.kind == "unknown" for part in parts),
+                bool(of_type(Lost, self.given)),
+                len(self.rows.any_parts) > _MOST_PLAIN_CUTS,
+                len(self.rows.pieces) > 1,
+                data.is_collected,
+                bool(data.joined),
+                not data.exact,
+                training.labels is None,
+                not training.is_known,
+            )
+        )
+
+    @cached_property
+    def trained_on(self) -> Facts:
+        return self._without_label(self.training.features)
+
+    @cached_property
+    def given(self) -> Facts:
+        return self._without_label(self.data)
+
+    def _without_label(self, features: Data) -> Facts:
+        """Columns that were picked in a way that we could not follow hardly include the label."""
+        labels = self.training.labels
+        is_doubtful = labels and labels.name and not features.exact and not features.is_one_column
+        return (features.dropping([labels.name]) if labels and is_doubtful else features).facts
+
+
+class Study:
+    def __init__(self, trace: Trace, task: Task) -> None:
+        self.trace, self.task = trace, task
+        self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each)]
+        self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
+        self.assessments = list(self.of.values())
+        trained = {each.training.rows for each in self.assessments if each.is_scored}
+        stacked = {e for each in self.assessments for e in of_type(Evaluation, each.trained_on)}
+        self.held_out = [
+            each
+            for each in self.assessments
+            if each.assesses and not _is_pool(each, trained) and not _only_feeds(each, stacked)
+        ]
+        finals = {e.rows for e in self.held_out if e.is_scored and not _is_for_tuning(e)}
+        for each in filter(_is_for_tuning, self.held_out):
+            each.only_tunes |= any(not overlap(each.rows, rows) for rows in finals)
+        self._answers: dict[object, object] = {}
+
+    def ask(self, question: Callable[[Study], _Result]) -> _Result:
+        """The answer to a question that several rules share, worked out once."""
+        if question not in self._answers:
+            self._answers[question] = question(self)
+        return self._answers[question]  # type: ignore[return-value]
+
+
+def _is_for_judging(evaluation: Evaluation) -> bool:
+    """A training pass judges nothing, unless it runs over the rows that are meant to."""
+    rows = evaluation.rows
+    return not evaluation.is_training_pass or (
+        any(part.split.kind == "random" for part in rows.parts) and purpose_of(rows) == "test"
+    )
+
+
+def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
+    """Rows of another table that are predicted only so that a model can be trained on them."""
+    if assessment.is_scored or assessment.split or purpose_of(assessment.rows):
+        return False
+    return any(overlap(rows, assessment.rows) for rows in trained)
+
+
+def _only_feeds(assessment: Assessment, stacked: set[Evaluation]) -> bool:
+    """Folds whose predictions are never scored, and are the features of another model."""
+    return assessment.is_fold and not assessment.is_scored and assessment.evaluation in stacked
+
+
+def _is_for_tuning(assessment: Assessment) -> bool:
+    return assessment.is_fold or purpose_of(assessment.rows) == "validation"
+
+
+class HasSite(Protocol):
+    @property
+    def site(self) -> Site: ...
+
+
+_Culprit = TypeVar("_Culprit", bound=HasSite)
+
+
+def by_culprit(
+    assessments: list[Assessment], culprits: Callable[[Assessment], Iterable[_Culprit]]
+) -> list[tuple[_Culprit, list[Assessment]]]:
+    """One entry for each place in the code that is at fault, with all that it spoils."""
+    found: dict[object, tuple[_Culprit, list[Assessment]]] = {}
+    for assessment in assessments:
+        own = list(culprits(assessment))
+        if len({each.site.node for each in own}) < len(own):
+            own.sort(key=_call_path)  # They come in no fixed order, and the first is shown.
+        for culprit in own:
+            found.setdefault(culprit.site.node, (culprit, []))[1].append(assessment)
+    return list(found.values())
+
+
+def _call_path(culprit: HasSite) -> list[tuple[str, tuple[int, int]]]:
+    return [(str(call.file.path), call.file.span(call.node)) for call in culprit.site.callers()]

@@ -1,0 +1,234 @@
+"""Choices that rest on the rows of the final score: the question behind SPL501 to SPL503."""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import NamedTuple
+
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.wording import called
+from splitlint.base.findings import Confidence
+from splitlint.domain.events import Choice, Evaluation, Score
+from splitlint.domain.facts import of_type
+from splitlint.domain.linear_forms import ONE
+from splitlint.domain.row_purposes import names_of, purpose_of
+from splitlint.domain.row_relations import contains, overlap
+from splitlint.domain.rows import TRAIN, Rows, Source
+from splitlint.hints.words import purpose
+from splitlint.libraries.tables.row_selection import length
+from splitlint.rules.overlap.held_out_in_training import set_aside
+
+
+class Spent(NamedTuple):
+    """A choice that used up the test rows of `evaluation`."""
+
+    choice: Choice
+    evaluation: Evaluation
+    confidence: Confidence
+
+    @property
+    def rows(self) -> str:
+        return called(self.evaluation.rows, "the test set", self.evaluation.site)
+
+    def diagnosis(
+        self, study: Study, code: str, message: str, label: str, suggestion: str
+    ) -> Diagnosis:
+        choice, rows = self.choice, self.evaluation.rows
+        used = [score.evaluation for score in choice.scores if overlap(score.evaluation.rows, rows)]
+        later = [e for e in study.evaluations if e.when > choice.when and overlap(e.rows, rows)]
+        later = [each for each in later if _may_be_shaped(study, choice, each)]
+        notes = [Note("select", "this asks for the best", choice.made_at)] if choice.made_at else []
+        notes += [Note("evaluate", "this score decides the choice", each.site) for each in used]
+        notes += [Note("evaluate", "so this score is optimistic", each.site) for each in later]
+        spoiled = tuple(study.of[each] for each in (*used, *later) if each in study.of)
+        return Diagnosis(
+            code,
+            "warning" if self.confidence == "low" else "error",
+            self.confidence,
+            message,
+            choice.site,
+            label,
+            suggestion,
+            tuple(notes),
+            Cause(choice, spoiled),
+        )
+
+
+def _may_be_shaped(study: Study, choice: Choice, evaluation: Evaluation) -> bool:
+    """Whether the choice may have made this model, and not just one that has fixed settings."""
+    later = study.of.get(evaluation)
+    if later is None or later.training.made_at is None:
+        return True  # It may be the chosen one, loaded from a file.
+    candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
+    behind = of_type(Choice, later.training.settings | later.trained_on | later.given)
+    is_rebuilt = any(each.site.node is choice.site.node for each in behind)
+    return later.is_held_out and (is_rebuilt or later.training.made_at in candidates)
+
+
+class _Set:
+    """The evaluations of one set of rows, and the choices that they decide."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows, self.meant_for = rows, purpose_of(rows)
+        self.scored: list[Evaluation] = []
+        self.assessing: list[Evaluation] = []  # Scored, and held out from their model.
+        self.tables: set[Source] = set()  # What those models were trained on.
+        self.decides = False
+        self.neighbours: list[_Set] = []  # The sets that share rows with it, itself included.
+
+
+def _sets(study: Study) -> dict[Rows, _Set]:
+    sets = {rows: _Set(rows) for rows in dict.fromkeys(each.rows for each in study.evaluations)}
+    unseen = set(study.ask(set_aside))
+    for each in filter(lambda evaluation: evaluation.scores, study.evaluations):
+        own, assessment = sets[each.rows], study.of.get(each)
+        own.scored.append(each)
+        if assessment is None:  # An unknown model counts only on rows that are named for it.
+            own.assessing += [each] if own.meant_for else []
+        elif assessment in unseen and not _is_cross_validation(assessment):
+            own.assessing.append(each)
+            own.tables.update(assessment.training.rows.sources)
+    for choice in study.trace.all(Choice):
+        for rows in {score.evaluation.rows for score in choice.scores} & sets.keys():
+            sets[rows].decides = True
+    by_source: dict[Source, list[_Set]] = {}
+    for own in filter(lambda each: each.assessing or each.decides, sets.values()):
+        for source in own.rows.sources:
+            by_source.setdefault(source, []).append(own)
+    for own, other in (pair for group in by_source.values() for pair in product(group, group)):
+        own.neighbours += [other] if overlap(own.rows, other.rows) else []
+    return sets
+
+
+def _is_cross_validation(assessment: Assessment) -> bool:
+    split = assessment.split
+    return split is not None and split.site.node is assessment.evaluation.site.node
+
+
+def spent_tests(study: Study) -> list[Spent]:
+    found: dict[object, Spent] = {}
+    first_sites: dict[frozenset[Score], object] = {}
+    choices = study.trace.all(Choice)
+    ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
+    picks = {score for each in choices if not each.keeps_figure_only for score in each.scores}
+    for choice in choices:
+        is_range = {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
+        is_range = is_range or all(score.has_spread for score in choice.scores)
+        is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
+        is_idle = is_of_curve and not choice.is_applied
+        # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
+        is_redundant = is_range or is_idle or not picks.isdisjoint(choice.scores)
+        if choice.only_describes or (choice.keeps_figure_only and is_redundant):
+            continue
+        for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
+            # Branches that act on one comparison make one choice.
+            node = first_sites.setdefault(frozenset(choice.scores), choice.site.node)
+            earlier = found.get(node)
+            if earlier is None or earlier.confidence == "low":
+                if confidence := _is_final(study, choice, evaluation):
+                    spent = Spent(choice, evaluation, "low" if is_idle else confidence)
+                    found[node] = spent
+    return list(found.values())
+
+
+def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidence | None:
+    """How sure we are that these rows, which decided a choice, also give the final score."""
+    assessment, meant_for = study.of.get(evaluation), purpose_of(evaluation.rows)
+    split = assessment.split if assessment else None
+    if not assessment.is_held_out if assessment else meant_for != "test":
+        return None
+    if meant_for == "train" and split is None:
+        return None
+    cuts = [split] if split else [] if assessment else [p.split for p in evaluation.rows.parts]
+    if any(each.is_fold and each.loop not in choice.loops for each in cuts):
+        return None  # Choosing by cross-validation.
+    shared = assessment.training.rows.parts if assessment else []
+    parts = (part for part in evaluation.rows.parts if part not in shared)
+    if any(part.split.kind == "item" and part.split.loop in choice.loops for part in parts):
+        return None  # A choice for each row is a prediction.
+    if _is_one_of_several_folds(evaluation, choice):
+        return None
+    is_by_index = split is not None and (split.is_fold or split.kind == "unknown")
+    if is_by_index and "validation" in map(purpose, names_of(evaluation.rows)):
+        meant_for = "validation"  # `test_index` is only what splitters call a fold's positions.
+    sets = study.ask(_sets)
+    used = sets.get(evaluation.rows) or _Set(evaluation.rows)
+    others = [
+        other
+        for other in sets.values()
+        if other.assessing
+        and other.meant_for != "train"
+        and other not in used.neighbours
+        and not (used.tables and other.tables and used.tables.isdisjoint(other.tables))
+    ]
+    if meant_for in ("validation", "train"):
+        return None if others else "low"
+    if any(_assesses_choice(other, choice, used) for other in others):
+        return None
+    is_unnamed_watch = meant_for is None and assessment is not None and assessment.is_watched
+    is_stopped = (
+        choice.how == "stopping" and evaluation.is_monitoring
+    ) or choice.how == "calibration"
+    if (is_unnamed_watch or is_stopped) and not _is_reported(study, choice, evaluation):
+        return "low"  # Rows that only pick an epoch serve as a validation part.
+    if meant_for is None and (split is None or not split.by_chance):
+        is_cut = split is not None and (split.kind == "position" or split.by_time)
+        return "medium" if is_cut else "low"
+    if assessment is None and choice.how in ("best", "objective"):
+        return "low"  # We saw neither the model's training nor what keeps these rows from it.
+    return "high" if meant_for == "test" and split else "medium"
+
+
+def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
+    """Folds that are few and picked by hand show only in that their rows take turns."""
+    others = {score.evaluation for score in choice.scores}
+    is_unnamed = purpose_of(evaluation.rows) is None
+    return any(
+        other.site == evaluation.site
+        and other.trainings != evaluation.trainings
+        and not overlap(other.rows, evaluation.rows)
+        and (is_unnamed or other.rows.sources == evaluation.rows.sources)
+        for other in others
+    )
+
+
+def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
+    """Whether rows that were watched during a training go on to judge what it chose."""
+    is_read = watched.is_monitoring and any(score.presented_as for score in watched.scores)
+    return (is_read and not choice.only_saves) or any(
+        each.when > watched.when
+        and not each.is_monitoring
+        and not (each in study.of and study.of[each].is_watched)
+        and not (choice.only_saves and each.model is watched.model)
+        and (each.scores or (purpose_of(each.rows) and length(each.data) != ONE))
+        and overlap(each.rows, watched.rows)
+        and _may_be_shaped(study, choice, each)
+        and not any(contains(each.rows, training.rows) for training in watched.trainings[-1:])
+        for each in study.evaluations
+    )
+
+
+def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
+    """Whether `other` gives the final score, after the choice that `used` decided."""
+    last = other.assessing[-1]
+    decides_too = any(each.decides for each in other.neighbours)
+    if used.meant_for is None and other.meant_for == "test":
+        return True
+    if decides_too:
+        return False
+    outer = {part.complement() for part in used.rows.parts[:-1] if part.side == TRAIN}
+    is_inner_choice = last.when > choice.when and not outer.isdisjoint(other.rows.parts)
+    if is_inner_choice or (used.meant_for is None and other.meant_for is None):
+        return True
+    uses = [each for near in other.neighbours for each in near.scored]
+    loops = choice.loops
+    if other.meant_for == "test":
+        # An outer loop repeats the whole experiment, with its choice and its one final score.
+        afterwards = {each.site for each in uses if each.when > choice.when}
+        uses = [each for each in uses if each.when > choice.when or each.site not in afterwards]
+        loops = loops[-1:]
+    if any(each.when < choice.when or set(each.loops) & set(loops) for each in uses):
+        return False
+    is_scored_again = any(each.when > last.when for each in used.scored)
+    return not last.is_monitoring and not (other.meant_for == "validation" and is_scored_again)

@@ -1,0 +1,207 @@
+"""Steps that learned from rows which assess the model: the question behind SPL101 to SPL105."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.diagnosis import ANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.wording import evaluate_notes, quoted, split_notes, subject
+from splitlint.base.findings import Confidence, Severity
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.facts import Origin, of_type
+from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
+from splitlint.domain.rows import Rows, Span
+from splitlint.hints.words import entity_in, is_id, is_moment
+from splitlint.rules.overlap.held_out_in_training import set_aside
+from splitlint.rules.target.feature_from_target import revealing_columns
+
+Mistake = Literal["before-split", "outside-folds", "refit"]
+
+
+class Leak(NamedTuple):
+    step: Learn
+    mistake: Mistake
+    spoiled: list[Assessment]
+    spares_other_rows: bool = False  # Some held-out rows are left that the step never saw.
+
+    @property
+    def first(self) -> Assessment:
+        """The assessment to name: a holdout if there is one."""
+        return min(
+            self.spoiled,
+            key=lambda e: (e.may_only_predict, e.is_fold, e.is_kept_back, e.only_tunes),
+        )
+
+    @property
+    def _of_one_kind(self) -> list[Assessment]:
+        """The holdouts, or the folds if there are none."""
+        in_folds = self.first.is_fold
+        return [each for each in self.spoiled if each.is_fold == in_folds]
+
+    @property
+    def what(self) -> str:
+        step = self.step
+        if step.made_at and step.site == self.spoiled[0].evaluation.site:
+            return subject(step.made_at)  # Fitted inside the very call that scores.
+        return quoted(step.site.code()) if step.kind == "statistic" else subject(step.site)
+
+    @property
+    def saw_labels(self) -> bool:
+        return any(saw_labels(self.step, each) for each in self.spoiled)
+
+    @property
+    def _may_stay_within_groups(self) -> bool:
+        """An order or a game arrives whole, and a split by one id may keep others whole too."""
+        if not (ids := [key for key in self.step.by if is_id(key)]):
+            return False
+        are_apart = self.mistake == "refit" or all(
+            each.split and (each.split.key is not None or each.split.kind == "unknown")
+            for each in self.spoiled
+        )
+        return any(map(is_moment, ids)) or (any(map(entity_in, ids)) and are_apart)
+
+    def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
+        step = self.step
+        is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
+        severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
+        confidence: Confidence = "high"
+        only_watches = step.labels is None and all(
+            each.is_kept_back
+            or each.may_only_predict
+            or (each.is_watched and self.spares_other_rows)
+            for each in self.spoiled
+        )
+        is_sure = step.certain and not all(
+            _may_be_cut_off(step, each) or _runs_along_rows(step, each) for each in self.spoiled
+        )
+        is_sure = is_sure and (not self._may_stay_within_groups or self.saw_labels)
+        if step.kind == "categories" or not is_sure or only_watches:
+            severity, confidence = "warning", "low"
+        elif self.mistake == "refit" and not any(
+            e.split or purpose_of(e.rows) for e in self.spoiled
+        ):
+            confidence = "low"  # Nothing shows what these other rows are for.
+        elif self.mistake == "refit" and step.loops and self.first.data.is_collected:
+            confidence = "low"  # Each recording may be scaled by itself, on both sides alike.
+        elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
+            confidence = "medium"
+        notes: list[Note] = []
+        if self.mistake != "refit":
+            notes = split_notes(self._of_one_kind, "rows are held out only here")
+            notes += evaluate_notes(self.spoiled)
+        else:
+            notes = evaluate_notes(self.spoiled, "so this is not how the model will be used")
+        cause = Cause(step, tuple(self.spoiled))
+        found = Diagnosis(
+            code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause
+        )
+        # A statistic may be of one sample that we took for a table; a transformer hardly is.
+        return found._replace(most_guesses=ANY_GUESSES) if step.kind == "transformer" else found
+
+
+def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
+    """A tail of stacked tables, or a fold listed by hand, may hold rows of the last one alone."""
+    rows = assessment.rows
+    is_tail = any(
+        part.split.kind in ("position", "mask")
+        and len(part.split.data.rows.pieces) > 1
+        and isinstance(part.side, Span)
+        and part.side.start is not None
+        and not part.split.by_chance
+        for part in rows.parts
+    )
+    split = assessment.split
+    is_as_told = split is not None and not split.understood and len(split.data.rows.pieces) > 1
+    return (is_tail or is_as_told) and not overlap(step.rows, Rows(rows.pieces[-1:]))
+
+
+def _runs_along_rows(step: Learn, assessment: Assessment) -> bool:
+    """The table was transposed between the step and the split, so each row was learned alone."""
+    if step.kind == "statistic" and step.data.form == "array":
+        return False  # It may run over both axes.
+    # A statistic is recorded only if it runs across the rows as they were read.
+    was_transposed = step.kind != "statistic" and step.data.is_transposed
+    dealt = assessment.split.data if assessment.split else None
+    return dealt is not None and step in dealt.facts and dealt.is_transposed != was_transposed
+
+
+def leaks(study: Study) -> list[Leak]:
+    by_site: dict[object, dict[Mistake, Leak]] = {}
+    for assessment in study.ask(set_aside):
+        if assessment.split and assessment.split.tunes and not assessment.is_scored:
+            continue
+        for step in in_order(Learn, assessment.trained_on | assessment.given):
+            if mistake := _mistake(study, step, assessment):
+                found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
+                found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
+    causes = [_one_cause(found) for found in by_site.values()]
+    return [each._replace(spares_other_rows=_spares_other_rows(study, each)) for each in causes]
+
+
+def _spares_other_rows(study: Study, leak: Leak) -> bool:
+    step = leak.step
+    given = (each for each in study.held_out if each.is_scored and step in each.given)
+    is_of_one_side = any(p.split.kind in ("random", "position") for p in step.rows.parts)
+    return is_of_one_side or any(not overlap(step.rows, each.rows) for each in given)
+
+
+def _one_cause(found: dict[Mistake, Leak]) -> Leak:
+    before, outside = found.get("before-split"), found.get("outside-folds")
+    if before and outside:
+        before.spoiled.extend(outside.spoiled)
+    return before or outside or found["refit"]
+
+
+def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | None:
+    split = assessment.split
+    is_same_network = step.kind == "model" and assessment.training.by_hand
+    if is_same_network or not overlap(step.rows, assessment.rows):
+        return None
+    if split and split.key and split.key in step.by:
+        return None  # Each group is wholly on one side, and learned from itself alone.
+    if not assessment.training.unique_by.isdisjoint(step.by):
+        return None  # Each group becomes one row.
+    is_in_time = (
+        split and (split.by_time or split.kind in ("forward", "position")) and not split.by_chance
+    )
+    if is_in_time and any(is_moment(key) or key == study.task.time_column for key in step.by):
+        return None  # Each date or event learned from its own rows alone.
+    labels = assessment.training.labels
+    if labels and labels.name and labels.name in step.by and revealing_columns(assessment.training):
+        return None  # Worked out class by class, which SPL602 reports.
+    if study.task.transductive and not saw_labels(step, assessment):
+        return None
+    if not assessment.is_held_out and contains(assessment.training.rows, step.rows):
+        return None  # It learned from the training rows alone; those are the fault.
+    if step in assessment.trained_on and overlap(step.rows, assessment.training.rows):
+        return "outside-folds" if assessment.is_fold else "before-split"
+    if step.kind == "model" and step not in assessment.trained_on:
+        return None
+    is_refit = step not in assessment.trained_on and not overlap(
+        step.rows, assessment.training.rows
+    )
+    # It saw both parts of a split, wherever the model came from.
+    later = (part.split for part in distinguishing(assessment.rows, step.rows))
+    is_dealt_later = purpose_of(step.rows) is None and any(
+        split.by_chance and not split.is_draw for split in later
+    )
+    if not is_refit or is_dealt_later:
+        return "before-split"
+    is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
+    shares_a_table = not set(step.rows.sources).isdisjoint(assessment.training.rows.sources)
+    if shares_a_table and not contains(assessment.rows.whole, step.rows) and not is_apart:
+        return None  # It may have seen the training rows too.
+    meant_for = purpose_of(assessment.rows)
+    return "refit" if meant_for != "train" and (is_apart or meant_for) else None
+
+
+def saw_labels(step: Learn, assessment: Assessment) -> bool:
+    labels = assessment.training.labels
+    if step.labels is not None or labels is None:
+        return step.labels is not None
+    wanted = {origin.column for origin in of_type(Origin, labels.facts)} - {""}
+    seen = {origin.column for origin in of_type(Origin, step.data.facts)}
+    is_matrix = step.is_pairwise and step.data.rest is not None
+    return is_matrix or (bool(wanted) and wanted <= seen)

@@ -1,0 +1,136 @@
+"""How a model's features stand to its label: the question behind SPL601 to SPL603."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.diagnosis import MANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.wording import evaluate_notes
+from splitlint.base.findings import Confidence
+from splitlint.domain.events import Training
+from splitlint.domain.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
+from splitlint.domain.table import Data
+from splitlint.domain.text_patterns import GAP
+
+_MOST_GUESSES = 2  # These rules need each column's whole history.
+
+
+def origins(facts: Facts) -> set[tuple[str, int]]:
+    return {(each.column, each.offset) for each in of_type(Origin, facts)}
+
+
+def holds_unnamed(features: Data, origin: Origin) -> bool:
+    """Whether the column is surely among those of `features` that the code never names."""
+    rest = features.rest
+    is_there = rest is not None and bool(origin.tables) and origin.tables <= rest
+    is_named = origin.column in features.dropped or origin.column in features.columns
+    # A column's number says nothing of its name, nor of its number from the other end.
+    known = {_counting(name) for name in (*features.dropped, *features.columns)}
+    own = _counting(origin.column)
+    is_comparable = known <= {own} or (own == "from the end" and "by name" not in known)
+    return is_there and features.exact and not origin.offset and not is_named and is_comparable
+
+
+def _counting(column: str) -> str:
+    if not column.startswith("#"):
+        return "by name"
+    return "from the end" if column.startswith("#-") else "from the start"
+
+
+def same_row_label(training: Training) -> Data | None:
+    """The label, if we know its columns and each row's features stand beside their own label."""
+    features, labels = training.features, training.labels
+    if labels is None or labels.rest is not None or not labels.exact or not training.supervised:
+        return None
+    if labels.rows != features.rows or features.is_windows or not features.exact:
+        return None
+    if _lies_ahead(labels, features):
+        return None
+    if training.by_hand and any(
+        source.guessed or source.is_opaque for source in features.rows.sources
+    ):
+        return None  # A batch of unknown shape may carry its label beside what the network reads.
+    if NUMBERS_ONLY in features.facts and not training.predicts_numbers:
+        return None
+    is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)
+    is_autoencoder = is_autoencoder and set(features.columns) <= set(labels.columns)
+    return (
+        None if is_autoencoder or UNNAMED in labels.facts or not origins(labels.facts) else labels
+    )
+
+
+def _lies_ahead(labels: Data, features: Data) -> bool:
+    """Whether a loop took the label from a later row of a series than any of its features."""
+    seen = of_type(Reach, features.facts)
+    return bool(seen) and any(
+        all(each.loop is target.loop and target.last.minus(each.last).sign() == 1 for each in seen)
+        for target in of_type(Reach, labels.facts)
+    )
+
+
+def label_columns(training: Training) -> list[str]:
+    """The label's own columns, where the features still hold them."""
+    labels, features = same_row_label(training), training.features
+    if labels is None:
+        return []
+    return [
+        name
+        for name, facts in labels.columns.items()
+        if name
+        and (
+            origins(features.columns[name]) == origins(facts)
+            if name in features.columns
+            else any(
+                o.column == name and holds_unnamed(features, o) for o in of_type(Origin, facts)
+            )
+        )
+    ]
+
+
+def by_feature(
+    study: Study, columns: Callable[[Training], list[str]]
+) -> Iterator[tuple[str, list[Assessment]]]:
+    """Each offending column of each table, with the assessments of the models given it."""
+    found: dict[tuple[str, object], list[Assessment]] = {}
+    offending = {t: columns(t) for t in {each.training for each in study.assessments}}
+    for each in study.assessments:
+        if each.is_scored or each.assesses:
+            for name in offending[each.training]:
+                found.setdefault((name, each.training.rows.pieces[0].source), []).append(each)
+    return ((name, spoiled) for (name, _), spoiled in found.items())
+
+
+def diagnosis(
+    code: str,
+    confidence: Confidence,
+    found: tuple[str, list[Assessment]],
+    message: str,
+    suggestion: str,
+    *notes: Note,
+) -> Diagnosis:
+    name, spoiled = found
+    training = spoiled[0].training
+    # A model that we do not know may pick its own columns from the table.
+    is_told_all = not training.is_known and training.features.form == "frame"
+    is_in_doubt = is_told_all and training.features.rest is not None
+    # One column is fitted to the others to describe a table too, and is then never held out.
+    is_in_doubt |= not any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)
+    return Diagnosis(
+        code,
+        "error",
+        "low" if is_in_doubt and code != "SPL603" else confidence,
+        message,
+        training.site,
+        f"is given {shown(name)}",
+        suggestion,
+        (*notes, *evaluate_notes(spoiled, "so this score cannot be had in use")),
+        Cause(training, tuple(spoiled), name),
+        MANY_GUESSES if code == "SPL603" else _MOST_GUESSES,
+    )
+
+
+def shown(column: str) -> str:
+    if column.startswith("#"):
+        return f"column {column[1:]}"
+    return f"`{column.replace(GAP, '…')}`" if column else "an unnamed column"

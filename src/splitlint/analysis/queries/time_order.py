@@ -1,0 +1,104 @@
+"""Splits of rows that are ordered in time: the question behind SPL301 to SPL303."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from splitlint.analysis.assessments import Assessment, Study, by_culprit
+from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.queries.task_evidence import (
+    evidence_note,
+    how_to_declare,
+    strongest,
+    time_evidence,
+)
+from splitlint.analysis.wording import evaluate_notes, taken_notes
+from splitlint.base.findings import Confidence
+from splitlint.domain.facts import Evidence
+from splitlint.domain.row_purposes import names_of
+from splitlint.domain.rows import Split
+from splitlint.hints.words import is_calibration, purpose
+from splitlint.rules.overlap.held_out_in_training import set_aside
+
+
+def _only_calibrates(assessment: Assessment) -> bool:
+    """Such rows give no score of their own, and may be drawn from the past."""
+    return any(is_calibration(name) and purpose(name) for name in names_of(assessment.rows)[:1])
+
+
+def timed(study: Study) -> dict[Assessment, Evidence]:
+    divided = (each for each in study.ask(set_aside) if each.split and not _only_calibrates(each))
+    found = ((each, time_evidence(each, study.task)) for each in divided)
+    return {assessment: evidence for assessment, evidence in found if evidence}
+
+
+def timed_splits(
+    study: Study, is_wrong: Callable[[Split, Assessment], bool]
+) -> Iterator[tuple[Split, Evidence, list[Assessment]]]:
+    evidence = study.ask(timed)
+
+    def culprits(assessment: Assessment) -> list[Split]:
+        split = assessment.split
+        return [split] if split and split.understood and is_wrong(split, assessment) else []
+
+    for split, spoiled in by_culprit(list(evidence), culprits):
+        if best := strongest(evidence[each] for each in spoiled):
+            yield split, best, spoiled
+
+
+def _confidence(split: Split, evidence: Evidence, assessment: Assessment) -> Confidence:
+    if (
+        split.key is None
+        or split.by_time
+        or split.key == evidence.column
+        or evidence.sign == "declared"
+    ):
+        return evidence.confidence
+    # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
+    features, forecasts = assessment.training.features, assessment.training.labels_look_ahead
+    has_calendar = any(
+        each.about == "time" and each.confidence != "low" and each.column
+        for each in features.evidence
+    )
+    return "medium" if forecasts and has_calendar and not features.is_windows else "low"
+
+
+def diagnosis(
+    code: str,
+    found: tuple[Split, Evidence, list[Assessment]],
+    message: str,
+    label: str,
+    suggestion: str,
+    *notes: Note,
+) -> Diagnosis:
+    split, evidence, spoiled = found
+    unseen = "unseen rows" if shares_samples(split, spoiled[0]) else "the future"
+    return Diagnosis(
+        code,
+        "warning" if all(each.only_tunes for each in spoiled) else "error",
+        _confidence(split, evidence, spoiled[0]),
+        message,
+        split.site,
+        label,
+        suggestion + how_to_declare(evidence),
+        (
+            *evidence_note(evidence),
+            *notes,
+            *taken_notes(spoiled),
+            *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
+        ),
+        Cause(split, tuple(spoiled), evidence.column),
+        MANY_GUESSES if evidence.sign in ("declared", "overlapping-windows") else FEW_GUESSES,
+    )
+
+
+def shares_samples(split: Split, assessment: Assessment) -> bool:
+    """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
+    evidence = assessment.training.features.evidence
+    return split.kind == "random" and any(
+        each.sign == "overlapping-windows" and split.axis not in each.after for each in evidence
+    )
+
+
+def by_time(evidence: Evidence) -> str:
+    return f"`{evidence.column}`" if evidence.column else "time"

@@ -1,0 +1,5 @@
+"""One clock for everything that must be put in order: events, loops and the birth of cells."""
+
+from itertools import count
+
+now = count().__next__

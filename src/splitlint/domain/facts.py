@@ -1,0 +1,115 @@
+"""What a value was derived from. Facts pass to whatever the value is combined with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from splitlint.base.findings import Confidence
+    from splitlint.domain.linear_forms import Amount
+    from splitlint.domain.rows import Source
+    from splitlint.domain.sites import Site
+
+# Besides the records below, the events of the trace serve as facts.
+Facts = frozenset[object]
+NO_FACTS: Facts = frozenset()
+
+_Fact = TypeVar("_Fact")
+
+
+class Origin(NamedTuple):
+    """A column as it was read, `offset` rows later than the row that now holds the value."""
+
+    column: str
+    offset: int = 0
+    tables: frozenset[Source] = frozenset()
+
+
+# Something else went into the value, and we cannot name it.
+UNNAMED = Origin("")
+
+
+# The values sum up other rows, and are no longer a column of the table that was read.
+SUMMARISED = "sums up other rows"
+# Columns that do not hold numbers were left out.
+NUMBERS_ONLY = "numeric columns"
+# Gaps were filled from earlier rows, so that only those at the very start are left.
+FORWARD_FILLED = "filled forwards"
+# A column was shuffled apart from its rows, to see what the model loses without it.
+SCRAMBLED = "shuffled on its own"
+# Keeps a value that has no other facts from being taken for data.
+NO_ROWS = "holds no rows"
+
+
+class LookAhead(NamedTuple):
+    site: Site
+    how: Literal["shift", "window", "fill", "filter", "join", "align"]
+    steps: int | None  # None where it is unknown or unbounded.
+
+
+Sign = Literal["declared", "overlapping-windows", "centred-window", "grouping", "other"]
+
+
+class Evidence(NamedTuple):
+    """A sign that rows are ordered in time, or that one entity has several of them."""
+
+    about: Literal["time", "entity"]
+    confidence: Confidence
+    site: Site
+    reason: str
+    column: str = ""
+    cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
+    sign: Sign = "other"
+    after: frozenset[object] = frozenset()  # The axes of the splits that had been made by then.
+
+
+class Timestamps(NamedTuple):
+    """The values are dates or times."""
+
+    site: Site
+
+
+class Noise(NamedTuple):
+    """The values are random numbers."""
+
+    site: Site
+
+
+class Sought(NamedTuple):
+    """The values say where, or how often, a text occurs in a column."""
+
+    text: object
+
+
+class PickedBy(NamedTuple):
+    """The column was picked by a value that we do not know."""
+
+    key: object
+
+
+class Written(NamedTuple):
+    """The value was stored as a column here."""
+
+    site: Site
+    column: str
+
+
+class Reach(NamedTuple):
+    """The rows that one turn of a loop took from a series, counted from the loop's counter."""
+
+    loop: object
+    first: Amount
+    last: Amount
+
+
+def of_type(kind: type[_Fact], facts: Iterable[object]) -> list[_Fact]:
+    return [fact for fact in facts if isinstance(fact, kind)]
+
+
+def without(facts: Facts, *kinds: type) -> Facts:
+    return frozenset(fact for fact in facts if not isinstance(fact, kinds))
+
+
+def only(facts: Facts, *kinds: type) -> Facts:
+    return frozenset(fact for fact in facts if isinstance(fact, kinds))

@@ -1,0 +1,193 @@
+"""A table, array or dataset at one moment: its rows, its columns and its order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from splitlint.domain.facts import (
+    NO_FACTS,
+    NUMBERS_ONLY,
+    SUMMARISED,
+    UNNAMED,
+    Evidence,
+    Facts,
+    LookAhead,
+    Origin,
+    Written,
+    only,
+    without,
+)
+from splitlint.domain.rows import Part, Rows, Source
+from splitlint.domain.sites import Site
+
+Form = Literal["frame", "series", "array", "positions"]
+
+
+class Order(NamedTuple):
+    kind: Literal["as-read", "ascending", "descending", "other-key", "shuffled", "reshuffled"]
+    site: Site | None = None
+    column: str = ""
+    token: object = None  # Tells two shuffles at one site apart; equal where their seeds are.
+
+
+DATES = "date"  # Stands for the name of an index of dates that has none.
+AS_READ = Order("as-read")
+
+
+class Copies(NamedTuple):
+    """Some rows were repeated, synthesised from others, or thinned out to balance classes."""
+
+    site: Site
+    rows: Rows
+    adds_rows: bool = True
+    # "stacked": the call lists the same rows twice. "collected": so it seems from a loop's turns.
+    shown_by: Literal["resampler", "stacked", "collected"] = "resampler"
+    are_alike: bool = True  # False where each holds other columns of the row, as in a long table.
+
+    @property
+    def are_of_rows(self) -> bool:
+        """Numbers that are drawn from a range copy no rows until they are used to pick some."""
+        return not self.rows.pieces[0].source.numbers_rows
+
+
+class Data(NamedTuple):
+    rows: Rows
+    columns: Mapping[str, Facts]  # Those that we can name.
+    rest: Facts | None  # What the others were derived from; None if there are no others.
+    dropped: frozenset[str] = frozenset()  # Names that are not among the others.
+    exact: bool = True  # False after a choice of columns that we could not follow.
+    order: Order = AS_READ
+    evidence: frozenset[Evidence] = frozenset()
+    joined: frozenset[Source] = frozenset()  # Other tables that gave it columns.
+    copies: frozenset[Copies] = frozenset()
+    unique_by: frozenset[str] = frozenset()
+    date_index: str | None = None  # The name of the date column that labels the rows.
+    renumbered: Site | None = None  # Its row labels no longer match those of its parent.
+    form: Form = "frame"
+    is_item: bool = False  # One row, or one batch.
+    is_collected: bool = False  # Put together from what a loop gave, of which we saw samples.
+    is_transposed: bool = False
+    is_batched: bool = False  # A loader, which wraps a dataset.
+    is_windows: bool = False  # Each row is a run of the source's rows.
+    mask: tuple[Part, ...] = ()  # As booleans, the rows that it selects.
+    by: tuple[str, ...] | None = None  # Grouped by these columns.
+    by_facts: Facts = NO_FACTS
+    window: Literal["trailing", "earlier", "centred"] | None = None
+    interface: str = ""  # Whose methods it has beyond the usual ones.
+
+    @staticmethod
+    def from_source(source: Source, facts: Facts = NO_FACTS) -> Data:
+        return Data(Rows.of(source), {}, facts | {source})
+
+    @property
+    def facts(self) -> Facts:
+        if self.rest is None and len(self.columns) == 1:
+            return next(iter(self.columns.values()))
+        return (self.rest or NO_FACTS).union(*self.columns.values())
+
+    @property
+    def name(self) -> str:
+        """The name of its only column, or ""."""
+        return next(iter(self.columns)) if self.is_one_column else ""
+
+    @property
+    def tables(self) -> list[Source]:
+        return [*self.rows.sources, *self.joined]
+
+    def may_have(self, name: str) -> bool:
+        return name in self.columns or (self.rest is not None and name not in self.dropped)
+
+    def column_facts(self, name: str) -> Facts:
+        if name in self.columns:
+            return self.columns[name]
+        if self.rest is not None and SUMMARISED in self.rest:
+            return self.rest
+        if self.rest is not None:
+            tables = frozenset(fact for fact in self.rest if isinstance(fact, Source))
+            return self.rest - tables - {UNNAMED, NUMBERS_ONLY} | {Origin(name, 0, tables)}
+        # A name that some step made up, such as a dummy column.
+        return self.blurred_facts()
+
+    def blurred_facts(self) -> Facts:
+        """The facts of a column that may be any of these."""
+        facts = without(self.facts, Origin, Source, Written)
+        # A column that is shifted ahead is most often the label, and so no fair guess.
+        labels = {fact for fact in facts if isinstance(fact, LookAhead) and fact.how == "shift"}
+        return facts - labels | {UNNAMED}
+
+    @property
+    def is_one_column(self) -> bool:
+        return self.rest is None and len(self.columns) == 1
+
+    def series(self, facts: Facts, name: str = "") -> Data:
+        """One column over the same rows."""
+        form: Form = "array" if self.form == "array" else "series"
+        return self._replace(columns={name: facts}, rest=None, form=form, mask=())
+
+    def column(self, name: str) -> Data:
+        return self.series(self.column_facts(name), name)._replace(exact=True)
+
+    def selecting(self, names: Iterable[str]) -> Data:
+        columns = {name: self.column_facts(name) for name in names}
+        return self._replace(columns=columns, rest=None, exact=True)
+
+    def dropping(self, names: Iterable[str]) -> Data:
+        gone = frozenset(names)
+        columns = {name: facts for name, facts in self.columns.items() if name not in gone}
+        return self._replace(columns=columns, dropped=self.dropped | gone)
+
+    def setting(self, name: str, facts: Facts) -> Data:
+        return self._replace(columns={**self.columns, name: facts}, dropped=self.dropped - {name})
+
+    def changing(self, change: Callable[[Facts], Facts]) -> Data:
+        columns = {name: change(facts) for name, facts in self.columns.items()}
+        rest = None if self.rest is None else change(self.rest)
+        return self._replace(columns=columns, rest=rest, mask=())
+
+    def influenced(self, facts: Facts) -> Data:
+        return self.changing(facts.union) if facts else self
+
+    def taking(self, *parts: Part) -> Data:
+        return self._replace(rows=self.rows.taking(*parts))
+
+    def with_evidence(self, evidence: Evidence) -> Data:
+        after = frozenset(part.split.axis for part in self.rows.parts if part.split.by_chance)
+        return self._replace(evidence=self.evidence | {evidence._replace(after=after)})
+
+    def beside(self, other: Data) -> Data:
+        """The columns of both, over the rows of this one."""
+        columns = dict(self.columns)
+        for name, facts in other.columns.items():
+            columns[name] = columns.get(name, NO_FACTS) | facts
+        open_ones = [data for data in (self, other) if data.rest is not None]
+        rests = [data.rest for data in open_ones if data.rest is not None]
+        # A name is absent if either side has lost it, unless the other is the same table whole.
+        same_table = len(rests) == 2 and only(rests[0], Source) == only(rests[1], Source)
+        combine = frozenset.intersection if same_table else frozenset.union
+        return self._replace(
+            columns=columns,
+            rest=NO_FACTS.union(*rests) if rests else None,
+            dropped=combine(*(d.dropped for d in open_ones)) if open_ones else frozenset(),
+            exact=self.exact and other.exact,
+            evidence=self.evidence | other.evidence,
+            joined=self.joined.union(other.tables).difference(self.rows.sources),
+            copies=self.copies | other.copies,
+            is_windows=self.is_windows or other.is_windows,
+            form="frame" if self.form == "series" else self.form,
+            mask=(),
+        )
+
+
+_POSITIONS = {name: position for position, name in enumerate(Data._fields)}
+
+
+def _replace(data: Data, **changes: object) -> Data:
+    """The interpreter's commonest operation. The stock one visits every field."""
+    values: list[object] = list(data)
+    for name, value in changes.items():
+        values[_POSITIONS[name]] = value
+    return tuple.__new__(Data, values)
+
+
+Data._replace = _replace  # type: ignore[assignment,method-assign]

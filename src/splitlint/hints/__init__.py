@@ -1,0 +1,1 @@
+"""What names suggest. They are weak evidence, for where provenance ends and for intent."""

@@ -1,0 +1,73 @@
+"""Whether a branch or an assignment has any effect, as its text shows."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+import libcst as cst
+
+from splitlint.domain.sites import Site
+from splitlint.interpreter.machine import Frame
+from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
+
+_REPORTING = ("print", "info", "debug", "warning", "warn", "write")
+_NAME = re.compile(r"\w+")
+_ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
+
+
+def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
+    statements = small_statements(suite)
+    return not _only_report(statements) and not _is_idle(statements, test, frame)
+
+
+def _only_report(statements: list[cst.CSTNode]) -> bool:
+    """Whether they print remarks, add them to a list, or word those that they then show."""
+    shown: set[str] = set()
+    worded: set[str] = set()
+    for each in statements:
+        if isinstance(each, cst.Assign) and isinstance(each.value, cst.FormattedString):
+            worded.add(variable_name(each.targets[0].target))
+        elif isinstance(each, cst.Expr) and isinstance(each.value, cst.Call) and _shows(each.value):
+            shown.update(filter(None, (variable_name(arg.value) for arg in each.value.args)))
+        else:
+            return False
+    return worded <= shown
+
+
+def _shows(call: cst.Call) -> bool:
+    name = dotted_name(call)
+    return name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
+
+
+def _is_remark(call: cst.Call) -> bool:
+    remarks = (cst.SimpleString, cst.FormattedString, cst.ConcatenatedString)
+    return all(isinstance(each.value, remarks) for each in call.args)
+
+
+def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:
+    """Whether they only update locals that nothing but their own condition reads."""
+    if frame.function is None or not isinstance(test, cst.Comparison):
+        return False
+    names = [
+        variable_name(e.targets[0].target) if type(e) is cst.Assign else "" for e in statements
+    ]
+    compared = {variable_name(e) for e in (test.left, *(c.comparator for c in test.comparisons))}
+    if not all(names) or compared.isdisjoint(names):
+        return False
+    reads = _reads(frame.file.document.text)
+    return all(reads[name] == (name in compared) for name in names)
+
+
+def only_feeds_itself(name: str, call: Site) -> bool:
+    """For `name = call(...)`: whether that call is all that reads the name."""
+    arguments = call.node.args if isinstance(call.node, cst.Call) else ()
+    is_given = any(variable_name(each.value) == name for each in arguments)
+    return is_given and _reads(call.file.document.text)[name] == 1
+
+
+@lru_cache(maxsize=16)
+def _reads(text: str) -> Counter[str]:
+    """How often each name may be read: wherever it does not start an assignment."""
+    return Counter(_NAME.findall(_ASSIGNED.sub("", text)))

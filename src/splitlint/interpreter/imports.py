@@ -1,0 +1,108 @@
+"""Imports. The project's own modules are run when first needed; all others are just names."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import libcst as cst
+
+from splitlint.interpreter.machine import Frame, Machine
+from splitlint.interpreter.objects import Imported, Module, Scope
+from splitlint.interpreter.values import Const, Unknown, Value
+
+if TYPE_CHECKING:
+    from splitlint.syntax.parsed import ParsedFile
+
+_DEEPEST_PACKAGE = 6
+
+
+def import_module(machine: Machine, name: str, level: int = 0) -> Value:
+    path = machine.workspace.find_module(name, machine.frame.file.path, level)
+    # An installed library comes before a plain folder of the same name.
+    is_shadowed = path and path.suffix != ".py" and machine.semantics.is_library(name)
+    if path is None or (is_shadowed and not level):
+        return Unknown(qualified="." * level + name)
+    return _module_at(machine, path)
+
+
+def import_name(machine: Machine, module: Value, name: str) -> Value:
+    if isinstance(module, Unknown):
+        return module.child(name)
+    return Imported(module, name) if isinstance(module, Module) else Unknown()
+
+
+def module_attribute(machine: Machine, module: Module, name: str) -> Value:
+    return _find(machine, module, name) or Unknown(name=name)
+
+
+def star_import(machine: Machine, scope: Scope, name: str) -> Value | None:
+    """What `from module import *` bound to this name, latest import first."""
+    modules, scope.star_imports = scope.star_imports, []  # Star imports can form a cycle.
+    found = None
+    for module in reversed(modules):
+        if isinstance(module, Module):
+            found = _find(machine, module, name)
+        elif isinstance(module, Unknown) and machine.semantics.is_known(
+            f"{module.qualified}.{name}"
+        ):
+            found = module.child(name)
+        if found:
+            break
+    scope.star_imports = modules
+    return found
+
+
+def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> None:
+    """Runs top-level code as if nothing else were under way: no branch undoes an import."""
+    scope.cell("__name__").content = Const(name)
+    scope.cell("__file__").content = Const(file.path.as_posix())
+    outer = getattr(machine, "frame", None), machine.loops, machine.conditions, machine.repetition
+    machine.frame = Frame(file, scope)
+    machine.loops, machine.conditions, machine.repetition = (), [], 1
+    for statement in file.body:
+        # A block that seems to raise on every path may have been misread, so it ends only itself.
+        ended = machine.run_block([statement])
+        if (
+            ended
+            and isinstance(statement, cst.SimpleStatementLine)
+            and not file.document.is_notebook
+        ):
+            break
+    frame, machine.loops, machine.conditions, machine.repetition = outer
+    machine.frame = frame or machine.frame
+
+
+def _module_at(machine: Machine, path: Path) -> Module:
+    if path not in machine.modules:
+        machine.modules[path] = Module(path)
+    return machine.modules[path]
+
+
+def _described(machine: Machine, module: Module, name: str) -> Value | None:
+    """A name that the configuration has a model for, which then stands in for its code."""
+    parts = [part for part in module.path.with_suffix("").parts if part != "__init__"]
+    for start in range(max(1, len(parts) - _DEEPEST_PACKAGE), len(parts)):
+        qualified = ".".join([*parts[start:], name])
+        if not machine.semantics.is_library(qualified) and machine.semantics.is_known(qualified):
+            return Unknown(qualified=qualified)
+    return None
+
+
+def _find(machine: Machine, module: Module, name: str) -> Value | None:
+    if described := _described(machine, module, name):
+        return described
+    if module.scope is None:
+        module.scope = Scope()
+        if module.path.suffix == ".py" and (file := machine.workspace.parsed(module.path)):
+            run_module(machine, file, module.scope, module.path.stem)
+    cell = module.scope.cell(name)
+    found = cell.content
+    if isinstance(found, Imported):
+        cell.content = None  # `from . import name` in `__init__.py` refers to itself.
+        found = cell.content = _find(machine, found.module, found.name)
+    if found is None and (module.path.name == "__init__.py" or module.path.suffix != ".py"):
+        inside = module.path if module.path.suffix == ".py" else module.path / "__init__.py"
+        if path := machine.workspace.find_module(name, inside, 1):
+            found = _module_at(machine, path)
+    return found or star_import(machine, module.scope, name)

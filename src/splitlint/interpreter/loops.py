@@ -1,0 +1,157 @@
+"""Running a loop's body: item by item where that is short, otherwise for two symbolic turns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from splitlint.domain.clock import now
+from splitlint.domain.events import Evaluation, Score, Training
+from splitlint.domain.linear_forms import ONE, Amount
+from splitlint.domain.loop_counters import Counter, Loop
+from splitlint.domain.sites import Site
+from splitlint.interpreter.branches import is_tracked
+from splitlint.interpreter.journal import Changes
+from splitlint.interpreter.machine import Exit, Machine
+from splitlint.interpreter.values import (
+    Const,
+    Dict,
+    Items,
+    Length,
+    Seq,
+    Slice,
+    Unknown,
+    Value,
+    Zipped,
+    amount_of,
+    constant,
+    is_none,
+    settled,
+)
+
+_MOST_UNROLLED = 60
+_MOST_NUMBERS_UNROLLED = 4
+# Nested loops multiply; past this many runs of a body, each further loop gets one turn.
+_MOST_REPETITION = 128
+
+Body = Callable[[Value], Exit | None]
+
+
+def known_items(machine: Machine, iterable: Value) -> list[Value] | None:
+    iterable = settled(iterable)
+    if isinstance(iterable, Seq):
+        return None if iterable.content.is_open else list(iterable.content.values)
+    if isinstance(iterable, Dict):
+        return None if iterable.is_open else iterable.keys()
+    if isinstance(iterable, Slice):
+        bounds = [constant(bound) for bound in (iterable.start, iterable.stop, iterable.step)]
+        if not all(isinstance(bound, int) for bound in bounds) or not bounds[2]:
+            return None
+        numbers = range(*bounds)
+        # A symbolic counter is taken to be positive.
+        must_unroll = isinstance(iterable.stop, Length) or numbers.start < 0
+        most = _MOST_UNROLLED if must_unroll else _MOST_NUMBERS_UNROLLED
+        return None if numbers[most:] else [Length(number) for number in numbers]
+    return machine.semantics.known_items(iterable)
+
+
+def element(machine: Machine, iterable: Value, loop: Loop) -> Value:
+    iterable = settled(iterable)
+    if isinstance(iterable, Slice):
+        start, stop, step = (
+            None if is_none(bound) else amount_of(bound)
+            for bound in (iterable.start, iterable.stop, iterable.step)
+        )
+        counter = Counter(loop, loop.turn, start, stop, step or ONE)
+        return Unknown(amount=Amount.of(counter))
+    if isinstance(iterable, Zipped):
+        return Seq([element(machine, each, loop) for each in iterable.iterables], "tuple")
+    if isinstance(iterable, (Seq, Dict)):
+        values = iterable.keys() if isinstance(iterable, Dict) else iterable.content.values
+        if values and not isinstance(sample := values[loop.turn % len(values)], Const):
+            return sample
+        return Unknown(amount=Amount.of(Counter(loop, loop.turn)))
+    return machine.semantics.element(iterable, loop)
+
+
+def run_loop(
+    machine: Machine, iterable: Value, body: Body, site: Site, variable: str = ""
+) -> tuple[Exit | None, bool]:
+    """Returns how the loop ended, and whether it was unrolled."""
+    items = known_items(machine, iterable)
+    outer_repetition = machine.repetition
+    if items is not None and _worth_unrolling(items, outer_repetition):
+        machine.repetition *= max(1, len(items))
+        ended = None
+        for item in items:
+            ended = body(item)
+            if ended not in (None, Exit.CONTINUE):
+                break
+        machine.repetition = outer_repetition
+        return ended if ended in (Exit.RETURN, Exit.RAISE) else None, True
+
+    loop = Loop(site, variable)
+    machine.loops += (loop,)
+    machine.repetition *= 2
+    may_differ = _run_turn(machine, iterable, body, loop) or _has_several_samples(iterable)
+    if may_differ and machine.repetition <= _MOST_REPETITION:
+        loop.turn = 1
+        _run_turn(machine, iterable, body, loop)
+    machine.loops = machine.loops[:-1]
+    machine.repetition = outer_repetition
+    loop.is_over, loop.ended = True, now()
+    return None, False
+
+
+def _has_several_samples(iterable: Value) -> bool:
+    if isinstance(iterable, Zipped):
+        return any(map(_has_several_samples, iterable.iterables))
+    if isinstance(iterable, Dict):
+        return len(iterable.content) > 1
+    return isinstance(iterable, Seq) and sum(map(is_tracked, iterable.content.values[:4])) > 1
+
+
+def _worth_unrolling(items: list[Value], repetition: int) -> bool:
+    if len(items) > _MOST_NUMBERS_UNROLLED and all(
+        type(item) is Const and isinstance(item.value, (int, float)) for item in items
+    ):
+        return False
+    if all(isinstance(item, Const) for item in items) and repetition == 1:
+        return len(items) <= 5 * _MOST_UNROLLED  # Column names, each of which matters.
+    return len(items) <= _MOST_UNROLLED and len(items) * repetition <= 4 * _MOST_REPETITION
+
+
+def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool:
+    """Returns whether another turn could go differently."""
+    events, decisions = len(machine.trace.events), machine.decisions
+    machine.journal.begin()
+    ended = body(element(machine, iterable, loop))
+    changes = machine.journal.roll_back()
+    widened = _widen(machine, changes, loop)
+    if ended not in (None, Exit.CONTINUE):
+        return False
+    scored = any(
+        isinstance(e, (Evaluation, Score, Training)) for e in machine.trace.events[events:]
+    )
+    return scored or (widened and machine.decisions > decisions)
+
+
+def _widen(machine: Machine, changes: Changes, loop: Loop) -> bool:
+    """Keeps a turn's changes, but forgets the exact value of whatever each turn changes anew."""
+    widened = False
+    for cell, content in changes.items():
+        before = cell.content
+        if isinstance(cell, Seq):
+            content = Items(content.values, True)
+        elif isinstance(content, Const) and before is not None:
+            if not isinstance(before, Const) or before.value != content.value:
+                content = before if is_tracked(before) else _varying(loop)
+        machine.journal.write(cell, content)
+        widened = widened or (isinstance(before, Const) and content is not before)
+    return widened
+
+
+def _varying(loop: Loop) -> Unknown:
+    value = Unknown()
+    # The second term tells the variables of one loop apart.
+    value.amount = Amount.of(Counter(loop, loop.turn + 1)).plus(Amount.of(value))
+    return value

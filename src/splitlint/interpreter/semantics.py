@@ -1,0 +1,64 @@
+"""What the interpreter asks when an operation involves more than plain Python."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from splitlint.domain.loop_counters import Loop
+from splitlint.domain.sites import Site
+from splitlint.interpreter.objects import Call, Instance
+from splitlint.interpreter.values import Value
+
+
+class Semantics(Protocol):
+    def call(self, callee: Value, call: Call) -> Value: ...
+
+    def call_method(self, receiver: Value, name: str, call: Call) -> Value: ...
+
+    def attribute(self, owner: Value, name: str, site: Site) -> Value: ...
+
+    def set_attribute(self, owner: Value, name: str, value: Value, site: Site) -> None: ...
+
+    def item(self, owner: Value, key: Value, site: Site) -> Value: ...
+
+    def set_item(self, owner: Value, key: Value, value: Value | None, site: Site) -> None:
+        """A value of None deletes the item."""
+
+    def operate(self, operator: str, operands: list[Value], site: Site) -> Value:
+        """Arithmetic, comparison or negation; `operator` is LibCST's class name for it."""
+
+    def element(self, iterable: Value, loop: Loop) -> Value:
+        """What `iterable` gives at this turn of the loop."""
+
+    def known_items(self, iterable: Value) -> list[Value] | None:
+        """Every item, for something that is best walked one item at a time."""
+
+    def unpack(self, value: Value, count: int, site: Site) -> list[Value]: ...
+
+    def collect(self, items: Value, iterable: Value, site: Site) -> Value:
+        """The value of a comprehension over `iterable` that gave `items`."""
+
+    def kept_if(self, value: Value, conditions: list[tuple[Value, bool]], site: Site) -> Value:
+        """`value` as it is put in a list only where the conditions came out so."""
+
+    def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
+        """`value` as it is put in a list at each turn of these nested loops."""
+
+    def name(self, value: Value, name: str) -> None:
+        """The program bound `value` to this name."""
+
+    def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
+        """The program does more than print, depending on `condition`."""
+
+    def adopt(self, instance: Instance) -> bool:
+        """Gives a new instance the meaning of its library base. False to skip `__init__`."""
+
+    def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
+        """The result of a method that the project defines, or None to follow its code."""
+
+    def is_known(self, qualified: str) -> bool: ...
+
+    def is_library(self, module: str) -> bool: ...
+
+    def customary_library(self, name: str) -> str | None:
+        """The library that this name stands for, where the program never binds it."""

@@ -1,0 +1,307 @@
+"""The visitor for statements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+import libcst as cst
+
+from splitlint.domain.sites import Site
+from splitlint.hints.words import purpose
+from splitlint.interpreter.branches import Arm, decide, run_arms, run_aside
+from splitlint.interpreter.effects import has_effect
+from splitlint.interpreter.expressions import Expressions
+from splitlint.interpreter.imports import import_module, import_name
+from splitlint.interpreter.loops import known_items, run_loop
+from splitlint.interpreter.machine import Exit
+from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
+from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.interpreter.python import containers
+from splitlint.interpreter.values import (
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    constant,
+    items_of,
+    settled,
+)
+
+
+class Statements(Expressions):
+    runners: ClassVar[dict[str, Callable[..., Exit | None]]]
+
+    def run_block(self, body: Sequence[cst.CSTNode]) -> Exit | None:
+        runners = self.runners
+        for statement in body:
+            run = runners.get(type(statement).__name__)
+            if run is not None and (ended := run(self, statement)) is not None:
+                return ended
+        return None
+
+    def run_SimpleStatementLine(self, node: cst.SimpleStatementLine) -> Exit | None:
+        return self.run_block(node.body)
+
+    def run_Expr(self, node: cst.Expr) -> Exit | None:
+        value = self.evaluate(node.value)
+        leaves = isinstance(value, Unknown) and value.made_by in ("sys.exit", "builtins.exit")
+        return Exit.RAISE if leaves else None
+
+    def run_Assign(self, node: cst.Assign) -> None:
+        value = self.evaluate(node.value)
+        for each in node.targets:
+            self.assign(each.target, value)
+
+    def run_AnnAssign(self, node: cst.AnnAssign) -> None:
+        if node.value:
+            self.assign(node.target, self.evaluate(node.value))
+
+    def run_AugAssign(self, node: cst.AugAssign) -> None:
+        current, value = self.evaluate(node.target), self.evaluate(node.value)
+        operator = type(node.operator).__name__.removesuffix("Assign")
+        if isinstance(current, Seq) and current.kind == "list" and operator == "Add":
+            self.call_method(current, "extend", Call(self.site(node), [value], {}))
+            return
+        result = self.operate(operator, [current, value], node)
+        table = settled(current)
+        if isinstance(table, Table) and isinstance(result, Table) and not table.content.is_item:
+            self.journal.write(table, result.content)
+            result = table
+        self.assign(node.target, result)
+
+    def assign(self, target: cst.BaseExpression, value: Value) -> None:
+        if isinstance(target, cst.Name):
+            self.bind(target.value, value)
+        elif isinstance(target, (cst.Tuple, cst.List)):
+            self._unpack(target, value)
+        elif isinstance(target, cst.Subscript):
+            self._store_item(target, value)
+        elif isinstance(target, cst.Attribute):
+            owner, name = self.evaluate(target.value), target.attr.value
+            if isinstance(owner, (Instance, Class, Module)) and owner.scope is not None:
+                self.semantics.name(value, name)
+                self.journal.write(owner.scope.cell(name), value)
+            else:
+                self.semantics.set_attribute(owner, name, value, self.site(target))
+
+    def bind(self, name: str, value: Value) -> None:
+        frame = self.frame
+        if type(value) is not Const:
+            self.semantics.name(value, name)
+        self.journal.write(frame.outer_names.get(name, frame.scope).cell(name), value)
+
+    def _store_item(self, target: cst.Subscript, value: Value | None) -> None:
+        owner, key = self.evaluate(target.value), self.subscript_key(target)
+        if value is not None and isinstance(owner, Dict):
+            # It goes by its key, and by the dictionary's name if that is telling.
+            holder = target.value.value if isinstance(target.value, cst.Name) else ""
+            for name in (constant(key), holder if purpose(holder) else None):
+                if isinstance(name, str):
+                    self.semantics.name(value, name)
+        if not containers.set_item(self, owner, key, value):
+            self.semantics.set_item(owner, key, value, self.site(target))
+
+    def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
+        targets = target.elements
+        if isinstance(value, Seq) and value.kind == "ranking":
+            self.semantics.item(value, Const(0), self.site(target))  # It takes the winner.
+        if isinstance(value, Instance) and value.cls.fields:
+            items: list[Value] | None = [value.scope.get(name) or NONE for name in value.cls.fields]
+        else:
+            items = known_items(self, value) if isinstance(value, Seq) else None
+        star = next((i for i, t in enumerate(targets) if type(t) is cst.StarredElement), None)
+        if items is not None and star is not None and len(items) >= len(targets) - 1:
+            stop = len(items) - (len(targets) - star - 1)
+            items[star:stop] = [Seq(items[star:stop])]
+        if items is None or len(items) != len(targets):
+            items = self.semantics.unpack(value, len(targets), self.site(target))
+        for each, item in zip(targets, items, strict=True):
+            self.assign(each.value, item)
+
+    def run_Del(self, node: cst.Del) -> None:
+        target = node.target
+        many = isinstance(target, (cst.Tuple, cst.List))
+        for each in [e.value for e in getattr(target, "elements", ())] if many else [target]:
+            if isinstance(each, cst.Subscript):
+                self._store_item(each, None)
+
+    def run_Import(self, node: cst.Import) -> None:
+        for alias in node.names:
+            dotted = dotted_name(alias.name)
+            if alias.asname:
+                self.assign(alias.asname.name, import_module(self, dotted))
+            else:
+                root = dotted.partition(".")[0]
+                self.bind(root, import_module(self, root))
+
+    def run_ImportFrom(self, node: cst.ImportFrom) -> None:
+        module = import_module(self, dotted_name(node.module), len(node.relative))
+        if isinstance(node.names, cst.ImportStar):
+            self.frame.scope.outermost.star_imports.append(module)
+            return
+        for alias in node.names:
+            imported = import_name(self, module, dotted_name(alias.name))
+            self.assign(alias.asname.name if alias.asname else alias.name, imported)
+
+    def run_Global(self, node: cst.Global) -> None:
+        for each in node.names:
+            self.frame.outer_names[each.name.value] = self.frame.scope.outermost
+
+    def run_Nonlocal(self, node: cst.Nonlocal) -> None:
+        for each in node.names:
+            scope = self.frame.scope.parent
+            while scope is not None and each.name.value not in scope.cells:
+                scope = scope.parent
+            self.frame.outer_names[each.name.value] = scope or self.frame.scope
+
+    def run_Return(self, node: cst.Return) -> Exit:
+        self.frame.returns.append(self.evaluate(node.value) if node.value else NONE)
+        return Exit.RETURN
+
+    def run_Raise(self, node: cst.Raise) -> Exit:
+        return Exit.RAISE
+
+    def run_Break(self, node: cst.Break) -> Exit:
+        return Exit.BREAK
+
+    def run_Continue(self, node: cst.Continue) -> Exit:
+        return Exit.CONTINUE
+
+    def run_If(self, node: cst.If) -> Exit | None:
+        cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]] = []
+        clause: cst.If | cst.Else | None = node
+        while isinstance(clause, cst.If):
+            cases.append((partial(self.evaluate, clause.test), clause.test, clause.body))
+            clause = clause.orelse
+        return self._run_cases(cases, clause.body if clause else None, node)
+
+    def run_Match(self, node: cst.Match) -> Exit | None:
+        subject = self.evaluate(node.subject)
+
+        def matches(case: cst.MatchCase) -> Value:
+            pattern = case.pattern
+            if isinstance(pattern, (cst.MatchValue, cst.MatchSingleton)) and not case.guard:
+                return self.operate("Equal", [subject, self.evaluate(pattern.value)], pattern)
+            catches_all = isinstance(pattern, cst.MatchAs) and not (pattern.pattern or case.guard)
+            return Const(True) if catches_all else Unknown()
+
+        cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]]
+        cases = [(partial(matches, case), case.pattern, case.body) for case in node.cases]
+        return self._run_cases(cases, None, node)
+
+    def _run_cases(
+        self,
+        cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]],
+        otherwise: cst.BaseSuite | None,
+        node: cst.CSTNode,
+    ) -> Exit | None:
+        arms: list[Arm] = []
+        failed: tuple[tuple[Value, bool], ...] = ()
+        for test, test_node, suite in cases:
+            condition = test()
+            decided = decide(self, condition)
+            if decided:
+                otherwise = suite
+                break
+            if decided is None:
+                if condition.facts() and has_effect(suite, test_node, self.frame):
+                    ends_loop = any(isinstance(each, cst.Break) for each in small_statements(suite))
+                    self.semantics.act_on(condition, self.site(test_node), ends_loop=ends_loop)
+                arms.append(Arm(partial(self.run_block, suite.body), (*failed, (condition, True))))
+                failed = (*failed[-3:], (condition, False))
+        last = Arm(partial(self.run_block, otherwise.body if otherwise else ()), failed)
+        if not arms:
+            return last.run()
+        return run_arms(self, [*arms, last], node, is_exhaustive=otherwise is not None)
+
+    def run_For(self, node: cst.For) -> Exit | None:
+        def body(item: Value) -> Exit | None:
+            self.assign(node.target, item)
+            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
+
+        iterable, name = self.evaluate(node.iter), variable_name(node.target)
+        ended, _ = run_loop(self, iterable, body, self.site(node), name)
+        if ended is None and node.orelse:
+            run_aside(self, partial(self.run_block, node.orelse.body.body))
+        return ended
+
+    def run_While(self, node: cst.While) -> Exit | None:
+        def body(_: Value) -> Exit | None:
+            condition = self.evaluate(node.test)
+            self.semantics.act_on(condition, self.site(node.test))
+            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
+
+        return run_loop(self, Unknown(), body, self.site(node))[0]
+
+    def has_steps(self, site: Site) -> bool:
+        if self.steps_left <= 0 and self.trace.cut_short is None:
+            self.trace.cut_short = site
+        return self.steps_left > 0
+
+    def run_With(self, node: cst.With) -> Exit | None:
+        for each in node.items:
+            value = self.evaluate(each.item)
+            if isinstance(value, Seq) and value.content.values:  # What a generator yields.
+                value = value.content.values[0]
+            if each.asname:
+                self.assign(each.asname.name, value)
+        return self.run_block(node.body.body)
+
+    def run_Try(self, node: cst.Try | cst.TryStar) -> Exit | None:
+        ended = self.run_block(node.body.body)
+        if ended is None and node.orelse:
+            ended = self.run_block(node.orelse.body.body)
+        returns = len(self.frame.returns)
+        for handler in node.handlers:
+            run_aside(self, partial(self.run_block, handler.body.body))
+            ended = None if ended is Exit.RAISE else ended
+        del self.frame.returns[returns:]
+        return (self.run_block(node.finalbody.body.body) if node.finalbody else None) or ended
+
+    run_TryStar = run_Try
+
+    def run_FunctionDef(self, node: cst.FunctionDef) -> None:
+        function = self.make_function(node, node.name.value)
+        self.defined.append(function)
+        bound: Value = function
+        for each in reversed(node.decorators):
+            name = dotted_name(each.decorator).rpartition(".")[2]
+            if name == "setter":
+                return
+            called = each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator
+            if "cache" in dotted_name(called).rpartition(".")[2]:
+                function.results = {}
+            if name.endswith("property"):
+                function.binding = "property"
+            elif name in ("staticmethod", "classmethod"):
+                function.binding = "static" if name == "staticmethod" else "class"
+            elif isinstance(decorator := self.evaluate(each.decorator), Function):
+                # A library's decorator is taken to leave a function's meaning as it is.
+                wrapper = self.call(decorator, Call(self.site(each.decorator), [bound], {}))
+                bound = wrapper if isinstance(wrapper, Function) else bound
+        self.bind(function.name, bound)
+
+    def run_ClassDef(self, node: cst.ClassDef) -> None:
+        frame, enclosing = self.frame, self.frame.scope
+        bases = [base for each in node.bases for base in items_of(self.evaluate(each.value))]
+        made = Class(node.name.value, bases, Scope(enclosing), self.site(node))
+        frame.scope = made.scope
+        self.run_block(node.body.body)
+        frame.scope = enclosing
+        for cell in made.scope.cells.values():
+            if isinstance(cell.content, Function) and cell.content.closure is made.scope:
+                cell.content.owner, cell.content.closure = made, enclosing
+        inherited = [name for base in made.lineage()[:0:-1] for name in base.fields]
+        made.fields = list(dict.fromkeys([*inherited, *_annotated_names(node.body)]))
+        self.defined.append(made)
+        self.bind(made.name, made)
+
+
+def _annotated_names(suite: cst.BaseSuite) -> list[str]:
+    statements = small_statements(suite)
+    return [variable_name(each.target) for each in statements if isinstance(each, cst.AnnAssign)]

@@ -1,0 +1,245 @@
+"""The values that the interpreter computes with."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from splitlint.domain.facts import NO_FACTS, Facts
+from splitlint.domain.linear_forms import Amount
+from splitlint.interpreter.journal import Cell
+
+if TYPE_CHECKING:
+    from splitlint.domain.rows import Source
+    from splitlint.domain.sites import Site
+    from splitlint.domain.table import Data
+
+_DEEPEST = 4
+
+
+class Value:
+    __slots__ = ()
+    is_always_true = False
+
+    def facts(self, depth: int = 0) -> Facts:
+        return NO_FACTS
+
+
+class Const(Value):
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+class Length(Const):
+    """The length of a list that we know item by item."""
+
+    __slots__ = ()
+
+
+NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+
+
+class Text(Value):
+    """A string that is partly known, or known for just one path through the program."""
+
+    __slots__ = ("inputs", "pattern")
+
+    def __init__(self, pattern: str, inputs: tuple[Value, ...] = ()) -> None:
+        self.pattern = pattern
+        self.inputs = inputs  # What fills the gaps.
+
+
+class Unknown(Value):
+    """Anything else: a statistic, a score, a library's name, or what an unknown call returned.
+
+    Use may later show it to be a table or a model, which `became` then holds.
+    """
+
+    __slots__ = (
+        "amount",
+        "became",
+        "children",
+        "inputs",
+        "key",
+        "known",
+        "made_by",
+        "name",
+        "parent",
+        "qualified",
+        "site",
+        "source",
+        "test",
+    )
+
+    def __init__(
+        self,
+        known: Facts = NO_FACTS,
+        *,
+        site: Site | None = None,
+        name: str = "",
+        qualified: str | None = None,
+        amount: Amount | None = None,
+        inputs: tuple[Value, ...] = (),
+        made_by: str | None = None,
+    ) -> None:
+        self.known = known
+        self.site = site
+        self.name = name  # The first variable that held it.
+        self.qualified = qualified  # Its dotted name, if it was imported.
+        self.amount = amount
+        self.inputs = inputs  # The operands or arguments that it came from.
+        self.made_by = made_by  # The callee that returned it.
+        self.parent: Value | None = None
+        self.key: Hashable = None
+        self.children: dict[Hashable, Value] | None = None
+        self.source: Source | None = None  # The file that it was read from.
+        self.became: Value | None = None
+        self.test: tuple[Hashable, bool] | None = None  # The question that it answers, and how.
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.known if self.became is None else self.became.facts(depth)
+
+    def child(self, key: Hashable, site: Site | None = None) -> Value:
+        """Its attribute or item, which is the same value each time."""
+        if self.children is None:
+            self.children = {}
+        child = self.children.get(key)
+        if child is None:
+            child = self.children[key] = Unknown(self.known, site=site)
+            child.parent, child.key = self, key
+            if self.qualified and isinstance(key, str):
+                child.qualified = f"{self.qualified}.{key}"
+        return child
+
+
+class Table(Cell["Data"], Value):
+    """Data that can change in place. A column taken from a frame writes through to it."""
+
+    __slots__ = ("is_list", "is_sample", "view_of")
+
+    def __init__(self, data: Data, view_of: Table | None = None, *, is_list: bool = False) -> None:
+        super().__init__(data)
+        self.view_of = view_of
+        self.is_list = is_list  # Surely a plain list, which `+` extends.
+        self.is_sample = False  # It was taken for any item of a list that a loop built.
+
+    def facts(self, depth: int = 0) -> Facts:
+        return self.content.facts
+
+
+class Items(NamedTuple):
+    values: tuple[Value, ...]
+    is_open: bool = False  # `values` are samples of an unknown number of items.
+
+
+class Seq(Cell[Items], Value):
+    """A list, tuple, set or generator."""
+
+    __slots__ = ("kind",)
+
+    def __init__(
+        self,
+        values: Iterable[Value],
+        kind: Literal["list", "tuple", "set", "ranking", "array"] = "list",
+        is_open: bool = False,
+    ) -> None:
+        super().__init__(Items(tuple(values), is_open))
+        self.kind = kind
+
+    def facts(self, depth: int = 0) -> Facts:
+        return facts_of(self.content.values, depth + 1)
+
+
+class Dict(Cell[dict[Hashable, Value]], Value):
+    """Constant keys are stored as themselves, and others as their `Value`."""
+
+    __slots__ = ("default",)
+
+    def __init__(self, entries: dict[Hashable, Value], default: Value | None = None) -> None:
+        super().__init__(entries)
+        self.default = default  # The factory of a `defaultdict`.
+
+    @property
+    def is_open(self) -> bool:
+        return any(isinstance(key, Value) for key in self.content)
+
+    def keys(self) -> list[Value]:
+        return [key if isinstance(key, Value) else Const(key) for key in self.content]
+
+    def facts(self, depth: int = 0) -> Facts:
+        keys = (key for key in self.content if isinstance(key, Unknown))
+        return facts_of([*self.content.values(), *keys], depth + 1)
+
+
+class Slice(Value):
+    """A subscript such as `a:b`, or a `range`."""
+
+    __slots__ = ("is_range", "start", "step", "stop")
+
+    def __init__(self, start: Value, stop: Value, step: Value, is_range: bool = False) -> None:
+        self.start, self.stop, self.step, self.is_range = start, stop, step, is_range
+
+    @property
+    def is_whole(self) -> bool:
+        return all(is_none(bound) for bound in (self.start, self.stop, self.step))
+
+
+class Zipped(Value):
+    """`zip` or `enumerate` over things that we do not know item by item."""
+
+    __slots__ = ("iterables",)
+
+    def __init__(self, iterables: Iterable[Value]) -> None:
+        self.iterables = tuple(iterables)
+
+    def facts(self, depth: int = 0) -> Facts:
+        return facts_of(self.iterables, depth + 1)
+
+
+def facts_of(values: Iterable[Value], depth: int = 0) -> Facts:
+    if depth > _DEEPEST:  # A list may hold itself.
+        return NO_FACTS
+    return NO_FACTS.union(*[value.facts(depth) for value in values if type(value) is not Const])
+
+
+def settled(value: Value) -> Value:
+    """What use has shown an unknown value to be."""
+    return value.became or value if type(value) is Unknown else value
+
+
+def is_none(value: Value | None) -> bool:
+    return value is None or (isinstance(value, Const) and value.value is None)
+
+
+def constant(value: Value | None, default: Any = None) -> Any:
+    return value.value if isinstance(value, Const) else default
+
+
+def text_of(value: Value | None) -> str | None:
+    if isinstance(value, Text):
+        return value.pattern
+    return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def items_of(value: Value | None) -> tuple[Value, ...]:
+    """The items of a list, or the value alone."""
+    if isinstance(value, Seq):
+        return value.content.values
+    return () if value is None or is_none(value) else (value,)
+
+
+def key_of(value: Value) -> Hashable:
+    """What stands for a value as a dictionary key or in a comparison of settings."""
+    if isinstance(value, Seq) and all(isinstance(item, Const) for item in value.content.values):
+        return tuple(constant(item) for item in value.content.values)
+    return value.value if isinstance(value, Const) else value
+
+
+def amount_of(value: Value) -> Amount:
+    if isinstance(value, Const) and isinstance(value.value, (int, float)):
+        return Amount(value.value)
+    if isinstance(value, Unknown) and value.amount is not None:
+        return value.amount
+    return Amount.of(value)

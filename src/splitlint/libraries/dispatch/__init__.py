@@ -1,0 +1,1 @@
+"""Routes each call, attribute and loop that is more than plain Python to its handler."""

@@ -1,0 +1,32 @@
+"""One handler for each role of `rules/libraries/all-roles.toml`. Importing registers them."""
+
+# ruff: noqa: F401
+from splitlint.libraries.estimators import (
+    backtests,
+    cross_validation,
+    fitted_attributes,
+    helper_objects,
+    methods,
+    networks,
+    trainers,
+    transformers,
+)
+from splitlint.libraries.io import readers, written_files
+from splitlint.libraries.scoring import metrics, model_selection
+from splitlint.libraries.table_calls import (
+    apply,
+    column_expressions,
+    columns,
+    conditions,
+    data_loaders,
+    elementwise,
+    groupby,
+    joins,
+    random_draws,
+    sampling,
+    sort,
+    splits,
+    statistics,
+    subsets,
+    time_series,
+)

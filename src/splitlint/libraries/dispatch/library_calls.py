@@ -1,0 +1,231 @@
+"""Finding the model for a call, and what to make of a call that has none."""
+
+from __future__ import annotations
+
+import re
+
+from splitlint.domain.events import Evaluation, Lost
+from splitlint.domain.facts import NO_FACTS, Facts, Sought, only
+from splitlint.hints import words
+from splitlint.interpreter.objects import Call, Function, Instance
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
+from splitlint.libraries.context import HANDLERS, Context, Invocation
+from splitlint.libraries.estimators.networks import forward
+from splitlint.libraries.estimators.transformers import transformed
+from splitlint.libraries.library_values import (
+    Accessor,
+    AnyColumn,
+    ColumnNames,
+    Deferred,
+    Forecast,
+    Labelled,
+    Results,
+    Thing,
+    thing_of,
+)
+from splitlint.libraries.scoring import score_tables
+from splitlint.libraries.scoring.metrics import scored
+from splitlint.libraries.scoring.model_selection import steered
+from splitlint.libraries.specs.schema import CallModel
+from splitlint.libraries.tables import column_names
+from splitlint.libraries.tables.arithmetic import combine
+from splitlint.libraries.tables.assignment import update
+from splitlint.libraries.tables.coercion import has_scores, tables_in
+from splitlint.libraries.tables.interfaces import interface_of, with_interface
+
+_METRIC = re.compile(r"score|error|loss|criteri|metric|accura|auc|^r?m[sa]l?p?e$|^f1|^r2|^acc$")
+_NETWORK_WORDS = frozenset({"model", "net", "network", "classifier", "encoder"})
+_LONGEST_CHAIN = 12
+_UNMODELLED = CallModel((), "unknown")
+# Roles that know what to do with a table of scores.
+_ON_RESULTS = frozenset({"summary", "sort", "first-rows", "last-rows", "stack"})
+# Roles that act on the features of a labelled dataset and keep it labelled.
+_ON_ROWS = frozenset({"shuffle", "first-rows", "skip-rows", "loader", "apply", "filter"})
+
+
+class Calling:
+    context: Context
+
+    def invoke(
+        self, model: CallModel, name: str, call: Call, receiver: Value | None = None
+    ) -> Value | None:
+        invocation = Invocation(self.context, model, name.rpartition(".")[2], call, receiver)
+        subject = invocation.subject
+        if self.context.has_expressions and any(
+            isinstance(v, Deferred) for v in _flattened(call.values)
+        ):
+            if not isinstance(subject, Table):
+                return Deferred(
+                    lambda t: self.invoke(model, name, self._on(call, t), receiver) or t
+                )
+            return self.invoke(model, name, self._on(call, subject), receiver)
+        if isinstance(subject, Labelled) and model.role in _ON_ROWS:
+            return self._on_features(invocation, subject)
+        result = HANDLERS[model.role](invocation)
+        if isinstance(result, Deferred):
+            self.context.has_expressions = True
+        if receiver is not None and isinstance(result, Table) and _is_in_place(call):
+            if isinstance(table := settled(receiver), Table):
+                update(self.context, table, result.content)
+                return NONE
+        return with_interface(result, model.interface) if result and model.interface else result
+
+    def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:
+        model, call = invocation.model, invocation.call
+        args = [Table(subject.features) if each is subject else each for each in call.args]
+        kwargs = {k: Table(subject.features) if v is subject else v for k, v in call.kwargs.items()}
+        receiver = invocation.receiver and Table(subject.features)
+        on_features = Invocation(
+            self.context, model, invocation.name, call._replace(args=args, kwargs=kwargs), receiver
+        )
+        result = HANDLERS[model.role](on_features)
+        if not isinstance(result, Table):
+            return result
+        labels = subject.labels and subject.labels._replace(rows=result.content.rows)
+        return Labelled(result.content, labels)
+
+    def _on(self, call: Call, table: Table) -> Call:
+        """`call` with its column expressions computed on a table."""
+        kwargs = dict(zip(call.kwargs, self.resolved([*call.kwargs.values()], table), strict=True))
+        return call._replace(args=self.resolved(call.args, table), kwargs=kwargs)
+
+    def resolved(self, values: list[Value], table: Table) -> list[Value]:
+        return [
+            each.compute(table)
+            if isinstance(each, Deferred)
+            else Seq(self.resolved([*each.content.values], table))
+            if isinstance(each, Seq) and any(isinstance(v, Deferred) for v in each.content.values)
+            else each
+            for each in values
+        ]
+
+    def call(self, callee: Value, call: Call) -> Value:
+        callee = settled(callee)
+        if isinstance(callee, Thing):
+            return self._call_thing(callee, call)
+        if isinstance(callee, Table) and callee.view_of and callee.content.name:
+            # What we took for a column is a method, as from `getattr(frame, name)`.
+            return self.call_method(callee.view_of, callee.content.name, call)
+        if not isinstance(callee, Unknown):
+            return self._unmodelled("", call)
+        if callee.qualified:
+            model = self.context.catalogue.call(callee.qualified)
+            result = model and self.invoke(model, callee.qualified, call)
+            return result or self._unmodelled(callee.qualified, call)
+        if callee.parent is not None and isinstance(callee.key, str):
+            if self.context.catalogue.method(callee.key, "estimator", "table"):
+                return self.context.machine.call_method(callee.parent, callee.key, call)
+        name = callee.name or (callee.key if isinstance(callee.key, str) else "")
+        if _NETWORK_WORDS.intersection(words.words(name)[-1:]) and tables_in(call.values):
+            callee.became = Thing(Invocation(self.context, _UNMODELLED, name, call), "network")
+            return self._call_thing(callee.became, call)
+        return self._unmodelled(name, call)
+
+    def _call_thing(self, thing: Thing, call: Call) -> Value:
+        if model := self.context.catalogue.method("__call__", thing.made.model.interface):
+            return self.invoke(model, thing.made.name, call, thing) or Unknown()
+        invocation = Invocation(self.context, thing.made.model, thing.made.name, call, thing)
+        if thing.role == "scorer":
+            return scored(self.context, call, "lower" if thing.made.has("lower") else "higher")
+        if thing.role in ("scheduler", "callback"):
+            return steered(self.context, call)
+        if thing.role == "transformer" and (given := tables_in(call.values)):
+            return Table(transformed(thing, invocation, given[0]))
+        return forward(self.context, thing, call)
+
+    def call_method(self, receiver: Value, name: str, call: Call) -> Value:
+        catalogue, receiver = self.context.catalogue, settled(receiver)
+        if isinstance(receiver, Deferred):
+            if model := catalogue.method(name, "expression"):
+                invocation = Invocation(self.context, model, name, call, receiver)
+                return HANDLERS[model.role](invocation) or receiver
+            inner = receiver
+            method = self.context.machine.call_method
+            return Deferred(lambda table: method(inner.compute(table), name, self._on(call, table)))
+        if isinstance(receiver, ColumnNames):
+            return column_names.names_method(self.context, receiver, name, call)
+        if isinstance(receiver, AnyColumn) and name in column_names.NAME_TESTS:
+            return column_names.names_method(self.context, receiver.names, name, call)
+        if isinstance(receiver, Accessor):
+            data = combine(receiver.data, [each for each in call.values if each.facts()])
+            sought = call.args[:1] if name in ("find", "rfind", "count") else ()
+            return Table(data.influenced(frozenset(Sought(key_of(each)) for each in sought)))
+        if isinstance(receiver, Unknown) and receiver.children:
+            if isinstance(stored := receiver.children.get(name), (Function, Thing, Instance)):
+                return self.context.machine.call(stored, call)
+        if thing := thing_of(receiver):
+            model = catalogue.method(name, thing.made.model.interface, thing.role, "estimator")
+        elif isinstance(receiver, (Unknown, Instance)):
+            model = catalogue.method(name, _maker(receiver), "unknown", "estimator", "table")
+            if model and model.role == "transform" and _is_tabular(receiver, call):
+                model = catalogue.method(name, "table")
+        elif isinstance(receiver, Dict) and interface_of(receiver):  # Named parts, treated alike.
+            parts = receiver.content.items()
+            return Dict({key: self.call_method(part, name, call) for key, part in parts})
+        else:
+            model = catalogue.method(name, interface_of(receiver), "table")
+        if isinstance(receiver, Results) and not (model and model.role in _ON_RESULTS):
+            return score_tables.results_method(receiver, call)
+        if model and (result := self.invoke(model, name, call, receiver)):
+            return result
+        if isinstance(receiver, Labelled):
+            return receiver
+        if thing:
+            return self._other_method(thing, name, call)
+        return self._unmodelled(name, call, receiver)
+
+    def _other_method(self, thing: Thing, name: str, call: Call) -> Value:
+        if thing.role == "scorer":
+            return scored(self.context, call)
+        if thing.role == "network" and tables_in(call.values):
+            return forward(self.context, thing, call)
+        return Unknown(thing.facts())
+
+    def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
+        inputs = call.values if receiver is None else [receiver, *call.values]
+        facts = NO_FACTS.union(*map(_what_may_pass, inputs))
+        short = name.rpartition(".")[2].lower()
+        if facts and len(call.values) > 1 and _METRIC.search(short):
+            if only(facts, Evaluation, Forecast):
+                return scored(self.context, call)
+        if "stop" in short and has_scores(Seq(call.args[:1])):
+            return steered(self.context, call)
+        if name and tables_in(inputs):
+            facts |= {self.context.record(Lost(name), call.site)}
+        return Unknown(facts, site=call.site, inputs=tuple(inputs), made_by=name)
+
+
+def _what_may_pass(value: Value) -> Facts:
+    """An unknown call may use any of a table's columns, so none is known to be used."""
+    value = settled(value)
+    if isinstance(value, Table) and not value.content.is_one_column:
+        return value.content.blurred_facts()
+    return value.facts()
+
+
+def _maker(value: Value | None) -> str:
+    """The owner of the methods of an unknown object that came from a library, such as a session."""
+    for _ in range(_LONGEST_CHAIN):
+        if not isinstance(value, Unknown):
+            break
+        if "." in (name := value.made_by or ""):
+            return name.partition(".")[0] + "-object"
+        value = value.parent or next(iter(value.inputs), None)
+    return ""
+
+
+def _flattened(values: list[Value]) -> list[Value]:
+    return [
+        item
+        for each in values
+        for item in (each.content.values[:20] if isinstance(each, Seq) else (each,))
+    ]
+
+
+def _is_in_place(call: Call) -> bool:
+    return getattr(call.kwargs.get("inplace"), "value", False) is True
+
+
+def _is_tabular(receiver: Value, call: Call) -> bool:
+    """`transform` is a table's method too, and is then given a function or its name."""
+    return bool(call.args) and not isinstance(settled(call.args[0]), (Table, Unknown, Seq, Dict))

@@ -1,0 +1,111 @@
+"""The interpreter's questions, answered from the library models."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from splitlint.base.task import Task
+from splitlint.domain.events import Choice, Evaluation, Score, in_order
+from splitlint.domain.facts import of_type
+from splitlint.domain.rows import Part, Source
+from splitlint.domain.sites import Site
+from splitlint.hints import words
+from splitlint.interpreter.effects import only_feeds_itself
+from splitlint.interpreter.machine import Machine
+from splitlint.interpreter.objects import Instance
+from splitlint.interpreter.values import (
+    Const,
+    Table,
+    Unknown,
+    Value,
+    settled,
+)
+from splitlint.libraries.context import Context
+from splitlint.libraries.dispatch.attributes import Members
+from splitlint.libraries.dispatch.iteration import Walking
+from splitlint.libraries.dispatch.user_classes import Instances
+from splitlint.libraries.library_values import (
+    Deferred,
+    Labelled,
+)
+from splitlint.libraries.scoring import score_tables
+from splitlint.libraries.scoring.scores import Rivalry
+from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
+from splitlint.libraries.tables import arithmetic
+
+_MOST_NAMES = 6
+
+
+class Meaning(Members, Walking, Instances):
+    def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
+        self.context = Context(machine, catalogue, task)
+
+    def is_known(self, qualified: str) -> bool:
+        return self.context.catalogue.lists(qualified)
+
+    def customary_library(self, name: str) -> str | None:
+        return _customary_names().get(name)
+
+    def is_library(self, module: str) -> bool:
+        return module.partition(".")[0] in library_names()
+
+    def operate(self, operator: str, operands: list[Value], site: Site) -> Value:
+        if any(isinstance(operand, Deferred) for operand in operands):
+            return Deferred(
+                lambda table: self.operate(operator, self.resolved(operands, table), site)
+            )
+        return arithmetic.operate(self.context, operator, operands, site)
+
+    def name(self, value: Value, name: str) -> None:
+        value = settled(value)
+        if isinstance(value, Unknown):
+            value.name = value.name or name
+            for fact in value.known:
+                if isinstance(fact, Score):
+                    fact.presented_as.append(name)
+                elif isinstance(fact, Choice):
+                    fact.only_describes |= only_feeds_itself(name, fact.site)
+        elif isinstance(value, Instance):
+            if value.scope.get("<name>") is None and words.purpose(name):
+                value.scope.cell("<name>").content = Const(name)
+        elif isinstance(value, (Table, Labelled)):
+            data = value.content if isinstance(value, Table) else value.features
+            source, parts = data.rows.pieces[0]
+            is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
+            if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
+                if not (data.is_one_column and of_type(Evaluation, data.facts)):
+                    self._name_rows(parts[-1] if parts else source, name)
+
+    def _name_rows(self, rows: Source | Part, name: str) -> None:
+        machine, names = self.context.machine, rows.names
+        if isinstance(rows, Part) and not names:
+            machine.trace.named_parts.append(rows)
+        depth = len(machine.stack)
+        if words.purpose(name) in ("test", "validation"):
+            # A helper calls what it holds out "test", whatever its caller wants that for.
+            if rows.named_at_depth is not None and depth < rows.named_at_depth:
+                names.insert(0, name)
+            if rows.named_at_depth is None or depth < rows.named_at_depth:
+                rows.named_at_depth = depth
+        if len(names) < _MOST_NAMES and name not in names:
+            names.append(name)
+
+    def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
+        context, facts = self.context, condition.facts()
+        rivalries = of_type(Rivalry, facts)
+        for each in rivalries:
+            score_tables.choice(context, each.scores, each.facts, site, each.prefers)
+        # Training again and again until a score is good enough picks the best so far.
+        loops = context.machine.loops
+        scores = tuple(
+            each
+            for each in in_order(Score, facts)
+            if loops and any(loops[-1] in t.loops for t in each.evaluation.trainings[-1:])
+        )
+        if ends_loop and scores and not rivalries and not of_type(Choice, facts):
+            context.record(Choice("stopping", scores, facts), site)
+
+
+@cache
+def _customary_names() -> dict[str, str]:
+    return dict(load_toml("builtins")["customary"])

@@ -1,0 +1,67 @@
+"""The project's own classes that are estimators, networks or datasets."""
+
+from __future__ import annotations
+
+from splitlint.domain.events import Training
+from splitlint.domain.facts import of_type
+from splitlint.interpreter.objects import Call, Instance
+from splitlint.interpreter.values import Unknown, Value
+from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.estimators.networks import forward
+from splitlint.libraries.library_values import (
+    thing_of,
+)
+from splitlint.libraries.scoring.metrics import scored
+from splitlint.libraries.specs.schema import CallModel
+
+_INHERITED = frozenset({"model", "transformer", "resampler", "splitter", "network", "scorer"})
+
+
+class Instances(Calling):
+    def adopt(self, instance: Instance) -> bool:
+        catalogue, cls = self.context.catalogue, instance.cls
+        for base in cls.foreign_bases():
+            qualified = base.qualified if isinstance(base, Unknown) else None
+            if qualified and (model := catalogue.call(qualified)) and model.role in _INHERITED:
+                instance.delegate = self.invoke(model, qualified, instance.call)
+                break
+        thing = thing_of(instance)
+        if thing is None or thing.role != "network":
+            return True
+        # Building a network's layers tells us nothing, unless other methods use what it sets up.
+        methods = {name for each in cls.lineage() for name in each.scope.cells}
+        return any(name != "forward" and not name.startswith("_") for name in methods)
+
+    def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
+        thing, cls = thing_of(instance), instance.cls
+        if thing and thing.role == "network" and name in ("__call__", "forward"):
+            return forward(self.context, thing, call)
+        machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
+        if model is None:
+            return None
+        if not cls.find(name):
+            if model.role == "fit" and name != "fit" and cls.find("fit"):  # From a mixin.
+                machine.call_method(instance, "fit", call)
+                then = "transform" if "transforms" in model.traits else "predict"
+                return machine.call_method(instance, then, call.passing(*call.args[:1]))
+            if model.role == "score" and cls.find("predict"):
+                predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
+                return scored(self.context, call.passing(predicted), "higher")
+            return None
+        is_own = thing is None or thing.role == "unknown"
+        if model.role == "fit" and cls.find("predict") and is_own:
+            return self._fit_own_model(instance, name, call, model)
+        if model.role in ("predict", "score") and thing and thing.role == "unknown":
+            return self.invoke(model, name, call, instance)
+        return None
+
+    def _fit_own_model(self, instance: Instance, name: str, call: Call, model: CallModel) -> Value:
+        """A class with `fit` and `predict` that trains no model that we know is a model itself."""
+        machine = self.context.machine
+        events = len(machine.trace.events)
+        method = machine.attribute(instance, name, call.site)
+        result = machine.call(method, call)
+        is_given_labels = len(call.values) > 1
+        if is_given_labels and not of_type(Training, machine.trace.events[events:]):
+            self.invoke(model, name, call, instance)
+        return result

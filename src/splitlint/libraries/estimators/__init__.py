@@ -1,0 +1,1 @@
+"""Handlers for models, transformers, pipelines, searches and networks."""

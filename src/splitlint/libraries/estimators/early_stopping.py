@@ -1,0 +1,146 @@
+"""Rows that a training call scores as it goes, and whether it acts on those scores."""
+
+from __future__ import annotations
+
+from splitlint.domain.events import Choice, Score
+from splitlint.domain.linear_forms import Amount
+from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.table import Data
+from splitlint.interpreter.loops import run_loop
+from splitlint.interpreter.objects import Instance
+from splitlint.interpreter.values import (
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    constant,
+    items_of,
+    key_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Invocation
+from splitlint.libraries.estimators.training import evaluate, features_and_labels, train
+from splitlint.libraries.library_values import Labelled, Thing, thing_of
+from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.tables.row_selection import take_span
+
+_EPOCH_HOOK = "on_epoch_end"
+_STOPPING_OPTIONS = ("early_stopping_round", "n_iter_no_change", "od_wait", "od_pval")
+
+
+def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | None]:
+    """Some training calls keep the last rows back to watch."""
+    share = invocation.given("watched_share")
+    if share is None or constant(share) == 0:
+        return data, None
+    cut, site = Amount.of(("watched share", constant(share))), invocation.site
+    tail = take_span(data, cut, None, site)
+    for part in tail.rows.parts[-1:]:
+        part.names.append("validation_split")
+    return take_span(data, None, cut, site), tail
+
+
+def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
+    is_named = isinstance(given, Dict)
+    sets = tuple(given.content.values()) if isinstance(given, Dict) else items_of(given)
+    is_list = all(isinstance(each, Seq | Labelled) for each in map(settled, sets))
+    if not is_list and not is_named and not invocation.has("watches-list"):
+        sets = sets[:1]  # Features, then labels.
+    context, site = invocation.context, invocation.site
+    firsts = [
+        Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
+    ]
+    watched = [features_and_labels(context, each, None, site)[0] for each in firsts]
+    for data, pair in zip(watched, map(items_of, sets), strict=True):
+        if len(pair) == 2 and (name := text_of(pair[1])) and not purpose_of(data.rows):
+            context.machine.semantics.name(Table(data), name)
+    return watched
+
+
+def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]:
+    context, site, scores = invocation.context, invocation.site, []
+    for data in sets:
+        evaluation = evaluate(thing, context, site, data)
+        evaluation.is_monitoring = True
+        scores.append(score(context, evaluation, site))
+        scores[-1].ranges_over = "epochs"
+    if scores and (setting := _stopping_setting(thing.made, invocation)):
+        watched = scores if thing.made.has("watches-all") else scores[-1:]
+        choice = Choice("objective" if setting.has("tunes") else "stopping", tuple(watched))
+        choice.made_at = setting.site
+        choice.only_saves = setting.has("only-saves")
+        thing.stopped_by = context.record(choice, site)
+    return scores
+
+
+def log_curves(invocation: Invocation, watched: Value | None, curves: list[Score]) -> None:
+    """A mapping that the call is given gets each watched set's scores, under that set's name."""
+    if isinstance(log := invocation.given("log"), Dict):
+        names = (key_of(name) for each in items_of(watched) for name in items_of(each)[-1:])
+        figures = (Unknown(frozenset({each})) for each in curves)
+        invocation.context.write(log, dict(zip(names, figures, strict=False)))
+
+
+def run_own_callbacks(
+    thing: Thing, invocation: Invocation, data: Data, labels: Data | None
+) -> None:
+    """The project's own callbacks see the model after each further epoch."""
+    context, site = invocation.context, invocation.site
+    given = items_of(invocation.given("callbacks"))
+    own = [each for each in given if isinstance(each, Instance) and each.cls.find(_EPOCH_HOOK)]
+
+    def epoch(number: Value) -> None:
+        train(thing, context, site, data, labels, continues=True)
+        for callback in own:
+            context.write(callback.scope.cell("model"), thing)
+            call = invocation.call.passing(number, Unknown())
+            context.machine.call_method(callback, _EPOCH_HOOK, call)
+
+    if own:
+        run_loop(context.machine, Unknown(), epoch, site)
+
+
+def _stopping_setting(*calls: Invocation) -> Invocation | None:
+    """The call that asks for the best iteration to be kept, if one does."""
+    for call in calls:
+        rounds = call.get("stopping") or _option(call, _STOPPING_OPTIONS)
+        if rounds is not None and constant(rounds, True):
+            return call
+        listed = (each for given in call.all_given("callbacks") for each in items_of(given))
+        callbacks = (
+            each.made for each in map(thing_of, listed) if each and each.role == "callback"
+        )
+        if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
+            return min(acting, key=lambda each: each.has("only-saves"))
+    made = calls[0]
+    switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
+    is_off = any(constant(switch) is False for switch in switches)
+    return made if made.has("keeps-best") and not is_off else None
+
+
+def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
+    """A setting in the mapping of parameters that boosters take."""
+    options = call.given("options")
+    entries = options.content.items() if isinstance(options, Dict) else ()
+    return next((value for key, value in entries if str(key).startswith(prefixes)), None)
+
+
+def _outwaits(callback: Invocation, training: Invocation) -> bool:
+    """Whether the training ends before the callback's patience can."""
+    patience, epochs = callback.constant("patience"), training.constant("epochs")
+    may_restore = (given := callback.given("restores")) is not None and constant(given, True)
+    are_known = isinstance(patience, int) and isinstance(epochs, int)
+    return are_known and patience >= epochs and not may_restore
+
+
+def _acts_on_watched(callback: Invocation) -> bool:
+    enabled = callback.get("enabled")
+    if callback.call.is_open or (isinstance(enabled, Const) and not enabled.value):
+        return False
+    if not callback.has("monitors"):
+        return True
+    monitored = (text_of(callback.get("monitor")) or "").lower()
+    return "val" in monitored or "test" in monitored

@@ -1,0 +1,97 @@
+"""Trainer objects, which are handed a network and its loaders or its data module."""
+
+from __future__ import annotations
+
+from splitlint.interpreter.objects import Instance
+from splitlint.interpreter.values import NONE, Const, Table, Unknown, Value
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.estimators.early_stopping import watch, watched_sets
+from splitlint.libraries.estimators.training import (
+    evaluate,
+    features_and_labels,
+    predictions,
+    train,
+)
+from splitlint.libraries.library_values import Thing, thing_of
+from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.tables.coercion import tables_in
+
+
+def _attach(invocation: Invocation, trainer: Thing, stage: str) -> tuple[Thing, Instance | None]:
+    """The network, and the object whose methods give loaders. A trainer remembers both."""
+    model, provider = trainer.steps[0] if trainer.steps else (NONE, None)
+    model = invocation.given("model") or model
+    offered = [invocation.given("data_module"), invocation.given("features"), provider, model]
+    provider = next(filter(_gives_loaders, offered), None)
+    trainer.steps = [(model, provider)]
+    if not isinstance(provider, Instance):
+        return thing_of(model) or trainer, None
+    _set_up(invocation, provider, stage)
+    return thing_of(model) or trainer, provider
+
+
+def _set_up(invocation: Invocation, provider: Instance, stage: str) -> None:
+    """`setup` runs again for each stage, so a split without a seed is dealt afresh."""
+    context, machine = invocation.context, invocation.context.machine
+    held = [(cell, cell.content) for cell in provider.scope.cells.values()]
+    conditions = len(machine.tested)
+    for hook, arguments in (("prepare_data", ()), ("setup", (Const(stage),))):
+        if provider.cls.find(hook):
+            machine.call_method(provider, hook, invocation.call.passing(*arguments))
+    # A condition that we could not decide may well be there to keep the parts that it has.
+    if len(machine.tested) > conditions:
+        for cell, content in held:
+            if content is not None and tables_in([content]):
+                context.write(cell, content)
+
+
+def _gives_loaders(value: Value | None) -> bool:
+    return isinstance(value, Instance) and any(
+        value.cls.find(f"{part}_dataloader") for part in ("train", "val", "test", "predict")
+    )
+
+
+def _loader(
+    invocation: Invocation, slot: str, provider: Instance | None, part: str
+) -> Value | None:
+    given, method = invocation.given(slot), f"{part}_dataloader"
+    if given is not None and given is not provider:
+        return given
+    if provider is None or not provider.cls.find(method):
+        return None
+    return invocation.context.machine.call_method(provider, method, invocation.call.passing())
+
+
+@handles("trainer-fit")
+def trainer_fit(invocation: Invocation) -> Value | None:
+    if (trainer := thing_of(invocation.subject)) is None:
+        return None
+    context, site = invocation.context, invocation.site
+    network, provider = _attach(invocation, trainer, "fit")
+    if given := _loader(invocation, "features", provider, "train"):
+        train(network, context, site, *features_and_labels(context, given, None, site))
+        context.write(trainer.trainings, network.trainings.content)
+        watched = _loader(invocation, "watched", provider, "val")
+        watch(trainer, invocation, watched_sets(invocation, watched))
+    return NONE
+
+
+@handles("trainer-score")
+def trainer_score(invocation: Invocation) -> Value | None:
+    if (trainer := thing_of(invocation.subject)) is None:
+        return None
+    context, site = invocation.context, invocation.site
+    stage, part = ("validate", "val") if invocation.has("validation") else ("test", "test")
+    if invocation.has("predicts"):
+        stage = part = "predict"
+    network, provider = _attach(invocation, trainer, stage)
+    if (given := _loader(invocation, "features", provider, part)) is None:
+        return Unknown()
+    # A network that was loaded from a checkpoint is the one that this trainer trained.
+    network = network if network.trainings.content else trainer
+    evaluation = evaluate(
+        network, context, site, features_and_labels(context, given, None, site)[0]
+    )
+    if invocation.has("predicts"):
+        return Table(predictions(network, evaluation))
+    return Unknown(frozenset({score(context, evaluation, site)}))

@@ -1,0 +1,183 @@
+"""Where rows come from: files, and the datasets that libraries ship."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+
+from splitlint.domain.facts import Evidence, Origin, Timestamps
+from splitlint.domain.linear_forms import Amount
+from splitlint.domain.loop_counters import Counter
+from splitlint.domain.rows import Source
+from splitlint.domain.table import Data, Order
+from splitlint.domain.text_patterns import GAP
+from splitlint.hints import words
+from splitlint.interpreter.values import (
+    NONE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Text,
+    Unknown,
+    Value,
+    items_of,
+    key_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.io.written_files import handed_over
+from splitlint.libraries.table_calls.time_series import indexed_by
+from splitlint.libraries.tables.coercion import as_data, tables_in
+from splitlint.libraries.tables.column_names import mention, names_in, renamed
+from splitlint.libraries.tables.row_selection import length, take_span
+
+# Some rows of a named part, as in "train[:90%]".
+_SLICED = re.compile(r"(\w+)\[(-?\d{1,12}%?)?:(-?\d{1,12}%?)?\]")
+
+
+@handles("read")
+def read(invocation: Invocation) -> Value | None:
+    context, given = invocation.context, invocation.given("path")
+    if invocation.has("array"):  # One file of a listing is one image, sound or recording.
+        for each in _loop_values(given):
+            as_data(context, each, invocation.site)
+    if listed := [data for data in _path_items(given) if data.is_item]:
+        facts = frozenset({listed[0].rows.pieces[0].source})
+        return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
+    path = text_of(given)
+    stored = handed_over(context, path) if path else None
+    if stored is not None and not isinstance(stored, (Unknown, Const)):
+        data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
+        if not isinstance(stored, Table) or data is None:
+            return stored
+        # What a turn of a loop wrote is read back as a whole table.
+        data = data._replace(renumbered=None, date_index=None, is_item=False)
+        return Table(_as_asked(invocation, data))
+    if invocation.has("anything"):
+        unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
+        unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
+        unknown.known = stored.facts() if stored else unknown.known
+        return unknown
+    return Table(_as_asked(invocation, _new_rows(invocation, given, path or "")))
+
+
+def _path_items(path: Value | None) -> list[Data]:
+    path = path and settled(path)
+    if isinstance(path, (Text, Unknown)):
+        return [data for each in path.inputs for data in _path_items(each)]
+    return tables_in([path]) if path else []
+
+
+def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str = "") -> Data:
+    context, site = invocation.context, invocation.site
+    source = Source(site, f"{label} {part}".strip(), is_opaque=invocation.has("anything"))
+    if given is not None or invocation.model.role == "dataset":
+        options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
+        identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
+        # Each test of a listed name picks out files of its own.
+        tests = tuple(context.machine.conditions) if _loop_values(given) else ()
+        source = context.sources.setdefault((identity, tests), source)
+    for variable in _names_of_turns(invocation, given):
+        if words.entity_in(variable):
+            reason = f"rows are pooled from one file for each `{variable}`"
+            source.if_pooled.append(Evidence("entity", "medium", site, reason, variable))
+    data = Data.from_source(source)
+    if invocation.has("market"):
+        evidence = Evidence("time", "high", site, "rows are market prices, by date")
+        data = data.with_evidence(evidence)._replace(
+            order=Order("ascending", site), date_index="Date"
+        )
+    return data._replace(form="array") if invocation.has("array") else data
+
+
+def _spelling(path: Value) -> Hashable:
+    """Equal for paths that are put together from the same values."""
+    if isinstance(path, Text) and path.inputs:
+        return path.pattern, tuple(map(_spelling, path.inputs))
+    return key_of(path)
+
+
+def _names_of_turns(invocation: Invocation, path: Value | None) -> list[str]:
+    """What the loop variables in a path are called: by the loop, by this function, by the path."""
+    values = _loop_values(path)
+    cells = invocation.context.machine.frame.scope.cells.items() if values else ()
+    local = [name for name, cell in cells if any(cell.content is each for each in values)]
+    before = words.words((text_of(path) or "").rpartition(GAP)[0])[-1:] if values else ()
+    return [*(each.name for each in values), *local, *filter(words.is_individual, before)]
+
+
+def _loop_values(path: Value | None) -> list[Unknown]:
+    """The loop variables that a path is made from."""
+    if isinstance(path, Unknown) and (isinstance(path.key, Counter) or path.amount):
+        return [path]
+    inputs = path.inputs if isinstance(path, Text) else ()
+    return [value for each in inputs for value in _loop_values(each)]
+
+
+def _as_asked(invocation: Invocation, data: Data) -> Data:
+    """`data` with the columns, dates and index that the reading call asks for."""
+    site = invocation.site
+    if names := invocation.given("names"):
+        data = renamed(data, names)
+    if wanted := invocation.given("columns"):
+        listed, is_complete = names_in(wanted)
+        mention(data, listed, site)
+        data = data.selecting(listed) if is_complete else data._replace(exact=False)
+    dates = names_in(invocation.given("dates"))[0]
+    mention(data, dates, site)
+    for name in dates:
+        data = data.setting(name, data.column_facts(name) | {Timestamps(site)})
+    if index := invocation.given("index"):
+        name = next(iter(names_in(index)[0]), "")
+        column = data.column(name)
+        if invocation.constant("dates") is True or (not name and invocation.given("dates")):
+            column = data.series(frozenset({Origin(name), Timestamps(site)}), name)
+        data = indexed_by(invocation.context, data, column, site).dropping([name])
+    return data
+
+
+def _bound(data: Data, text: str | None) -> Amount | None:
+    if text is None:
+        return None
+    return length(data).scaled(int(text[:-1]) / 100) if text.endswith("%") else Amount(int(text))
+
+
+@handles("dataset")
+def dataset(invocation: Invocation) -> Value:
+    """A dataset that a library ships, downloads or makes up."""
+    given = invocation.given("path")
+    label = text_of(given) or invocation.name
+
+    def rows(part: str = "") -> Table:
+        is_made_up = invocation.has("made-up") or invocation.has(
+            "market"
+        )  # Each has its own dates.
+        sliced = _SLICED.fullmatch(part)
+        name = sliced[1] if sliced else part
+        data = _new_rows(invocation, Unknown() if is_made_up else given, label, name)
+        if sliced:
+            start, stop = (_bound(data, text) for text in sliced.groups()[1:])
+            data = take_span(data, start, stop, invocation.site)
+        return Table(data)
+
+    def with_labels(table: Table) -> Seq:
+        data = table.content._replace(form="array")
+        return Seq([Table(data.dropping(["target"])), Table(data.column("target"))], "tuple")
+
+    part = invocation.get("part")
+    if isinstance(part, Const) and isinstance(part.value, bool):
+        part = Const("train" if part.value else "test")
+    if invocation.has("train-and-test"):
+        return Seq([with_labels(rows("train")), with_labels(rows("test"))], "tuple")
+    if isinstance(part, Seq):
+        return Seq([rows(text_of(each) or "") for each in items_of(part)])
+    if part is None and invocation.has("by-part"):
+        return Dict({name: rows(name) for name in ("train", "validation", "test")})
+    if part is not None and text_of(part) is None:
+        return Unknown(site=invocation.site, made_by=invocation.name)
+    table = rows(text_of(part) or "")
+    if invocation.has("with-labels") or invocation.constant("with_labels"):
+        return with_labels(table)
+    return Table(table.content._replace(form="array")) if invocation.has("array") else table

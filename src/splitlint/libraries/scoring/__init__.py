@@ -1,0 +1,1 @@
+"""Scores, tables of scores, and choosing by them."""

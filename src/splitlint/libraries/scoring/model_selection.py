@@ -1,0 +1,132 @@
+"""Taking the best of several scores, by hand or through an optimiser."""
+
+from __future__ import annotations
+
+from splitlint.domain.events import Choice, Direction, Score, in_order
+from splitlint.domain.facts import Facts, of_type
+from splitlint.interpreter.branches import is_tracked
+from splitlint.interpreter.loops import run_loop
+from splitlint.interpreter.machine import Exit
+from splitlint.interpreter.objects import Call
+from splitlint.interpreter.values import (
+    NONE,
+    Dict,
+    Seq,
+    Unknown,
+    Value,
+    constant,
+    facts_of,
+    items_of,
+    settled,
+)
+from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.library_values import Results, Thing, thing_of
+from splitlint.libraries.scoring.score_tables import choice, column, first_of, ranking, results_from
+from splitlint.libraries.scoring.scores import rivals
+
+
+def compared(invocation: Invocation) -> Value:
+    """The figures that a call such as `max` or `sorted` compares."""
+    subject, key = invocation.subject, invocation.given("key")
+    if isinstance(subject, Results):
+        return Unknown(column(subject, invocation.given("by")))
+    if key is None:
+        others = [each for each in invocation.call.args if each is not subject]
+        return Unknown(facts_of([subject, *others])) if others else subject
+    if isinstance(key, Unknown) and (key.parent is not None or key.made_by) and not key.qualified:
+        return key.parent or subject  # Such as `scores.get`.
+    machine = invocation.context.machine
+    figures: list[Value] = []
+
+    def measure(candidate: Value) -> Exit | None:
+        figure = machine.call(key, invocation.call.passing(candidate))
+        figures.extend(items_of(figure)[:1])  # The rest of a tuple only breaks ties.
+        return None
+
+    run_loop(machine, subject, measure, invocation.site)
+    return Seq(figures)
+
+
+def pick_best(invocation: Invocation) -> Value:
+    subject, figures = invocation.subject, compared(invocation)
+    facts = figures.facts()
+    arguments = invocation.call.args if invocation.receiver is None else []
+    if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # A floor or a cap.
+        return Unknown(facts)
+    prefers: Direction = "lower" if "min" in invocation.name else "higher"
+    chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
+    for made in of_type(Choice, chosen):
+        made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
+        made.only_describes = _is_the_worst(figures, prefers)
+    candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
+    if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
+        if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
+            return tracked[-1]
+    return Unknown(facts | chosen)
+
+
+def _is_the_worst(figures: Value, end: Direction) -> bool:
+    """Whether they are scores just as a metric gave them, and `end` is their bad end."""
+    listed = figures.content.values() if isinstance(figures, Dict) else items_of(figures)
+    are_plain = all(isinstance(each, Unknown) and not each.inputs for each in listed)
+    better = {each.better for each in of_type(Score, figures.facts())}
+    return isinstance(figures, Seq | Dict) and are_plain and better.isdisjoint({end, None})
+
+
+def rank(invocation: Invocation) -> Value:
+    subject, context = invocation.subject, invocation.context
+    if isinstance(subject, (Seq, Dict)) and not invocation.has("position"):
+        ranked_by = ranking(compared(invocation).facts(), invocation.site)
+        if isinstance(subject, Dict):
+            subject = Seq(subject.keys(), is_open=subject.is_open)
+        elif invocation.receiver is None:
+            subject = Seq(subject.content.values, is_open=subject.content.is_open)
+        if ranked_by:
+            subject.kind, context.rankings[subject] = "ranking", ranked_by
+        return subject
+    results = subject if isinstance(subject, Results) else results_from(subject)
+    ranked_by = ranking(column(results, invocation.given("by")), invocation.site)
+    if invocation.constant("count") == 1:
+        return Unknown(first_of(context, ranked_by))
+    if invocation.constant("inplace"):
+        results.ranked_by = ranked_by
+    return Results(results.content, ranked_by)
+
+
+@handles("optimise")
+def optimise(invocation: Invocation) -> Value | None:
+    context, study = invocation.context, thing_of(invocation.receiver)
+    objective = invocation.given("objective") or (study and study.made.given("objective"))
+    if objective is None:
+        return None
+    results: list[Value] = []
+    extra = items_of(invocation.given("arguments"))
+
+    def trial(_: Value) -> Exit | None:
+        call = invocation.call.passing(Unknown(), *extra)
+        results.append(context.machine.call(objective, call._replace(is_open=bool(study))))
+        return Exit.BREAK
+
+    run_loop(context.machine, Unknown(), trial, invocation.site)
+    result = results[0]
+    figure = result.content.get("loss", result) if isinstance(result, Dict) else result
+    facts = figure.facts()
+    chosen: Facts = frozenset()
+    if scores := tuple(in_order(Score, facts)):
+        chosen = frozenset({context.record(Choice("objective", scores, facts), invocation.site)})
+    if isinstance(study, Thing):
+        context.write(study.learned, chosen)
+    return Unknown(chosen)
+
+
+@handles("steer")
+def steer(invocation: Invocation) -> Value:
+    return steered(invocation.context, invocation.call)
+
+
+def steered(context: Context, call: Call) -> Value:
+    """A scheduler or stopper that is told a score acts on it."""
+    facts = facts_of(call.args[:1])
+    if scores := tuple(in_order(Score, facts)):
+        context.record(Choice("stopping", scores, facts), call.site)
+    return NONE

@@ -1,0 +1,195 @@
+"""Scores, and when several of them compete."""
+
+from __future__ import annotations
+
+from itertools import combinations, product
+from typing import NamedTuple
+
+from splitlint.domain.events import Choice, Direction, Evaluation, FoldSummary, Score, in_order
+from splitlint.domain.facts import NO_FACTS, SCRAMBLED, Facts, Origin, PickedBy, of_type
+from splitlint.domain.row_relations import overlap
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+from splitlint.interpreter.python.operators import ORDERINGS
+from splitlint.interpreter.values import Table, Unknown, Value, facts_of, settled
+from splitlint.libraries.context import Context
+from splitlint.libraries.library_values import Forecast
+from splitlint.libraries.tables.coercion import as_data
+
+_MOST_COMPARED = 40
+
+
+class Rivalry(NamedTuple):
+    """The value says which of two competing scores is better."""
+
+    scores: tuple[Score, ...]
+    facts: Facts
+    prefers: Direction
+
+
+def score(
+    context: Context,
+    evaluation: Evaluation,
+    site: Site,
+    better: Direction | None = None,
+    truth: Data | None = None,
+) -> Score:
+    made = context.record(
+        Score(evaluation, better, "epochs" if evaluation.is_staged else None), site
+    )
+    made.truth = truth
+    evaluation.scores.append(made)
+    return made
+
+
+def scored_in(context: Context, value: Value) -> list[Evaluation]:
+    """The evaluations behind some predictions.
+
+    A model that was applied to every row is scored on those whose predictions were picked out.
+    """
+    value, found = settled(value), []
+    for threshold in of_type(Choice, value.facts()):
+        threshold.is_applied = True
+    for each in in_order(Evaluation, value.facts()):
+        picked = value.content.rows if isinstance(value, Table) else each.rows
+        parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
+        parts = [part for part in parts if not part.is_one_row]
+        if (
+            parts
+            and picked.sources == each.rows.sources
+            and not each.data.is_windows  # A window's number is not its row's.
+            and all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
+        ):
+            narrowed = Evaluation(each.trainings, each.data.taking(*parts), each.model)
+            each = context.record(narrowed, each.site)
+        found.append(each)
+    return found
+
+
+def forecasts_against(context: Context, values: list[Value], site: Site) -> list[Evaluation]:
+    """A forecast is for the rows that it is compared with."""
+    forecasts = sorted(
+        of_type(Forecast, facts_of(values)), key=lambda f: [t.when for t in f.trainings]
+    )
+    truths = (each for each in values if not of_type(Forecast, each.facts()))
+    data = as_data(context, next(truths, None), site) if forecasts else None
+    return [
+        context.record(Evaluation(f.trainings, _foreseen(f, forecasts, data), f.model), f.site)
+        for f in forecasts
+        if data
+    ]
+
+
+def _foreseen(forecast: Forecast, pooled: list[Forecast], truth: Data) -> Data:
+    """Each forecast of a walk forward is for the rows that follow its own training rows."""
+    is_one_of_many = sum(each.site.node is forecast.site.node for each in pooled) > 1
+    for training in forecast.trainings[-1:] if is_one_of_many else ():
+        for cut in training.rows.parts[-1:]:
+            if cut.split.kind == "position" and overlap(training.rows, truth.rows):
+                return truth.taking(cut.complement())
+    return truth
+
+
+def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:
+    """Predictions that are compared with something else, row by row, are being scored."""
+    if evaluations := forecasts_against(context, [left, right], site):
+        return frozenset(
+            fact for e in evaluations for fact in (e, score(context, e, site, "lower"))
+        )
+    for predicted, truth in ((left, right), (right, left)):
+        is_truth = isinstance(truth, Table) or (isinstance(truth, Unknown) and not truth.known)
+        if is_truth and isinstance(predicted, Table):
+            facts = predicted.facts()
+            if not of_type(Score, facts) and not of_type(Evaluation, truth.facts()):
+                better: Direction = "higher" if operator == "Equal" else "lower"
+                evaluations = scored_in(context, predicted)
+                actual = truth.content if isinstance(truth, Table) else None
+                return frozenset(score(context, e, site, better, actual) for e in evaluations)
+    return NO_FACTS
+
+
+def rivals(facts: Facts) -> tuple[Score, ...]:
+    """Those of the scores among `facts` that compete with each other."""
+    scores = in_order(Score, facts)[-_MOST_COMPARED:]
+    pairs = [pair for pair in combinations(scores, 2) if _compete(*pair)]
+    curves = [each for each in scores if each.ranges_over]
+    return tuple(dict.fromkeys([*curves, *(each for pair in pairs for each in pair)]))
+
+
+def rivalry(context: Context, operator: str, operands: list[Value], site: Site) -> Facts:
+    """What an operation on two scores adds to its result."""
+    left, right = operands[0].facts(), operands[-1].facts()
+    if operator in ("Add", "Subtract"):
+        kinds = [{each.kind for each in of_type(FoldSummary, side)} for side in (left, right)]
+        if kinds == [{"mean"}, {"spread"}]:
+            made = FoldSummary("mean-plus-spread" if operator == "Add" else "mean-minus-spread")
+            return frozenset({context.record(made, site)})
+    if operator in ("Subtract", "Divide"):
+        for best in of_type(Choice, right - left):  # A margin over the strongest of its rivals.
+            own = set(of_type(Score, left)).difference(best.scores)
+            best.only_describes |= any(_compete(each, best.scores[0]) for each in own)
+    if operator not in ORDERINGS:
+        return NO_FACTS
+    sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))
+    scores = dict.fromkeys(each for pair in product(*sides) if _compete(*pair) for each in pair)
+    if not scores:
+        return NO_FACTS
+    # The newcomer is compared with the best so far, and wins where the comparison holds.
+    is_new_on_left = max(scores, key=lambda each: each.when) in left
+    prefers: Direction = "higher" if operator.startswith("Greater") == is_new_on_left else "lower"
+    return frozenset({Rivalry(tuple(scores), left | right, prefers)})
+
+
+def _are_same(first: Data | None, second: Data | None) -> bool:
+    if first is None or second is None or first is second:
+        return True
+    # Columns that are picked anew, in a way that we could not follow, may differ each time.
+    is_known = first.exact and second.exact
+    return is_known and (first.rows, first.name, first.mask) == (
+        second.rows,
+        second.name,
+        second.mask,
+    )
+
+
+def _predicted_columns(evaluation: Evaluation) -> set[object]:
+    facts = [fact for t in evaluation.trainings[-1:] if t.labels for fact in t.labels.facts]
+    named: set[object] = {origin.column for origin in of_type(Origin, facts) if origin.column}
+    return named or set(of_type(PickedBy, facts))
+
+
+def _has_shuffled_labels(evaluation: Evaluation) -> bool:
+    return any(
+        each.labels
+        and each.labels.order.kind == "shuffled"
+        and each.labels.order != each.features.order
+        for each in evaluation.trainings[-1:]
+    )
+
+
+def _compete(first: Score, second: Score) -> bool:
+    a, b = first.evaluation, second.evaluation
+    if first is second:
+        return False
+    if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
+        # One model under two settings such as thresholds, and not on two subgroups or classes.
+        is_same_test = _are_same(a.data, b.data) and _are_same(first.truth, second.truth)
+        is_same_test = is_same_test and SCRAMBLED not in a.data.facts
+        return is_same_test and first.site.node is second.site.node
+    targets = [_predicted_columns(each) for each in (a, b)]
+    if all(targets) and targets[0].isdisjoint(targets[1]):
+        return False  # Each has a task of its own.
+    if _has_shuffled_labels(a) != _has_shuffled_labels(b):
+        return False  # A permutation test.
+    mine, theirs = a.rows.whole.pieces, b.rows.whole.pieces
+    if mine == theirs:
+        return True
+    # The same split made again with another seed.
+    if not mine[0].parts or not theirs[0].parts:
+        return False
+    own, other = mine[0].parts[-1], theirs[0].parts[-1]
+    if own == other.complement():
+        return False  # The two arms of an experiment.
+    p, q = own.split, other.split
+    is_other_fold = p.loop is not None and p.loop is q.loop
+    return p.by_chance and p.site.node is q.site.node and not is_other_fold

@@ -1,0 +1,1 @@
+"""Reading and checking the library models of `rules/libraries/`."""

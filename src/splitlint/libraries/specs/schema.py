@@ -1,0 +1,49 @@
+"""The schema of library models, the same for `rules/libraries/` and for users' own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+Scalar = str | int | float | bool
+
+
+class ModelError(ValueError):
+    pass
+
+
+class CallModel(NamedTuple):
+    """What some functions, classes or methods do, and where to find their arguments."""
+
+    names: tuple[str, ...]
+    role: str
+    of: str = ""  # For a method or attribute, what it belongs to.
+    interface: str = ""  # Whose methods its result has beyond the usual ones.
+    parameters: tuple[str, ...] = ()  # In positional order.
+    arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()  # The parameters that fill each slot.
+    defaults: tuple[tuple[str, Scalar], ...] = ()
+    traits: tuple[str, ...] = ()
+
+
+def model_from(entry: Mapping[str, Any]) -> CallModel:
+    arguments = entry.get("arguments", {}).items()
+    prefix = f"{entry['module']}." if "module" in entry else ""
+    return CallModel(
+        tuple(prefix + name for name in entry["names"]),
+        entry["role"],
+        entry.get("of", ""),
+        entry.get("interface", ""),
+        tuple(entry.get("parameters", ())),
+        tuple((slot, (p,) if isinstance(p, str) else tuple(p)) for slot, p in arguments),
+        tuple(entry.get("defaults", {}).items()),
+        tuple(entry.get("traits", ())),
+    )
+
+
+def read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
+    """Checks and reads the `calls` and `methods` of a table."""
+    if not any(table.get(section) for section in ("calls", "methods")):
+        return ()
+    from splitlint.libraries.specs.validation import checked_entries
+
+    return tuple(model_from(entry) for entry in checked_entries(table))

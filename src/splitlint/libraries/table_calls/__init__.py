@@ -1,0 +1,1 @@
+"""Handlers for the roles of calls that make, change or split tables."""

@@ -1,0 +1,176 @@
+"""Calls that keep a table's rows as they are: conversions, arithmetic and reports."""
+
+from __future__ import annotations
+
+from splitlint.domain.events import Choice, Score
+from splitlint.domain.facts import NO_ROWS, Timestamps, of_type
+from splitlint.interpreter.python.operators import unknown_result
+from splitlint.interpreter.values import (
+    FALSE,
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Text,
+    Unknown,
+    Value,
+    facts_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.library_values import (
+    Accessor,
+    ColumnNames,
+    Folds,
+    Labelled,
+    Results,
+    Thing,
+)
+from splitlint.libraries.scoring.score_tables import results_from
+from splitlint.libraries.table_calls.time_series import indexed_by
+from splitlint.libraries.tables.arithmetic import combine_by_column
+from splitlint.libraries.tables.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
+from splitlint.libraries.tables.column_names import renamed
+from splitlint.libraries.tables.entities import note_listing
+from splitlint.libraries.tables.row_selection import is_member, length
+
+
+@handles("report")
+def report(invocation: Invocation) -> Value:
+    """Printing passes nothing on, but its captions say what a score is taken for."""
+    values = invocation.call.values
+    for made in of_type(Choice, facts_of(values)) if invocation.has("limits") else ():
+        made.only_describes = True
+    for value in values:
+        if isinstance(value, (Unknown, Text)):
+            shown = facts_of(value.inputs) if isinstance(value, Text) else value.known
+            for score in of_type(Score, shown):
+                score.presented_as.extend(filter(None, map(text_of, values)))
+    return Unknown()
+
+
+@handles("describe")
+def describe(invocation: Invocation) -> Value | None:
+    """What is said about a table, such as its types, holds none of its rows."""
+    if not isinstance(invocation.subject, Table):
+        return None
+    # What a program does with a table of no rows is a guard, and not its work.
+    return FALSE if invocation.has("is-empty") else Unknown(frozenset({NO_ROWS}))
+
+
+@handles("identity")
+def identity(invocation: Invocation) -> Value:
+    return invocation.subject
+
+
+@handles("copy")
+def copy(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if isinstance(subject, Thing):
+        return subject.clone(fitted=not invocation.has("unfitted"))
+    if isinstance(subject, ColumnNames):
+        return ColumnNames(subject.content, subject.chosen_by)
+    if isinstance(subject, Unknown) and invocation.receiver is None:
+        return subject
+    if isinstance(subject, (Table, Unknown)) and (data := subject_data(invocation)):
+        return Table(data)
+    return subject
+
+
+@handles("elementwise")
+def elementwise(invocation: Invocation) -> Value | None:
+    subject, others = invocation.subject, invocation.others
+    if isinstance(subject, (Results, Folds, Labelled, ColumnNames)):
+        return subject
+    if isinstance(subject, (Seq, Dict)) and not tables_in([subject]):
+        if invocation.has("converts") and not isinstance(subject, Dict):
+            return subject
+    others = [each for each in others if not isinstance(each, Const)]
+    tables = [each for each in others if isinstance(each, Table) and not is_member(each.content)]
+    if tables and not isinstance(subject, Table):
+        subject, others = tables[0], [subject, *(o for o in others if o is not tables[0])]
+    is_data = not isinstance(subject, Unknown) or invocation.has("tabular")
+    data = as_data(invocation.context, subject, invocation.site) if is_data else None
+    if data is None:
+        return unknown_result(invocation.name, [subject, *others])
+    mask = data.mask
+    data = combine_by_column(data, [] if invocation.has("converts") else others)
+    if invocation.has("to-array") and data.form != "positions":
+        data = data._replace(form="array")
+    if invocation.has("timestamps"):
+        data = data.influenced(frozenset({Timestamps(invocation.site)}))
+    return Table(data._replace(mask=mask if invocation.has("converts") else ()))
+
+
+@handles("timestamp")
+def timestamp(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    return subject if text_of(subject) is not None else elementwise(invocation)
+
+
+@handles("accessor")
+def accessor(invocation: Invocation) -> Value | None:
+    data = subject_data(invocation)
+    return data and Accessor(data._replace(mask=()))
+
+
+@handles("frame")
+def frame(invocation: Invocation) -> Value | None:
+    given, names = invocation.given("subject"), invocation.given("columns")
+    if given is None or (isinstance(given, (Seq, Dict)) and not given.facts()):
+        return Unknown(site=invocation.site, made_by=None if given else EMPTY)
+    if has_scores(given) and not tables_in([given]):
+        return results_from(given, names)
+    data = subject_data(invocation)
+    if data is None:
+        return Unknown(facts_of(invocation.call.values))
+    data = data._replace(is_item=False) if is_member(data) else data
+    if invocation.has("series"):
+        name = text_of(invocation.given("name")) or data.name
+        data = data.series(data.facts, name) if data.rest is None else data
+        return Table(data._replace(form="series"))
+    data = renamed(data, names) if names else data._replace(form="frame")
+    if isinstance(index := invocation.given("index"), Table):
+        data = indexed_by(invocation.context, data, index.content, invocation.site)
+    return Table(data)
+
+
+@handles("empty")
+def empty(invocation: Invocation) -> Value:
+    """An array to be filled in holds what is stored in it."""
+    filler = invocation.given("value")
+    return filler if isinstance(filler, (Table, Unknown)) else Seq((), "array", is_open=True)
+
+
+@handles("length")
+def size(invocation: Invocation) -> Value:
+    subject = invocation.subject
+    if isinstance(subject, Unknown) and invocation.receiver is None:
+        if subject.parent is None and not tables_in(subject.inputs):
+            subject_data(invocation)
+            subject = settled(subject)
+    data = subject_data(invocation) if isinstance(subject, (Table, Seq, Labelled)) else None
+    if data:
+        note_listing(data.rows.pieces[0].source)
+    rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
+    rows.known = frozenset()
+    return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has("shape") else rows
+
+
+@handles("members")
+def members(invocation: Invocation) -> Value | None:
+    """The arrays of a dataset, each over the same rows."""
+    data = subject_data(invocation)
+    return data and Seq([Table(data._replace(exact=False)) for _ in range(3)], "tuple")
+
+
+@handles("transpose")
+def transpose(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if not isinstance(subject, Table) or invocation.call.args:
+        return subject
+    data = subject.content
+    # Named columns were most likely stacked one under another, and are now set upright.
+    is_upright = data.is_transposed or data.is_item or data.rest is None
+    return Table(data._replace(is_transposed=not is_upright))

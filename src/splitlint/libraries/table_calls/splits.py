@@ -1,0 +1,159 @@
+"""Calls and objects that split rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from itertools import accumulate, pairwise
+
+from splitlint.domain.linear_forms import ZERO, Amount
+from splitlint.domain.loop_counters import Loop
+from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Split, SplitKind
+from splitlint.domain.table import Data, Order
+from splitlint.interpreter.values import (
+    Const,
+    Dict,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    amount_of,
+    constant,
+    items_of,
+    key_of,
+    text_of,
+)
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.library_values import Folds, Labelled, thing_of
+from splitlint.libraries.tables.coercion import as_data, require_data, subject_data, tables_in
+from splitlint.libraries.tables.entities import cut_up
+from splitlint.libraries.tables.row_selection import key_column, length, seed_family, take_span
+
+
+@handles("split")
+def split(invocation: Invocation) -> Value | None:
+    """Training and held-out parts of each table given, in that order."""
+    context, site = invocation.context, invocation.site
+    given = invocation.call.args if invocation.has("variadic") else [invocation.subject]
+    tables = [require_data(context, each, site)._replace(is_item=False) for each in given]
+    if not tables:
+        return None
+    sizes = invocation.all_given("size")
+    count = max(2, len(items_of(sizes[0]))) if sizes else 2
+    settings = tuple(map(_setting, [*sizes, *invocation.all_given("stratify")]))
+    shuffles = invocation.get("shuffle")
+    if isinstance(shuffles, Const) and not shuffles.value:
+        cut = Amount.of(("cut", settings, length(tables[0])))
+        parts = [take_span(d, a, b, site) for d in tables for a, b in ((None, cut), (cut, None))]
+    else:
+        first, family = tables[0], seed_family(context, invocation.given("seed"))
+        axis = (family, settings, first.rows, first.order) if family else object()
+        made = Split("random", site, first, axis, family, _group_key(invocation, first))
+        if isinstance(given[0], Seq) and (listed := tables_in(given[:1])) and not listed[0].is_item:
+            keys = (part.split.key for part in listed[0].rows.parts if part.split.loop)
+            made.key = next(filter(None, keys), made.key)  # A list of whole groups.
+        made.understood = isinstance(shuffles, Const) or not (shuffles or invocation.call.is_open)
+        sides = [Part(made, side) for side in range(count)]
+        order = Order("shuffled" if made.understood else "as-read", site, token=axis)
+        parts = [data.taking(side)._replace(order=order) for data in tables for side in sides]
+    results: list[Value] = [Table(data) for data in parts]
+    if isinstance(given[0], Labelled) and (labels := given[0].labels):
+        results = [Labelled(data, labels._replace(rows=data.rows)) for data in parts]
+    if invocation.has("by-name"):
+        return Dict({"train": results[0], "test": results[1]})
+    return Seq(results)
+
+
+def _setting(value: Value) -> Hashable:
+    return value.content.name if isinstance(value, Table) else key_of(value)
+
+
+def _group_key(invocation: Invocation, data: Data) -> str | None:
+    groups = invocation.given("groups")
+    if groups is None:
+        return key_column(data)
+    return groups.content.name if isinstance(groups, Table) else constant(groups, "")
+
+
+@handles("cut")
+def cut(invocation: Invocation) -> Value | None:
+    """Consecutive runs of rows, between given positions or of an equal size."""
+    subject, at = invocation.subject, invocation.given("at")
+    if not isinstance(subject, Table) or invocation.constant("axis", 0) != 0:
+        return None
+    data = subject.content
+    if data.is_item and isinstance(at, (Const, Unknown)) and text_of(at) is None:
+        return Seq([Table(cut_up(data, invocation.site))], is_open=True)
+    if not isinstance(at, Seq) or at.content.is_open:
+        return subject if invocation.has("batches") else None
+    bounds = list(map(amount_of, at.content.values))
+    if invocation.has("batches"):  # It is given the parts' sizes.
+        bounds = list(accumulate(bounds[:-1], Amount.plus))
+    cuts = [None, *bounds, None]
+    return Seq(Table(take_span(data, *ends, invocation.site)) for ends in pairwise(cuts))
+
+
+@handles("folds")
+def folds(invocation: Invocation) -> Value | None:
+    given = invocation.given("features")
+    if isinstance(invocation.subject, Unknown) and not isinstance(given, Table):
+        return None  # More likely a string's method.
+    data = require_data(invocation.context, given, invocation.site)
+    return Folds(invocation, invocation.subject, data, invocation.given("groups"))
+
+
+def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Split:
+    """The split at this turn. With `repeats`, random splits too are folds of one assessment."""
+    invocation, data, splitter = folds.invocation, folds.data, thing_of(folds.splitter)
+    made = splitter.made if splitter and splitter.role == "splitter" else None
+    is_count = folds.splitter is None or isinstance(constant(folds.splitter), int)
+    kind: SplitKind = "folds"
+    family: Hashable = ("in order", data.rows)
+    if made:
+        if made.has("forward"):
+            kind = "forward"
+        elif made.has("random") and not repeats:
+            kind = "random"
+        family = (made.name, data.rows)
+        if made.has("random") or made.constant("shuffle", made.call.is_open):
+            family = (seed_family(invocation.context, made.given("seed")) or splitter, data.rows)
+    count = key_of((made.get("count") if made else folds.splitter) or Const(5))
+    split = Split(kind, invocation.site, data, (family, count, loop.turn if loop else 0), family)
+    split.loop, split.splitter = loop, made.site if made else None
+    split.understood = not made.has("as-told") if made else is_count
+    split.understood &= not (is_count and invocation.call.is_open)
+    split.gap = amount_of(made.get("gap") or Const(0)) if made else ZERO
+    split.key = key_column(data)
+    groups = as_data(invocation.context, folds.groups, invocation.site)
+    if made and made.has("groups"):
+        is_numbering = groups and groups.rows.pieces[0].source.numbers_rows and groups.exact
+        # Groups that were picked by position are taken for the positions themselves.
+        is_numbering = is_numbering and all(part.split.key is None for part in data.rows.parts)
+        split.key = None if is_numbering else groups.name if groups else ""
+        split.lacks_groups = folds.groups is None and not invocation.call.is_open
+    elif folds.groups is not None and split.understood and kind != "forward":
+        split.ignores_groups = True
+    return split
+
+
+def fold_at(folds: Folds, loop: Loop | None) -> Value:
+    """The training and held-out positions of one fold."""
+    split = fold_split(folds, loop)
+    numbers = folds.data._replace(columns={}, rest=None, form="positions", order=Order("as-read"))
+    numbers = numbers._replace(renumbered=folds.invocation.site)
+    return Seq([Table(numbers.taking(Part(split, side))) for side in (TRAIN, HELD_OUT)], "tuple")
+
+
+def is_single(folds: Folds) -> bool:
+    splitter = thing_of(folds.splitter)
+    return splitter is not None and splitter.made.constant("count") == 1
+
+
+@handles("next")
+def first_item(invocation: Invocation) -> Value:
+    subject, machine = invocation.subject, invocation.context.machine
+    if isinstance(subject, Folds):
+        return fold_at(subject, None)
+    if isinstance(subject, Seq) and subject.content.values:
+        return subject.content.values[0]
+    subject_data(invocation)
+    return machine.semantics.element(invocation.subject, Loop(invocation.site))

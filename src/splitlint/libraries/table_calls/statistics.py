@@ -1,0 +1,186 @@
+"""Calls that compute across rows."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from splitlint.base.findings import Confidence
+from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, in_order
+from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.table import Data
+from splitlint.hints import words
+from splitlint.interpreter.python.operators import unknown_result
+from splitlint.interpreter.values import (
+    Const,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    constant,
+    facts_of,
+    items_of,
+)
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.library_values import Results
+from splitlint.libraries.scoring.model_selection import pick_best
+from splitlint.libraries.scoring.score_tables import ANY
+from splitlint.libraries.table_calls.groupby import aggregated
+from splitlint.libraries.table_calls.time_series import over_window
+from splitlint.libraries.tables.arithmetic import combine
+from splitlint.libraries.tables.coercion import has_scores, influences, subject_data, tables_in
+from splitlint.libraries.tables.column_names import names_in
+from splitlint.libraries.tables.entities import note_repeats
+from splitlint.libraries.tables.masks import holds_time
+from splitlint.libraries.tables.row_selection import length
+
+
+def learn(
+    invocation: Invocation,
+    data: Data,
+    kind: Literal["statistic", "categories"] = "statistic",
+    labels: Data | None = None,
+) -> Facts:
+    """Records a statistic of `data`. One of a single row or batch tells nothing of other rows."""
+    if data.is_item or data.form == "positions" or _is_moving_window(data):
+        return frozenset()
+    by = invocation.context.groups_around(data)
+    step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
+    step.is_total, step.is_pairwise = invocation.has("total"), invocation.has("pairwise")
+    # Counting gaps or distinct values finds out a table's shape more than its content.
+    counts_gaps = any(part.split.is_about_gaps for part in data.mask)
+    step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
+    is_for_one_item = any(each.name == "__getitem__" for each in invocation.context.machine.stack)
+    source = data.rows.pieces[0].source
+    if is_for_one_item and source.site and invocation.site.caller in source.site.callers():
+        step.certain = False  # What a dataset loads for an item is one sample.
+    if len(by) > 1 and any(map(words.is_date, by)):
+        step.certain = False  # A group of one date and something else is most often one row.
+    if data.by == () and any(each.about == "entity" for each in data.evidence):
+        step.certain = False  # Grouping by the index gathers what was spread from one row.
+    # The last date is a mark in the calendar, and the greatest id only says how many there are.
+    if invocation.has("best") and data.is_one_column:
+        step.certain &= not holds_time(invocation.context, data) and not words.is_id(data.name)
+    return frozenset({invocation.context.record(step, invocation.site)})
+
+
+def _is_moving_window(data: Data) -> bool:
+    loops = (last.split.loop for last in data.rows.parts[-1:] if last.is_moving)
+    return any(loop and not loop.is_over for loop in loops)
+
+
+@handles("summary")
+def summary(invocation: Invocation) -> Value | None:
+    subject = invocation.subject
+    if has_scores(subject) or has_scores(Seq(invocation.call.args)) or invocation.given("key"):
+        if not tables_in([subject]) or not invocation.has("best"):
+            return _of_scores(invocation)
+    is_plain = invocation.receiver is None and not invocation.has("tabular")
+    if (
+        not isinstance(subject, (Table, Seq))
+        and is_plain
+        and not tables_in(subject_inputs(subject))
+    ):
+        return unknown_result(invocation.name, invocation.call.values or [subject])
+    data = subject_data(invocation)
+    if data is None:
+        return Unknown(facts_of([subject, *invocation.others]))
+    if data.window:
+        return Table(over_window(data))
+    if data.by is not None:
+        if invocation.has("tallies") and len(data.by) == 1:
+            note_repeats(data, data.by[0], "has its rows counted", invocation.site)
+        return Table(aggregated(invocation, data, learn(invocation, data)))
+    if invocation.has("sizes"):
+        return Unknown(amount=length(data))
+    if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
+        return _of_each_row(invocation, data)
+    if invocation.has("counts") and words.entity_in(data.name):
+        confidence: Confidence = "medium" if words.is_individual(data.name) else "low"
+        note_repeats(data, data.name, "is counted", invocation.site, confidence)
+    facts = influences(facts_of([Table(data), *invocation.others]))
+    if of_type(Evaluation, data.facts):
+        return Unknown(facts | frozenset(of_type(Evaluation, data.facts)))
+    paired = tables_in(invocation.others)
+    return Unknown(facts | learn(invocation, data, labels=paired[0] if paired else None))
+
+
+def subject_inputs(subject: Value) -> tuple[Value, ...]:
+    return subject.inputs if isinstance(subject, Unknown) else ()
+
+
+def _is_along_row(invocation: Invocation, data: Data) -> bool:
+    axes = items_of(invocation.get("axis"))
+    if isinstance(invocation.subject, Seq) and not invocation.subject.content.is_open:
+        return True  # Several tables over the same rows, combined element by element.
+    if data.is_transposed:
+        return any(constant(axis) == 0 for axis in axes) or (not axes and data.form == "frame")
+    return bool(axes) and all(
+        isinstance(axis, Const) and axis.value not in (0, "index", "rows") for axis in axes
+    )
+
+
+def _of_each_row(invocation: Invocation, data: Data) -> Value:
+    data = combine(data, [each for each in invocation.others if each.facts()])
+    facts = data.facts if data.rest is None and data.exact else data.blurred_facts()
+    return Table(data.series(facts, data.name))
+
+
+def _of_scores(invocation: Invocation) -> Value:
+    if invocation.has("best"):
+        return pick_best(invocation)
+    subject = invocation.subject
+    facts = influences(facts_of([subject, *invocation.others]))
+    facts |= frozenset(of_type(Evaluation, subject.facts()))
+    scores = in_order(Score, facts)
+    for each in scores if invocation.has("spread") else ():
+        each.has_spread = True
+    in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
+    facts |= frozenset(of_type(FoldSummary, subject.facts()))
+    if in_folds and (invocation.has("mean") or invocation.has("spread")):
+        made = FoldSummary("mean" if invocation.has("mean") else "spread")
+        facts |= {invocation.context.record(made, invocation.site)}
+    return Results({ANY: facts}) if isinstance(subject, Results) else Unknown(facts)
+
+
+@handles("rescale")
+def rescale(invocation: Invocation) -> Value | None:
+    """Each row's new value depends on the other rows: ranks, quantile bins, z-scores."""
+    if has_scores(invocation.subject) or (data := subject_data(invocation)) is None:
+        return None
+    bins = invocation.get("bins")
+    is_fixed = invocation.has("binning") and not isinstance(bins, Const)
+    if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
+        others = (_deciding_edges(o) if o is bins else o for o in invocation.others)
+        return Table(combine(data, [o for o in others if o.facts()]))
+    result = Table(data.influenced(learn(invocation, data))._replace(by=None))
+    with_extra = invocation.has("with-parameters") or invocation.constant("with_edges")
+    return Seq([result, Unknown(influences(result.facts()))], "tuple") if with_extra else result
+
+
+def _deciding_edges(bins: Value) -> Value:
+    """The least value as the first edge, or the greatest as the last, moves no row."""
+    if not isinstance(bins, Seq):
+        return bins
+    edges = list(bins.content.values)
+    for end, extreme in ((0, "min"), (-1, "max")):
+        if len(edges) > 1 and {s.name for s in of_type(Learn, edges[end].facts())} == {extreme}:
+            del edges[end]
+    return bins if len(edges) == len(bins.content.values) else Seq(edges, "list")
+
+
+@handles("encode")
+def encode(invocation: Invocation) -> Value | None:
+    if (data := subject_data(invocation)) is None:
+        return None
+    categories = learn(invocation, data, "categories")
+    names, is_complete = names_in(invocation.given("columns"))
+    if data.name and not invocation.has("with-categories"):  # The dummies outlive their column.
+        names, is_complete = [data.name], True
+    if names and is_complete:
+        for name in names:
+            data = data.dropping([name]).setting(f"{name}_*", data.column_facts(name) | categories)
+    else:
+        data = data.influenced(categories)
+    if invocation.has("with-categories"):
+        return Seq([Table(data), Unknown(categories)], "tuple")
+    return Table(data._replace(form="frame"))

@@ -1,0 +1,1 @@
+"""The algebra of tables: indexing, assignment, masks, arithmetic and concatenation."""

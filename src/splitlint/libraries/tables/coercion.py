@@ -1,0 +1,262 @@
+"""Seeing a value as data: a list of rows, a dataset object, or something of unknown origin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from splitlint.domain.events import Choice, Evaluation, Learn, Lost, Score
+from splitlint.domain.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, only, without
+from splitlint.domain.linear_forms import ONE, ZERO, Amount
+from splitlint.domain.loop_counters import Counter, Loop
+from splitlint.domain.row_relations import contains
+from splitlint.domain.rows import Source
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+from splitlint.hints.words import purpose
+from splitlint.interpreter.objects import Call, Instance
+from splitlint.interpreter.values import (
+    Const,
+    Dict,
+    Seq,
+    Slice,
+    Table,
+    Unknown,
+    Value,
+    Zipped,
+    amount_of,
+    facts_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Context, Invocation
+from splitlint.libraries.library_values import Accessor, Labelled
+from splitlint.libraries.tables.concatenation import beyond_loops, row_on_row, side_by_side
+from splitlint.libraries.tables.entities import rejoined
+from splitlint.libraries.tables.row_selection import positions, take_item, take_slice, take_unknown
+
+EMPTY = "an empty table"
+_LABELLED = "<features and labels>"
+_DEEPEST = 12
+
+
+def influences(facts: Facts) -> Facts:
+    """The facts that outlive a summary across rows."""
+    return only(facts, Learn, Choice, Score, Lost)
+
+
+def has_scores(value: Value) -> bool:
+    return not isinstance(settled(value), Table) and bool(of_type(Score, value.facts()))
+
+
+def tables_in(values: Iterable[Value], depth: int = 0) -> list[Data]:
+    """The data among some values that is already known to be data."""
+    found: list[Data] = []
+    for value in map(settled, values):
+        if isinstance(value, Table):
+            found.append(value.content)
+        elif isinstance(value, Labelled):
+            found.append(value.features)
+        elif isinstance(value, Seq) and depth < 3:
+            found.extend(tables_in(value.content.values[:50], depth + 1))
+    return found
+
+
+def subject_data(invocation: Invocation) -> Data | None:
+    return as_data(invocation.context, invocation.subject, invocation.site)
+
+
+def as_data(context: Context, value: Value | None, site: Site, depth: int = 0) -> Data | None:
+    """The data in a value, or None for a constant, a statistic or a score."""
+    value = None if value is None else settled(value)
+    if isinstance(value, Table):
+        return value.content
+    if depth > _DEEPEST:
+        return None
+    if isinstance(value, Unknown):
+        return _promote(context, value, site, depth).content if _may_hold_rows(value) else None
+    if isinstance(value, Labelled):
+        return value.features
+    if isinstance(value, Accessor):
+        return value.data
+    if isinstance(value, Seq):
+        return _gather(context, value, site, depth)
+    if isinstance(value, (Zipped, Dict)):
+        return _columns(context, value, site, depth)
+    if isinstance(value, Slice) and value.is_range:
+        return take_slice(positions(site), value, site)
+    if isinstance(value, Instance):
+        return _dataset(context, value, site, depth)
+    return None
+
+
+def require_data(context: Context, value: Value | None, site: Site) -> Data:
+    """For an argument that must be data: where nothing is known of it, its rows start here."""
+    if data := as_data(context, value, site):
+        return data
+    facts = NO_FACTS if value is None else only(value.facts(), Learn, Choice)
+    source = context.sources.setdefault(value or object(), Source(site, guessed=True))
+    return Data.from_source(source, facts)
+
+
+def _may_hold_rows(value: Unknown, depth: int = 0) -> bool:
+    if value.made_by == EMPTY:
+        return False
+    if not value.known:
+        return True
+    if depth > _DEEPEST or of_type(Score, value.known):
+        return False
+    return bool(tables_in(value.inputs)) or any(
+        isinstance(each, Unknown) and _may_hold_rows(each, depth + 1)
+        for each in (value.parent, *value.inputs)
+    )
+
+
+def _promote(context: Context, value: Unknown, site: Site, depth: int) -> Table:
+    data = _inherited(context, value, site, depth + 1)
+    if data is None:
+        label = value.key if isinstance(value.key, str) else value.made_by or ""
+        source = value.source or Source(value.site or site, label, guessed=True, names=[value.name])
+        data = Data.from_source(source, only(value.known, Learn, Choice, Evaluation))
+    table = value.became = Table(data)
+    table.born = 0  # It stands for a value that may be older than the branch that we are in.
+    if value.name:
+        context.machine.semantics.name(table, value.name)
+    return table
+
+
+def _inherited(context: Context, value: Unknown, site: Site, depth: int) -> Data | None:
+    parent, key = value.parent, value.key
+    if isinstance(parent, Unknown) and not parent.qualified:
+        meant_for = purpose(key if isinstance(key, str) else "") or purpose(value.name)
+        is_unpacked = isinstance(key, int) and not isinstance(parent.key, Counter)
+        if is_unpacked:
+            return _lost(context, value, parent, site)
+        if meant_for and meant_for != purpose(parent.name) and not tables_in(parent.inputs):
+            return None
+        whole = as_data(context, parent, site, depth)
+        if whole is None or isinstance(key, int):
+            return whole and whole._replace(exact=False)
+        if isinstance(key, Counter):
+            return take_item(whole, key.loop)
+        index = key if isinstance(key, Value) else Const(key)
+        return as_data(context, context.machine.semantics.item(Table(whole), index, site), site)
+    if value.made_by is not None:
+        return _lost(context, value, value, site)
+    for operand in value.inputs:
+        if isinstance(operand, Unknown) and (data := as_data(context, operand, site, depth)):
+            return data.influenced(influences(value.known))
+    return None
+
+
+def _lost(context: Context, value: Unknown, result: Unknown, site: Site) -> Data | None:
+    """What an unknown call returns is taken to hold some of the rows that it was given."""
+    given = [beyond_loops(d) if not d.is_item else d for d in tables_in(result.inputs)]
+    if not given or any(data.rows != given[0].rows for data in given):
+        return None
+    facts = without(result.known, Origin, Source) | {UNNAMED}
+    data = given[0]._replace(columns={}, rest=facts, exact=False, mask=(), by=None, window=None)
+    if data.form != "frame":
+        data = data._replace(form="array")
+    return data if data.is_item else take_unknown(data, result.site or site, value)
+
+
+def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None:
+    values, is_open = items.content
+    found = _holding_rows(context, values[:50], site, depth)
+    if not found:
+        return None
+    extra = influences(facts_of(v for v in values[:50] if isinstance(settled(v), Unknown)))
+    # The features of one row are listed inside the list of rows, or while a loop is at that row.
+    is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
+    is_row_of_parts = is_open and depth > 0 and all(data.is_item for data in found)
+    found = [rejoined(data, items.born) for data in found] if is_row_of_parts else found
+    if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
+        return side_by_side(found).influenced(extra)
+    if all(beyond_loops(data).is_item and data.is_item for data in found):
+        # A feature that only some rows get is still a feature of the row that the loop is at.
+        widest = min(found, key=lambda data: len(data.rows.any_parts))
+        if all(contains(widest.rows, data.rows) for data in found):
+            return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
+    is_per_row = not is_one_row and all(data.is_item for data in found)
+    may_copy = is_per_row and items.kind != "array"
+    return row_on_row(found, site, may_copy=may_copy, is_collected=is_open).influenced(extra)
+
+
+def _holding_rows(
+    context: Context, values: tuple[Value, ...], site: Site, depth: int
+) -> list[Data]:
+    """The data among the items of a container, without guessing that bare unknowns are data."""
+    candidates = [
+        value
+        for value in map(settled, values)
+        if not isinstance(value, (Unknown, Instance, Slice)) or _derives_from_data(value)
+    ]
+    return [data for each in candidates if (data := as_data(context, each, site, depth + 1))]
+
+
+def _derives_from_data(value: Value) -> bool:
+    return isinstance(value, Unknown) and bool(value.known) and _may_hold_rows(value)
+
+
+def _columns(context: Context, value: Zipped | Dict, site: Site, depth: int) -> Data | None:
+    entries = value.content if isinstance(value, Dict) else dict(enumerate(value.iterables))
+    if isinstance(value, Dict) and value.is_open:
+        return _gather(context, Seq(entries.values(), is_open=True), site, depth)
+    found = [
+        data.series(data.facts, name) if isinstance(name, str) and data.rest is None else data
+        for name, each in entries.items()
+        for data in _holding_rows(context, (each,), site, depth)
+    ]
+    return side_by_side(found)._replace(form="frame") if found else None
+
+
+def labelled_items(context: Context, value: Value, site: Site) -> Value:
+    """A dataset class as its features and labels, where each of its items is such a pair."""
+    if isinstance(value, Instance) and as_data(context, value, site):
+        return value.scope.get(_LABELLED) or value
+    return value
+
+
+def _own_size(context: Context, instance: Instance, site: Site) -> Amount | None:
+    """A dataset's length, where that is a number or a share and not just its table's length."""
+    if not instance.cls.find("__len__"):
+        return None
+    size = amount_of(context.machine.call_method(instance, "__len__", Call(site, [], {})))
+    is_part = size and size.sign() == 1 and all(0 < weight < 1 for _, weight in size.terms)
+    return size if is_part and (size.terms or size.constant > 1) else None
+
+
+def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Data | None:
+    """A dataset class holds the rows that its `__getitem__` takes from."""
+    if cached := instance.scope.get("<rows>"):
+        return as_data(context, cached, site)
+    machine, found = context.machine, None
+    if instance.cls.find("__getitem__"):
+        loop, size = Loop(site), _own_size(context, instance, site)
+        index = Unknown(amount=Amount.of(Counter(loop, 0, ZERO, size, ONE)))
+        before = len(machine.trace.events)
+        item = machine.call_method(instance, "__getitem__", Call(site, [index], {}))
+        loop.is_over = True
+        parts = item.content.values if isinstance(item, Seq) else (item,)
+        held = _holding_rows(context, parts, site, depth)
+        if not any(data.is_item for data in held):
+            # We lost track of the index, but what `__getitem__` sums up is most often one item.
+            for step in of_type(Learn, machine.trace.events[before:]):
+                step.certain = False
+        held = list(map(beyond_loops, held))
+        found = side_by_side(held)._replace(exact=False) if held else None
+        if len(held) == len(parts) == 2 and held[1].exact and held[1].is_one_column:
+            if held[0].rows == held[1].rows and not held[0].is_windows:
+                instance.scope.cell(_LABELLED).content = Labelled(*held)
+    if found is None and (given := tables_in(instance.call.values)):
+        found = given[0]._replace(exact=False)
+    if found is None:
+        label = " ".join(filter(None, map(text_of, instance.call.values)))
+        found = Data.from_source(Source(instance.call.site, label, guessed=True))
+    instance.scope.cell("<rows>").content = table = Table(found)
+    if name := text_of(instance.scope.get("<name>")):
+        machine.semantics.name(table, name)
+        for last in (part for piece in found.rows.pieces for part in piece.parts[-1:]):
+            if last.split.kind == "unknown" and not last.names:  # Such as crops of each image.
+                last.names.append(name)
+    return found

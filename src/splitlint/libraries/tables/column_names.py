@@ -1,0 +1,261 @@
+"""Lists of column names, of which only some may be known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from splitlint.domain.events import Choice, Evaluation, Learn
+from splitlint.domain.facts import (
+    NO_FACTS,
+    NUMBERS_ONLY,
+    UNNAMED,
+    Facts,
+    Origin,
+    of_type,
+    only,
+    without,
+)
+from splitlint.domain.rows import Source
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+from splitlint.domain.text_patterns import GAP, fits
+from splitlint.hints.words import words
+from splitlint.interpreter.objects import Call
+from splitlint.interpreter.values import (
+    NONE,
+    Const,
+    Seq,
+    Unknown,
+    Value,
+    facts_of,
+    items_of,
+    settled,
+    text_of,
+)
+from splitlint.libraries.context import Context
+from splitlint.libraries.library_values import AnyColumn, ColumnNames, NameTest
+
+NAME_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "startswith": str.startswith,
+    "endswith": str.endswith,
+    "contains": str.__contains__,
+}
+_SAME_NAMES = frozenset({"tolist", "to_list", "copy", "to_numpy", "unique", "values", "astype"})
+
+
+def names_in(value: Value | None) -> tuple[list[str], bool]:
+    """The names that a value surely holds, and whether those are all."""
+    if isinstance(value, ColumnNames):
+        data = value.content
+        return list(data.columns) if data.exact else [], data.exact and data.rest is None
+    names = [text_of(item) for item in items_of(value)]
+    known = [name for name in names if name is not None and name != GAP]
+    is_open = isinstance(value, Seq) and value.content.is_open
+    return known, len(known) == len(names) and not is_open
+
+
+def mention(data: Data, names: list[str], site: Site) -> None:
+    for piece in data.rows.pieces:
+        for name in names:
+            if name not in data.columns or data.rest is None:
+                piece.source.mentions.setdefault(name, site)
+
+
+def chosen_by(key: Value) -> Facts:
+    return only(key.facts(), Learn, Choice)
+
+
+def select(data: Data, key: Value, site: Site) -> Data:
+    key = settled(key)
+    if isinstance(key, NameTest):
+        return key.applied(data)
+    if isinstance(key, ColumnNames):
+        return _select_listed(data, key.content).influenced(key.chosen_by)
+    if isinstance(key, AnyColumn):
+        some = _select_listed(data, key.names.content)
+        return data.series(some.blurred_facts())._replace(exact=False)
+    if _names_one_column(key):  # Only what holds for every column surely holds for this one.
+        held = [*data.columns.values(), *([] if data.rest is None else [data.rest])]
+        shared = without(frozenset.intersection(*held), Origin, Source) if held else NO_FACTS
+        return data.series(shared | {UNNAMED} | chosen_by(key))._replace(exact=False)
+    names, is_complete = names_in(key)
+    mention(data, names, site)
+    if is_complete:
+        selected = data.selecting(names) if isinstance(key, Seq) else data.column(names[0])
+        return selected.influenced(chosen_by(key)) if names else data._replace(exact=False)
+    for each in items_of(key):
+        if isinstance(each, AnyColumn):
+            data = _select_listed(data, each.names.content)
+    if isinstance(key, Seq) and len(names) == len(key.content.values) > 0:
+        # A list that a loop or a condition built holds names like those that we saw.
+        unwanted = [name for name in data.columns if not any(fits(name, like) for like in names)]
+    else:
+        unwanted = [name for name, facts in data.columns.items() if of_type(Evaluation, facts)]
+    if len(unwanted) < len(data.columns) or data.rest is not None:
+        data = data.dropping(unwanted)
+    return data._replace(exact=False).influenced(chosen_by(key))
+
+
+def _names_one_column(key: Value) -> bool:
+    """For a name from outside the program, such as `settings["text_column"]`."""
+    if not isinstance(key, Unknown) or key.amount is not None:
+        return False
+    name = key.key if isinstance(key.key, str) else key.name
+    return len(words(name)) > 1 and words(name)[-1] in ("col", "column", "field")
+
+
+def drop(data: Data, key: Value, site: Site) -> Data:
+    names, is_complete = names_in(key)
+    mention(data, names, site)
+    if any(step.kind == "categories" for step in of_type(Learn, data.facts)):
+        # A dummy such as `churn_Yes` stands for the column that it was made from.
+        stems = [name.rpartition("_")[0] for name in names if name not in data.columns]
+        data = data.dropping(
+            stem for stem in stems if stem not in data.columns or data.rest is None
+        )
+    kept = data.dropping(names)._replace(exact=data.exact and is_complete)
+    return kept.influenced(chosen_by(key))
+
+
+def _select_listed(data: Data, listed: Data) -> Data:
+    if listed.rest is None:
+        selected = data.selecting(listed.columns)
+    else:
+        # Columns made since the names were listed are not among them.
+        later = [
+            name for name in data.columns if _is_new(name, data) and name not in listed.columns
+        ]
+        selected = data.dropping([*listed.dropped, *later])
+        foreign = [
+            name
+            for name, facts in selected.columns.items()
+            if name not in listed.columns
+            and any(not listed.rest.issuperset(o.tables) for o in of_type(Origin, facts))
+        ]
+        if data.joined and listed.rows.sources == data.rows.sources:
+            selected = selected.dropping(foreign)  # They were joined on later.
+        elif foreign:
+            selected = selected._replace(exact=False)  # The list need not hold those names.
+        if selected.rest is not None:
+            rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
+            # The names were picked by a test, or are those of another table.
+            is_narrowed = only(listed.rest, Source).isdisjoint(selected.rest)
+            selected = selected._replace(rest=without(rest, Source) if is_narrowed else rest)
+    return selected._replace(exact=selected.exact and listed.exact)
+
+
+def _is_new(name: str, data: Data) -> bool:
+    return not any(isinstance(f, Origin) and f.column == name for f in data.columns[name])
+
+
+def renamed(data: Data, names: Value) -> Data:
+    """`data` with its columns named anew, in an order that we do not know."""
+    listed, is_complete = names_in(names)
+    if isinstance(names, ColumnNames):
+        is_opaque = not data.columns and UNNAMED in (data.rest or NO_FACTS)
+        return data._replace(form="frame", exact=data.exact and not is_opaque)
+    if not is_complete or not listed:
+        return data._replace(form="frame", exact=data.exact and not data.columns)
+    if len(listed) == len(data.columns) and data.rest is None:
+        return data._replace(columns=dict(zip(listed, data.columns.values(), strict=True)))
+    shared = data.blurred_facts() - {UNNAMED}
+    columns = {name: data.columns.get(name, shared | {Origin(name)}) for name in listed}
+    return data._replace(columns=columns, rest=None, exact=True, form="frame")
+
+
+def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
+    left, right = operands[0], operands[-1]
+    if isinstance(left, NameTest):
+        if operator == "BitInvert":
+            return NameTest(left.names, not left.keeps, left.is_open)
+        if isinstance(right, NameTest) and not left.keeps and not right.keeps:
+            return NameTest(left.names + right.names, False, left.is_open or right.is_open)
+        return Unknown()
+    if isinstance(left, (AnyColumn, ColumnNames)) and operator in (
+        "Equal",
+        "NotEqual",
+        "In",
+        "NotIn",
+    ):
+        names, is_complete = names_in(right)
+        if is_complete:
+            return NameTest(names, operator in ("Equal", "In"))
+        if names and operator == "NotIn":
+            return NameTest(names, keeps=False, is_open=True)
+    if isinstance(right, AnyColumn) and operator in ("In", "NotIn") and (text := text_of(left)):
+        test = names_like(right.names.content, "contains", [text])
+        return NameTest(test.names, operator == "In", is_open=True)
+    if isinstance(right, ColumnNames) and isinstance(left, Const) and operator in ("In", "NotIn"):
+        return has_column(right.content, str(left.value), operator)
+    if isinstance(left, ColumnNames) and operator == "Subtract":
+        return ColumnNames(_without(left.content, right), left.chosen_by | chosen_by(right))
+    if isinstance(left, Seq) and isinstance(right, ColumnNames):
+        left, right = right, left
+    if isinstance(left, ColumnNames) and operator in ("Add", "BitOr"):
+        return ColumnNames(_with(left.content, right), left.chosen_by | chosen_by(right))
+    if isinstance(left, (AnyColumn, ColumnNames)) or isinstance(right, (AnyColumn, ColumnNames)):
+        return Unknown(facts_of(operands))
+    return None
+
+
+def names_like(data: Data, method: str, texts: list[str]) -> NameTest:
+    """The columns whose names start with, end with or contain one of the texts."""
+    matches = NAME_TESTS[method]
+    names = [name for name in data.columns if any(matches(name, text) for text in texts)]
+    return NameTest(names, keeps=True, is_open=True)
+
+
+def has_column(data: Data, name: str, operator: str) -> Value:
+    """Code that asks for a column by name expects it, so one that may be there is."""
+    if not data.may_have(name) and not data.exact:
+        return Unknown()
+    return Const(data.may_have(name) == (operator == "In"))
+
+
+def _without(data: Data, removed: Value) -> Data:
+    names, is_complete = names_in(removed)
+    return data.dropping(names)._replace(exact=data.exact and is_complete)
+
+
+def _with(data: Data, added: Value) -> Data:
+    if isinstance(added, ColumnNames):
+        return data.beside(added.content)
+    names, is_complete = names_in(added)
+    for name in names:
+        data = data.setting(name, NO_FACTS)
+    return data._replace(exact=data.exact and is_complete)
+
+
+def names_method(context: Context, names: ColumnNames, method: str, call: Call) -> Value:
+    data, argument = names.content, next(iter(call.values), NONE)
+    if method in _SAME_NAMES:
+        return ColumnNames(data, names.chosen_by)
+    if method in ("drop", "difference"):
+        return ColumnNames(_without(data, argument), names.chosen_by | chosen_by(argument))
+    texts, is_complete = names_in(argument)
+    if method in NAME_TESTS and texts and is_complete:
+        return names_like(data, method, texts)
+    if method == "isin":
+        return operate_on_names("In", [names, argument]) or Unknown()
+    if method in ("remove", "discard"):
+        context.write(names, _without(data, argument))
+    elif method in ("append", "extend"):
+        context.write(names, _with(data, argument))
+    elif method == "pop":
+        context.write(names, data._replace(exact=False))
+    return Unknown(names.chosen_by | facts_of(call.values))
+
+
+def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> ColumnNames:
+    """The names for which the conditions came out so."""
+    data, facts = names.content, names.chosen_by
+    for condition, answer in conditions:
+        tests = condition.inputs if isinstance(condition, Unknown) and answer else ()
+        for test in tests or (condition,):
+            is_negated = isinstance(condition, Unknown) and condition.made_by is None
+            if isinstance(test, NameTest):
+                keeps = test.keeps == (answer != is_negated)
+                data = NameTest(test.names, keeps, test.is_open).applied(data)
+            else:
+                data, facts = data._replace(exact=False), facts | chosen_by(condition)
+    return ColumnNames(data, facts)

@@ -1,0 +1,1 @@
+"""SPL4xx: the same entity is on both sides."""

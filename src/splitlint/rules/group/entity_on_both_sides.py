@@ -1,0 +1,111 @@
+"""SPL401: rows of one entity fall on both sides of a split."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.analysis.assessments import Assessment, Study, by_culprit
+from splitlint.analysis.diagnosis import MANY_GUESSES, Cause, Diagnosis
+from splitlint.analysis.queries.task_evidence import (
+    entity_evidence,
+    evidence_note,
+    how_to_declare,
+    strongest,
+)
+from splitlint.analysis.queries.time_order import timed
+from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, trained
+from splitlint.domain.facts import Evidence
+from splitlint.domain.rows import HELD_OUT, Split
+from splitlint.hints import words
+from splitlint.rules.group.groups_ignored import misused_splits
+
+
+def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
+    """Evidence of an entity whose rows this assessment's split does not keep together."""
+    split = assessment.split
+    if split is None or not split.understood or split.kind == "unknown":
+        return None
+    parts = list(set(assessment.rows.parts) ^ set(assessment.training.rows.parts))
+    # One entity's own rows, taken for a model of its own, have no other side to be on.
+    parts += [p for p in split.data.rows.parts if p.split.is_equality and p.side == HELD_OUT]
+    kept_together = {part.split.key for part in parts}
+    found = [
+        each for each in entity_evidence(assessment, study.task) if each.column not in kept_together
+    ]
+    wants_new = "new-entities" in study.task.predicts
+    if not split.by_chance:
+        # A split in time suits known entities, unless new ones are the aim.
+        order = split.data.order
+        is_in_time = split.by_time or split.kind == "forward" or order.kind == "ascending"
+        is_in_file_order = split.kind == "position" and order.kind == "as-read"
+        if not (wants_new and is_in_time) and not is_in_file_order:
+            return None
+        # A file may well list each entity's rows together.
+        found = found if is_in_time else [each._replace(confidence="low") for each in found]
+    elif split.key is not None:
+        doubtful = [
+            e._replace(confidence="medium") for e in found if e.sign == "declared" and split.key
+        ]
+        found = [each for each in found if _is_parent(each, split.key, assessment)] or doubtful
+    elif not _deals_own_rows(split, assessment):
+        return None
+    best = strongest(found)
+    in_time = study.ask(timed).get(assessment)
+    if best and in_time and in_time.confidence != "low" and not study.task.predicts:
+        is_of_people = words.is_individual(best.column) or assessment.data.is_windows
+        return best if is_of_people or best.sign == "declared" else best._replace(confidence="low")
+    return best
+
+
+def _deals_own_rows(split: Split, assessment: Assessment) -> bool:
+    """Whether it dealt these rows or their numbers, and not those of some other table."""
+    source = split.data.rows.pieces[0].source
+    return source.numbers_rows or source in assessment.training.features.tables
+
+
+def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
+    """Whether one entity of the evidence's kind has several values of `key`."""
+    if (
+        not key
+        or key == evidence.column
+        or words.entity_in(key) == words.entity_in(evidence.column)
+    ):
+        return False
+    tables = assessment.training.features.tables
+    is_listed = any(table.key == key and evidence in table.entities for table in tables)
+    return is_listed or words.belongs_to(key, evidence.column)
+
+
+def _may_be_a_category(evidence: Evidence) -> bool:
+    """Drugs, sites and plays have ids and are grouped by too, and need not be new in use."""
+    return evidence.sign == "grouping" and not words.is_known_entity(evidence.column)
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    evidence = {each: found for each in study.held_out if (found := spread_entity(study, each))}
+
+    def culprits(assessment: Assessment) -> list[Split]:
+        return [assessment.split] if assessment.split and not misused_splits(assessment) else []
+
+    for split, spoiled in by_culprit(list(evidence), culprits):
+        first, best = spoiled[0], evidence[spoiled[0]]
+        entity = f"`{best.column}`" if best.column else "original row"
+        splitter = "`GroupKFold`" if split.is_fold else "`GroupShuffleSplit`"
+        # Rows that only tune may share entities and still leave the final score honest.
+        is_inner = any(p.split.key is not None and p.split.by_chance for p in split.data.rows.parts)
+        yield Diagnosis(
+            "SPL401",
+            "warning" if all(each.only_tunes for each in spoiled) else "error",
+            "medium" if is_inner and best.confidence == "high" else best.confidence,
+            f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
+            split.site,
+            f"splits by `{split.key}`" if split.key else "splits row by row",
+            f"Keep each {entity} on one side, with {splitter}." + how_to_declare(best),
+            (
+                *evidence_note(best),
+                *taken_notes(spoiled),
+                *evaluate_notes(spoiled, "so this is not a score on new ones"),
+            ),
+            Cause(split, tuple(spoiled), best.column),
+            0 if _may_be_a_category(best) else MANY_GUESSES,
+        )

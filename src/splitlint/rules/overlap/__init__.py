@@ -1,0 +1,1 @@
+"""SPL2xx: the same rows are on both sides."""

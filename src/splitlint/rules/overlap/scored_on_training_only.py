@@ -1,0 +1,113 @@
+"""SPL203: the only score comes from rows that the model was trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.wording import evaluate_notes, model_of
+from splitlint.domain.events import Training
+from splitlint.domain.facts import Noise, of_type
+from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.row_relations import contains, distinguishing
+from splitlint.domain.rows import TRAIN, Part, Rows, Split
+from splitlint.hints.words import purpose
+from splitlint.rules.overlap.held_out_in_training import is_blurred, offending_trainings
+
+_MOST_GUESSES_IF_UNUSED = 1  # Rows that we lost track of look unused too.
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    honest = [each for each in study.held_out if each.is_scored]
+    judged = {each.training.model for each in honest}
+    judged |= {each.training.made_at for each in honest if each.training.made_at}
+    judged |= {each.training.model for each in study.assessments if offending_trainings(each)}
+    tested = {each.training.model for each in honest if purpose_of(each.rows) != "validation"}
+    by_model: dict[object, list[Assessment]] = {}
+    for each in study.assessments:
+        training = each.training
+        if not each.is_scored or each.is_held_out or not training.supervised or not _is_sure(each):
+            continue
+        is_only_score = training.model not in judged and training.made_at not in judged
+        stands_for_test = training.model not in tested and _is_presented_as_test(each)
+        if is_only_score or (stands_for_test and not offending_trainings(each)):
+            by_model.setdefault(training.site.node, []).append(each)
+    kinds_judged = {each.training.name for each in honest}
+    trainings = set(study.trace.all(Training))
+    for spoiled in by_model.values():
+        first = spoiled[0]
+        is_mislabelled = any(map(_is_presented_as_test, spoiled))
+        # A script that saved the model scores it itself, and a loop by hand is easily misread.
+        is_own = first.training in trainings and not first.training.by_hand
+        is_alone = is_own and first.training.name not in kinds_judged
+        unused = _unused_splits(study, first.training.rows) if is_alone else []
+        # A table that is named for testing, yet has the training rows, may have been misread.
+        is_whole = not first.rows.whole.parts
+        is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
+        is_in_doubt = (
+            first.data.is_collected
+            or is_blurred(first, first.training)
+            or (is_whole and is_unplaced)
+        )
+        model = model_of(first)
+        which = (
+            "the rows behind the test score of" if is_mislabelled else "the only rows that score"
+        )
+        extent = "are" if contains(first.training.rows.whole, first.rows) else "include"
+        yield Diagnosis(
+            "SPL203",
+            "warning",
+            "medium" if (is_mislabelled and not is_in_doubt) or unused else "low",
+            f"{which} {model} {extent} those that it was trained on",
+            first.evaluation.site,
+            "scores on training rows",
+            f"Score {model} on rows that were held out, or cross-validate it.",
+            (
+                Note("train", "trained on the same rows", first.training.site),
+                *(Note("split", "the other part is never used", s.site) for s in unused),
+                *evaluate_notes(spoiled),
+            ),
+            Cause(first.training, tuple(spoiled)),
+            FEW_GUESSES if is_mislabelled else _MOST_GUESSES_IF_UNUSED,
+        )
+
+
+def _unused_splits(study: Study, trained: Rows) -> list[Split]:
+    """The last split that set rows aside from these, if no model is given those rows."""
+    named = study.trace.named_parts
+    halves = [part for part in trained.parts if _leaves_a_part(part, named)][-1:]
+    given = [part for each in study.evaluations for part in each.rows.parts if part.side != TRAIN]
+    given += study.trace.saved_parts  # Another script may score those.
+    return [
+        half.split
+        for half in halves
+        if not any(part.split.axis == half.split.axis and part != half for part in given)
+    ]
+
+
+def _leaves_a_part(part: Part, named: list[Part]) -> bool:
+    split = part.split
+    is_mask = bool(of_type(Noise, split.data.facts))
+    if split.by_chance and part.side == TRAIN and not split.is_draw and not is_mask:
+        return True
+    # A slice, a mask or a draw may be all that is wanted, unless the rest is kept too.
+    others = [each for each in named if each.split.axis == split.axis and each != part]
+    is_cut = split.kind == "position" or split.by_time or split.by_chance
+    return any(
+        (is_cut and each == part.complement()) or "test" in map(purpose, each.names)
+        for each in others
+    )
+
+
+def _is_sure(assessment: Assessment) -> bool:
+    """Rows picked in a way that we could not follow may be just those that training left out."""
+    trained, scored = assessment.training.rows, assessment.rows
+    parts = (*distinguishing(trained, scored), *distinguishing(scored, trained))
+    return all(part.split.kind != "unknown" for part in parts)
+
+
+def _is_presented_as_test(assessment: Assessment) -> bool:
+    names = [name for score in assessment.evaluation.scores for name in score.presented_as]
+    purposes = set(map(purpose, names))
+    return "test" in purposes and "train" not in purposes

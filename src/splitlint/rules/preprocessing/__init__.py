@@ -1,0 +1,1 @@
+"""SPL1xx: a learned step saw the rows that assess it."""

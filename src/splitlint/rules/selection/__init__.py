@@ -1,0 +1,1 @@
+"""SPL5xx: choosing on the test set."""

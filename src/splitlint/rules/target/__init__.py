@@ -1,0 +1,1 @@
+"""SPL6xx: the answer is among the inputs."""

@@ -1,0 +1,1 @@
+"""SPL3xx: training on the future."""

@@ -1,0 +1,103 @@
+"""SPL304: a feature is built from later rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from splitlint.analysis.assessments import Assessment, Study, by_culprit
+from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
+from splitlint.analysis.queries.targets import label_columns, origins
+from splitlint.analysis.queries.task_evidence import evidence_note, time_evidence
+from splitlint.analysis.wording import evaluate_notes, quoted, train_notes
+from splitlint.base.findings import Confidence
+from splitlint.domain.facts import Evidence, LookAhead, of_type
+from splitlint.rules.overlap.held_out_in_training import set_aside
+
+_REMEDIES = {
+    "shift": "Shift by a positive number, so that each row gets an earlier value.",
+    "window": "Use a trailing window.",
+    "fill": "Fill gaps from earlier rows only, with `ffill`.",
+    "filter": "Use a one-sided form, computed from earlier rows only.",
+    **dict.fromkeys(("join", "align"), 'Join with `direction="backward"`.'),
+}
+# These are harmless where the whole series is there before anything is predicted.
+_NEED_EVIDENCE = ("fill", "filter", "align")
+
+
+def _in_features(assessment: Assessment) -> list[LookAhead]:
+    features, labels = assessment.training.features, assessment.training.labels
+    if not of_type(LookAhead, features.facts):
+        return []
+    found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
+    sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
+    # A loop that shifts by one more step each turn lays out a window, which ends in the label.
+    found = {e for e in found if e.how != "shift" or e.steps is not None or e.site not in sites}
+    if assessment.training.forecasts and labels is None and features.is_one_column:
+        found = {each for each in found if each.how != "shift"}  # That column is the label.
+    if not features.exact or features.is_windows:
+        # The column that looks ahead may be the label, which a vague choice of columns leaves out.
+        is_known = labels is not None and labels.exact and not features.is_windows
+        found = {e for e in found if e.how != "shift" or (is_known and e.site not in sites)}
+    return list(found)
+
+
+def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
+    """Windows of a signal may be labelled once the whole of it is recorded."""
+    features, labels = assessment.training.features, assessment.training.labels
+    if (
+        evidence.sign != "overlapping-windows"
+        or labels is None
+        or assessment.training.labels_look_ahead
+    ):
+        return False
+    if set(labels.tables).isdisjoint(features.tables):
+        return True
+    return bool(labels.name) and origins(labels.facts).isdisjoint(origins(features.facts))
+
+
+def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
+    """A filled series that is forecast from one origin leaks only if it has a gap just there."""
+    training = assessment.training
+    is_own_series = training.forecasts and ahead not in training.exogenous
+    has_one_origin = not assessment.is_fold and not training.loops
+    return ahead.how == "fill" and is_own_series and has_one_origin
+
+
+def _confidence(
+    ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessment]
+) -> Confidence:
+    if evidence and ahead.how in _NEED_EVIDENCE:
+        stays = all(_may_stay_in_the_past(ahead, each) for each in spoiled)
+        return "low" if stays or _classifies_windows(evidence, spoiled[0]) else evidence.confidence
+    if ahead.how in ("shift", "window") and not spoiled[0].training.features.exact:
+        return "low"
+    return "low" if ahead.how == "window" and evidence is None else "high"
+
+
+def check(study: Study) -> Iterator[Diagnosis]:
+    for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
+        evidence = time_evidence(spoiled[0], study.task)
+        if evidence is None and (ahead.how in _NEED_EVIDENCE or study.task.predicts):
+            continue
+        training = spoiled[0].training
+        columns = training.features.columns
+        names = [name for name, facts in columns.items() if name and ahead in facts]
+        in_regressor = training.labels is None and ahead in training.exogenous
+        feature = f"feature `{names[0]}`" if len(names) == 1 and not in_regressor else "a feature"
+        yield Diagnosis(
+            "SPL304",
+            "error",
+            _confidence(ahead, evidence, spoiled),
+            f"{feature} is built by {quoted(ahead.site.code())} from later rows, which are not "
+            "known when the prediction is made",
+            ahead.site,
+            "reads later rows",
+            _REMEDIES[ahead.how],
+            (
+                *(evidence_note(evidence) if evidence and evidence.site != ahead.site else []),
+                *train_notes(spoiled, "the model is given it here"),
+                *evaluate_notes(spoiled, "so this is not a score on the future"),
+            ),
+            Cause(ahead, tuple(spoiled), names[0] if len(names) == 1 else ""),
+            MANY_GUESSES if study.task.predicts else FEW_GUESSES,
+        )
