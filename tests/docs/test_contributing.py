@@ -22,7 +22,7 @@ def test_a_page_and_a_module_add_a_rule_and_one_file_adds_a_library(checkout, tm
     shutil.copytree(checkout / "src" / "splitlint", package)
     shutil.copytree(checkout / "rules", package / "knowledge")
     (package / "knowledge" / "SPL205-tiny-holdout.md").write_text("# SPL205\n\nToo few rows.\n")
-    (package / "rules" / "tiny_holdout.py").write_text(blocks["python"])
+    (package / "rules" / "overlap" / "tiny_holdout.py").write_text(blocks["python"])
     (package / "knowledge" / "libraries" / "tidykit.toml").write_text(blocks["toml"])
     write("train.py", PROGRAM)
 

@@ -18,6 +18,7 @@ from sklearn.experimental import enable_halving_search_cv, enable_iterative_impu
 from sklearn.utils import all_estimators, get_tags
 
 from splitlint.libraries.specs.catalogue import Catalogue, load_toml
+from splitlint.libraries.specs.roles import Trait
 from splitlint.libraries.specs.schema import read_models
 
 INSTALLED = ("sklearn", "imblearn", "pandas", "numpy", "scipy", "statsmodels")
@@ -183,18 +184,18 @@ def with_defaults(cls):
 def test_each_estimator_has_the_right_role(cls):
     model, estimator = model_of(cls), with_defaults(cls)
     if not hasattr(cls, "predict") and hasattr(cls, "fit_transform"):
-        assert model.role in ("transformer", "side-by-side")
+        assert model.role.value in ("transformer", "side-by-side")
     elif estimator is None:
-        assert model.role in ("model", "search", "calibrator", "pipeline", "transformer")
+        assert model.role.value in ("model", "search", "calibrator", "pipeline", "transformer")
     else:
-        assert model.role in ("model", "calibrator")
+        assert model.role.value in ("model", "calibrator")
         is_supervised = is_classifier(estimator) or is_regressor(estimator)
-        assert ("unsupervised" in model.traits) == (not is_supervised)
+        assert (Trait.UNSUPERVISED in model.traits) == (not is_supervised)
 
 
 def transforms_numbers(cls):
     """Those that can be fitted to one numeric table and applied to another."""
-    if model_of(cls).role != "transformer" or not hasattr(cls, "transform"):
+    if model_of(cls).role.value != "transformer" or not hasattr(cls, "transform"):
         return False
     estimator = with_defaults(cls)
     if cls.__name__ == "MissingIndicator":  # It learns only which columns have gaps.
@@ -208,7 +209,7 @@ def transforms_numbers(cls):
 def test_transformers_learn_from_what_their_traits_say(cls):
     estimator, traits = with_defaults(cls), model_of(cls).traits
     rows, later = X, LATER_X
-    if "categories" in traits or cls.__name__ == "TargetEncoder":
+    if Trait.CATEGORIES in traits or cls.__name__ == "TargetEncoder":
         rows = later = X.round()
     elif "Imputer" in cls.__name__:
         later = np.where(np.eye(60, 6) > 0, np.nan, later)
@@ -221,8 +222,8 @@ def test_transformers_learn_from_what_their_traits_say(cls):
         return (result.toarray() if hasattr(result, "toarray") else result).round(6).tolist()
 
     usual = output(rows, Y)
-    assert (usual == output(OTHER_X, Y)) == ("stateless" in traits)
-    assert (usual != output(rows, OTHER_Y)) == ("supervised" in traits)
+    assert (usual == output(OTHER_X, Y)) == (Trait.STATELESS in traits)
+    assert (usual != output(rows, OTHER_Y)) == (Trait.SUPERVISED in traits)
 
 
 SPLITTERS = [
@@ -236,16 +237,18 @@ SPLITTERS = [
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_splitters_deal_rows_as_their_traits_say(cls):
     model, groups = model_of(cls), np.arange(60) % 10
-    assert model.role == "splitter"
-    if "as-told" in model.traits:
+    assert model.role.value == "splitter"
+    if Trait.AS_TOLD in model.traits:
         assert cls.__name__ in ("PredefinedSplit", "BaseShuffleSplit")
         return
     needed = [2] if cls.__name__.startswith("LeaveP") else []
     first, second = (list(cls(*needed).split(X, Y, groups)) for _ in range(2))
-    assert all(set(groups[a]).isdisjoint(groups[b]) for a, b in first) == ("groups" in model.traits)
-    assert all(a.max() < b.min() for a, b in first) == ("forward" in model.traits)
+    assert all(set(groups[a]).isdisjoint(groups[b]) for a, b in first) == (
+        Trait.GROUPS in model.traits
+    )
+    assert all(a.max() < b.min() for a, b in first) == (Trait.FORWARD in model.traits)
     is_random = any(set(a) != set(b) for (a, _), (b, _) in zip(first, second, strict=True))
-    assert is_random == ("random" in model.traits or ("shuffle", True) in model.defaults)
+    assert is_random == (Trait.RANDOM in model.traits or ("shuffle", True) in model.defaults)
 
 
 def test_each_metric_is_listed_by_name():
@@ -258,12 +261,12 @@ def test_metric_directions_match_the_scorers(name):
     scorer = metrics.get_scorer(name)
     model = CATALOGUE.call(f"sklearn.metrics.{scorer._score_func.__name__}")
     if not name.endswith("likelihood_ratio"):  # These wrap one function that returns both.
-        assert model.traits == ("higher" if scorer._sign > 0 else "lower",)
+        assert model.traits == (Trait.HIGHER if scorer._sign > 0 else Trait.LOWER,)
 
 
 @pytest.mark.parametrize("cls", [cls for _, cls in all_samplers("sampler")])
 def test_resamplers_add_rows_unless_they_only_remove(cls):
     model = CATALOGUE.call(f"imblearn.{cls.__name__}") or model_of(cls)
-    assert model.role == "resampler"
+    assert model.role.value == "resampler"
     adds_rows = cls._sampling_type == "over-sampling"
-    assert adds_rows == ("removes-only" not in model.traits)
+    assert adds_rows == (Trait.REMOVES_ONLY not in model.traits)

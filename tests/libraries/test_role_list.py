@@ -10,6 +10,7 @@ from splitlint import libraries
 from splitlint.libraries.context import HANDLERS
 from splitlint.libraries.dispatch import handlers  # noqa: F401
 from splitlint.libraries.specs.catalogue import library_names, load_toml
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import read_models
 
 ROLES = load_toml("all-roles")
@@ -19,7 +20,7 @@ HANDLER_SOURCE = "".join(
 
 
 def test_each_role_has_a_handler_and_each_handler_a_role():
-    assert set(ROLES) == set(HANDLERS)
+    assert set(map(Role, ROLES)) == set(HANDLERS) == set(Role) - {Role.UNKNOWN}
 
 
 def test_each_role_is_described():
@@ -28,21 +29,17 @@ def test_each_role_is_described():
         assert role["summary"].endswith(".")
 
 
-@pytest.mark.parametrize(
-    ("kind", "reading"),
-    [
-        ("traits", r"\.has"),
-        ("slots", r"(?:\.given|\.all_given|\.constant|(?:invocation|made)\.get)"),
-    ],
-)
-def test_what_handlers_read_is_listed(kind, reading):
-    listed = {name for role in ROLES.values() for name in role[kind]}
-    assert set(re.findall(reading + r'\("([\w-]+)"', HANDLER_SOURCE)) - listed == set()
+def test_the_listed_traits_are_those_that_handlers_read():
+    listed = {Trait(name) for role in ROLES.values() for name in role["traits"]}
+    assert listed == set(Trait)
+    read = {Trait[name] for name in re.findall(r"Trait\.([A-Z_]+)", HANDLER_SOURCE)}
+    assert listed - read <= set(map(Trait, ROLES["operator"]["traits"]))
 
 
-@pytest.mark.parametrize("kind", ["traits", "slots"])
-def test_what_is_listed_is_read(kind):
-    listed = {name for key, role in ROLES.items() if key != "operator" for name in role[kind]}
+def test_the_listed_slots_are_those_that_handlers_read():
+    listed = {name for role in ROLES.values() for name in role["slots"]}
+    reading = r'(?:\.given|\.all_given|\.constant|(?:invocation|made)\.get)\("([\w-]+)"'
+    assert set(re.findall(reading, HANDLER_SOURCE)) - listed == set()
     assert {name for name in listed if f'"{name}"' not in HANDLER_SOURCE} == set()
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from splitlint.libraries.specs.catalogue import library_names, load_toml, models_in_roles
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import model_from
 from splitlint.libraries.specs.trigger_words import ROLES
 
@@ -9,5 +10,5 @@ from splitlint.libraries.specs.trigger_words import ROLES
 def test_picking_entries_from_the_text_misses_none(library):
     table = load_toml(library)
     entries = [*table.get("calls", ()), *table.get("methods", ())]
-    expected = tuple(model_from(entry) for entry in entries if entry["role"] in ROLES)
+    expected = tuple(model_from(entry) for entry in entries if Role(entry["role"]) in ROLES)
     assert models_in_roles(library, ROLES) == expected

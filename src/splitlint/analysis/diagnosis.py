@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from splitlint.base.findings import Confidence, Role, Severity
+from splitlint.base.findings import Confidence, RelatedKind, Severity
 from splitlint.domain.sites import Site
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ ANY_GUESSES = sys.maxsize
 
 
 class Note(NamedTuple):
-    role: Role
+    role: RelatedKind
     message: str
     site: Site
 

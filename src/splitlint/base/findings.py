@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["warning", "error"]
 Confidence = Literal["low", "medium", "high"]
-Role = Literal["split", "learn", "train", "evaluate", "select", "evidence", "call"]
+RelatedKind = Literal["split", "learn", "train", "evaluate", "select", "evidence", "call"]
 Applicability = Literal["safe", "unsafe"]
 
 # Each from least to most.
@@ -29,7 +29,7 @@ class Location(NamedTuple):
 
 
 class Related(NamedTuple):
-    role: Role
+    role: RelatedKind
     message: str
     location: Location
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from splitlint.base.findings import CONFIDENCES, SEVERITIES, Finding, Location, Related, Role
+from splitlint.base.findings import CONFIDENCES, SEVERITIES, Finding, Location, Related, RelatedKind
 from splitlint.engine.causes import faults_of
 
 
@@ -21,7 +21,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 def _merge(group: list[Finding]) -> Finding:
     if len(group) == 1:
         return group[0]
-    related: dict[tuple[Role, Location], Related] = {}
+    related: dict[tuple[RelatedKind, Location], Related] = {}
     for finding in group:
         for item in finding.related:
             related.setdefault((item.role, item.location), item)

@@ -17,6 +17,7 @@ from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
 from splitlint.libraries.specs.catalogue import Catalogue
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
 
 _Event = TypeVar("_Event", bound=Event)
@@ -72,7 +73,7 @@ class Invocation:
         self.call, self.receiver, self.site = call, receiver, call.site
         self._subject: Value | None = None
 
-    def has(self, trait: str) -> bool:
+    def has(self, trait: Trait) -> bool:
         return trait in self.model.traits
 
     def parameters_of(self, slot: str) -> tuple[str, ...]:
@@ -125,10 +126,10 @@ class Invocation:
 
 # A handler returns None where the call is not what its model describes.
 Handler = Callable[[Invocation], Value | None]
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[Role, Handler] = {}
 
 
-def handles(*roles: str) -> Callable[[Handler], Handler]:
+def handles(*roles: Role) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         HANDLERS.update(dict.fromkeys(roles, handler))
         return handler

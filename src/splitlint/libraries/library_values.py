@@ -14,6 +14,7 @@ from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import Slice, Table, Value, constant, items_of, settled, text_of
 from splitlint.libraries.context import Invocation, Ranking
+from splitlint.libraries.specs.roles import Role, Trait
 
 
 class Thing(Value):
@@ -32,7 +33,7 @@ class Thing(Value):
     )
     is_always_true = True
 
-    def __init__(self, made: Invocation, role: str | None = None) -> None:
+    def __init__(self, made: Invocation, role: Role | None = None) -> None:
         self.made = made
         self.role = role or made.model.role
         self.steps: list[tuple[Value, Value | None]] = []  # Each with the columns that it takes.
@@ -60,7 +61,7 @@ class Thing(Value):
             return (
                 self.steps[position][0] if -len(self.steps) <= position < len(self.steps) else None
             )
-        if not isinstance(key, Slice) or self.role != "pipeline":
+        if not isinstance(key, Slice) or self.role is not Role.PIPELINE:
             return None
         bounds = [constant(bound, "") for bound in (key.start, key.stop)]
         if not all(bound is None or isinstance(bound, int) for bound in bounds):
@@ -76,7 +77,7 @@ class Thing(Value):
             (step.clone(fitted=fitted) if isinstance(step, Thing) else step, columns)
             for step, columns in self.steps
         ]
-        if fitted or self.made.has("frozen"):
+        if fitted or self.made.has(Trait.FROZEN):
             copy.learned.content = self.learned.content
             copy.trainings.content = self.trainings.content
         return copy

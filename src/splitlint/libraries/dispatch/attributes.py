@@ -32,6 +32,7 @@ from splitlint.libraries.library_values import (
     thing_of,
 )
 from splitlint.libraries.scoring import score_tables
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.table_calls.splits import fold_at
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables import assignment, column_names, indexing
@@ -88,9 +89,9 @@ class Members(Calling):
             data = owner.content
             if model is None:
                 assignment.set_item(context, owner, Const(name), value, site)
-            elif model.role == "column-names":
+            elif model.role is Role.COLUMN_NAMES:
                 assignment.update(context, owner, column_names.renamed(data, value))
-            elif model.role == "row-labels" and isinstance(value, Table):
+            elif model.role is Role.ROW_LABELS and isinstance(value, Table):
                 assignment.update(context, owner, indexed_by(context, data, value.content, site))
 
     def item(self, owner: Value, key: Value, site: Site) -> Value:

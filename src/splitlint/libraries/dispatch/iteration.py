@@ -29,6 +29,7 @@ from splitlint.libraries.library_values import (
     Labelled,
     Thing,
 )
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.table_calls.groupby import group_at
 from splitlint.libraries.table_calls.splits import fold_at, is_single
 from splitlint.libraries.tables import column_names
@@ -63,7 +64,7 @@ class Walking(Calling):
             return fold_at(iterable, loop)
         if isinstance(iterable, ColumnNames):
             return AnyColumn(iterable)
-        if isinstance(iterable, Thing) and iterable.role == "splitter":
+        if isinstance(iterable, Thing) and iterable.role is Role.SPLITTER:
             return fold_at(Folds(iterable.made, iterable, positions(loop.site), None), loop)
         if isinstance(iterable, Labelled) and iterable.labels:
             features = take_item(iterable.features, loop)

@@ -26,6 +26,7 @@ from splitlint.libraries.library_values import (
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.scoring.model_selection import steered
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.arithmetic import combine
@@ -36,11 +37,13 @@ from splitlint.libraries.tables.interfaces import interface_of, with_interface
 _METRIC = re.compile(r"score|error|loss|criteri|metric|accura|auc|^r?m[sa]l?p?e$|^f1|^r2|^acc$")
 _NETWORK_WORDS = frozenset({"model", "net", "network", "classifier", "encoder"})
 _LONGEST_CHAIN = 12
-_UNMODELLED = CallModel((), "unknown")
+_UNMODELLED = CallModel((), Role.UNKNOWN)
 # Roles that know what to do with a table of scores.
-_ON_RESULTS = frozenset({"summary", "sort", "first-rows", "last-rows", "stack"})
+_ON_RESULTS = frozenset({Role.SUMMARY, Role.SORT, Role.FIRST_ROWS, Role.LAST_ROWS, Role.STACK})
 # Roles that act on the features of a labelled dataset and keep it labelled.
-_ON_ROWS = frozenset({"shuffle", "first-rows", "skip-rows", "loader", "apply", "filter"})
+_ON_ROWS = frozenset(
+    {Role.SHUFFLE, Role.FIRST_ROWS, Role.SKIP_ROWS, Role.LOADER, Role.APPLY, Role.FILTER}
+)
 
 
 class Calling:
@@ -117,7 +120,7 @@ class Calling:
                 return self.context.machine.call_method(callee.parent, callee.key, call)
         name = callee.name or (callee.key if isinstance(callee.key, str) else "")
         if _NETWORK_WORDS.intersection(words.words(name)[-1:]) and tables_in(call.values):
-            callee.became = Thing(Invocation(self.context, _UNMODELLED, name, call), "network")
+            callee.became = Thing(Invocation(self.context, _UNMODELLED, name, call), Role.NETWORK)
             return self._call_thing(callee.became, call)
         return self._unmodelled(name, call)
 
@@ -125,11 +128,11 @@ class Calling:
         if model := self.context.catalogue.method("__call__", thing.made.model.interface):
             return self.invoke(model, thing.made.name, call, thing) or Unknown()
         invocation = Invocation(self.context, thing.made.model, thing.made.name, call, thing)
-        if thing.role == "scorer":
-            return scored(self.context, call, "lower" if thing.made.has("lower") else "higher")
-        if thing.role in ("scheduler", "callback"):
+        if thing.role is Role.SCORER:
+            return scored(self.context, call, "lower" if thing.made.has(Trait.LOWER) else "higher")
+        if thing.role in (Role.SCHEDULER, Role.CALLBACK):
             return steered(self.context, call)
-        if thing.role == "transformer" and (given := tables_in(call.values)):
+        if thing.role is Role.TRANSFORMER and (given := tables_in(call.values)):
             return Table(transformed(thing, invocation, given[0]))
         return forward(self.context, thing, call)
 
@@ -154,10 +157,12 @@ class Calling:
             if isinstance(stored := receiver.children.get(name), (Function, Thing, Instance)):
                 return self.context.machine.call(stored, call)
         if thing := thing_of(receiver):
-            model = catalogue.method(name, thing.made.model.interface, thing.role, "estimator")
+            model = catalogue.method(
+                name, thing.made.model.interface, thing.role.value, "estimator"
+            )
         elif isinstance(receiver, (Unknown, Instance)):
             model = catalogue.method(name, _maker(receiver), "unknown", "estimator", "table")
-            if model and model.role == "transform" and _is_tabular(receiver, call):
+            if model and model.role is Role.TRANSFORM and _is_tabular(receiver, call):
                 model = catalogue.method(name, "table")
         elif isinstance(receiver, Dict) and interface_of(receiver):  # Named parts, treated alike.
             parts = receiver.content.items()
@@ -175,9 +180,9 @@ class Calling:
         return self._unmodelled(name, call, receiver)
 
     def _other_method(self, thing: Thing, name: str, call: Call) -> Value:
-        if thing.role == "scorer":
+        if thing.role is Role.SCORER:
             return scored(self.context, call)
-        if thing.role == "network" and tables_in(call.values):
+        if thing.role is Role.NETWORK and tables_in(call.values):
             return forward(self.context, thing, call)
         return Unknown(thing.facts())
 

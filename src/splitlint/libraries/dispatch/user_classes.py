@@ -12,9 +12,12 @@ from splitlint.libraries.library_values import (
     thing_of,
 )
 from splitlint.libraries.scoring.metrics import scored
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
 
-_INHERITED = frozenset({"model", "transformer", "resampler", "splitter", "network", "scorer"})
+_INHERITED = frozenset(
+    {Role.MODEL, Role.TRANSFORMER, Role.RESAMPLER, Role.SPLITTER, Role.NETWORK, Role.SCORER}
+)
 
 
 class Instances(Calling):
@@ -26,7 +29,7 @@ class Instances(Calling):
                 instance.delegate = self.invoke(model, qualified, instance.call)
                 break
         thing = thing_of(instance)
-        if thing is None or thing.role != "network":
+        if thing is None or thing.role is not Role.NETWORK:
             return True
         # Building a network's layers tells us nothing, unless other methods use what it sets up.
         methods = {name for each in cls.lineage() for name in each.scope.cells}
@@ -34,24 +37,24 @@ class Instances(Calling):
 
     def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
         thing, cls = thing_of(instance), instance.cls
-        if thing and thing.role == "network" and name in ("__call__", "forward"):
+        if thing and thing.role is Role.NETWORK and name in ("__call__", "forward"):
             return forward(self.context, thing, call)
         machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
         if model is None:
             return None
         if not cls.find(name):
-            if model.role == "fit" and name != "fit" and cls.find("fit"):  # From a mixin.
+            if model.role is Role.FIT and name != "fit" and cls.find("fit"):  # From a mixin.
                 machine.call_method(instance, "fit", call)
-                then = "transform" if "transforms" in model.traits else "predict"
+                then = "transform" if Trait.TRANSFORMS in model.traits else "predict"
                 return machine.call_method(instance, then, call.passing(*call.args[:1]))
-            if model.role == "score" and cls.find("predict"):
+            if model.role is Role.SCORE and cls.find("predict"):
                 predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
                 return scored(self.context, call.passing(predicted), "higher")
             return None
-        is_own = thing is None or thing.role == "unknown"
-        if model.role == "fit" and cls.find("predict") and is_own:
+        is_own = thing is None or thing.role is Role.UNKNOWN
+        if model.role is Role.FIT and cls.find("predict") and is_own:
             return self._fit_own_model(instance, name, call, model)
-        if model.role in ("predict", "score") and thing and thing.role == "unknown":
+        if model.role in (Role.PREDICT, Role.SCORE) and thing and thing.role is Role.UNKNOWN:
             return self.invoke(model, name, call, instance)
         return None
 

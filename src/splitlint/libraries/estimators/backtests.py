@@ -6,12 +6,13 @@ from splitlint.interpreter.values import Table, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.cross_validation import cross_validate
 from splitlint.libraries.library_values import Thing, thing_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
 
-_FORWARD = CallModel((), "splitter", traits=("forward",))
+_FORWARD = CallModel((), Role.SPLITTER, traits=(Trait.FORWARD,))
 
 
-@handles("backtest")
+@handles(Role.BACKTEST)
 def backtest(invocation: Invocation) -> Value | None:
     context, name, call = invocation.context, invocation.name, invocation.call
     added: dict[str, Value] = {}

@@ -19,6 +19,7 @@ from splitlint.libraries.estimators.training import (
 from splitlint.libraries.estimators.transformers import fit_step, step_call
 from splitlint.libraries.library_values import Folds, Thing, thing_of
 from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.splits import fold_split
 from splitlint.libraries.tables.coercion import tables_in
 from splitlint.libraries.tables.concatenation import without_cross_fitted
@@ -55,7 +56,7 @@ def _assess(
     if thing is model and thing is not None:
         model = thing.clone()
     elif isinstance(model, Unknown):
-        model = Thing(invocation, "unknown")
+        model = Thing(invocation, Role.UNKNOWN)
     trained, held_out = parts
     labels = labels and labels.taking(*trained.rows.parts[-1:])
     options = invocation.given("options")
@@ -71,12 +72,12 @@ def _assess(
 
 
 def _scores(invocation: Invocation, predicted: Value) -> list[Score]:
-    better: Direction | None = "higher" if not invocation.has("own-metric") else None
+    better: Direction | None = "higher" if not invocation.has(Trait.OWN_METRIC) else None
     context = invocation.context
     return [score(context, each, invocation.site, better) for each in evaluations_in(predicted)]
 
 
-@handles("cross-validate")
+@handles(Role.CROSS_VALIDATE)
 def cross_validate(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
     if invocation.given("features") is None:
@@ -85,7 +86,7 @@ def cross_validate(invocation: Invocation) -> Value | None:
     data, labels = features_and_labels(context, *given, site)
     parts = _one_fold(invocation, invocation, data, tunes=False)
     predicted = _assess(invocation, invocation.given("model") or Unknown(), parts, labels)
-    if invocation.has("predicts") and isinstance(predicted, Table):
+    if invocation.has(Trait.PREDICTS) and isinstance(predicted, Table):
         out_of_fold = without_cross_fitted(predicted.content, parts[1].rows.parts[-1])
         return Table(out_of_fold._replace(rows=data.rows))
     return Unknown(frozenset(_scores(invocation, predicted)))
@@ -94,7 +95,7 @@ def cross_validate(invocation: Invocation) -> Value | None:
 def search(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     context = invocation.context
     if not thing.steps:
-        thing.steps = [(Thing(invocation, "unknown"), None)]
+        thing.steps = [(Thing(invocation, Role.UNKNOWN), None)]
     model = thing.steps[-1][0]
     if inner := thing_of(model):
         _forget(inner, thing.made.site)
@@ -119,11 +120,11 @@ def _forget(thing: Thing, search_site: Site) -> None:
 def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     """A model or selector that is handed a splitter runs folds of its own."""
     folds = thing.made.given("folds")
-    if thing.role in ("calibrator", "unknown"):
+    if thing.role in (Role.CALIBRATOR, Role.UNKNOWN):
         return  # A calibrator's folds choose nothing, and a stand-in's are those of its caller.
     if thing_of(folds) is not None or (isinstance(constant(folds), int) and constant(folds) > 1):
         trained, held_out = _one_fold(invocation, thing.made, data, tunes=True)
-        stand_in = Thing(thing.made, "model")
+        stand_in = Thing(thing.made, Role.MODEL)
         train(stand_in, invocation.context, invocation.site, trained, labels)
         evaluate(stand_in, invocation.context, invocation.site, held_out)
 
@@ -131,7 +132,9 @@ def tune_inside(thing: Thing, invocation: Invocation, data: Data, labels: Data |
 def calibrate(thing: Thing, invocation: Invocation, data: Data) -> bool:
     """Whether this fits only a calibration, on top of a model that is already trained."""
     inner = thing_of(thing.steps[-1][0])
-    if inner is None or not (inner.made.has("frozen") or thing.made.constant("folds") == "prefit"):
+    if inner is None or not (
+        inner.made.has(Trait.FROZEN) or thing.made.constant("folds") == "prefit"
+    ):
         return False
     context = invocation.context
     scores = _scores(invocation, step_call(context, inner, "predict", invocation.call, data))

@@ -25,6 +25,7 @@ from splitlint.libraries.context import Invocation
 from splitlint.libraries.estimators.training import evaluate, features_and_labels, train
 from splitlint.libraries.library_values import Labelled, Thing, thing_of
 from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.row_selection import take_span
 
 _EPOCH_HOOK = "on_epoch_end"
@@ -47,7 +48,7 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     is_named = isinstance(given, Dict)
     sets = tuple(given.content.values()) if isinstance(given, Dict) else items_of(given)
     is_list = all(isinstance(each, Seq | Labelled) for each in map(settled, sets))
-    if not is_list and not is_named and not invocation.has("watches-list"):
+    if not is_list and not is_named and not invocation.has(Trait.WATCHES_LIST):
         sets = sets[:1]  # Features, then labels.
     context, site = invocation.context, invocation.site
     firsts = [
@@ -68,10 +69,10 @@ def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]
         scores.append(score(context, evaluation, site))
         scores[-1].ranges_over = "epochs"
     if scores and (setting := _stopping_setting(thing.made, invocation)):
-        watched = scores if thing.made.has("watches-all") else scores[-1:]
-        choice = Choice("objective" if setting.has("tunes") else "stopping", tuple(watched))
+        watched = scores if thing.made.has(Trait.WATCHES_ALL) else scores[-1:]
+        choice = Choice("objective" if setting.has(Trait.TUNES) else "stopping", tuple(watched))
         choice.made_at = setting.site
-        choice.only_saves = setting.has("only-saves")
+        choice.only_saves = setting.has(Trait.ONLY_SAVES)
         thing.stopped_by = context.record(choice, site)
     return scores
 
@@ -111,14 +112,14 @@ def _stopping_setting(*calls: Invocation) -> Invocation | None:
             return call
         listed = (each for given in call.all_given("callbacks") for each in items_of(given))
         callbacks = (
-            each.made for each in map(thing_of, listed) if each and each.role == "callback"
+            each.made for each in map(thing_of, listed) if each and each.role is Role.CALLBACK
         )
         if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
-            return min(acting, key=lambda each: each.has("only-saves"))
+            return min(acting, key=lambda each: each.has(Trait.ONLY_SAVES))
     made = calls[0]
     switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
     is_off = any(constant(switch) is False for switch in switches)
-    return made if made.has("keeps-best") and not is_off else None
+    return made if made.has(Trait.KEEPS_BEST) and not is_off else None
 
 
 def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
@@ -140,7 +141,7 @@ def _acts_on_watched(callback: Invocation) -> bool:
     enabled = callback.get("enabled")
     if callback.call.is_open or (isinstance(enabled, Const) and not enabled.value):
         return False
-    if not callback.has("monitors"):
+    if not callback.has(Trait.MONITORS):
         return True
     monitored = (text_of(callback.get("monitor")) or "").lower()
     return "val" in monitored or "test" in monitored

@@ -7,9 +7,10 @@ from splitlint.domain.facts import Facts, of_type, only
 from splitlint.interpreter.values import Dict, Table, Unknown, Value, facts_of
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import thing_of
+from splitlint.libraries.specs.roles import Role
 
 
-@handles("set-options")
+@handles(Role.SET_OPTIONS)
 def set_options(invocation: Invocation) -> Value | None:
     if thing := thing_of(invocation.subject):
         thing.settings |= only(facts_of(invocation.call.values), Choice)
@@ -19,22 +20,22 @@ def set_options(invocation: Invocation) -> Value | None:
     return invocation.subject
 
 
-@handles("named-steps")
+@handles(Role.NAMED_STEPS)
 def named_steps(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
     return Dict(dict(thing.named_steps.items())) if thing and thing.named_steps else None
 
 
-@handles("best-model")
+@handles(Role.BEST_MODEL)
 def best_model(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
-    return thing.steps[-1][0] if thing and thing.role == "search" and thing.steps else None
+    return thing.steps[-1][0] if thing and thing.role is Role.SEARCH and thing.steps else None
 
 
-@handles("best-score")
+@handles(Role.BEST_SCORE)
 def best_score(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
-    if thing is None or thing.role != "search":
+    if thing is None or thing.role is not Role.SEARCH:
         return Unknown(frozenset(thing.curves[-1:])) if thing and thing.curves else None
     facts: Facts = frozenset()
     for made in of_type(Choice, thing.facts()):
@@ -43,7 +44,7 @@ def best_score(invocation: Invocation) -> Value | None:
     return Unknown(facts)
 
 
-@handles("search-results")
+@handles(Role.SEARCH_RESULTS)
 def search_results(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
     if thing is None or not (choices := of_type(Choice, thing.facts())):
@@ -61,7 +62,7 @@ def search_results(invocation: Invocation) -> Value | None:
     )
 
 
-@handles("curves")
+@handles(Role.CURVES)
 def training_curves(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject)
     curves = [Unknown(frozenset({each})) for each in thing.curves] if thing else []
@@ -69,7 +70,7 @@ def training_curves(invocation: Invocation) -> Value | None:
     return Dict({name.format(n): each for n, each in enumerate(curves) for name in names})
 
 
-@handles("fitted-values")
+@handles(Role.FITTED_VALUES)
 def fitted_values(invocation: Invocation) -> Value | None:
     """What a model made of its own training rows, such as their clusters."""
     thing = thing_of(invocation.subject)

@@ -8,14 +8,15 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.transformers import make
 from splitlint.libraries.library_values import Thing, thing_of
 from splitlint.libraries.scoring.metrics import scored
+from splitlint.libraries.specs.roles import Role, Trait
 
 
-@handles("object")
+@handles(Role.OBJECT)
 def make_object(invocation: Invocation) -> Value:
     return Thing(invocation)
 
 
-@handles("setter")
+@handles(Role.SETTER)
 def setter(invocation: Invocation) -> Value | None:
     thing, name = thing_of(invocation.subject), invocation.name.removeprefix("set")
     if thing is None or not invocation.call.values:
@@ -27,7 +28,7 @@ def setter(invocation: Invocation) -> Value | None:
     return invocation.subject
 
 
-@handles("score-model")
+@handles(Role.SCORE_MODEL)
 def score_model(invocation: Invocation) -> Value | None:
     model, features = invocation.given("model"), invocation.given("features")
     if model is None or features is None:
@@ -35,24 +36,24 @@ def score_model(invocation: Invocation) -> Value | None:
     return invocation.context.machine.call_method(model, "score", invocation.call.passing(features))
 
 
-@handles("pass-through")
+@handles(Role.PASS_THROUGH)
 def pass_through(invocation: Invocation) -> Value:
     given = invocation.call.args
     return given[0] if len(given) == 1 else Seq(given, "tuple", invocation.call.is_open)
 
 
-@handles("mapping")
+@handles(Role.MAPPING)
 def mapping(invocation: Invocation) -> Value:
     return Dict(entries_of(invocation.context.machine, invocation.call))
 
 
-@handles("tally")
+@handles(Role.TALLY)
 def tally(invocation: Invocation) -> Value | None:
     """A metric object is given batches of predictions, and is later asked for their score."""
     if (scorer := thing_of(invocation.subject)) is None:
         return None
     context = invocation.context
-    result = scored(context, invocation.call, "lower" if scorer.made.has("lower") else "higher")
+    result = scored(context, invocation.call, "lower" if scorer.made.has(Trait.LOWER) else "higher")
     if not invocation.call.values:
         return Unknown(scorer.facts())
     context.write(scorer.learned, result.known)

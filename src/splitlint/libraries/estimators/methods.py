@@ -37,12 +37,13 @@ from splitlint.libraries.estimators.transformers import (
 )
 from splitlint.libraries.library_values import Forecast, Packed, Thing, thing_of
 from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import as_data, influences
 from splitlint.libraries.tables.query_strings import formula_columns
 
 _CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
-_TRANSFORMING = ("transformer", "side-by-side")
+_TRANSFORMING = (Role.TRANSFORMER, Role.SIDE_BY_SIDE)
 
 
 def estimator(invocation: Invocation) -> Thing | None:
@@ -50,7 +51,7 @@ def estimator(invocation: Invocation) -> Thing | None:
     subject = invocation.subject
     if thing := thing_of(subject):
         return thing
-    thing = Thing(invocation, "unknown")
+    thing = Thing(invocation, Role.UNKNOWN)
     if isinstance(subject, Unknown):
         thing.settings = only(subject.known, Choice)
         subject.became = thing
@@ -64,7 +65,7 @@ def estimator(invocation: Invocation) -> Thing | None:
 def _given_data(thing: Thing, invocation: Invocation) -> tuple[Data, Data | None] | None:
     call = invocation if invocation.given("features") else thing.made
     features = call.given("features")
-    if features is None or (call is thing.made and invocation.model.role != "fit"):
+    if features is None or (call is thing.made and invocation.model.role is not Role.FIT):
         return None
     context, site = invocation.context, invocation.site
     return features_and_labels(context, features, call.given("labels"), site)
@@ -73,7 +74,7 @@ def _given_data(thing: Thing, invocation: Invocation) -> tuple[Data, Data | None
 def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data, Data | None]:
     """For a model that is given one table, and told which of its columns are which."""
     made = thing.made
-    if made.has("ignores-features"):
+    if made.has(Trait.IGNORES_FEATURES):
         return data.selecting(()), labels
     if formula := text_of(made.given("formula")):
         label, features = formula_columns(formula)
@@ -88,7 +89,7 @@ def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data,
             features_data = features_data._replace(rows=data.rows, copies=data.copies)
         label_name = text_of(made.get("label_column"))
         return features_data, data.column(label_name) if label_name else None
-    if made.has("listed-inputs") and (label_name := text_of(made.get("label_column"))):
+    if made.has(Trait.LISTED_INPUTS) and (label_name := text_of(made.get("label_column"))):
         listed = Seq(name for name, _ in thing.steps)
         past = without(data.column_facts(label_name), Origin, Written)
         inputs = column_names.select(data, listed, made.site) if thing.steps else data.selecting(())
@@ -100,43 +101,43 @@ def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data,
     return data, labels
 
 
-@handles("add-input")
+@handles(Role.ADD_INPUT)
 def add_input(invocation: Invocation) -> Value:
     if (model := thing_of(invocation.subject)) and (name := invocation.given("name")):
         model.steps.append((name, None))
     return invocation.subject
 
 
-@handles("fit")
+@handles(Role.FIT)
 def fit(invocation: Invocation) -> Value | None:
     thing = estimator(invocation)
     if thing is None or (given := _given_data(thing, invocation)) is None:
         return None
     data, labels = given
     result: Value = invocation.subject
-    if thing.made.has("fit-copies") and isinstance(result, Thing):
+    if thing.made.has(Trait.FIT_COPIES) and isinstance(result, Thing):
         result = thing = thing.clone()
-    if thing.role == "pipeline":
+    if thing.role is Role.PIPELINE:
         _fit_pipeline(thing, invocation, data, labels)
-    elif thing.role == "side-by-side":
+    elif thing.role is Role.SIDE_BY_SIDE:
         through_branches(thing, invocation, data, labels, fits=True)
-    elif thing.role == "search":
+    elif thing.role is Role.SEARCH:
         search(thing, invocation, data, labels)
-    elif thing.role == "transformer":
+    elif thing.role is Role.TRANSFORMER:
         tune_inside(thing, invocation, data, labels)
         fit_transformer(thing, invocation, data, labels)
-    elif thing.role == "unknown" and invocation.has("transforms"):
+    elif thing.role is Role.UNKNOWN and invocation.has(Trait.TRANSFORMS):
         fit_transformer(thing, invocation, data, labels)
-    elif thing.role == "calibrator" and thing.steps:
+    elif thing.role is Role.CALIBRATOR and thing.steps:
         if not calibrate(thing, invocation, data):
             _fit_pipeline(thing, invocation, data, labels)
-    elif thing.role != "resampler":
+    elif thing.role is not Role.RESAMPLER:
         tune_inside(thing, invocation, data, labels)
         history = _fit_model(thing, invocation, data, labels)
-        result = history if thing.made.has("gives-history") else result
-    if invocation.has("transforms"):
+        result = history if thing.made.has(Trait.GIVES_HISTORY) else result
+    if invocation.has(Trait.TRANSFORMS):
         return _transform(thing, invocation, data)
-    return _predict(thing, invocation, data) if invocation.has("predicts") else result
+    return _predict(thing, invocation, data) if invocation.has(Trait.PREDICTS) else result
 
 
 def _fit_pipeline(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
@@ -156,7 +157,7 @@ def _fit_model(thing: Thing, invocation: Invocation, data: Data, labels: Data | 
     context, site = invocation.context, invocation.site
     if earlier := thing_of(invocation.given("earlier")):
         context.write(thing.trainings, earlier.trainings.content)
-    continues = invocation.has("continues") or bool(earlier)
+    continues = invocation.has(Trait.CONTINUES) or bool(earlier)
     training = train(thing, context, site, data, labels, continues=continues)
     if training.forecasts:
         training.exogenous = _beside_series(data, labels, invocation, thing.made)
@@ -185,13 +186,13 @@ def _beside_series(data: Data, labels: Data | None, *calls: Invocation) -> Facts
     return facts_of(others) | named
 
 
-@handles("train")
+@handles(Role.TRAIN)
 def train_function(invocation: Invocation) -> Value | None:
     """A function that makes a model and trains it."""
     thing = make(invocation)
     if not isinstance(thing, Thing) or invocation.given("features") is None:
         return None
-    thing.role = "model"
+    thing.role = Role.MODEL
     given = features_and_labels(
         invocation.context, invocation.given("features"), None, invocation.site
     )
@@ -199,7 +200,7 @@ def train_function(invocation: Invocation) -> Value | None:
     return thing
 
 
-@handles("transform")
+@handles(Role.TRANSFORM)
 def transform(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if isinstance(subject, Table) or invocation.given("features") is None:
@@ -208,19 +209,19 @@ def transform(invocation: Invocation) -> Value | None:
     data = as_data(invocation.context, invocation.given("features"), invocation.site)
     if thing is None or data is None:
         return None
-    if invocation.has("inverse"):
+    if invocation.has(Trait.INVERSE):
         return Table(data)
     return _transform(thing, invocation, data)
 
 
 def _transform(thing: Thing, invocation: Invocation, data: Data) -> Value:
-    if thing.role in ("pipeline", "search"):
+    if thing.role in (Role.PIPELINE, Role.SEARCH):
         for step, _ in thing.steps:
             data = through_step(invocation, step, data, None, fits=False)
         return Table(data)
-    if thing.role == "side-by-side":
+    if thing.role is Role.SIDE_BY_SIDE:
         return Table(through_branches(thing, invocation, data, None, fits=False))
-    if thing.role == "unknown" and (trainings := thing.trainings.content):
+    if thing.role is Role.UNKNOWN and (trainings := thing.trainings.content):
         # It was fitted as if it were a model, and now turns out to transform.
         as_fitted = Invocation(
             invocation.context,
@@ -230,12 +231,12 @@ def _transform(thing: Thing, invocation: Invocation, data: Data) -> Value:
         )
         fit_transformer(thing, as_fitted, trainings[-1].features, None)
         invocation.context.write(thing.trainings, ())
-    if thing.role == "model" and thing.made.get("feature_column"):
+    if thing.role is Role.MODEL and thing.made.get("feature_column"):
         predicted = _predict(thing, invocation, data)
         return Table(data.setting("prediction", predicted.facts()))
     result = transformed(thing, invocation, data)
     is_own_function = thing.made.given("function") is not None
-    keeps_frame = thing.made.has("keeps-frame") or data.form == "series" or is_own_function
+    keeps_frame = thing.made.has(Trait.KEEPS_FRAME) or data.form == "series" or is_own_function
     return Table(result if keeps_frame else result._replace(form="array"))
 
 
@@ -248,7 +249,7 @@ def _last_step(thing: Thing, invocation: Invocation, data: Data) -> tuple[Value,
 def _predict(thing: Thing, invocation: Invocation, data: Data, *, scores: bool = False) -> Value:
     context = invocation.context
     if (
-        thing.role in ("pipeline", "search", "calibrator")
+        thing.role in (Role.PIPELINE, Role.SEARCH, Role.CALIBRATOR)
         and thing.steps
         and not thing.trainings.content
     ):
@@ -263,21 +264,21 @@ def _predict(thing: Thing, invocation: Invocation, data: Data, *, scores: bool =
     return Table(predictions(thing, evaluation))
 
 
-@handles("predict", "score")
+@handles(Role.PREDICT, Role.SCORE)
 def predict(invocation: Invocation) -> Value | None:
     if isinstance(invocation.subject, Table) or (thing := estimator(invocation)) is None:
         return None
-    context, scores = invocation.context, invocation.model.role == "score"
+    context, scores = invocation.context, invocation.model.role is Role.SCORE
     given = invocation.given("features")
     if given is None and scores:
         given = thing.made.given("watched") if thing.made is not invocation else None
-    if thing.made.has("forecasts") and not isinstance(given, Table):
+    if thing.made.has(Trait.FORECASTS) and not isinstance(given, Table):
         return Unknown(frozenset({Forecast(thing, thing.trainings.content, invocation.site)}))
-    if given is None or (thing.role == "scorer" and scores):
+    if given is None or (thing.role is Role.SCORER and scores):
         return context.machine.call(thing, invocation.call) if given else Unknown(thing.facts())
     data, _ = features_and_labels(context, given, None, invocation.site)
     result = _predict(thing, invocation, data, scores=scores)
-    if invocation.has("by-stage"):
+    if invocation.has(Trait.BY_STAGE):
         for evaluation in evaluations_in(result):
             evaluation.is_staged = True
         return Seq([result], is_open=True)

@@ -25,6 +25,7 @@ from splitlint.libraries.estimators.training import (
 )
 from splitlint.libraries.library_values import Thing, thing_of
 from splitlint.libraries.scoring.metrics import scored
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, tables_in
 
 _STEPS = ("minimize", "apply_gradients")
@@ -39,13 +40,13 @@ def forward(context: Context, network: Thing, call: Call) -> Value:
     return Table(predictions(network, evaluate(network, context, call.site, given[0])))
 
 
-@handles("forward")
+@handles(Role.FORWARD)
 def forward_method(invocation: Invocation) -> Value | None:
     network = thing_of(invocation.subject)
     return network and forward(invocation.context, network, invocation.call)
 
 
-@handles("run-graph")
+@handles(Role.RUN_GRAPH)
 def run_graph(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
     session, fed = thing_of(invocation.subject), invocation.given("fed")
@@ -64,16 +65,16 @@ def run_graph(invocation: Invocation) -> Value | None:
     return Seq([result] * len(wanted)) if isinstance(fetched, Seq) else result
 
 
-@handles("as-network")
+@handles(Role.AS_NETWORK)
 def as_network(invocation: Invocation) -> Value:
     """A method that only networks have shows that its receiver is one."""
     subject = invocation.subject
     if isinstance(subject, Unknown) and not subject.known:
-        subject.became = Thing(invocation, "network")
-    return settled(subject) if invocation.has("returns-self") else Unknown()
+        subject.became = Thing(invocation, Role.NETWORK)
+    return settled(subject) if invocation.has(Trait.RETURNS_SELF) else Unknown()
 
 
-@handles("reset")
+@handles(Role.RESET)
 def reset(invocation: Invocation) -> Value:
     """Weights that are loaded or drawn anew may be those from before any training."""
     if thing := thing_of(invocation.subject):
@@ -86,7 +87,7 @@ def reset(invocation: Invocation) -> Value:
     return NONE
 
 
-@handles("gradient-step")
+@handles(Role.GRADIENT_STEP)
 def gradient_step(invocation: Invocation) -> Value:
     loss = Seq([invocation.subject, *invocation.call.args[:1]])
     scored = [each.evaluation for each in in_order(Score, loss.facts())]
@@ -100,7 +101,7 @@ def gradient_step(invocation: Invocation) -> Value:
     return NONE
 
 
-@handles("apply-gradients")
+@handles(Role.APPLY_GRADIENTS)
 def apply_gradients(invocation: Invocation) -> None:
     """Other objects have methods of these names too, so the call keeps its usual meaning."""
     pending = invocation.context.gradients
@@ -109,7 +110,7 @@ def apply_gradients(invocation: Invocation) -> None:
     pending.clear()
 
 
-@handles("add-layer")
+@handles(Role.ADD_LAYER)
 def add_layer(invocation: Invocation) -> Value:
     if model := thing_of(invocation.subject):
         model.steps += [(layer, None) for layer in invocation.call.values]
@@ -118,7 +119,7 @@ def add_layer(invocation: Invocation) -> Value:
 
 def learned_by_layers(model: Thing) -> Facts:
     """What the preprocessing layers inside a model have learned, wherever it is applied."""
-    if not model.made.has("layered"):
+    if not model.made.has(Trait.LAYERED):
         return NO_FACTS
     layers = facts_of([*model.made.call.values, *(layer for layer, _ in model.steps)])
     return frozenset(

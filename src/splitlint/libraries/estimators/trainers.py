@@ -14,6 +14,7 @@ from splitlint.libraries.estimators.training import (
 )
 from splitlint.libraries.library_values import Thing, thing_of
 from splitlint.libraries.scoring.scores import score
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import tables_in
 
 
@@ -62,7 +63,7 @@ def _loader(
     return invocation.context.machine.call_method(provider, method, invocation.call.passing())
 
 
-@handles("trainer-fit")
+@handles(Role.TRAINER_FIT)
 def trainer_fit(invocation: Invocation) -> Value | None:
     if (trainer := thing_of(invocation.subject)) is None:
         return None
@@ -76,13 +77,13 @@ def trainer_fit(invocation: Invocation) -> Value | None:
     return NONE
 
 
-@handles("trainer-score")
+@handles(Role.TRAINER_SCORE)
 def trainer_score(invocation: Invocation) -> Value | None:
     if (trainer := thing_of(invocation.subject)) is None:
         return None
     context, site = invocation.context, invocation.site
-    stage, part = ("validate", "val") if invocation.has("validation") else ("test", "test")
-    if invocation.has("predicts"):
+    stage, part = ("validate", "val") if invocation.has(Trait.VALIDATION) else ("test", "test")
+    if invocation.has(Trait.PREDICTS):
         stage = part = "predict"
     network, provider = _attach(invocation, trainer, stage)
     if (given := _loader(invocation, "features", provider, part)) is None:
@@ -92,6 +93,6 @@ def trainer_score(invocation: Invocation) -> Value | None:
     evaluation = evaluate(
         network, context, site, features_and_labels(context, given, None, site)[0]
     )
-    if invocation.has("predicts"):
+    if invocation.has(Trait.PREDICTS):
         return Table(predictions(network, evaluation))
     return Unknown(frozenset({score(context, evaluation, site)}))

@@ -12,6 +12,7 @@ from splitlint.domain.table import Data
 from splitlint.interpreter.values import Seq, Value, settled
 from splitlint.libraries.context import Context
 from splitlint.libraries.library_values import Labelled, Thing
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data
 
 _REGRESSION = re.compile(r"Regressor$|^(LinearRegression|OLS|(Ridge|Lasso|ElasticNet)(CV)?)$|SVR$")
@@ -44,21 +45,21 @@ def train(
 ) -> Training:
     made = thing.made
     training = Training(made.name, data, labels, thing, made.site, thing.settings)
-    training.forecasts = made.has("forecasts")
-    training.supervised = not made.has("unsupervised")
-    training.by_hand = thing.role == "network"
-    training.is_known = thing.role != "unknown"
+    training.forecasts = made.has(Trait.FORECASTS)
+    training.supervised = not made.has(Trait.UNSUPERVISED)
+    training.by_hand = thing.role is Role.NETWORK
+    training.is_known = thing.role is not Role.UNKNOWN
     training.predicts_numbers = bool(_REGRESSION.search(made.name))
     context.record(training, site)
     keeps_weights = (
-        made.has("keeps-weights") or thing.role == "network" or made.constant("warm_start")
+        made.has(Trait.KEEPS_WEIGHTS) or thing.role is Role.NETWORK or made.constant("warm_start")
     )
     earlier = thing.trainings.content[-7:] if keeps_weights or continues else ()
     if thing.is_reloaded:
         earlier, thing.is_reloaded = (), False
     context.write(thing.trainings, (*earlier, training))
     step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
-    upstream = only(data.facts, Learn) if thing.role != "network" else frozenset()
+    upstream = only(data.facts, Learn) if thing.role is not Role.NETWORK else frozenset()
     context.write(thing.learned, upstream | {step})
     return training
 
@@ -73,7 +74,12 @@ def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluati
 def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Training, ...]:
     """A model of unknown past that is given a split's held-out part was trained on the rest."""
     part = next(reversed(data.rows.parts), None)
-    if thing.role != "unknown" or part is None or not part.split.by_chance or part.side != HELD_OUT:
+    if (
+        thing.role is not Role.UNKNOWN
+        or part is None
+        or not part.split.by_chance
+        or part.side != HELD_OUT
+    ):
         return ()
     copies = data.copies & part.split.data.copies
     rest = data._replace(rows=data.rows.leaving(part, part.complement()), copies=copies)
@@ -84,7 +90,7 @@ def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Train
 def predictions(thing: Thing, evaluation: Evaluation) -> Data:
     data = evaluation.data
     inherited = without(data.facts, Origin, Source, Score)
-    if thing.role != "network":
+    if thing.role is not Role.NETWORK:
         inherited = without(inherited, Evaluation)
     facts: Facts = inherited | thing.learned.content | {evaluation}
     return data.series(facts)._replace(form="array", exact=False, copies=data.copies)

@@ -23,6 +23,7 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.library_values import Packed, Thing, thing_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.sampling import copied
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import require_data
@@ -31,30 +32,40 @@ from splitlint.libraries.tables.concatenation import side_by_side
 _LEARNING_WORDS = ("scaler", "imputer", "vectorizer", "vectoriser", "pca", "selector")
 
 
-@handles("model", "transformer", "resampler", "splitter", "callback", "study", "search")
-@handles("pipeline", "side-by-side", "calibrator", "network", "scorer", "scheduler")
+@handles(
+    Role.MODEL,
+    Role.TRANSFORMER,
+    Role.RESAMPLER,
+    Role.SPLITTER,
+    Role.CALLBACK,
+    Role.STUDY,
+    Role.SEARCH,
+)
+@handles(
+    Role.PIPELINE, Role.SIDE_BY_SIDE, Role.CALIBRATOR, Role.NETWORK, Role.SCORER, Role.SCHEDULER
+)
 def make(invocation: Invocation) -> Value:
     thing = Thing(invocation)
     values = [each for each in invocation.call.values if not isinstance(settled(each), Table)]
-    if thing.role != "pipeline":  # Its steps have settings of their own.
+    if thing.role is not Role.PIPELINE:  # Its steps have settings of their own.
         thing.settings = only(facts_of(values), Choice) - facts_of(_searches_among(values))
-    listed = invocation.call.args if invocation.has("variadic") else None
+    listed = invocation.call.args if invocation.has(Trait.VARIADIC) else None
     for step in listed or items_of(invocation.given("steps")):
         parts = [part for part in items_of(step) if text_of(part) is None or _is_keyword(part)]
-        if len(items_of(step)) == 2 and invocation.has("columns-last"):
+        if len(items_of(step)) == 2 and invocation.has(Trait.COLUMNS_LAST):
             parts = list(items_of(step))
         if len(items_of(step)) == 3:
             parts = list(items_of(step)[1:])
         if parts:
             thing.steps.append((parts[0], parts[1] if len(parts) > 1 else None))
-    if thing.role in ("search", "calibrator"):
+    if thing.role in (Role.SEARCH, Role.CALIBRATOR):
         inner = [thing_of(step) or step for step, _ in thing.steps]
         is_kept = invocation.constant("folds") == "prefit"
         thing.steps = [
             (step.clone() if isinstance(step, Thing) and not is_kept else step, None)
             for step in inner
         ]
-    if invocation.has("frozen") or invocation.constant("prefit"):
+    if invocation.has(Trait.FROZEN) or invocation.constant("prefit"):
         for inner_thing in filter(None, map(thing_of, invocation.call.values)):
             thing.learned.content = inner_thing.learned.content
             thing.trainings.content = inner_thing.trainings.content
@@ -65,7 +76,9 @@ def _searches_among(values: Iterable[Value]) -> Iterator[Thing]:
     """A search that is a member of another model is run again when that is fitted."""
     for value in map(settled, values):
         members = (settled(member) for each in items_of(value) for member in items_of(each))
-        yield from (each for each in members if isinstance(each, Thing) and each.role == "search")
+        yield from (
+            each for each in members if isinstance(each, Thing) and each.role is Role.SEARCH
+        )
 
 
 def _is_keyword(step: Value) -> bool:
@@ -74,22 +87,27 @@ def _is_keyword(step: Value) -> bool:
 
 def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     made, context = thing.made, invocation.context
-    if data.is_item and invocation.has("continues"):  # Batch by batch, it learns from them all.
+    if data.is_item and invocation.has(Trait.CONTINUES):  # Batch by batch, it learns from them all.
         data = data._replace(rows=data.rows.whole, is_item=False)
-    if made.has("stateless") or made.has("frozen") or made.constant("prefit") or data.is_item:
+    if (
+        made.has(Trait.STATELESS)
+        or made.has(Trait.FROZEN)
+        or made.constant("prefit")
+        or data.is_item
+    ):
         return
     is_fixed = made.given("fixed") and made.constant("fixed") != "auto"
-    if is_fixed or (made.has("switched") and not _is_switched_on(made)):
+    if is_fixed or (made.has(Trait.SWITCHED) and not _is_switched_on(made)):
         return
     if names := column_names.names_in(made.given("inputs"))[0]:
         data = data.selecting(names)
-    is_known = thing.role != "unknown" or any(
+    is_known = thing.role is not Role.UNKNOWN or any(
         word.endswith(_LEARNING_WORDS) for word in words.words(invocation.site.subject())
     )
-    step = Learn("categories" if made.has("categories") else "transformer", data, made.name)
-    step.labels = labels if made.has("supervised") else None
+    step = Learn("categories" if made.has(Trait.CATEGORIES) else "transformer", data, made.name)
+    step.labels = labels if made.has(Trait.SUPERVISED) else None
     step.certain, step.made_at, step.by = is_known, made.site, context.groups_around(data)
-    earlier = thing.learned.content if invocation.has("continues") else NO_FACTS
+    earlier = thing.learned.content if invocation.has(Trait.CONTINUES) else NO_FACTS
     context.write(thing.learned, earlier | {context.record(step, invocation.site)})
 
 
@@ -108,7 +126,7 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
     # It may have been handed what another step learned, such as a vocabulary.
     handed = facts_of(each for each in made.call.values if isinstance(each, (Unknown, Seq, Dict)))
     learned: Facts = thing.learned.content | only(handed, Learn)
-    if made.has("lags"):
+    if made.has(Trait.LAGS):
         data = data.with_evidence(Evidence("time", "high", made.site, "a value is lagged"))
     if function := made.given("function"):
         result = context.machine.call(function, invocation.call.passing(Table(data)))
@@ -120,7 +138,7 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
             data = data.setting(
                 name, selected.facts if selected.exact else selected.blurred_facts()
             )
-        if made.has("packs"):
+        if made.has(Trait.PACKS):
             data = data.setting(outputs[0], data.columns[outputs[0]] | {Packed(selected)})
         return data
     if names := column_names.names_in(inputs)[0]:
@@ -151,9 +169,9 @@ def through_step(
 ) -> Data:
     """`data` after one step of a pipeline."""
     context, thing = invocation.context, thing_of(step)
-    if isinstance(step, Const) or (thing and thing.role == "resampler" and not fits):
+    if isinstance(step, Const) or (thing and thing.role is Role.RESAMPLER and not fits):
         return data
-    if thing and thing.role == "resampler":
+    if thing and thing.role is Role.RESAMPLER:
         return resampled(thing, invocation, data)
     if fits:
         fit_step(context, step, invocation.call, data, labels)
@@ -178,15 +196,17 @@ def through_branches(
 
 
 def resampled(thing: Thing, invocation: Invocation, data: Data) -> Data:
-    return copied(data, invocation, adds_rows=not thing.made.has("removes-only"))
+    return copied(data, invocation, adds_rows=not thing.made.has(Trait.REMOVES_ONLY))
 
 
-@handles("resample")
+@handles(Role.RESAMPLE)
 def resample(invocation: Invocation) -> Value | None:
     thing = thing_of(invocation.subject) or Thing(invocation)
     if thing.steps:
-        adding = (t for step, _ in thing.steps if (t := thing_of(step)) and t.role == "resampler")
-        thing = min(adding, key=lambda each: each.made.has("removes-only"), default=thing)
+        adding = (
+            t for step, _ in thing.steps if (t := thing_of(step)) and t.role is Role.RESAMPLER
+        )
+        thing = min(adding, key=lambda each: each.made.has(Trait.REMOVES_ONLY), default=thing)
     given = [*invocation.all_given("features"), *invocation.all_given("labels")]
     tables = [require_data(invocation.context, each, invocation.site) for each in given]
     return Seq([Table(resampled(thing, invocation, data)) for data in tables], "tuple")

@@ -28,6 +28,7 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.io.written_files import handed_over
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in, renamed
@@ -37,10 +38,10 @@ from splitlint.libraries.tables.row_selection import length, take_span
 _SLICED = re.compile(r"(\w+)\[(-?\d{1,12}%?)?:(-?\d{1,12}%?)?\]")
 
 
-@handles("read")
+@handles(Role.READ)
 def read(invocation: Invocation) -> Value | None:
     context, given = invocation.context, invocation.given("path")
-    if invocation.has("array"):  # One file of a listing is one image, sound or recording.
+    if invocation.has(Trait.ARRAY):  # One file of a listing is one image, sound or recording.
         for each in _loop_values(given):
             as_data(context, each, invocation.site)
     if listed := [data for data in _path_items(given) if data.is_item]:
@@ -55,7 +56,7 @@ def read(invocation: Invocation) -> Value | None:
         # What a turn of a loop wrote is read back as a whole table.
         data = data._replace(renumbered=None, date_index=None, is_item=False)
         return Table(_as_asked(invocation, data))
-    if invocation.has("anything"):
+    if invocation.has(Trait.ANYTHING):
         unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
         unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
         unknown.known = stored.facts() if stored else unknown.known
@@ -72,8 +73,8 @@ def _path_items(path: Value | None) -> list[Data]:
 
 def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str = "") -> Data:
     context, site = invocation.context, invocation.site
-    source = Source(site, f"{label} {part}".strip(), is_opaque=invocation.has("anything"))
-    if given is not None or invocation.model.role == "dataset":
+    source = Source(site, f"{label} {part}".strip(), is_opaque=invocation.has(Trait.ANYTHING))
+    if given is not None or invocation.model.role is Role.DATASET:
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
         identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
         # Each test of a listed name picks out files of its own.
@@ -84,12 +85,12 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
             reason = f"rows are pooled from one file for each `{variable}`"
             source.if_pooled.append(Evidence("entity", "medium", site, reason, variable))
     data = Data.from_source(source)
-    if invocation.has("market"):
+    if invocation.has(Trait.MARKET):
         evidence = Evidence("time", "high", site, "rows are market prices, by date")
         data = data.with_evidence(evidence)._replace(
             order=Order("ascending", site), date_index="Date"
         )
-    return data._replace(form="array") if invocation.has("array") else data
+    return data._replace(form="array") if invocation.has(Trait.ARRAY) else data
 
 
 def _spelling(path: Value) -> Hashable:
@@ -144,15 +145,15 @@ def _bound(data: Data, text: str | None) -> Amount | None:
     return length(data).scaled(int(text[:-1]) / 100) if text.endswith("%") else Amount(int(text))
 
 
-@handles("dataset")
+@handles(Role.DATASET)
 def dataset(invocation: Invocation) -> Value:
     """A dataset that a library ships, downloads or makes up."""
     given = invocation.given("path")
     label = text_of(given) or invocation.name
 
     def rows(part: str = "") -> Table:
-        is_made_up = invocation.has("made-up") or invocation.has(
-            "market"
+        is_made_up = invocation.has(Trait.MADE_UP) or invocation.has(
+            Trait.MARKET
         )  # Each has its own dates.
         sliced = _SLICED.fullmatch(part)
         name = sliced[1] if sliced else part
@@ -169,15 +170,15 @@ def dataset(invocation: Invocation) -> Value:
     part = invocation.get("part")
     if isinstance(part, Const) and isinstance(part.value, bool):
         part = Const("train" if part.value else "test")
-    if invocation.has("train-and-test"):
+    if invocation.has(Trait.TRAIN_AND_TEST):
         return Seq([with_labels(rows("train")), with_labels(rows("test"))], "tuple")
     if isinstance(part, Seq):
         return Seq([rows(text_of(each) or "") for each in items_of(part)])
-    if part is None and invocation.has("by-part"):
+    if part is None and invocation.has(Trait.BY_PART):
         return Dict({name: rows(name) for name in ("train", "validation", "test")})
     if part is not None and text_of(part) is None:
         return Unknown(site=invocation.site, made_by=invocation.name)
     table = rows(text_of(part) or "")
-    if invocation.has("with-labels") or invocation.constant("with_labels"):
+    if invocation.has(Trait.WITH_LABELS) or invocation.constant("with_labels"):
         return with_labels(table)
-    return Table(table.content._replace(form="array")) if invocation.has("array") else table
+    return Table(table.content._replace(form="array")) if invocation.has(Trait.ARRAY) else table

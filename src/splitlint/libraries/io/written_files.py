@@ -9,6 +9,7 @@ from splitlint.domain.text_patterns import GAP
 from splitlint.hints import words
 from splitlint.interpreter.values import NONE, Dict, Table, Value, settled, text_of
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.specs.roles import Role, Trait
 
 _MOST_WRITERS = 4
 # Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
@@ -16,11 +17,11 @@ _MOST_STEPS_OF_WRITERS = 30_000
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
-@handles("write")
+@handles(Role.WRITE)
 def write(invocation: Invocation) -> Value:
     path = text_of(invocation.given("path"))
     value = invocation.given("value") or invocation.receiver
-    if invocation.has("named-members"):
+    if invocation.has(Trait.NAMED_MEMBERS):
         members = invocation.call.kwargs.items()
         value = Dict({name: _snapshot(member) for name, member in members})
     if isinstance(value, Table):

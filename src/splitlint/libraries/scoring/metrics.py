@@ -8,16 +8,17 @@ from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import Unknown, Value, facts_of
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.scoring.scores import forecasts_against, score, scored_in
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import tables_in
 
 
-@handles("metric")
+@handles(Role.METRIC)
 def metric(invocation: Invocation) -> Value:
     better: Direction | None = None
-    if invocation.has("higher") or invocation.has("lower"):
-        better = "higher" if invocation.has("higher") else "lower"
+    if invocation.has(Trait.HIGHER) or invocation.has(Trait.LOWER):
+        better = "higher" if invocation.has(Trait.HIGHER) else "lower"
     result = scored(invocation.context, invocation.call, better)
-    if invocation.has("by-threshold"):
+    if invocation.has(Trait.BY_THRESHOLD):
         for each in of_type(Score, result.known):
             each.ranges_over = "thresholds"
     return result
@@ -35,5 +36,5 @@ def scored(context: Context, call: Call, better: Direction | None = None) -> Unk
         each.truth = each.truth or truth
     scores = [score(context, each, call.site, better, truth) for each in evaluations]
     # A loss keeps the passes that it came from, since a gradient step may follow.
-    passes = [each for each in evaluations if getattr(each.model, "role", "") == "network"]
+    passes = [each for each in evaluations if getattr(each.model, "role", None) is Role.NETWORK]
     return Unknown(frozenset({*scores, *passes}))

@@ -23,6 +23,7 @@ from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.library_values import Results, Thing, thing_of
 from splitlint.libraries.scoring.score_tables import choice, column, first_of, ranking, results_from
 from splitlint.libraries.scoring.scores import rivals
+from splitlint.libraries.specs.roles import Role, Trait
 
 
 def compared(invocation: Invocation) -> Value:
@@ -56,10 +57,10 @@ def pick_best(invocation: Invocation) -> Value:
     prefers: Direction = "lower" if "min" in invocation.name else "higher"
     chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
     for made in of_type(Choice, chosen):
-        made.keeps_figure_only = not invocation.has("position") and not invocation.given("key")
+        made.keeps_figure_only = not invocation.has(Trait.POSITION) and not invocation.given("key")
         made.only_describes = _is_the_worst(figures, prefers)
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
-    if not invocation.has("position") and (tracked := list(filter(is_tracked, candidates))):
+    if not invocation.has(Trait.POSITION) and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
             return tracked[-1]
     return Unknown(facts | chosen)
@@ -75,7 +76,7 @@ def _is_the_worst(figures: Value, end: Direction) -> bool:
 
 def rank(invocation: Invocation) -> Value:
     subject, context = invocation.subject, invocation.context
-    if isinstance(subject, (Seq, Dict)) and not invocation.has("position"):
+    if isinstance(subject, (Seq, Dict)) and not invocation.has(Trait.POSITION):
         ranked_by = ranking(compared(invocation).facts(), invocation.site)
         if isinstance(subject, Dict):
             subject = Seq(subject.keys(), is_open=subject.is_open)
@@ -93,7 +94,7 @@ def rank(invocation: Invocation) -> Value:
     return Results(results.content, ranked_by)
 
 
-@handles("optimise")
+@handles(Role.OPTIMISE)
 def optimise(invocation: Invocation) -> Value | None:
     context, study = invocation.context, thing_of(invocation.receiver)
     objective = invocation.given("objective") or (study and study.made.given("objective"))
@@ -119,7 +120,7 @@ def optimise(invocation: Invocation) -> Value | None:
     return Unknown(chosen)
 
 
-@handles("steer")
+@handles(Role.STEER)
 def steer(invocation: Invocation) -> Value:
     return steered(invocation.context, invocation.call)
 

@@ -10,6 +10,7 @@ from typing import Any
 import tomli
 
 from splitlint.base.knowledge import LIBRARIES
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel, model_from
 
 # Methods that many libraries share, since a table's or estimator's library is often unknown.
@@ -20,9 +21,9 @@ def load_toml(name: str) -> dict[str, Any]:
     return tomli.loads(_text(name))
 
 
-def models_in_roles(library: str, roles: Iterable[str]) -> tuple[CallModel, ...]:
+def models_in_roles(library: str, roles: Iterable[Role]) -> tuple[CallModel, ...]:
     """Parses only the entries that are asked for, which are few."""
-    wanted = re.compile(f'\nrole = "(?:{"|".join(roles)})"')
+    wanted = re.compile(f'\nrole = "(?:{"|".join(role.value for role in roles)})"')
     entries = (f"\n[[{entry}" for entry in _text(library).split("\n[[") if wanted.search(entry))
     return _models(tomli.loads("".join(entries)))
 

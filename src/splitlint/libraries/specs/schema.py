@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from splitlint.libraries.specs.roles import Role, Trait
+
 Scalar = str | int | float | bool
 
 
@@ -16,13 +18,13 @@ class CallModel(NamedTuple):
     """What some functions, classes or methods do, and where to find their arguments."""
 
     names: tuple[str, ...]
-    role: str
+    role: Role
     of: str = ""  # For a method or attribute, what it belongs to.
     interface: str = ""  # Whose methods its result has beyond the usual ones.
     parameters: tuple[str, ...] = ()  # In positional order.
     arguments: tuple[tuple[str, tuple[str, ...]], ...] = ()  # The parameters that fill each slot.
     defaults: tuple[tuple[str, Scalar], ...] = ()
-    traits: tuple[str, ...] = ()
+    traits: tuple[Trait, ...] = ()
 
 
 def model_from(entry: Mapping[str, Any]) -> CallModel:
@@ -30,13 +32,13 @@ def model_from(entry: Mapping[str, Any]) -> CallModel:
     prefix = f"{entry['module']}." if "module" in entry else ""
     return CallModel(
         tuple(prefix + name for name in entry["names"]),
-        entry["role"],
+        Role(entry["role"]),
         entry.get("of", ""),
         entry.get("interface", ""),
         tuple(entry.get("parameters", ())),
         tuple((slot, (p,) if isinstance(p, str) else tuple(p)) for slot, p in arguments),
         tuple(entry.get("defaults", {}).items()),
-        tuple(entry.get("traits", ())),
+        tuple(map(Trait, entry.get("traits", ()))),
     )
 
 

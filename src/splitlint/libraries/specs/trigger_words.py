@@ -7,21 +7,22 @@ from functools import cache
 from typing import NamedTuple
 
 from splitlint.libraries.specs.catalogue import library_names, models_in_roles
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel
 
 # Every finding involves a model that is trained or applied, which takes a call in one of these.
 _MODELLING_ROLES = (
-    "fit",
-    "predict",
-    "score",
-    "score-model",
-    "gradient-step",
-    "cross-validate",
-    "backtest",
+    Role.FIT,
+    Role.PREDICT,
+    Role.SCORE,
+    Role.SCORE_MODEL,
+    Role.GRADIENT_STEP,
+    Role.CROSS_VALIDATE,
+    Role.BACKTEST,
 )
 # Their names are everyday words, so the name of their library stands in.
-_LIBRARY_ROLES = ("train", "network", "trainer-fit")
-ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, "read", "write")
+_LIBRARY_ROLES = (Role.TRAIN, Role.NETWORK, Role.TRAINER_FIT)
+ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, Role.READ, Role.WRITE)
 _READ_OR_WRITE = frozenset({"open", "File"})
 
 
@@ -39,13 +40,13 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
         own = models_in_roles(library, ROLES)
         if any(m.role in _LIBRARY_ROLES or (m.of and m.role in _MODELLING_ROLES) for m in own):
             triggers.add(library)
-        models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]
+        models += [model for model in own if model.of in ("", "table", "estimator", Role.UNKNOWN)]
 
-    def names(among: Iterable[CallModel], *roles: str) -> frozenset[str]:
+    def names(among: Iterable[CallModel], *roles: Role) -> frozenset[str]:
         chosen = (name for model in among if model.role in roles for name in model.names)
         return frozenset(name.rpartition(".")[2] for name in chosen) - {"*"}
 
     triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
     # A method such as `.csv(...)` is spelled like the end of any path.
-    readers = names((model for model in models if not model.of), "read") - _READ_OR_WRITE
-    return Vocabulary(frozenset(triggers), names(models, "write"), readers)
+    readers = names((model for model in models if not model.of), Role.READ) - _READ_OR_WRITE
+    return Vocabulary(frozenset(triggers), names(models, Role.WRITE), readers)

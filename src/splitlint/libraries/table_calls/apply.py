@@ -18,6 +18,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.elementwise import elementwise
 from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.coercion import subject_data, tables_in
@@ -26,7 +27,7 @@ from splitlint.libraries.tables.row_selection import take_item
 _MOST_MAPPED = 12
 
 
-@handles("pipe")
+@handles(Role.PIPE)
 def pipe(invocation: Invocation) -> Value | None:
     call = invocation.call
     if not call.args:
@@ -35,7 +36,7 @@ def pipe(invocation: Invocation) -> Value | None:
     return invocation.context.machine.call(call.args[0], rest)
 
 
-@handles("apply")
+@handles(Role.APPLY)
 def apply(invocation: Invocation) -> Value | None:
     context, function = invocation.context, invocation.given("function")
     subject = invocation.subject
@@ -59,7 +60,7 @@ def apply(invocation: Invocation) -> Value | None:
     )
     if not is_callable:
         return Table(combine(data, [function] if function.facts() else []))
-    by_column = invocation.has("by-column") and data.form in ("frame", "array")
+    by_column = invocation.has(Trait.BY_COLUMN) and data.form in ("frame", "array")
     by_column = by_column and invocation.constant("axis", 0) in (0, "index")
     return Table(applied(invocation, data, function, by_column))
 
@@ -83,6 +84,6 @@ def applied(invocation: Invocation, data: Data, function: Value, whole: bool) ->
         return result.content._replace(rows=data.rows, is_item=data.is_item, form=data.form)
     if data.rest is None and len(data.columns) == 1:
         return data.influenced(facts)
-    if whole or invocation.has("keeps-columns") or not of_type(Origin, facts):
+    if whole or invocation.has(Trait.KEEPS_COLUMNS) or not of_type(Origin, facts):
         return data.influenced(without(facts, Origin))._replace(exact=False)
     return data.series(facts | (data.facts & {UNNAMED}))

@@ -20,14 +20,15 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import HANDLERS, Invocation, handles
 from splitlint.libraries.library_values import Deferred, Thing, thing_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import subject_data
 from splitlint.libraries.tables.entities import note_repeats
 
-_CLAUSES = ("partition", "order", "frame")
+_CLAUSES = (Trait.PARTITION, Trait.ORDER, Trait.FRAME)
 
 
-@handles("column-function")
+@handles(Role.COLUMN_FUNCTION)
 def column_function(invocation: Invocation) -> Value | None:
     """`mean("a")` is `col("a").mean()`."""
     context, name, call = invocation.context, invocation.name, invocation.call
@@ -45,7 +46,7 @@ def column_function(invocation: Invocation) -> Value | None:
     return Deferred(lambda t: of_column(Table(column_names.select(t.content, first, call.site))))
 
 
-@handles("drop-columns")
+@handles(Role.DROP_COLUMNS)
 def drop_columns(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -56,18 +57,18 @@ def drop_columns(invocation: Invocation) -> Value | None:
     return Table(data._replace(exact=data.exact and not call.is_open))
 
 
-@handles("window-clause")
+@handles(Role.WINDOW_CLAUSE)
 def window_clause(invocation: Invocation) -> Value:
     """Each call adds one clause to a description of a window."""
     earlier = thing_of(invocation.receiver)
     clauses = dict(earlier.made.call.kwargs) if earlier else {}
     given = Seq(item for each in invocation.call.values for item in items_of(each))
-    clauses |= {clause: given for clause in _CLAUSES if invocation.has(clause)}
+    clauses |= {clause.value: given for clause in _CLAUSES if invocation.has(clause)}
     call = invocation.call.passing(**clauses)
     return Thing(Invocation(invocation.context, invocation.model, invocation.name, call))
 
 
-@handles("over")
+@handles(Role.OVER)
 def over(invocation: Invocation) -> Value | None:
     expression = invocation.receiver
     if not isinstance(expression, Deferred):

@@ -21,6 +21,7 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import AnyColumn, ColumnNames, Deferred
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.sampling import drop_rows
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.assignment import stored_data, update, with_columns
@@ -31,21 +32,21 @@ from splitlint.libraries.tables.query_strings import formula_columns
 
 def _listed(invocation: Invocation) -> Value:
     """The names that a call is given, as one list or one after another."""
-    if not invocation.has("variadic"):
+    if not invocation.has(Trait.VARIADIC):
         return invocation.given("columns") or NONE
     values = invocation.call.args or invocation.call.values
     return values[0] if len(values) == 1 else Seq(values, is_open=invocation.call.is_open)
 
 
-@handles("column-names")
+@handles(Role.COLUMN_NAMES)
 def names(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
-    if data and invocation.has("features-only"):
+    if data and invocation.has(Trait.FEATURES_ONLY):
         data = data.dropping(["target"])
     return data and ColumnNames(data._replace(by=None))
 
 
-@handles("each-column")
+@handles(Role.EACH_COLUMN)
 def each_column(invocation: Invocation) -> Value | None:
     table = invocation.subject
     if not isinstance(table, Table) or table.content.form != "frame" or table.content.is_item:
@@ -57,7 +58,7 @@ def each_column(invocation: Invocation) -> Value | None:
     return Seq([Seq([name, values], "tuple")], is_open=True)
 
 
-@handles("drop")
+@handles(Role.DROP)
 def drop(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -78,7 +79,7 @@ def drop(invocation: Invocation) -> Value | None:
     return Table(drop_rows(invocation, data, invocation.given("rows") or labels or Unknown()))
 
 
-@handles("pop")
+@handles(Role.POP)
 def pop(invocation: Invocation) -> Value | None:
     data, key = subject_data(invocation), invocation.given("columns")
     table = invocation.subject
@@ -88,7 +89,7 @@ def pop(invocation: Invocation) -> Value | None:
     return Table(column_names.select(data, key, invocation.site))
 
 
-@handles("select")
+@handles(Role.SELECT)
 def select(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -103,7 +104,7 @@ def select(invocation: Invocation) -> Value | None:
     return Table(result._replace(form="frame"))
 
 
-@handles("one-column")
+@handles(Role.ONE_COLUMN)
 def one_column(invocation: Invocation) -> Value | None:
     key = invocation.given("columns")
     if key is None:
@@ -111,7 +112,7 @@ def one_column(invocation: Invocation) -> Value | None:
     return invocation.context.machine.semantics.item(invocation.subject, key, invocation.site)
 
 
-@handles("some-columns")
+@handles(Role.SOME_COLUMNS)
 def some_columns(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -122,14 +123,14 @@ def some_columns(invocation: Invocation) -> Value | None:
     return Table(data._replace(exact=False))
 
 
-@handles("align")
+@handles(Role.ALIGN)
 def align(invocation: Invocation) -> Value:
     given = (invocation.subject, invocation.given("other"))
     tables = (require_data(invocation.context, each, invocation.site) for each in given)
     return Seq([Table(data._replace(exact=False)) for data in tables], "tuple")
 
 
-@handles("assign")
+@handles(Role.ASSIGN)
 def assign(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -147,12 +148,12 @@ def assign(invocation: Invocation) -> Value | None:
             each = invocation.context.machine.call(each, call.passing(Table(data)))
         stored = stored_data(invocation.context, data, key, each, call.site)
         data = with_columns(data, key, stored, call.site)
-    if invocation.has("in-place") and isinstance(table := invocation.subject, Table):
+    if invocation.has(Trait.IN_PLACE) and isinstance(table := invocation.subject, Table):
         update(invocation.context, table, data)
     return Table(data)
 
 
-@handles("formula")
+@handles(Role.FORMULA)
 def formula(invocation: Invocation) -> Value | None:
     """`eval("a = b / c")`, or an expression with no name."""
     text = text_of(invocation.given("formula"))
@@ -165,7 +166,7 @@ def formula(invocation: Invocation) -> Value | None:
     return Table(with_columns(data, Const(named[0]), computed, invocation.site))
 
 
-@handles("rename")
+@handles(Role.RENAME)
 def rename(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -191,10 +192,10 @@ def _renamed(data: Data, mapping: Dict) -> Data:
     return result._replace(exact=data.exact and not mapping.is_open)
 
 
-@handles("column-expression")
+@handles(Role.COLUMN_EXPRESSION)
 def column_expression(invocation: Invocation) -> Value:
     key, site = _listed(invocation), invocation.site
-    if invocation.has("excludes"):
+    if invocation.has(Trait.EXCLUDES):
         return Deferred(lambda table: Table(column_names.drop(table.content, key, site)))
     if key is NONE or text_of(key) == "*" or not invocation.call.values:
         return Deferred(lambda table: Table(table.content))

@@ -11,6 +11,7 @@ from splitlint.interpreter.values import (
     Value,
 )
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.elementwise import elementwise
 from splitlint.libraries.tables.arithmetic import operate
 from splitlint.libraries.tables.coercion import subject_data
@@ -18,14 +19,14 @@ from splitlint.libraries.tables.column_names import names_in
 from splitlint.libraries.tables.masks import membership, missing
 
 
-@handles("operator")
+@handles(Role.OPERATOR)
 def operator(invocation: Invocation) -> Value | None:
     operands = [invocation.subject, *invocation.others[:1]]
-    name = "".join(word.title() for word in invocation.model.traits[0].split("-"))
+    name = "".join(word.title() for word in invocation.model.traits[0].value.split("-"))
     return operate(invocation.context, name, operands, invocation.site)
 
 
-@handles("is-among")
+@handles(Role.IS_AMONG)
 def is_among(invocation: Invocation) -> Value | None:
     data, values = subject_data(invocation), next(iter(invocation.others), NONE)
     if data is None:
@@ -37,7 +38,7 @@ def is_among(invocation: Invocation) -> Value | None:
     return Table(data.influenced(chosen_by)._replace(mask=mask))
 
 
-@handles("between")
+@handles(Role.BETWEEN)
 def between(invocation: Invocation) -> Value | None:
     context, subject, site = invocation.context, invocation.subject, invocation.site
     low, high, *_ = *invocation.others, NONE, NONE
@@ -47,15 +48,17 @@ def between(invocation: Invocation) -> Value | None:
     )
 
 
-@handles("is-missing")
+@handles(Role.IS_MISSING)
 def is_missing(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     gaps = missing(data, invocation.site)
-    return Table(data._replace(mask=(gaps.complement() if invocation.has("negated") else gaps,)))
+    return Table(
+        data._replace(mask=(gaps.complement() if invocation.has(Trait.NEGATED) else gaps,))
+    )
 
 
-@handles("is-repeat")
+@handles(Role.IS_REPEAT)
 def is_repeat(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -65,10 +68,10 @@ def is_repeat(invocation: Invocation) -> Value | None:
     return Table(data._replace(mask=(Part(split, HELD_OUT),)))
 
 
-@handles("where")
+@handles(Role.WHERE)
 def where(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if invocation.others or not isinstance(subject, Table):
         return elementwise(invocation)
     found = Table(subject.content)  # Positions of true values select as the mask itself does.
-    return Seq([found], "tuple") if invocation.has("in-tuple") else found
+    return Seq([found], "tuple") if invocation.has(Trait.IN_TUPLE) else found

@@ -9,16 +9,17 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, labelled_items, tables_in
 
 
-@handles("loader")
+@handles(Role.LOADER)
 def loader(invocation: Invocation) -> Value | None:
     """Batches of a dataset, or of the rows that its sampler picks."""
     context, subject = invocation.context, invocation.subject
     picked = invocation.given("rows")
     if picked is None or (
-        isinstance(picked, Unknown) and not picked.known and invocation.has("whole")
+        isinstance(picked, Unknown) and not picked.known and invocation.has(Trait.WHOLE)
     ):
         if isinstance(subject, Unknown):
             return subject
@@ -30,11 +31,11 @@ def loader(invocation: Invocation) -> Value | None:
     data = as_data(context, subject, invocation.site)
     if data is None:
         return None
-    array = Table(data._replace(form="array", is_batched=invocation.has("whole")))
+    array = Table(data._replace(form="array", is_batched=invocation.has(Trait.WHOLE)))
     return context.machine.semantics.item(array, picked, invocation.site)
 
 
-@handles("wrapped-dataset")
+@handles(Role.WRAPPED_DATASET)
 def wrapped_dataset(invocation: Invocation) -> Value:
     """A loader wraps the dataset that it was given, and a subset wraps the whole."""
     subject = invocation.subject

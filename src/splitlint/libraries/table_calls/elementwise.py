@@ -28,6 +28,7 @@ from splitlint.libraries.library_values import (
     Thing,
 )
 from splitlint.libraries.scoring.score_tables import results_from
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.arithmetic import combine_by_column
 from splitlint.libraries.tables.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
@@ -36,11 +37,11 @@ from splitlint.libraries.tables.entities import note_listing
 from splitlint.libraries.tables.row_selection import is_member, length
 
 
-@handles("report")
+@handles(Role.REPORT)
 def report(invocation: Invocation) -> Value:
     """Printing passes nothing on, but its captions say what a score is taken for."""
     values = invocation.call.values
-    for made in of_type(Choice, facts_of(values)) if invocation.has("limits") else ():
+    for made in of_type(Choice, facts_of(values)) if invocation.has(Trait.LIMITS) else ():
         made.only_describes = True
     for value in values:
         if isinstance(value, (Unknown, Text)):
@@ -50,25 +51,25 @@ def report(invocation: Invocation) -> Value:
     return Unknown()
 
 
-@handles("describe")
+@handles(Role.DESCRIBE)
 def describe(invocation: Invocation) -> Value | None:
     """What is said about a table, such as its types, holds none of its rows."""
     if not isinstance(invocation.subject, Table):
         return None
     # What a program does with a table of no rows is a guard, and not its work.
-    return FALSE if invocation.has("is-empty") else Unknown(frozenset({NO_ROWS}))
+    return FALSE if invocation.has(Trait.IS_EMPTY) else Unknown(frozenset({NO_ROWS}))
 
 
-@handles("identity")
+@handles(Role.IDENTITY)
 def identity(invocation: Invocation) -> Value:
     return invocation.subject
 
 
-@handles("copy")
+@handles(Role.COPY)
 def copy(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if isinstance(subject, Thing):
-        return subject.clone(fitted=not invocation.has("unfitted"))
+        return subject.clone(fitted=not invocation.has(Trait.UNFITTED))
     if isinstance(subject, ColumnNames):
         return ColumnNames(subject.content, subject.chosen_by)
     if isinstance(subject, Unknown) and invocation.receiver is None:
@@ -78,44 +79,44 @@ def copy(invocation: Invocation) -> Value | None:
     return subject
 
 
-@handles("elementwise")
+@handles(Role.ELEMENTWISE)
 def elementwise(invocation: Invocation) -> Value | None:
     subject, others = invocation.subject, invocation.others
     if isinstance(subject, (Results, Folds, Labelled, ColumnNames)):
         return subject
     if isinstance(subject, (Seq, Dict)) and not tables_in([subject]):
-        if invocation.has("converts") and not isinstance(subject, Dict):
+        if invocation.has(Trait.CONVERTS) and not isinstance(subject, Dict):
             return subject
     others = [each for each in others if not isinstance(each, Const)]
     tables = [each for each in others if isinstance(each, Table) and not is_member(each.content)]
     if tables and not isinstance(subject, Table):
         subject, others = tables[0], [subject, *(o for o in others if o is not tables[0])]
-    is_data = not isinstance(subject, Unknown) or invocation.has("tabular")
+    is_data = not isinstance(subject, Unknown) or invocation.has(Trait.TABULAR)
     data = as_data(invocation.context, subject, invocation.site) if is_data else None
     if data is None:
         return unknown_result(invocation.name, [subject, *others])
     mask = data.mask
-    data = combine_by_column(data, [] if invocation.has("converts") else others)
-    if invocation.has("to-array") and data.form != "positions":
+    data = combine_by_column(data, [] if invocation.has(Trait.CONVERTS) else others)
+    if invocation.has(Trait.TO_ARRAY) and data.form != "positions":
         data = data._replace(form="array")
-    if invocation.has("timestamps"):
+    if invocation.has(Trait.TIMESTAMPS):
         data = data.influenced(frozenset({Timestamps(invocation.site)}))
-    return Table(data._replace(mask=mask if invocation.has("converts") else ()))
+    return Table(data._replace(mask=mask if invocation.has(Trait.CONVERTS) else ()))
 
 
-@handles("timestamp")
+@handles(Role.TIMESTAMP)
 def timestamp(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     return subject if text_of(subject) is not None else elementwise(invocation)
 
 
-@handles("accessor")
+@handles(Role.ACCESSOR)
 def accessor(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     return data and Accessor(data._replace(mask=()))
 
 
-@handles("frame")
+@handles(Role.FRAME)
 def frame(invocation: Invocation) -> Value | None:
     given, names = invocation.given("subject"), invocation.given("columns")
     if given is None or (isinstance(given, (Seq, Dict)) and not given.facts()):
@@ -126,7 +127,7 @@ def frame(invocation: Invocation) -> Value | None:
     if data is None:
         return Unknown(facts_of(invocation.call.values))
     data = data._replace(is_item=False) if is_member(data) else data
-    if invocation.has("series"):
+    if invocation.has(Trait.SERIES):
         name = text_of(invocation.given("name")) or data.name
         data = data.series(data.facts, name) if data.rest is None else data
         return Table(data._replace(form="series"))
@@ -136,14 +137,14 @@ def frame(invocation: Invocation) -> Value | None:
     return Table(data)
 
 
-@handles("empty")
+@handles(Role.EMPTY)
 def empty(invocation: Invocation) -> Value:
     """An array to be filled in holds what is stored in it."""
     filler = invocation.given("value")
     return filler if isinstance(filler, (Table, Unknown)) else Seq((), "array", is_open=True)
 
 
-@handles("length")
+@handles(Role.LENGTH)
 def size(invocation: Invocation) -> Value:
     subject = invocation.subject
     if isinstance(subject, Unknown) and invocation.receiver is None:
@@ -155,17 +156,17 @@ def size(invocation: Invocation) -> Value:
         note_listing(data.rows.pieces[0].source)
     rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
     rows.known = frozenset()
-    return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has("shape") else rows
+    return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has(Trait.SHAPE) else rows
 
 
-@handles("members")
+@handles(Role.MEMBERS)
 def members(invocation: Invocation) -> Value | None:
     """The arrays of a dataset, each over the same rows."""
     data = subject_data(invocation)
     return data and Seq([Table(data._replace(exact=False)) for _ in range(3)], "tuple")
 
 
-@handles("transpose")
+@handles(Role.TRANSPOSE)
 def transpose(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if not isinstance(subject, Table) or invocation.call.args:

@@ -21,6 +21,7 @@ from splitlint.hints import words
 from splitlint.interpreter.objects import Bound, Function
 from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, items_of, settled
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import influences, subject_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in
 from splitlint.libraries.tables.entities import note_repeats
@@ -28,12 +29,12 @@ from splitlint.libraries.tables.masks import comparison, holds_time
 from splitlint.libraries.tables.row_selection import take_mask, take_unknown
 
 
-@handles("group")
+@handles(Role.GROUP)
 def group(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     keys = Seq(items_of(invocation.given("by")) or invocation.call.args)
-    if invocation.has("variadic"):
+    if invocation.has(Trait.VARIADIC):
         keys = Seq(item for each in invocation.call.args for item in items_of(each))
     named = names_in(keys)[0]
     given = tables_in([keys])
@@ -47,13 +48,15 @@ def group(invocation: Invocation) -> Value | None:
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
     return (
-        grouped if not invocation.has("aggregates") else _aggregate_all(invocation, grouped.content)
+        grouped
+        if not invocation.has(Trait.AGGREGATES)
+        else _aggregate_all(invocation, grouped.content)
     )
 
 
 def _aggregate_all(invocation: Invocation, data: Data) -> Table:
     step = Learn("statistic", data._replace(by=None), invocation.name, by=data.by or ())
-    step.is_total = invocation.model.role == "aggregate"  # Its functions are not followed.
+    step.is_total = invocation.model.role is Role.AGGREGATE  # Its functions are not followed.
     learned = frozenset({invocation.context.record(step, invocation.site)})
     return Table(aggregated(invocation, data, learned))
 
@@ -98,7 +101,7 @@ def timeless(facts: Facts) -> Facts:
     return without(facts, Evidence, LookAhead)
 
 
-@handles("aggregate")
+@handles(Role.AGGREGATE)
 def aggregate(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -120,7 +123,7 @@ def aggregate(invocation: Invocation) -> Value | None:
     return result if data.by is not None else Unknown(influences(result.facts()))
 
 
-@handles("transform-groups")
+@handles(Role.TRANSFORM_GROUPS)
 def transform_groups(invocation: Invocation) -> Value | None:
     context, function = invocation.context, invocation.given("function")
     if (data := subject_data(invocation)) is None or function is None:
@@ -148,7 +151,7 @@ def transform_groups(invocation: Invocation) -> Value | None:
     return Table(shared if is_followed else shared._replace(exact=False))
 
 
-@handles("pivot")
+@handles(Role.PIVOT)
 def pivot(invocation: Invocation) -> Value | None:
     """New rows that each gather several of the old ones, and compute nothing from them."""
     if (data := subject_data(invocation)) is None:
@@ -158,7 +161,7 @@ def pivot(invocation: Invocation) -> Value | None:
     return Table(wide._replace(rest=without(wide.facts, Origin), columns={}))
 
 
-@handles("one-group")
+@handles(Role.ONE_GROUP)
 def one_group(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None

@@ -22,6 +22,7 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled, Results
 from splitlint.libraries.scoring.score_tables import results_from
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import (
     EMPTY,
     as_data,
@@ -42,13 +43,13 @@ from splitlint.libraries.tables.masks import keyed
 from splitlint.libraries.tables.row_selection import opposite, take_mask
 
 
-@handles("stack")
+@handles(Role.STACK)
 def stack(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if isinstance(subject, Dict):
         subject = Seq(subject.content.values(), is_open=subject.is_open)
     given = list(items_of(subject))
-    if invocation.has("pair"):
+    if invocation.has(Trait.PAIR):
         given = [subject, *items_of(next(iter(invocation.others), None))]
     return stacked(invocation, given, isinstance(subject, Seq) and subject.content.is_open)
 
@@ -68,27 +69,27 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     is_sideways = invocation.constant("axis", 0) not in (0, "index", "rows", "vertical", "diagonal")
     are_vectors = all(data.rest is None and len(data.columns) == 1 for data in tables)
     same_rows = all(data.rows == tables[0].rows for data in tables)
-    if invocation.has("new-axis") and not is_open and not same_rows and not is_sideways:
+    if invocation.has(Trait.NEW_AXIS) and not is_open and not same_rows and not is_sideways:
         if all(of_type(Evaluation, data.facts) for data in tables):
             return Seq(given)  # Predictions for several parts, which an index takes apart again.
-    if invocation.has("sideways"):
+    if invocation.has(Trait.SIDEWAYS):
         is_sideways = not are_vectors or same_rows or all(map(is_guessed, tables[1:]))
-    elif invocation.has("new-axis") or isinstance(axis, Unknown):
+    elif invocation.has(Trait.NEW_AXIS) or isinstance(axis, Unknown):
         is_sideways = is_sideways or (same_rows and not is_open)
-    elif invocation.has("vectors-sideways"):
+    elif invocation.has(Trait.VECTORS_SIDEWAYS):
         is_sideways = are_vectors and same_rows and not is_open
     if is_sideways:
         result = side_by_side([beyond_loops(data) if is_open else data for data in tables])
     else:
         # What looks like vectors under `hstack` may well be blocks of features.
-        may_copy = not invocation.has("sideways") or tables[0].form == "positions"
-        may_copy &= is_open or not invocation.has("new-axis")
+        may_copy = not invocation.has(Trait.SIDEWAYS) or tables[0].form == "positions"
+        may_copy &= is_open or not invocation.has(Trait.NEW_AXIS)
         may_copy &= is_open or not any(isinstance(v, Table) and v.is_sample for v in given)
         is_collected = is_open or bool(context.machine.loops)
         result = row_on_row(tables, site, may_copy=may_copy, is_collected=is_collected)
         if all(data.is_item for data in tables) and (result.is_item or (same_rows and not is_open)):
             result = tables[0].influenced(result.facts)
-        elif is_open and not invocation.has("new-axis") and (entity := _pooled_over(tables[0])):
+        elif is_open and not invocation.has(Trait.NEW_AXIS) and (entity := _pooled_over(tables[0])):
             result = multiplied(result, site, f"rows are pooled over each `{entity}`", entity)
     if invocation.constant("renumbers"):
         result = result._replace(renumbered=site)
@@ -101,7 +102,7 @@ def _pooled_over(data: Data) -> str | None:
     return next((loop.variable for loop in loops if loop and words.entity_in(loop.variable)), None)
 
 
-@handles("bundle")
+@handles(Role.BUNDLE)
 def bundle(invocation: Invocation) -> Value | None:
     """Features and labels in one object."""
     context, site = invocation.context, invocation.site
@@ -116,12 +117,12 @@ def bundle(invocation: Invocation) -> Value | None:
     return Labelled(features, labels) if labels else Table(features)
 
 
-@handles("join")
+@handles(Role.JOIN)
 def join(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
     other = invocation.given("other")
     left = subject_data(invocation) if tables_in([invocation.subject, other or Seq(())]) else None
-    if left is None and not invocation.has("ambiguous"):
+    if left is None and not invocation.has(Trait.AMBIGUOUS):
         left = subject_data(invocation)
     if left is None or other is None:
         return None

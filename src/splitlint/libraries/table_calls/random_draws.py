@@ -15,12 +15,13 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.row_selection import positions, shuffled, take_span
 
 
-@handles("count-up")
+@handles(Role.COUNT_UP)
 def count_up(invocation: Invocation) -> Value:
     bounds, site = invocation.call.args, invocation.site
     if not bounds or len(bounds) > 2 or any(isinstance(constant(b), float) for b in bounds):
@@ -39,13 +40,13 @@ def _is_cut(bound: Value) -> bool:
     return bool(amount.constant) or not is_length
 
 
-@handles("seed")
+@handles(Role.SEED)
 def seed(invocation: Invocation) -> Value:
     invocation.context.fresh_seed = invocation.subject if invocation.call.values else None
     return Unknown()
 
 
-@handles("noise")
+@handles(Role.NOISE)
 def noise(invocation: Invocation) -> Value:
     facts = frozenset({Noise(invocation.site)})
     if invocation.given("size") is None:
@@ -53,13 +54,13 @@ def noise(invocation: Invocation) -> Value:
     return Table(positions(invocation.site).series(facts)._replace(form="array"))
 
 
-@handles("shuffle")
+@handles(Role.SHUFFLE)
 def shuffle(invocation: Invocation) -> Value | None:
     context, site, seed = invocation.context, invocation.site, invocation.given("seed")
     subjects = [invocation.subject]
-    if invocation.has("variadic"):
+    if invocation.has(Trait.VARIADIC):
         subjects = [settled(each) for each in invocation.call.args]
-    if invocation.has("or-count") and not tables_in(subjects):
+    if invocation.has(Trait.OR_COUNT) and not tables_in(subjects):
         count = subjects[0]
         numbers = take_span(
             positions(site), None, amount_of(count) if _is_cut(count) else None, site
@@ -72,7 +73,7 @@ def shuffle(invocation: Invocation) -> Value | None:
     if invocation.constant("reshuffles"):
         first = first._replace(order=first.order._replace(kind="reshuffled"))
     results = [Table(first), *(Table(d._replace(order=first.order)) for d in found[1:] if d)]
-    if not invocation.has("in-place"):
+    if not invocation.has(Trait.IN_PLACE):
         return results[0] if len(subjects) == 1 else Seq(results)
     target = settled(subjects[0])
     if isinstance(target, Table):

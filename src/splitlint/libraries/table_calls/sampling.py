@@ -22,6 +22,7 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Results
 from splitlint.libraries.scoring.score_tables import first_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.tables.column_names import names_in, names_like, select
 from splitlint.libraries.tables.entities import multiplied, note_listing
@@ -40,15 +41,17 @@ from splitlint.libraries.tables.row_selection import (
 )
 
 
-@handles("sample")
+@handles(Role.SAMPLE)
 def sample(invocation: Invocation) -> Value | None:
     site, subject = invocation.site, invocation.subject
     data = (
-        subject_data(invocation) if tables_in([subject]) or not invocation.has("or-count") else None
+        subject_data(invocation)
+        if tables_in([subject]) or not invocation.has(Trait.OR_COUNT)
+        else None
     )
-    if invocation.has("or-count") and invocation.given("size") is None:
+    if invocation.has(Trait.OR_COUNT) and invocation.given("size") is None:
         return Unknown(frozenset({Noise(site)}))  # One value.
-    if data is None and invocation.has("or-count"):
+    if data is None and invocation.has(Trait.OR_COUNT):
         data = subject_data(invocation) if isinstance(subject, Slice) else positions(site)
     if data is None:
         return None
@@ -59,7 +62,7 @@ def sample(invocation: Invocation) -> Value | None:
         return Table(draws._replace(mask=(Part(Split("random", site, data, object()), TRAIN),)))
     siblings = tables_in(invocation.call.args[1:]) if invocation.receiver is None else []
     results = [Table(each) for each in _drawn(invocation, [data, *siblings])]
-    return Seq(results) if siblings and not invocation.has("or-count") else results[0]
+    return Seq(results) if siblings and not invocation.has(Trait.OR_COUNT) else results[0]
 
 
 def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
@@ -67,7 +70,7 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     context, site, first = invocation.context, invocation.site, tables[0]
     seed, size = invocation.given("seed"), invocation.given("size")
     # A few row numbers are drawn to split, even where the default lets one come twice.
-    draws_numbers = invocation.has("or-count") and not invocation.given("replace")
+    draws_numbers = invocation.has(Trait.OR_COUNT) and not invocation.given("replace")
     is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)
     repeats = invocation.constant("replace") == 1  # Some libraries take a fraction in its place.
     if repeats and (is_whole or not draws_numbers):
@@ -90,7 +93,7 @@ def copied(data: Data, invocation: Invocation, *, adds_rows: bool = True) -> Dat
     return data._replace(copies=data.copies | {Copies(invocation.site, data.rows, adds_rows)})
 
 
-@handles("repeat")
+@handles(Role.REPEAT)
 def repeat(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if not isinstance(subject, Table):
@@ -106,14 +109,14 @@ def repeat(invocation: Invocation) -> Value | None:
     )
 
 
-@handles("explode")
+@handles(Role.EXPLODE)
 def explode(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     return Table(multiplied(data, invocation.site, "each row is multiplied into several"))
 
 
-@handles("first-rows", "last-rows", "skip-rows")
+@handles(Role.FIRST_ROWS, Role.LAST_ROWS, Role.SKIP_ROWS)
 def end_rows(invocation: Invocation) -> Value | None:
     subject, count = invocation.subject, invocation.get("count") or Const(5)
     if isinstance(subject, Results):
@@ -129,11 +132,11 @@ def end_rows(invocation: Invocation) -> Value | None:
         data = data._replace(by=None, unique_by=unique_by)
         return Table(take_unknown(data, invocation.site))
     cut: Amount = amount_of(count)
-    bounds = {"first-rows": (None, cut), "last-rows": (cut.scaled(-1), None)}
+    bounds = {Role.FIRST_ROWS: (None, cut), Role.LAST_ROWS: (cut.scaled(-1), None)}
     return Table(take_span(data, *bounds.get(invocation.model.role, (cut, None)), invocation.site))
 
 
-@handles("filter")
+@handles(Role.FILTER)
 def filter_rows(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
     if (data := subject_data(invocation)) is None:
@@ -146,7 +149,11 @@ def filter_rows(invocation: Invocation) -> Value | None:
             if like
             else data._replace(exact=False)
         )
-    if isinstance(condition, Seq) and names_in(condition)[0] and not invocation.has("rows-only"):
+    if (
+        isinstance(condition, Seq)
+        and names_in(condition)[0]
+        and not invocation.has(Trait.ROWS_ONLY)
+    ):
         return Table(select(data, condition, site))
     if (query := text_of(condition)) is None:
         data = data._replace(by=None)
@@ -157,7 +164,7 @@ def filter_rows(invocation: Invocation) -> Value | None:
     return Table(data if conditions else take_unknown(data, site, query))
 
 
-@handles("drop-missing")
+@handles(Role.DROP_MISSING)
 def drop_missing(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -169,7 +176,7 @@ def drop_missing(invocation: Invocation) -> Value | None:
     return Table(take_mask(data, (gaps.complement(),), invocation.site))
 
 
-@handles("exclude")
+@handles(Role.EXCLUDE)
 def exclude_rows(invocation: Invocation) -> Value | None:
     data, removed = subject_data(invocation), next(iter(invocation.others), NONE)
     if data is None:
@@ -198,7 +205,7 @@ def drop_rows(invocation: Invocation, data: Data, removed: Value) -> Data:
     return exclude(data, selector, site)
 
 
-@handles("distinct")
+@handles(Role.DISTINCT)
 def distinct(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -215,7 +222,7 @@ def distinct(invocation: Invocation) -> Value | None:
     # The list of a column's values is a table of its own, with one row for each.
     source = Source(invocation.site, key=data.name, lists=data)
     source = invocation.context.sources.setdefault((data.rows, data.name, data.facts), source)
-    if not invocation.has("for-look-ups"):
+    if not invocation.has(Trait.FOR_LOOK_UPS):
         note_listing(source)
     facts = influences(data.facts) | {Origin(data.name)}
     listed = Data(Rows.of(source), {data.name: facts}, None, form="series", order=data.order)

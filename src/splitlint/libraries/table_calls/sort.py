@@ -22,6 +22,7 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Indexer, Results
 from splitlint.libraries.scoring.model_selection import rank
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import has_scores, subject_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in
@@ -30,7 +31,7 @@ from splitlint.libraries.tables.masks import holds_time
 from splitlint.libraries.tables.row_selection import take_slice, take_unknown
 
 
-@handles("sort")
+@handles(Role.SORT)
 def sort(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     is_list = isinstance(subject, (Seq, Dict)) and not tables_in([subject])
@@ -38,18 +39,18 @@ def sort(invocation: Invocation) -> Value | None:
         return rank(invocation)
     if (data := subject_data(invocation)) is None:
         return Unknown(subject.facts())
-    given = Seq(invocation.call.args) if invocation.has("variadic") else invocation.given("by")
+    given = Seq(invocation.call.args) if invocation.has(Trait.VARIADIC) else invocation.given("by")
     listed = Seq(item for each in items_of(given) for item in items_of(each))
     mention(data, names_in(listed)[0], invocation.site)
     keys = [*map(data.column, names_in(listed)[0]), *tables_in([listed])]
-    if invocation.has("by-index"):
+    if invocation.has(Trait.BY_INDEX):
         if data.date_index is None:
             return Table(data._replace(order=Order("as-read")))
         keys = [row_labels(data, invocation.site)]
     elif given is None and data.rest is None:
         keys = [data]
     data = _sorted(invocation, data, keys)
-    if invocation.has("position"):
+    if invocation.has(Trait.POSITION):
         data = data._replace(form="positions")
     return Table(take_unknown(data, invocation.site) if invocation.given("count") else data)
 
@@ -82,7 +83,7 @@ def _may_be_time(data: Data, keys: list[Data]) -> bool:
     return is_plain and not data.date_index and not any(map(words.is_time, named))
 
 
-@handles("reverse")
+@handles(Role.REVERSE)
 def reverse(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if not isinstance(subject, Table):
@@ -92,7 +93,7 @@ def reverse(invocation: Invocation) -> Value | None:
     return Table(take_slice(subject.content, Slice(NONE, NONE, Const(-1)), invocation.site))
 
 
-@handles("set-index")
+@handles(Role.SET_INDEX)
 def set_index(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -110,7 +111,7 @@ def set_index(invocation: Invocation) -> Value | None:
     return Table(data.dropping(names) if invocation.constant("drop", True) else data)
 
 
-@handles("reset-index")
+@handles(Role.RESET_INDEX)
 def reset_index(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -119,13 +120,13 @@ def reset_index(invocation: Invocation) -> Value | None:
     return Table(data._replace(renumbered=invocation.site, date_index=None))
 
 
-@handles("row-labels")
+@handles(Role.ROW_LABELS)
 def labels_of_rows(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     return data and Table(row_labels(data, invocation.site))
 
 
-@handles("indexer")
+@handles(Role.INDEXER)
 def indexer(invocation: Invocation) -> Value | None:
     subject_data(invocation)
     table = invocation.subject

@@ -24,16 +24,17 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Folds, Labelled, thing_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data, subject_data, tables_in
 from splitlint.libraries.tables.entities import cut_up
 from splitlint.libraries.tables.row_selection import key_column, length, seed_family, take_span
 
 
-@handles("split")
+@handles(Role.SPLIT)
 def split(invocation: Invocation) -> Value | None:
     """Training and held-out parts of each table given, in that order."""
     context, site = invocation.context, invocation.site
-    given = invocation.call.args if invocation.has("variadic") else [invocation.subject]
+    given = invocation.call.args if invocation.has(Trait.VARIADIC) else [invocation.subject]
     tables = [require_data(context, each, site)._replace(is_item=False) for each in given]
     if not tables:
         return None
@@ -58,7 +59,7 @@ def split(invocation: Invocation) -> Value | None:
     results: list[Value] = [Table(data) for data in parts]
     if isinstance(given[0], Labelled) and (labels := given[0].labels):
         results = [Labelled(data, labels._replace(rows=data.rows)) for data in parts]
-    if invocation.has("by-name"):
+    if invocation.has(Trait.BY_NAME):
         return Dict({"train": results[0], "test": results[1]})
     return Seq(results)
 
@@ -74,7 +75,7 @@ def _group_key(invocation: Invocation, data: Data) -> str | None:
     return groups.content.name if isinstance(groups, Table) else constant(groups, "")
 
 
-@handles("cut")
+@handles(Role.CUT)
 def cut(invocation: Invocation) -> Value | None:
     """Consecutive runs of rows, between given positions or of an equal size."""
     subject, at = invocation.subject, invocation.given("at")
@@ -84,15 +85,15 @@ def cut(invocation: Invocation) -> Value | None:
     if data.is_item and isinstance(at, (Const, Unknown)) and text_of(at) is None:
         return Seq([Table(cut_up(data, invocation.site))], is_open=True)
     if not isinstance(at, Seq) or at.content.is_open:
-        return subject if invocation.has("batches") else None
+        return subject if invocation.has(Trait.BATCHES) else None
     bounds = list(map(amount_of, at.content.values))
-    if invocation.has("batches"):  # It is given the parts' sizes.
+    if invocation.has(Trait.BATCHES):  # It is given the parts' sizes.
         bounds = list(accumulate(bounds[:-1], Amount.plus))
     cuts = [None, *bounds, None]
     return Seq(Table(take_span(data, *ends, invocation.site)) for ends in pairwise(cuts))
 
 
-@handles("folds")
+@handles(Role.FOLDS)
 def folds(invocation: Invocation) -> Value | None:
     given = invocation.given("features")
     if isinstance(invocation.subject, Unknown) and not isinstance(given, Table):
@@ -104,27 +105,27 @@ def folds(invocation: Invocation) -> Value | None:
 def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Split:
     """The split at this turn. With `repeats`, random splits too are folds of one assessment."""
     invocation, data, splitter = folds.invocation, folds.data, thing_of(folds.splitter)
-    made = splitter.made if splitter and splitter.role == "splitter" else None
+    made = splitter.made if splitter and splitter.role is Role.SPLITTER else None
     is_count = folds.splitter is None or isinstance(constant(folds.splitter), int)
     kind: SplitKind = "folds"
     family: Hashable = ("in order", data.rows)
     if made:
-        if made.has("forward"):
+        if made.has(Trait.FORWARD):
             kind = "forward"
-        elif made.has("random") and not repeats:
+        elif made.has(Trait.RANDOM) and not repeats:
             kind = "random"
         family = (made.name, data.rows)
-        if made.has("random") or made.constant("shuffle", made.call.is_open):
+        if made.has(Trait.RANDOM) or made.constant("shuffle", made.call.is_open):
             family = (seed_family(invocation.context, made.given("seed")) or splitter, data.rows)
     count = key_of((made.get("count") if made else folds.splitter) or Const(5))
     split = Split(kind, invocation.site, data, (family, count, loop.turn if loop else 0), family)
     split.loop, split.splitter = loop, made.site if made else None
-    split.understood = not made.has("as-told") if made else is_count
+    split.understood = not made.has(Trait.AS_TOLD) if made else is_count
     split.understood &= not (is_count and invocation.call.is_open)
     split.gap = amount_of(made.get("gap") or Const(0)) if made else ZERO
     split.key = key_column(data)
     groups = as_data(invocation.context, folds.groups, invocation.site)
-    if made and made.has("groups"):
+    if made and made.has(Trait.GROUPS):
         is_numbering = groups and groups.rows.pieces[0].source.numbers_rows and groups.exact
         # Groups that were picked by position are taken for the positions themselves.
         is_numbering = is_numbering and all(part.split.key is None for part in data.rows.parts)
@@ -148,7 +149,7 @@ def is_single(folds: Folds) -> bool:
     return splitter is not None and splitter.made.constant("count") == 1
 
 
-@handles("next")
+@handles(Role.NEXT)
 def first_item(invocation: Invocation) -> Value:
     subject, machine = invocation.subject, invocation.context.machine
     if isinstance(subject, Folds):

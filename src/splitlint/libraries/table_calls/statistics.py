@@ -24,6 +24,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Results
 from splitlint.libraries.scoring.model_selection import pick_best
 from splitlint.libraries.scoring.score_tables import ANY
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.groupby import aggregated
 from splitlint.libraries.table_calls.time_series import over_window
 from splitlint.libraries.tables.arithmetic import combine
@@ -45,10 +46,10 @@ def learn(
         return frozenset()
     by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
-    step.is_total, step.is_pairwise = invocation.has("total"), invocation.has("pairwise")
+    step.is_total, step.is_pairwise = invocation.has(Trait.TOTAL), invocation.has(Trait.PAIRWISE)
     # Counting gaps or distinct values finds out a table's shape more than its content.
     counts_gaps = any(part.split.is_about_gaps for part in data.mask)
-    step.certain = bool(data.by) or not (counts_gaps or invocation.has("screens"))
+    step.certain = bool(data.by) or not (counts_gaps or invocation.has(Trait.SCREENS))
     is_for_one_item = any(each.name == "__getitem__" for each in invocation.context.machine.stack)
     source = data.rows.pieces[0].source
     if is_for_one_item and source.site and invocation.site.caller in source.site.callers():
@@ -58,7 +59,7 @@ def learn(
     if data.by == () and any(each.about == "entity" for each in data.evidence):
         step.certain = False  # Grouping by the index gathers what was spread from one row.
     # The last date is a mark in the calendar, and the greatest id only says how many there are.
-    if invocation.has("best") and data.is_one_column:
+    if invocation.has(Trait.BEST) and data.is_one_column:
         step.certain &= not holds_time(invocation.context, data) and not words.is_id(data.name)
     return frozenset({invocation.context.record(step, invocation.site)})
 
@@ -68,13 +69,13 @@ def _is_moving_window(data: Data) -> bool:
     return any(loop and not loop.is_over for loop in loops)
 
 
-@handles("summary")
+@handles(Role.SUMMARY)
 def summary(invocation: Invocation) -> Value | None:
     subject = invocation.subject
     if has_scores(subject) or has_scores(Seq(invocation.call.args)) or invocation.given("key"):
-        if not tables_in([subject]) or not invocation.has("best"):
+        if not tables_in([subject]) or not invocation.has(Trait.BEST):
             return _of_scores(invocation)
-    is_plain = invocation.receiver is None and not invocation.has("tabular")
+    is_plain = invocation.receiver is None and not invocation.has(Trait.TABULAR)
     if (
         not isinstance(subject, (Table, Seq))
         and is_plain
@@ -87,14 +88,14 @@ def summary(invocation: Invocation) -> Value | None:
     if data.window:
         return Table(over_window(data))
     if data.by is not None:
-        if invocation.has("tallies") and len(data.by) == 1:
+        if invocation.has(Trait.TALLIES) and len(data.by) == 1:
             note_repeats(data, data.by[0], "has its rows counted", invocation.site)
         return Table(aggregated(invocation, data, learn(invocation, data)))
-    if invocation.has("sizes"):
+    if invocation.has(Trait.SIZES):
         return Unknown(amount=length(data))
     if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
         return _of_each_row(invocation, data)
-    if invocation.has("counts") and words.entity_in(data.name):
+    if invocation.has(Trait.COUNTS) and words.entity_in(data.name):
         confidence: Confidence = "medium" if words.is_individual(data.name) else "low"
         note_repeats(data, data.name, "is counted", invocation.site, confidence)
     facts = influences(facts_of([Table(data), *invocation.others]))
@@ -126,34 +127,34 @@ def _of_each_row(invocation: Invocation, data: Data) -> Value:
 
 
 def _of_scores(invocation: Invocation) -> Value:
-    if invocation.has("best"):
+    if invocation.has(Trait.BEST):
         return pick_best(invocation)
     subject = invocation.subject
     facts = influences(facts_of([subject, *invocation.others]))
     facts |= frozenset(of_type(Evaluation, subject.facts()))
     scores = in_order(Score, facts)
-    for each in scores if invocation.has("spread") else ():
+    for each in scores if invocation.has(Trait.SPREAD) else ():
         each.has_spread = True
     in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
     facts |= frozenset(of_type(FoldSummary, subject.facts()))
-    if in_folds and (invocation.has("mean") or invocation.has("spread")):
-        made = FoldSummary("mean" if invocation.has("mean") else "spread")
+    if in_folds and (invocation.has(Trait.MEAN) or invocation.has(Trait.SPREAD)):
+        made = FoldSummary("mean" if invocation.has(Trait.MEAN) else "spread")
         facts |= {invocation.context.record(made, invocation.site)}
     return Results({ANY: facts}) if isinstance(subject, Results) else Unknown(facts)
 
 
-@handles("rescale")
+@handles(Role.RESCALE)
 def rescale(invocation: Invocation) -> Value | None:
     """Each row's new value depends on the other rows: ranks, quantile bins, z-scores."""
     if has_scores(invocation.subject) or (data := subject_data(invocation)) is None:
         return None
     bins = invocation.get("bins")
-    is_fixed = invocation.has("binning") and not isinstance(bins, Const)
+    is_fixed = invocation.has(Trait.BINNING) and not isinstance(bins, Const)
     if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
         others = (_deciding_edges(o) if o is bins else o for o in invocation.others)
         return Table(combine(data, [o for o in others if o.facts()]))
     result = Table(data.influenced(learn(invocation, data))._replace(by=None))
-    with_extra = invocation.has("with-parameters") or invocation.constant("with_edges")
+    with_extra = invocation.has(Trait.WITH_PARAMETERS) or invocation.constant("with_edges")
     return Seq([result, Unknown(influences(result.facts()))], "tuple") if with_extra else result
 
 
@@ -168,19 +169,19 @@ def _deciding_edges(bins: Value) -> Value:
     return bins if len(edges) == len(bins.content.values) else Seq(edges, "list")
 
 
-@handles("encode")
+@handles(Role.ENCODE)
 def encode(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     categories = learn(invocation, data, "categories")
     names, is_complete = names_in(invocation.given("columns"))
-    if data.name and not invocation.has("with-categories"):  # The dummies outlive their column.
+    if data.name and not invocation.has(Trait.WITH_CATEGORIES):  # The dummies outlive their column.
         names, is_complete = [data.name], True
     if names and is_complete:
         for name in names:
             data = data.dropping([name]).setting(f"{name}_*", data.column_facts(name) | categories)
     else:
         data = data.influenced(categories)
-    if invocation.has("with-categories"):
+    if invocation.has(Trait.WITH_CATEGORIES):
         return Seq([Table(data), Unknown(categories)], "tuple")
     return Table(data._replace(form="frame"))

@@ -17,12 +17,13 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled, thing_of
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, subject_data
 from splitlint.libraries.tables.concatenation import as_windows, without_look_back
 from splitlint.libraries.tables.row_selection import seed_family, take_span
 
 
-@handles("subset")
+@handles(Role.SUBSET)
 def subset(invocation: Invocation) -> Value | None:
     context, generator = invocation.context, thing_of(invocation.receiver)
     if (data := _all_rows(invocation)) is None:
@@ -31,7 +32,7 @@ def subset(invocation: Invocation) -> Value | None:
     data = data.influenced(generator.facts()) if generator else data
 
     def batches(rows: Data) -> Value:
-        if invocation.has("reshuffles") and invocation.constant("shuffle"):
+        if invocation.has(Trait.RESHUFFLES) and invocation.constant("shuffle"):
             rows = rows._replace(order=Order("reshuffled", invocation.site))
         return Labelled(rows, labels._replace(rows=rows.rows)) if labels else Table(rows)
 
@@ -62,7 +63,7 @@ def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Dat
     """The training and validation rows."""
     site = invocation.site
     cut = amount_of(share) if share is not NONE else amount_of(Unknown())
-    if invocation.has("holds-out-first"):  # Its shuffle comes after the cut.
+    if invocation.has(Trait.HOLDS_OUT_FIRST):  # Its shuffle comes after the cut.
         return take_span(data, cut, None, site), take_span(data, None, cut, site)
     if not invocation.constant("shuffle"):
         cut = cut.scaled(-1)
@@ -73,7 +74,7 @@ def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Dat
     return data.taking(Part(split, TRAIN)), data.taking(Part(split, HELD_OUT))
 
 
-@handles("sequences")
+@handles(Role.SEQUENCES)
 def sequences(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -83,7 +84,7 @@ def sequences(invocation: Invocation) -> Value | None:
     return Table(as_windows(data, invocation.site))
 
 
-@handles("run-of-rows")
+@handles(Role.RUN_OF_ROWS)
 def run_of_rows(invocation: Invocation) -> Value | None:
     data, first, count = subject_data(invocation), *map(invocation.given, ("start", "count"))
     if data is None or first is None:

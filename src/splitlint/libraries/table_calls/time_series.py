@@ -22,6 +22,7 @@ from splitlint.hints import words
 from splitlint.interpreter.values import Const, Dict, Table, Value, amount_of, text_of
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.library_values import ColumnNames
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.arithmetic import combine, combine_by_column
 from splitlint.libraries.tables.coercion import subject_data
 from splitlint.libraries.tables.column_names import names_in, select
@@ -58,7 +59,7 @@ def _looking_ahead(
     return data.influenced(frozenset({LookAhead(site, how, steps)}))
 
 
-@handles("shift")
+@handles(Role.SHIFT)
 def shift(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -67,7 +68,7 @@ def shift(invocation: Invocation) -> Value | None:
         return Table(data)
     if of_type(Noise, periods.facts()):  # A shift by a random amount augments a signal.
         return Table(data)
-    amount = amount_of(periods).scaled(-1 if invocation.has("leads") else 1)
+    amount = amount_of(periods).scaled(-1 if invocation.has(Trait.LEADS) else 1)
     sign = amount.sign()
     sign = 1 if sign is None else sign
     steps = None if amount.terms else abs(int(amount.constant))
@@ -77,7 +78,7 @@ def shift(invocation: Invocation) -> Value | None:
     shifted = data.changing(lambda facts: moved(facts, sign * (_FAR if steps is None else steps)))
     if sign < 0 and not words.is_known_ahead(data.name):
         shifted = _looking_ahead(shifted, site, "shift", steps)
-    if invocation.has("difference"):
+    if invocation.has(Trait.DIFFERENCE):
         shifted = combine(data, [Table(shifted)]) if data.rest is None else _both(data, shifted)
     reason = "a value is taken from a later row" if sign < 0 else "a value is lagged"
     return Table(shifted.influenced(_evidence(site, reason)) if sign else data)
@@ -87,7 +88,7 @@ def _both(data: Data, shifted: Data) -> Data:
     return data.beside(shifted)._replace(form=data.form)
 
 
-@handles("window")
+@handles(Role.WINDOW)
 def window(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -99,12 +100,12 @@ def window(invocation: Invocation) -> Value | None:
         kind = "earlier"
     if data.order.kind == "descending" and kind != "centred":
         data = _looking_ahead(data, invocation.site, "window", None)
-    if not invocation.has("cumulative"):
+    if not invocation.has(Trait.CUMULATIVE):
         reason = "a moving window runs over the rows"
         sign: Sign = "centred-window" if kind == "centred" else "other"
         data = data.influenced(_evidence(invocation.site, reason, sign))
     data = data._replace(window=kind, by=None, by_facts=frozenset())
-    return Table(over_window(data) if invocation.has("summarises") else data)
+    return Table(over_window(data) if invocation.has(Trait.SUMMARISES) else data)
 
 
 def over_window(data: Data) -> Data:
@@ -113,14 +114,14 @@ def over_window(data: Data) -> Data:
     return data.changing(lambda facts: facts | moved(facts, 1))._replace(window=None)
 
 
-@handles("fill")
+@handles(Role.FILL)
 def fill(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     method = invocation.constant("method")
-    is_backward = invocation.has("backward") or method in ("bfill", "backfill", "backward")
-    is_two_sided = invocation.has("two-sided") and method not in ("pad", "ffill")
-    is_forward = invocation.has("forward") or method in ("pad", "ffill", "forward")
+    is_backward = invocation.has(Trait.BACKWARD) or method in ("bfill", "backfill", "backward")
+    is_two_sided = invocation.has(Trait.TWO_SIDED) and method not in ("pad", "ffill")
+    is_forward = invocation.has(Trait.FORWARD) or method in ("pad", "ffill", "forward")
     if data.order.kind == "descending":
         is_forward, is_backward = is_backward, is_forward
     data = data._replace(by=None) if is_forward or is_backward or is_two_sided else data
@@ -149,7 +150,7 @@ def _with_gaps(data: Data) -> Data:
     return data.changing(lambda facts: facts - {FORWARD_FILLED})
 
 
-@handles("reindex")
+@handles(Role.REINDEX)
 def reindex(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -169,7 +170,7 @@ def reindex(invocation: Invocation) -> Value | None:
     return Table(data)
 
 
-@handles("two-sided")
+@handles(Role.TWO_SIDED)
 def two_sided(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -180,13 +181,13 @@ def two_sided(invocation: Invocation) -> Value | None:
     return Table(_looking_ahead(data, invocation.site, "filter", None))
 
 
-@handles("windows")
+@handles(Role.WINDOWS)
 def windows(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     return data and Table(as_windows(data, invocation.site))
 
 
-@handles("resample-time")
+@handles(Role.RESAMPLE_TIME)
 def resample_time(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
@@ -194,7 +195,7 @@ def resample_time(invocation: Invocation) -> Value | None:
     evidence = Evidence("time", "high", site, "rows are resampled to a regular frequency", column)
     data = data._replace(order=Order("ascending", site, column), by=None).with_evidence(evidence)
     data = _with_gaps(data)
-    if invocation.has("keeps-rows"):
+    if invocation.has(Trait.KEEPS_ROWS):
         return Table(data)
     # Each new row sums up rows of its own period only, as a window does.
     return Table(data._replace(rows=Rows.of(Source(site)), window="trailing"))

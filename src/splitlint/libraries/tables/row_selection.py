@@ -23,6 +23,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Context
+from splitlint.libraries.specs.roles import Role
 
 _REVERSED = {"ascending": "descending", "descending": "ascending"}
 
@@ -165,7 +166,7 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
             continue
         if split.is_equality and side == HELD_OUT and _is_sorted_by(data, split.key):
             data = data._replace(order=AS_READ)  # The next key now leads, and we did not keep it.
-        if split.kind in ("mask", "unknown"):
+        if split.kind in ("mask", Role.UNKNOWN):
             split = copy(split)
             split.site, split.data = site, data
         taken = Part(split, side, site)
