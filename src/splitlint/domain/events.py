@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts
 from splitlint.domain.facts import NO_FACTS, Facts, LookAhead, of_type
 
 if TYPE_CHECKING:
@@ -22,10 +25,11 @@ Direction = Literal["higher", "lower"]
 class Event:
     """Something that happened at a site. `when` orders the events of a trace."""
 
-    __slots__ = ("loops", "site", "when")
+    __slots__ = ("doubts", "loops", "site", "when")
     site: Site
     when: int
     loops: tuple[Loop, ...]
+    doubts: Doubts  # About the path that led here, and about the event itself.
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -154,11 +158,30 @@ class Trace:
         self.named_parts: list[Part] = []  # Those that a variable held.
         self.saved_parts: set[Part] = set()  # Those that were written to a file.
         self.cut_short: Site | None = None
+        self.doubts: dict[Doubt, None] = {}  # Where the trail was lost, in the order of the run.
+        self.current_doubts = NO_DOUBTS  # About the path that the run is on.
 
-    def record(self, event: _Event, site: Site, loops: tuple[Loop, ...]) -> _Event:
+    def record(
+        self, event: _Event, site: Site, loops: tuple[Loop, ...], doubts: Doubts = NO_DOUBTS
+    ) -> _Event:
+        event.doubts = self.current_doubts | doubts if doubts else self.current_doubts
         event.site, event.when, event.loops = site, next(_ticks), loops
         self.events.append(event)
         return event
+
+    def note(self, doubts: Doubts) -> Doubts:
+        """Lists doubts for the whole run, whether or not they reach a score."""
+        self.doubts.update(dict.fromkeys(doubts))
+        return doubts
+
+    @contextmanager
+    def doubting(self, doubts: Doubts) -> Iterator[None]:
+        """Each event that is recorded inside gets these doubts."""
+        outer, self.current_doubts = self.current_doubts, self.current_doubts | doubts
+        try:
+            yield
+        finally:
+            self.current_doubts = outer
 
     def all(self, kind: type[_Event]) -> list[_Event]:
         return of_type(kind, self.events)

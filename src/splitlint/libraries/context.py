@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from splitlint.base.task import Task
+from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Event, Score, Training
 from splitlint.domain.facts import Facts
 from splitlint.domain.rows import Source
@@ -44,8 +45,8 @@ class Context:
         self.has_expressions = False  # Whether any call may be given a column expression.
         self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
 
-    def record(self, event: _Event, site: Site) -> _Event:
-        return self.machine.trace.record(event, site, self.machine.loops)
+    def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:
+        return self.machine.trace.record(event, site, self.machine.loops, doubts)
 
     def groups_around(self, data: Data) -> tuple[str, ...]:
         """The columns within whose groups a step that is given `data` learns."""

@@ -1,0 +1,73 @@
+"""What the analysis had to guess, and where. `rules/confidence.toml` says what each guess costs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from splitlint.domain.sites import Site
+
+
+class Reason(Enum):
+    """Each has an entry in `rules/confidence.toml`, with a sentence that explains it."""
+
+    __hash__ = object.__hash__  # Facts are hashed at every step, and `Enum`'s own hash is slow.
+
+    # The path that execution took.
+    UNCALLED = "uncalled"
+    UNIT_TEST = "unit-test"
+    OPTION_OFF = "option-off"
+    FALLBACK = "fallback"
+    GUESSED_CALLBACK = "guessed-callback"
+    CAP = "cap"
+
+    # What a call or a value is.
+    NAME_MATCH = "name-match"
+    UNKNOWN_CALL = "unknown-call"
+    UNKNOWN_SOURCE = "unknown-source"
+    ANY_OBJECT = "any-object"
+    UNKNOWN_PICK = "unknown-pick"
+    UNKNOWN_SPLITTER = "unknown-splitter"
+    UNKNOWN_COLUMNS = "unknown-columns"
+    UNKNOWN_LABELS = "unknown-labels"
+    UNKNOWN_MODEL = "unknown-model"
+    MANY_CUTS = "many-cuts"
+    STACKED = "stacked"
+    COLLECTED = "collected"
+    JOINED = "joined"
+
+
+class Doubt(NamedTuple):
+    """One guess. It is a fact too, so it passes to whatever is computed from the guessed value."""
+
+    reason: Reason
+    site: Site | None
+    subject: str = ""  # The callee, name, option or cap that it is about.
+
+
+Doubts = frozenset[Doubt]
+NO_DOUBTS: Doubts = frozenset()
+
+
+def doubt(reason: Reason, site: Site | None, subject: str = "", *, when: object = True) -> Doubts:
+    """One doubt or none, ready to be united with others."""
+    return frozenset({Doubt(reason, site, subject)}) if when else NO_DOUBTS
+
+
+def has_reason(reason: Reason, doubts: Iterable[Doubt]) -> bool:
+    return any(each.reason is reason for each in doubts)
+
+
+class Cap(NamedTuple):
+    """A limit on size or depth, which keeps the analysis quick."""
+
+    limit: int
+    counts: str  # Such as "stacked tables".
+
+    def doubts(self, count: int, site: Site | None) -> Doubts:
+        """The doubt that the cap raises, if `count` is more than it allows."""
+        if count <= self.limit:
+            return NO_DOUBTS
+        return doubt(Reason.CAP, site, f"{self.limit:,} {self.counts}")
