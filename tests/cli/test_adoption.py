@@ -243,3 +243,18 @@ def test_add_ignore(splitlint, found, write, leaky, leaky_notebook):
     assert script.read_bytes().decode() == leaky.replace(*marked).replace("\n", "\r\n")
     assert notebook.read_text() == leaky_notebook.replace(*marked)
     assert found() == ["broken.ipynb:1 SPL001"]
+
+
+def test_require_reasons(found, write, leaky):
+    comments = {
+        "bare": "# splitlint: ignore[SPL101]",
+        "dashes": "# splitlint: ignore[SPL101] -- ",
+        "noqa": "# noqa: SPL101  # type: ignore",
+        "reason": "# splitlint: ignore[SPL101] -- see #12",
+        "reason after noqa": "# noqa: SPL101 -- the ranges are fixed",
+    }
+    for name, comment in comments.items():
+        write(f"{name}.py", leaky.replace("fit_transform(X)", f"fit_transform(X)  {comment}"))
+    assert found() == []
+    write("splitlint.toml", "require-reasons = true")
+    assert found() == ["bare.py:7 SPL002", "dashes.py:7 SPL002", "noqa.py:7 SPL002"]

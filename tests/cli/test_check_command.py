@@ -184,12 +184,11 @@ def test_colour(splitlint, write, arguments, env, colored):
     assert ("\x1b[" in splitlint("check", *arguments, env=env).stdout) is colored
 
 
-def test_output_file_is_plain_utf8_and_stdout_survives_ascii(splitlint, write, tmp_path):
+def test_output_file_is_plain_utf8(splitlint, write, tmp_path):
     write("é.py", STALE)
     done = splitlint("check", "-o", "out/report.txt", env={"FORCE_COLOR": "1"})
     assert (done.returncode, done.stdout) == (1, "")
     assert "\n --> é.py:1:" in (tmp_path / "out/report.txt").read_text(encoding="utf-8")
-    assert "\\xe9.py" in splitlint("check", env={"PYTHONIOENCODING": "koi8-r"}).stdout
 
 
 def test_a_terminal_gets_colour_and_a_bar_that_is_erased(write, tmp_path, monkeypatch):

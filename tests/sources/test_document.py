@@ -92,6 +92,12 @@ def test_the_language_of_a_notebook(metadata, is_python):
     assert (document.is_python, document.text) == (is_python, "x\n" * is_python)
 
 
+def test_in_databricks_a_language_magic_holds_for_its_whole_cell():
+    content = notebook("%sql select *\nfrom a", "x")
+    content.metadata["application/vnd.databricks.v1+notebook"] = {"language": "python"}
+    assert Document.from_text(NOTEBOOK, json.dumps(content)).text == "x\n"
+
+
 def test_a_cell_may_name_another_language():
     content = notebook("select 1", "x")
     content.cells[1].metadata = {"vscode": {"languageId": "sql"}}
@@ -103,6 +109,8 @@ def test_a_cell_may_name_another_language():
     [
         (SCRIPT, b"a\nb = '\xe9'\n", "not valid UTF-8", 2),
         (SCRIPT, "a".encode("utf-16"), "not valid UTF-8", 1),
+        (SCRIPT, "a".encode("utf-16-le"), "it is UTF-16", 1),
+        (NOTEBOOK, b"version https://git-lfs.github.com/spec/v1\noid sha256:", "git lfs pull", 1),
         (SCRIPT, b"# coding: klingon\n", "unknown encoding: klingon", 1),
         (SCRIPT, b"# coding: hex\n", "coding line", 1),
         (NOTEBOOK, b'{\n"cells": [\n{"cell_', "not valid JSON", 3),

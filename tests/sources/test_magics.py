@@ -39,6 +39,20 @@ def statements(document):
         ("%%timeit\nx = 1", []),
         ("pip install pandas\ncd ..\ncd /content\ncd/My Drive", ["pass"] * 4),
         ("  a = 1\n  if a:\n      b", ["a = 1", "if a:", "    b"]),
+        ("uv pip install a\npylab inline\nconfig A.b = 1\nload a.py", ["pass"] * 4),
+        ("whos DataFrame\nrmdir a\ntimeit f()\nls *.py", ["pass"] * 4),
+        ("time a = f(b)", ["a = f(b)"]),
+        (
+            "x: int = %time f()\ny: list[str] = !ls",
+            ["x: int = f()", "y: list[str] = get_ipython()"],
+        ),
+        ("In [1]: f(a,\n   ...:   b)\n\nIn [2]: %time c", ["f(a,", "  b)", "c"]),
+        ("%sql\nselect * from a", []),
+        ("%md # It's a title\nand text", []),
+        ("%scala\nval a = 1", []),
+        ("%sql select 1\nx = 1", ["pass", "x = 1"]),
+        ("%python\nx = 1", ["pass", "x = 1"]),
+        ("%%pyspark\nx = 1", ["x = 1"]),
         (">>> if a:\n...     b", ["if a:", "    b"]),
     ],
 )
@@ -57,6 +71,7 @@ def test_a_cell_becomes_the_python_that_it_runs(source, python):
         "f('a=%d' % b)\n",
         "print('why?')  # why?\n",
         "x = y  # a = !b\n",
+        "time = 1\ntime (a)\nconfig [a]\nload , b = c\nsave *= 2\ntime .a\n",
         "run = 1\nls if a else b\ncat -= 1\ncd /= 2\nenv = a != b\n",
     ],
 )

@@ -118,6 +118,8 @@ def test_code_is_one_line():
         ("a\n" * 5000 + "b c\nd\n", "invalid syntax", 5001),
         ("type A = int\n\nb = 1\nc = = 2\n", "invalid syntax", 4),
         ("a\n(b): int = 1\n", "LibCST", 2),
+        ("import a\nif a:\n    b\n    (c.d): int = 1\n    e\n", "LibCST", 4),
+        ("try: a\nexcept: b\nexcept: c\n", "bare except", None),
         ("a\nb = \0\n", "syntax", 2),
     ],
     ids=lambda value: str(value)[-12:],
@@ -126,6 +128,11 @@ def test_a_syntax_error_is_named_and_placed(text, cause, line):
     (problem,) = parse_text(text).problems
     assert cause in problem.cause
     assert line in (None, problem.location.line)
+
+
+def test_a_bare_generator_in_an_f_string_is_read_as_text():
+    file = parse_text('if a:\n    f(f"{b for b in c}", f"{[d for d in e]}")\ng\n')
+    assert (file.problems, texts(file, cst.Name)) == ([], ["a", "f", "d", "d", "e", "g"])
 
 
 def test_a_broken_cell_costs_only_itself():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -101,6 +103,8 @@ class Inputs:
         self._broken: set[Path] = set()
 
         self.reads_stdin = stdin_filename is not None or _STDIN in paths
+        if sys.platform == "win32":  # Its shells leave wildcards to the program.
+            paths = [match for path in paths for match in expanded(path)]
         self.paths = [absolute_path(path) for path in paths or [Path()]]
         self.contents: dict[Path, bytes] = {}  # Standard input, by the path that it stands for.
         if self.reads_stdin:
@@ -142,6 +146,14 @@ class Inputs:
                 if str(error) not in self.errors:
                     self.errors.append(str(error))
         return self._settings[path]
+
+
+def expanded(path: Path) -> list[Path]:
+    """The paths that its wildcards match; the path itself if it exists, or if there are none."""
+    if os.path.lexists(path):
+        return [path]
+    matches = glob.glob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
+    return sorted(map(Path, matches)) or [path]
 
 
 def _rules(flag: str, selectors: list[str] | None) -> tuple[str, ...]:

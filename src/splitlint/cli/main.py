@@ -69,8 +69,11 @@ def cli(ctx: click.Context) -> None:
 
 def main() -> NoReturn:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # CI runners and editors read UTF-8, but Windows gives a pipe its legacy code page.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     status = _run(sys.argv[1:])
     # All output is flushed by now, and taking the interpreter apart would only cost time.
     os._exit(status)

@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from splitlint.base.paths import shown_path
+from splitlint.base.paths import absolute_path, shown_path
 from splitlint.config.settings import ConfigError
 from splitlint.config.tables import Config, read_config, within
-from splitlint.config.values import read_file, read_table
+from splitlint.config.values import read_file, read_table, read_text
 
 _PYPROJECT = "pyproject.toml"
 # In order of precedence within one folder.
 CONFIG_NAMES = ("splitlint.toml", _PYPROJECT)
+_MOST_PARENTS = 20
 
 
 def config_in(folder: Path) -> Config | None:
@@ -29,7 +30,27 @@ def load_config(path: Path, root: Path) -> Config | None:
     """None for a `pyproject.toml` that has no table for splitlint."""
     with within(shown_path(path)):
         table = _own_table(path)
-        return None if table is None else read_config(table, root)
+        if table is None:
+            return None
+        return _with_parents(read_config(table, root), table, root, [absolute_path(path)])
+
+
+def _with_parents(
+    config: Config, table: Mapping[str, Any], project: Path, chain: list[Path]
+) -> Config:
+    """`chain` holds the files that extend one another, and ends with the one that has `table`."""
+    if "extend" not in table:
+        return config
+    path = absolute_path(chain[-1].parent / read_text("extend", table["extend"]))
+    with within(f"extends {shown_path(path)}"):
+        if os.path.realpath(path) in map(os.path.realpath, chain):
+            raise ConfigError("these files extend each other in a cycle")
+        if len(chain) > _MOST_PARENTS:
+            raise ConfigError(f"more than {_MOST_PARENTS} files extend one another")
+        if (inherited := _own_table(path)) is None:
+            raise ConfigError("has no `tool.splitlint` table")
+        parent = read_config(inherited, path.parent, project)
+        return config.extending(_with_parents(parent, inherited, project, [*chain, path]))
 
 
 def _own_table(path: Path) -> Mapping[str, Any] | None:

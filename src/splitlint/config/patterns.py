@@ -16,8 +16,10 @@ _WILDCARD = re.compile(r"[*?\[]")
 class Patterns:
     """A pattern with no slash matches a name at any depth; any other is relative to `root`."""
 
-    def __init__(self, patterns: Iterable[str], root: Path) -> None:
+    def __init__(self, patterns: Iterable[str], root: Path, project: Path | None = None) -> None:
+        """`project` is the folder of the files that are matched, if that is not `root`."""
         self._root = root
+        self._project = project or root
         self._names: list[re.Pattern[str]] = []
         self._paths: list[tuple[Path, re.Pattern[str]]] = []
         for pattern in patterns:
@@ -37,21 +39,22 @@ class Patterns:
 
     def match(self, path: Path) -> bool:
         """Whether this very file or folder is named."""
-        return any(name.match(path.name) for name in self._names) or any(
-            path.is_relative_to(folder) and rest.match("/".join(path.parts[len(folder.parts) :]))
-            for folder, rest in self._paths
-        )
+        return any(name.match(path.name) for name in self._names) or self._match_path(path)
 
     def cover(self, path: Path) -> bool:
         """Whether the file is named, or a folder of the project that holds it."""
-        folders = (folder for folder in path.parents if folder.is_relative_to(self._root))
+        tops = (self._root, self._project)
+        folders = (folder for folder in path.parents if any(map(folder.is_relative_to, tops)))
+        # A top is named only by its path: a project in a folder called `tests` is not all tests.
         return self.match(path) or any(
-            self.match(folder) if folder != self._root else self._names_root() for folder in folders
+            self._match_path(folder) if folder in tops else self.match(folder) for folder in folders
         )
 
-    def _names_root(self) -> bool:
-        # By `.` only: a project in a folder called `tests` is not all tests.
-        return any(folder == self._root and rest.match("") for folder, rest in self._paths)
+    def _match_path(self, path: Path) -> bool:
+        return any(
+            path.is_relative_to(folder) and rest.match("/".join(path.parts[len(folder.parts) :]))
+            for folder, rest in self._paths
+        )
 
 
 def _expand(pattern: str) -> list[str]:

@@ -51,6 +51,8 @@ class Resolver:
                 min_confidence=layer.min_confidence or settings.min_confidence,
                 task=task_from_table(layer.task, settings.task),
             )
+            if layer.require_reasons is not None:
+                settings = settings._replace(require_reasons=layer.require_reasons)
         ignored = (
             entry.codes for entry in config.file_ignores if entry.paths.cover(path) != entry.negated
         )
@@ -71,8 +73,8 @@ class Resolver:
 
     def _layers(self, path: Path) -> list[Layer]:
         config = self.config_of(path.parent)
-        overrides = (layer for paths, layer in config.overrides if paths.cover(path))
-        return [config.layer, *overrides, self._command_line]
+        layers = (layer for paths, layer in config.layers if paths is None or paths.cover(path))
+        return [*layers, self._command_line]
 
     def _nearest(self, folder: Path) -> Config | ConfigError:
         if folder not in self._by_folder:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -28,7 +29,15 @@ if TYPE_CHECKING:
 OUTPUT_FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "junit")
 COLOR_CHOICES = ("auto", "always", "never")
 
-_LAYER_KEYS = ("select", "extend-select", "ignore", "min-confidence", "fail-on", "task")
+_LAYER_KEYS = (
+    "select",
+    "extend-select",
+    "ignore",
+    "min-confidence",
+    "fail-on",
+    "require-reasons",
+    "task",
+)
 _RUN_CHOICES = {"output-format": OUTPUT_FORMATS, "color": COLOR_CHOICES}
 _RUN_FLAGS = (
     "force-exclude",
@@ -43,10 +52,11 @@ _RUN_KEYS = (*_RUN_CHOICES, *_RUN_FLAGS, "jobs")
 _MODEL_KEYS = ("calls", "methods")
 KEYS = (
     *_LAYER_KEYS,
-    *("exclude", "per-file-ignores", "overrides", "baseline"),
+    *("extend", "exclude", "per-file-ignores", "overrides", "baseline"),
     *_MODEL_KEYS,
     *_RUN_KEYS,
 )
+_MakePatterns = Callable[[Iterable[str]], Patterns]
 
 
 class Layer(NamedTuple):
@@ -56,9 +66,11 @@ class Layer(NamedTuple):
     min_confidence: Confidence | None = None
     fail_on: Severity | None = None
     task: Mapping[str, Any] = {}
+    require_reasons: bool | None = None
 
 
 class FileIgnore(NamedTuple):
+    pattern: str
     paths: Patterns
     negated: bool
     codes: frozenset[str]
@@ -67,13 +79,25 @@ class FileIgnore(NamedTuple):
 class Config(NamedTuple):
     """One configuration file. With no arguments, the defaults."""
 
-    layer: Layer = Layer()
-    overrides: tuple[tuple[Patterns, Layer], ...] = ()
+    # In the order in which they apply. Those with no patterns are for every file.
+    layers: tuple[tuple[Patterns | None, Layer], ...] = ()
     file_ignores: tuple[FileIgnore, ...] = ()
     exclude: Patterns | None = None
     baseline: Path | None = None
     models: tuple[CallModel, ...] = ()
     run_options: Mapping[str, Any] = {}  # Defaults for flags of `check`, by their Python names.
+
+    def extending(self, parent: Config) -> Config:
+        own = {entry.pattern for entry in self.file_ignores}
+        inherited = tuple(entry for entry in parent.file_ignores if entry.pattern not in own)
+        return Config(
+            layers=parent.layers + self.layers,
+            file_ignores=inherited + self.file_ignores,
+            exclude=self.exclude or parent.exclude,
+            baseline=self.baseline or parent.baseline,
+            models=self.models + parent.models,  # The first model of a name holds.
+            run_options={**parent.run_options, **self.run_options},
+        )
 
 
 @contextmanager
@@ -85,8 +109,12 @@ def within(place: object) -> Iterator[None]:
         raise ConfigError(f"{place}: {error}") from None
 
 
-def read_config(table: Mapping[str, Any], root: Path) -> Config:
-    """Paths and patterns in the table are relative to `root`."""
+def read_config(table: Mapping[str, Any], root: Path, project: Path | None = None) -> Config:
+    """Paths and patterns in the table are relative to `root`.
+
+    For a file that another extends, `project` is the folder of the files that it is to govern.
+    """
+    patterns = partial(Patterns, root=root, project=project)
     for key in TASK_KEYS:
         if key in table:
             raise ConfigError(f"`{key}` belongs in the `task` table")
@@ -96,10 +124,12 @@ def read_config(table: Mapping[str, Any], root: Path) -> Config:
         raise ConfigError("`overrides` must be a list of tables, each headed in double brackets")
     file_ignores = read_table("per-file-ignores", table.get("per-file-ignores", {}))
     return Config(
-        layer=_read_layer(table),
-        overrides=tuple(_read_override(n, item, root) for n, item in enumerate(overrides, 1)),
-        file_ignores=tuple(_read_file_ignore(*item, root) for item in file_ignores.items()),
-        exclude=Patterns(read_texts("exclude", table.get("exclude", [])), root),
+        layers=(
+            (None, _read_layer(table)),
+            *(_read_override(n, item, patterns) for n, item in enumerate(overrides, 1)),
+        ),
+        file_ignores=tuple(_read_file_ignore(*item, patterns) for item in file_ignores.items()),
+        exclude=patterns(read_texts("exclude", table["exclude"])) if "exclude" in table else None,
         baseline=root / read_text("baseline", table["baseline"]) if "baseline" in table else None,
         models=_read_models(table),
         run_options={
@@ -121,6 +151,8 @@ def _read_layer(table: Mapping[str, Any]) -> Layer:
         for key, allowed in (("min-confidence", CONFIDENCES), ("fail-on", SEVERITIES))
         if key in table
     }
+    if "require-reasons" in table:
+        choices["require_reasons"] = read_flag("require-reasons", table["require-reasons"])
     task = {key: table[key] for key in TASK_KEYS if key in table}
     task |= read_table("task", table.get("task", {}))
     with within("task"):
@@ -134,19 +166,21 @@ def _read_rules(key: str, value: object) -> tuple[str, ...]:
         return read_selectors(selectors)
 
 
-def _read_override(number: int, value: object, root: Path) -> tuple[Patterns, Layer]:
+def _read_override(number: int, value: object, patterns: _MakePatterns) -> tuple[Patterns, Layer]:
     with within(f"override {number}"):
         table = read_table("overrides", value)
         check_keys(table, ("paths", *_LAYER_KEYS, *TASK_KEYS))
         if not table.get("paths"):
             raise ConfigError("`paths` must say which files it is for")
-        return Patterns(read_texts("paths", table["paths"]), root), _read_layer(table)
+        return patterns(read_texts("paths", table["paths"])), _read_layer(table)
 
 
-def _read_file_ignore(pattern: str, value: object, root: Path) -> FileIgnore:
+def _read_file_ignore(pattern: str, value: object, patterns: _MakePatterns) -> FileIgnore:
     with within("per-file-ignores"):
         codes = matching(_read_rules(pattern, value))
-    return FileIgnore(Patterns([pattern.removeprefix("!")], root), pattern.startswith("!"), codes)
+    return FileIgnore(
+        pattern, patterns([pattern.removeprefix("!")]), pattern.startswith("!"), codes
+    )
 
 
 def _read_run_option(key: str, value: object) -> object:

@@ -43,6 +43,8 @@ def check_keys(table: Mapping[str, Any], known: Collection[str]) -> None:
 def read_text(key: str, value: object) -> str:
     if not isinstance(value, str) or not value:
         raise ConfigError(f"`{key}` must be a non-empty string")
+    if "\0" in value:
+        raise ConfigError(f"`{key}` holds a null character")
     return value
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import re
 import stat
@@ -17,10 +18,12 @@ from splitlint.base.findings import Edit, Location
 from splitlint.sources import limits
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.lexing import Span
-from splitlint.sources.magics import cell_starts, rewrite_cell, rewrite_script
+from splitlint.sources.magics import Piece, cell_starts, rewrite_cell, rewrite_script
+from splitlint.sources.markdown import HEAD_BYTES, is_markdown, is_prose, rewrite_markdown
 from splitlint.sources.notebook import Notebook
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class _Run(NamedTuple):
@@ -57,7 +60,8 @@ class Document:
     """A script or a notebook. The constructors raise `UnreadableError`.
 
     `text` is what gets parsed: line ends are `\\n`, magics are rewritten as Python, and a
-    notebook's cells are joined. Offsets count in `text`; a `Location` is in the user's file.
+    notebook's cells are joined. A Markdown notebook counts as a script, less its prose.
+    Offsets count in `text`; a `Location` is in the user's file.
     """
 
     def __init__(
@@ -69,7 +73,8 @@ class Document:
     ) -> None:
         self.path = path.absolute()
         self.is_notebook = None not in sources
-        self.is_python = notebook is None or notebook.is_python
+        head = sources.get(None, "")[:HEAD_BYTES].encode(errors="replace")
+        self.is_python = notebook.is_python if notebook else not is_prose(path, head)
         self._sources = sources
         self._encoding = encoding
         self._notebook = notebook
@@ -82,11 +87,19 @@ class Document:
 
     @classmethod
     def from_bytes(cls, path: Path, data: bytes) -> Document:
+        if is_prose(path, data):
+            return cls.from_text(path, data.decode(errors="replace"))
+        if data.startswith(_LFS_POINTER):
+            raise UnreadableError("it is only a Git LFS pointer; `git lfs pull` fetches the file")
+        if b"\0" in data[:4]:
+            raise UnreadableError("the file is not valid UTF-8: it is UTF-16, UTF-32 or binary")
         try:
             # Python's own rule: a byte order mark, else a coding line, else UTF-8.
-            head = iter(data[: io.DEFAULT_BUFFER_SIZE].splitlines(keepends=True))
+            # In Markdown, `# Decoding: beam search` is a heading.
+            size = len(codecs.BOM_UTF8) if is_markdown(path) else io.DEFAULT_BUFFER_SIZE
+            head = iter(data[:size].splitlines(keepends=True))
             encoding, _ = tokenize.detect_encoding(
-                lambda: next(head, b"").decode("utf-8", "ignore").encode()
+                lambda: next(head, b"").decode("utf-8", "ignore").replace("\0", "").encode()
             )
             text = data.decode(encoding)
         except UnicodeDecodeError as error:
@@ -137,6 +150,8 @@ class Document:
 
     def written_lines_with(self, word: str) -> list[str]:
         """Those of the user's own lines that hold the word."""
+        if is_markdown(self.path):  # Its prose may mention anything.
+            return [line for line in self.text.split("\n") if word in line]
         near = [run for text in self._sources.values() for run in text.split("\n") if word in run]
         return [line for run in near for line in _plain(run).split("\n") if word in line]
 
@@ -191,9 +206,8 @@ class Document:
         length = 0
         for cell, source in self._sources.items():
             starts.append(length)
-            rewrite = rewrite_script if cell is None else rewrite_cell
             expected = None
-            for text, origin in rewrite(_plain(source).removesuffix("\n") + "\n"):
+            for text, origin in self._rewrite(cell, _plain(source).removesuffix("\n") + "\n"):
                 if text:
                     if origin != expected:
                         runs.append(_Run(length, cell, origin))
@@ -201,6 +215,13 @@ class Document:
                     length += len(text)
                     expected = origin + len(text)
         return _Python("".join(parts), runs or [_Run(0, None, 0)], starts)
+
+    def _rewrite(self, cell: int | None, source: str) -> Iterable[Piece]:
+        if cell is not None:
+            return rewrite_cell(source)
+        if is_markdown(self.path):
+            return rewrite_markdown(self.path, source) if self.is_python else ()
+        return rewrite_script(source)
 
     def _position(self, offset: int) -> tuple[int | None, int, int]:
         runs = self._python.runs

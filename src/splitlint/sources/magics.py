@@ -9,11 +9,21 @@ from typing import NamedTuple
 from splitlint.sources.lexing import STRING, line_end, statement_end
 
 # Magics whose Python runs in the notebook's own namespace. What `timeit` assigns is lost.
-_SHARED = "time|prun|capture|memit|debug"
+_SHARED = "time|prun|capture|memit|debug|pyspark|local"
+# Databricks switches a cell's language with a single `%`.
+CELL_LANGUAGES = "sql|scala|r|sh|fs|md|md-sandbox"
 _OPTIONS = r"(?:[ \t]+(?:-[lsTD][ \t]+\S+|--?[a-zA-Z][\w-]*))*"
-_TARGETS = r"[\w(\[*][\w.,()\[\]*'\" \t]*=[ \t]*"
+_ANNOTATED = r"[\w.]+[ \t]*:[\w.,\[\]| \t]+"
+_TARGETS = rf"(?:[\w(\[*][\w.,()\[\]*'\" \t]*|{_ANNOTATED})=[ \t]*"
 _SIGIL = r"(?:!|%(?![\d.]))"  # Not the `=%0.2f` of a format string.
-_AUTOMAGICS = "pip3?|conda|mamba|cd|ls|cat|cp|mv|rm|mkdir|env|run|load_ext|autoreload|matplotlib"
+# IPython's own line magics and shell aliases, which a cell may use without `%`.
+_AUTOMAGICS = (
+    "alias|alias_magic|auto(?:await|call|magic|reload)|bookmark|cat|cd|colors|conda|config|cp|debug"
+    "|dhist|ed|edit|env|gui|hist|history|l[fklsx]|ldir|load|loadpy|(?:re|un)?load_ext|logstart|macro"
+    "|magic|(?:micro)?mamba|matplotlib|mkdir|mv|notebook|page|pastebin|pdb|pdef|pdoc|pfile|pinfo2?"
+    "|pip3?|precision|prun|psearch|psource|pushd|pycat|pylab|recall|rep|rerun|reset|reset_selective"
+    "|rm|rmdir|run|save|sc|set_env|store|sx|system|tb|time|timeit|unalias|uv|who|who_ls|whos|xdel|xmode"
+)
 _AUTOCALLS = (";", ",", "/")  # A lone `;` is often used to hide a cell's output.
 
 # A script that holds none of these is plain Python. One at a time, each is a fast literal search.
@@ -31,8 +41,12 @@ _ASSIGNS = rf"({_TARGETS}){_SIGIL}"
 _HELP = r"[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*$"
 _AUTOMAGIC = (
     rf"(?:{_AUTOMAGICS})[ \t]+(?!(?:in|is|if|and|or|not)\b)(?:[\w\"'~$]|\.\.|\.?/[^\s=/]|--?\w)"
-    r"|cd/\w"
+    r"|cd/\w|(?:ls|rm|cp|mv|cat)[ \t]+\*\."
 )
+_OTHER_LANGUAGE = rf"\s*%(?:(?:{CELL_LANGUAGES})[ \t]*\n|(?:md|scala)\b)"
+_TIMED = rf"(?:time|prun){_OPTIONS}[ \t]+"
+_PASTED = r"\s*>>> |(?:\s*|.*\n[ \t]*)In \[\d+\]:[ \n]"
+_PROMPTED_LINE = r"(?:[ \t]*(?:>>>|In \[\d+\]:|\.{3,}:?)(?: |(?=\n)))*(.*\n)"
 _EXPORTED = (
     rf"({_TARGETS})?get_ipython\(\)\.(?:"
     rf"run_cell_magic\(u?['\"](?:{_SHARED})['\"], *u?(?:{STRING}), *u?(?=['\"])"
@@ -64,8 +78,12 @@ def rewrite_script(script: str) -> list[Piece]:
 
 def rewrite_cell(cell: str) -> list[Piece]:
     header = re.match(r"\s*%%(\w*)", cell)
-    if header and not _is_shared(header[1]):
+    if (header and not _is_shared(header[1])) or re.match(_OTHER_LANGUAGE, cell):
         return [Piece("\n", 0)]
+    if re.match(_PASTED, cell):  # IPython drops the prompts of pasted code.
+        lines = [Piece(line[1], line.start(1)) for line in re.finditer(_PROMPTED_LINE, cell)]
+        if sum(len(line.text) for line in lines) < len(cell):
+            return list(_rewrite_extract(lines))
     return list(_Rewriter(cell, is_cell=True, has_cells=False).pieces())
 
 
@@ -83,11 +101,9 @@ class _Rewriter:
         self._source = source
         self._is_cell = is_cell
         self._has_cells = has_cells
-        # IPython drops the prompts of pasted code, and the indentation that a cell starts with.
+        # IPython drops the indentation that a cell starts with.
         self._margin: re.Pattern[str] | None = None
-        if is_cell and re.match(r"\s*>>> ", source):
-            self._margin = re.compile(r"[ \t]*(?:>>>|\.\.\.)(?: |(?=\n))")
-        elif is_cell and (first := re.search(r"(?m)^([ \t]*)(?!%%)[^\s#]", source)) and first[1]:
+        if is_cell and (first := re.search(r"(?m)^([ \t]*)(?!%%)[^\s#]", source)) and first[1]:
             self._margin = re.compile(f"[ \t]{{1,{len(first[1])}}}")
 
     def pieces(self) -> Iterator[Piece]:
@@ -117,6 +133,8 @@ class _Rewriter:
         if "%" in line and (found := re.match(_RUNS_PYTHON, line)):
             code, end = self._python(start + found.end())
             return [Piece(found[1] or "", start), *code], end
+        if self._is_cell and (found := re.match(_TIMED, line)) and re.match(_AUTOMAGIC, line):
+            return self._python(start + found.end())
         if "get_ipython" in line and not self._is_cell and (found := re.match(_EXPORTED, line)):
             return list(_exported(found, start)), end
         if (

@@ -10,8 +10,12 @@ from typing import Any
 
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.lexing import Span
+from splitlint.sources.magics import CELL_LANGUAGES
 
 _SEPARATORS = re.compile(r"[\s,:]*")
+_DATABRICKS = "application/vnd.databricks.v1+notebook"
+# There, `%sql select *` goes on to the end of the cell. In Jupyter it ends with its line.
+_OTHER_LANGUAGE = re.compile(rf"\s*%(?:{CELL_LANGUAGES})\s")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -35,6 +39,8 @@ class Notebook:
             for number, cell in enumerate(self._all_cells(content), 1)
             if self.is_python and _is_python_cell(cell, number)
         }
+        if _get(content, "metadata", _DATABRICKS) is not None:
+            self.cells = {n: s for n, s in self.cells.items() if not _OTHER_LANGUAGE.match(s)}
 
     def _all_cells(self, content: object) -> list[object]:
         sheets = _get(content, "worksheets") if self._is_version_3 else [content]

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.sources.lexing import Statement, blank, layout
+from splitlint.sources.lexing import STRING, Statement, blank, layout
 from splitlint.syntax.nesting import past_limit
 
 _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
 _CONTINUES = re.compile(r"[\s\\]|(?:el(?:se|if)|except|finally)\b")
 _BATCH_CHARACTERS = 4000
+_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError)
+# What must stand before a logical line, for it to be parsed on its own.
+_OPENERS = {"elif": "if _: _\n", "else": "if _: _\n", "except": "try: _\n", "finally": "try: _\n"}
 
 
 class Block(NamedTuple):
@@ -58,7 +61,9 @@ def parse_block(text: str, offset: int, batches: Batches) -> Block:
     for batch in _batches(compact):
         try:
             body += batches.parse("\n".join([*compact[batch], ""]))
-        except cst.ParserSyntaxError as error:
+        except _REFUSALS as error:
+            if (mended := _without_bare_generators(code, lines)) != code:
+                return parse_block(mended, offset, batches)
             raise _explain(error, text, lines[batch], compact[batch]) from error
     if lines and lines[-1].end == len(code):
         raise ParseError(
@@ -84,17 +89,48 @@ def _indent(code: str, start: int) -> str:
     return code[code.rfind("\n", 0, start) + 1 : start].rpartition("\f")[2]
 
 
-def _explain(
-    error: cst.ParserSyntaxError, text: str, lines: list[Statement], compact: list[str]
-) -> ParseError:
-    """LibCST lists the tokens that it expected, and gives no place for a tokenizer error.
+def _without_bare_generators(code: str, lines: list[Statement]) -> str:
+    """Up to Python 3.11, `f"{x for x in xs}"` is valid. Such a string is read as plain text."""
+
+    def plain(string: re.Match[str]) -> str:
+        prefix, body = string.groups()
+        if "f" in prefix.lower() and re.search(r"\{.*\bfor\b", body) and _is_refused(string[0]):
+            return f"r{body}".ljust(len(string[0]))
+        return string[0]
+
+    strings = re.compile(rf"(?i)(\b(?:r?f|fr)|)({STRING})")
+    parts: list[str] = []
+    position = 0
+    for start, end in lines:
+        if "for" in code[start:end] and _is_refused(code[start:end]):
+            parts += (code[position:start], strings.sub(plain, code[start:end]))
+            position = end
+    return "".join([*parts, code[position:]])
+
+
+def _is_refused(line: str) -> bool:
+    """Whether LibCST refuses this logical line, wherever it stands."""
+    line = line.strip()
+    word = re.split(r"\W", line, maxsplit=1)[0]
+    if word in ("try", "match", "case"):  # These need their other clauses.
+        return False
+    ending = "\ndef _(): _" if line.startswith("@") else " _" if line.endswith(":") else ""
+    try:
+        cst.parse_module(f"{_OPENERS.get(word, '')}{line}{ending}\n")
+    except _REFUSALS:
+        return True
+    return False
+
+
+def _explain(error: Exception, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
+    """LibCST lists the tokens that it expected, and for some errors gives no place.
 
     CPython says it better, but is believed only if it does not stop earlier, at syntax that is
     merely newer than itself.
     """
-    index = 0
-    if not error.message.startswith("tokenizer"):
-        remaining = error.raw_line
+    index = next((n for n, line in enumerate(compact) if _is_refused(line)), None)
+    if index is None:
+        index, remaining = 0, getattr(error, "raw_line", 1)
         while (
             index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0
         ):
@@ -103,6 +139,8 @@ def _explain(
     earliest = lines[max(index - 1, 0)].start
     cause, offset = "invalid syntax", lines[index].start
     if (verdict := _ask_cpython(text)) is None:
+        if isinstance(error, cst.CSTValidationError):
+            return ParseError(f"syntax error: {error}", offset)
         return ParseError("LibCST, the parser, does not know the syntax used here", offset)
     if verdict[1] >= earliest:
         cause, offset = verdict
