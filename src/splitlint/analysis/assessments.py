@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
-from splitlint.domain.events import Evaluation, Lost, Trace, Training
+from splitlint.domain.doubts import Doubt, Reason, has_reason
+from splitlint.domain.events import Evaluation, Trace, Training
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
@@ -101,7 +102,7 @@ class Assessment:
             (
                 any(source.guessed for source in self.rows.sources),
                 any(part.split.kind == "unknown" for part in parts),
-                bool(of_type(Lost, self.given)),
+                has_reason(Reason.UNKNOWN_CALL, of_type(Doubt, self.given)),
                 len(self.rows.any_parts) > _MOST_PLAIN_CUTS,
                 len(self.rows.pieces) > 1,
                 data.is_collected,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import libcst as cst
@@ -13,7 +13,7 @@ from splitlint.analysis.wording import quoted
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, source_name
 from splitlint.audit.records import BlindSpot
-from splitlint.domain.events import Lost, in_order
+from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 
@@ -72,8 +72,16 @@ def _configuration(gap: Gap, role: str) -> str:
     return ""
 
 
-def _lost_by_node(study: Study) -> dict[object, Lost]:
-    return {event.site.node: event for event in reversed(study.trace.all(Lost))}
+def _lost_by_node(study: Study) -> dict[object, Gap]:
+    return {gap.site.node: gap for gap in reversed(_unknown_calls(study.trace.doubts))}
+
+
+def _unknown_calls(doubts: Iterable[Doubt]) -> list[Gap]:
+    return [
+        Gap("call", site, f"`{callee}`", callee)
+        for reason, site, callee in doubts
+        if reason is Reason.UNKNOWN_CALL and site
+    ]
 
 
 def gaps_of(case: Case) -> list[Gap]:
@@ -85,9 +93,9 @@ def _gaps(case: Case) -> Iterator[Gap]:
     lost, split = case.study.ask(_lost_by_node), case.split
     tables = [case.evaluation.data, *([case.training.features] if case.training else [])]
     nodes = [part.split.site.node for data in tables for part in data.rows.any_parts]
-    events = [*filter(None, map(lost.get, nodes))]
-    for event in events + [each for data in tables for each in in_order(Lost, data.facts)]:
-        yield Gap("call", event.site, f"`{event.callee}`", event.callee)
+    yield from filter(None, map(lost.get, nodes))
+    for facts in (data.facts for data in tables):
+        yield from _unknown_calls(each for each in case.study.trace.doubts if each in facts)
     for data in tables:
         for source in (*data.rows.sources, *data.joined):
             if source.guessed and source.site:
@@ -102,9 +110,9 @@ def _gaps(case: Case) -> Iterator[Gap]:
             yield Gap("split", site, name, called.callee if called else "")
 
 
-def _origin(source: Source, site: Site, lost: Lost | None) -> Gap:
+def _origin(source: Source, site: Site, lost: Gap | None) -> Gap:
     if lost:
-        return Gap("call", site, f"`{lost.callee}`", lost.callee)
+        return lost._replace(site=site)
     callee = getattr(site.node, "func", None)
     last_name = site.file.code(callee).rpartition(".")[2] if callee else None
     is_callee = source.label.rpartition(".")[2] == last_name

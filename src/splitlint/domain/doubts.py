@@ -38,6 +38,11 @@ class Reason(Enum):
     COLLECTED = "collected"
     JOINED = "joined"
 
+    # Whether what was found is a mistake.
+    MAY_NOT_COPY = "may-not-copy"
+    MAY_LEARN_NOTHING = "may-learn-nothing"
+    MAY_BE_ONE_SAMPLE = "may-be-one-sample"
+
 
 class Doubt(NamedTuple):
     """One guess. It is a fact too, so it passes to whatever is computed from the guessed value."""

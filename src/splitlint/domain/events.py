@@ -41,7 +41,6 @@ class Learn(Event):
     name: str  # The library's name for the transformer or statistic.
     labels: Data | None = None
     by: tuple[str, ...] = ()  # Computed within each group of these columns.
-    certain: bool = True  # False for a step that may well learn nothing of substance.
     made_at: Site | None = None  # Where the transformer was made.
     is_total: bool = False  # It may add rows up, so that one row's share can be taken out again.
     is_pairwise: bool = False  # It relates each column to every other.
@@ -140,13 +139,6 @@ class FoldSummary(Event):
 
     kind: Literal["mean", "spread", "mean-plus-spread", "mean-minus-spread"]
     is_given: bool = False  # A search reported it, and the user did not work it out.
-
-
-@dataclass(eq=False, slots=True, repr=False)
-class Lost(Event):
-    """Data went through a call that no model describes."""
-
-    callee: str
 
 
 _Event = TypeVar("_Event", bound=Event)

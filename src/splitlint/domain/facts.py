@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -30,16 +31,19 @@ class Origin(NamedTuple):
 UNNAMED = Origin("")
 
 
-# The values sum up other rows, and are no longer a column of the table that was read.
-SUMMARISED = "sums up other rows"
-# Columns that do not hold numbers were left out.
-NUMBERS_ONLY = "numeric columns"
-# Gaps were filled from earlier rows, so that only those at the very start are left.
-FORWARD_FILLED = "filled forwards"
-# A column was shuffled apart from its rows, to see what the model loses without it.
-SCRAMBLED = "shuffled on its own"
-# Keeps a value that has no other facts from being taken for data.
-NO_ROWS = "holds no rows"
+class Mark(Enum):
+    """Facts that carry nothing but themselves."""
+
+    __hash__ = object.__hash__  # Facts are hashed at every step, and `Enum`'s own hash is slow.
+
+    SUMMARISED = auto()  # The values sum up other rows, and are no column of the table as read.
+    NUMBERS_ONLY = auto()  # Columns that do not hold numbers were left out.
+    FORWARD_FILLED = auto()  # Only the gaps at the very start are left.
+    SCRAMBLED = auto()  # A column was shuffled apart from its rows, to see what it is worth.
+    NO_ROWS = auto()  # Keeps a value that has no other facts from being taken for data.
+
+
+SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, NO_ROWS = Mark
 
 
 class LookAhead(NamedTuple):

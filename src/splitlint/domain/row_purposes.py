@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from splitlint.domain.rows import HELD_OUT, Part, Rows, Source
+from splitlint.domain.rows import HELD_OUT, Part, Provenance, Rows, Source
 from splitlint.hints.words import Purpose, purpose
 
 
@@ -25,7 +25,7 @@ def _names_of(source: Source, parts: Sequence[Part]) -> list[str]:
         is_like_whole = part.split.kind in ("item", "unknown") or part.is_moving
         if not is_like_whole and (part.names or part.split.by_chance):
             return names
-    if source.is_named_elsewhere:
+    if source.provenance is Provenance.PARAMETER:
         return names
     return [*names, source.label.rpartition("/")[2], *source.names, source.label]
 

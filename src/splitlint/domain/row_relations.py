@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.domain.linear_forms import Amount
-from splitlint.domain.rows import HELD_OUT, Part, Piece, Rows, Span, order_of
+from splitlint.domain.rows import HELD_OUT, Family, Part, Piece, Rows, Span, order_of
 from splitlint.domain.text_patterns import GAP
 
 Relation = Literal["apart", "overlapping", "unknown"]
@@ -121,7 +121,7 @@ def _cross(p: Part, q: Part) -> bool:
         return _starts_before_end(a, b) and _starts_before_end(b, a)
     if "unknown" in (p.split.kind, q.split.kind):
         return False
-    if "every nth" in (p.split.family, q.split.family) and (p.is_one_row or q.is_one_row):
+    if Family.EVERY_NTH in (p.split.family, q.split.family) and (p.is_one_row or q.is_one_row):
         return False  # Leaving one out by its number.
     if p.split.family is not None and p.split.family == q.split.family:
         # One fold that was picked out by number crosses the others that a loop goes through.

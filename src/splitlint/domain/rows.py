@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from enum import Enum, auto
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
+from splitlint.domain.doubts import NO_DOUBTS, Cap, Doubts, Reason, doubt, has_reason
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 
 if TYPE_CHECKING:
@@ -14,18 +16,23 @@ if TYPE_CHECKING:
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Data
 
-SplitKind = Literal[
-    "random",  # Rows dealt by chance.
-    "folds",  # Each row is held out in turn.
-    "forward",  # Folds that hold out what follows the training rows.
-    "position",  # A slice.
-    "mask",  # A condition on the rows' own values.
-    "item",  # The row or batch that a loop is at.
-    "unknown",  # Some of the rows, by a rule that we could not follow.
-]
+SplitKind = Literal["random", "folds", "forward", "position", "mask", "item", "unknown"]
 
 TRAIN, HELD_OUT = 0, 1
-_MOST_PIECES = 24
+MOST_PIECES = Cap(24, "stacked tables")
+
+
+class Provenance(Enum):
+    """How much is known of where a source's rows come from."""
+
+    READ = auto()  # A file, a dataset or a summary.
+    ROW_NUMBERS = auto()  # `np.arange(len(X))`: the numbers of another table's rows.
+    ANY_OBJECT = auto()  # A file that need not hold a table, such as a pickle.
+    UNKNOWN = auto()  # The result of a call that we do not know.
+    PARAMETER = auto()  # Unknown too, and it is for its callers to say what it is for.
+
+
+_GUESSED = (Provenance.UNKNOWN, Provenance.PARAMETER)
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -34,10 +41,7 @@ class Source:
 
     site: Site | None
     label: str = ""  # A path or a dataset's name.
-    guessed: bool = False  # Provenance ends here: a parameter, or a call that we do not know.
-    is_named_elsewhere: bool = False  # A parameter whose callers say what it is for.
-    is_opaque: bool = False  # A file that may hold any object, such as a pickle.
-    numbers_rows: bool = False  # Its rows are the numbers of another table's rows.
+    provenance: Provenance = Provenance.READ
     key: str | None = None  # It has one row for each value of this column.
     lists: Data | None = None  # The column whose distinct values its rows are.
     names: list[str] = field(default_factory=list)  # The variables that held it.
@@ -46,39 +50,208 @@ class Source:
     if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.
     entities: list[Evidence] = field(default_factory=list)
 
+    @property
+    def guessed(self) -> bool:
+        return self.provenance in _GUESSED
+
+    @property
+    def numbers_rows(self) -> bool:
+        return self.provenance is Provenance.ROW_NUMBERS
+
+    @property
+    def doubts(self) -> Doubts:
+        """There are none where it surely is a table."""
+        if self.provenance is Provenance.ANY_OBJECT:
+            return doubt(Reason.ANY_OBJECT, self.site, self.label)
+        return doubt(Reason.UNKNOWN_SOURCE, self.site, self.label, when=self.guessed)
+
+
+class Family(Enum):
+    """Splits that belong together by their very form, wherever they are made."""
+
+    EVERY_NTH = auto()  # `X[k::5]`, or `index % 5 == k`.
+    EVERY_VALUE = auto()  # `df[df.site == site]`, for each `site` that there is.
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Split:
-    kind: SplitKind
+    """What all ways of taking rows share. Each variant below answers the questions that fit it."""
+
+    kind: ClassVar[SplitKind]
     site: Site
     data: Data  # What was split.
     axis: Hashable  # Equal for splits that deal the same rows in the same way.
     family: Hashable = None  # Equal for the folds of one splitter, or for splits with one seed.
     key: str | None = None  # Rows that agree in this column stay together; "" if it has no name.
-    by_time: bool = False  # A mask on a date.
-    is_draw: bool = False  # It gives the drawn rows only, and no other part.
-    is_equality: bool = False  # A mask on whether `key` has one value.
-    label: str = ""  # The string that a mask compares with.
-    marks_repeats: bool = False  # A mask on whether a value of `key` has come before.
-    is_about_gaps: bool = False  # A mask on whether values are missing.
-    understood: bool = True  # False for a splitter of which we know only that it splits.
-    splitter: Site | None = None  # Where the splitter object was made.
-    ignores_groups: bool = False
-    lacks_groups: bool = False
-    tunes: bool = False  # The folds of a search, which choose and do not assess.
-    gap: Amount = ZERO
-    cause: Site | None = None  # The call that made it deal other rows than was meant.
     loop: Loop | None = None  # It takes other rows at each turn of this loop.
+    cause: Site | None = None  # The call that made it deal other rows than was meant.
+    doubts: Doubts = NO_DOUBTS
 
     @property
     def by_chance(self) -> bool:
-        if self.kind == "position":
-            return self.data.order.kind == "shuffled"
-        return self.kind in ("random", "folds") and self.understood
+        return False
+
+    @property
+    def by_time(self) -> bool:
+        return False
 
     @property
     def is_fold(self) -> bool:
-        return self.kind in ("folds", "forward") or (self.kind == "mask" and self.loop is not None)
+        return False
+
+    @property
+    def tunes(self) -> bool:
+        return False
+
+    @property
+    def splitter(self) -> Site | None:
+        return None
+
+    @property
+    def predicate(self) -> Predicate | None:
+        return None
+
+    @property
+    def understood(self) -> bool:
+        """False for a splitter of which we know only that it splits."""
+        return not self.doubts or not has_reason(Reason.UNKNOWN_SPLITTER, self.doubts)
+
+    @property
+    def is_draw(self) -> bool:
+        return isinstance(self, Draw)
+
+    @property
+    def is_equality(self) -> bool:
+        return isinstance(self.predicate, Equals)
+
+    @property
+    def is_about_gaps(self) -> bool:
+        return isinstance(self.predicate, IsMissing)
+
+    @property
+    def label(self) -> str:
+        """The string that a mask compares with."""
+        predicate = self.predicate
+        return predicate.text if isinstance(predicate, Equals) else ""
+
+    @property
+    def lacks_groups(self) -> bool:
+        return isinstance(self, Deal) and self.groups_fault == "missing"
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Deal(Split):
+    """A library deals out all of the rows."""
+
+    splitter: Site | None = None  # Where the splitter object was made.
+    tunes: bool = False  # The folds of a search, which choose and do not assess.
+    groups_fault: Literal["ignored", "missing"] | None = None  # What is wrong with `groups=`.
+
+    @property
+    def by_chance(self) -> bool:
+        return self.understood
+
+
+class RandomSplit(Deal):
+    """`train_test_split(X)`"""
+
+    __slots__ = ()
+    kind = "random"
+
+
+class FoldSplit(Deal):
+    """`KFold()`: each row is held out in turn."""
+
+    __slots__ = ()
+    kind: ClassVar[SplitKind] = "folds"
+
+    @property
+    def is_fold(self) -> bool:
+        return True
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class ForwardSplit(FoldSplit):
+    """`TimeSeriesSplit()`: folds that hold out what follows the training rows."""
+
+    kind = "forward"
+    gap: Amount = ZERO
+
+    @property
+    def by_chance(self) -> bool:
+        return False
+
+
+class Draw(Split):
+    """`df.sample(100)`: it gives the drawn rows only, and no other part."""
+
+    __slots__ = ()
+    kind = "random"
+
+    @property
+    def by_chance(self) -> bool:
+        return True
+
+
+class PositionSplit(Split):
+    """`X[:800]`"""
+
+    __slots__ = ()
+    kind = "position"
+
+    @property
+    def by_chance(self) -> bool:
+        return self.data.order.kind == "shuffled"
+
+
+class ItemSplit(Split):
+    """The row or batch that a loop is at."""
+
+    __slots__ = ()
+    kind = "item"
+
+
+class Equals(NamedTuple):
+    """`df.part == "test"`"""
+
+    text: str = ""
+
+
+class IsMissing:
+    """`df.price.isna()`"""
+
+
+class IsRepeat:
+    """`df.id.duplicated()`"""
+
+
+Predicate = Equals | IsMissing | IsRepeat
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Filter(Split):
+    """The rows that meet a condition."""
+
+    predicate: Predicate | None = None  # None for a range, a list of values, or anything else.
+    by_time: bool = False  # The condition is on a date.
+
+
+class MaskSplit(Filter):
+    """`df[df.year < 2020]`: a condition on the rows' own values."""
+
+    __slots__ = ()
+    kind = "mask"
+
+    @property
+    def is_fold(self) -> bool:
+        return self.loop is not None
+
+
+class OpaqueSplit(Filter):
+    """Some of the rows, by a rule that we could not follow."""
+
+    __slots__ = ()
+    kind = "unknown"
 
 
 class Span(NamedTuple):
@@ -142,7 +315,7 @@ class Part:
             return Part(self.split, Span(side.stop, None))
         if side.stop is None and side.start is not None:
             return Part(self.split, Span(None, side.start))
-        split = Split("unknown", self.split.site, self.split.data, ("outside", self))
+        split = OpaqueSplit(self.split.site, self.split.data, ("outside", self))
         return Part(split, TRAIN)
 
 
@@ -163,7 +336,7 @@ class Rows(NamedTuple):
     @staticmethod
     def stacked(rows: list[Rows]) -> Rows:
         pieces = dict.fromkeys(piece for each in rows for piece in each.pieces)
-        return Rows(tuple(pieces)[:_MOST_PIECES])
+        return Rows(tuple(pieces)[: MOST_PIECES.limit])
 
     def taking(self, *parts: Part) -> Rows:
         return Rows(

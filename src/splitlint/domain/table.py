@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
 from splitlint.domain.facts import (
     NO_FACTS,
     NUMBERS_ONLY,
@@ -35,15 +37,28 @@ DATES = "date"  # Stands for the name of an index of dates that has none.
 AS_READ = Order("as-read")
 
 
+class Copying(Enum):
+    RESAMPLED = auto()  # `SMOTE()`, `df.sample(replace=True)`
+    THINNED = auto()  # `RandomUnderSampler()`
+    STACKED = auto()  # `pd.concat([df, df[df.y == 1]])`
+    MELTED = auto()  # `pd.concat([df.home, df.away])`: each copy holds other columns of the row.
+
+
 class Copies(NamedTuple):
     """Some rows were repeated, synthesised from others, or thinned out to balance classes."""
 
     site: Site
     rows: Rows
-    adds_rows: bool = True
-    # "stacked": the call lists the same rows twice. "collected": so it seems from a loop's turns.
-    shown_by: Literal["resampler", "stacked", "collected"] = "resampler"
-    are_alike: bool = True  # False where each holds other columns of the row, as in a long table.
+    how: Copying = Copying.RESAMPLED
+    doubts: Doubts = NO_DOUBTS  # The turns of a loop may only seem to list the same rows.
+
+    @property
+    def adds_rows(self) -> bool:
+        return self.how is not Copying.THINNED
+
+    @property
+    def by_resampler(self) -> bool:
+        return self.how in (Copying.RESAMPLED, Copying.THINNED)
 
     @property
     def are_of_rows(self) -> bool:
@@ -51,12 +66,32 @@ class Copies(NamedTuple):
         return not self.rows.pieces[0].source.numbers_rows
 
 
+class Extent(Enum):
+    """How many of its rows a value holds at once."""
+
+    WHOLE = auto()
+    BATCHED = auto()  # A loader, which wraps a dataset.
+    ITEM = auto()  # One row, or one batch.
+
+
+class Layout(Enum):
+    """What lies along a value's first axis."""
+
+    ROWS = auto()
+    WINDOWS = auto()  # Runs of the source's rows.
+    COLUMNS = auto()  # It is transposed.
+
+
+_ITEM = Extent.ITEM  # Asked for at almost every step.
+
+
 class Data(NamedTuple):
     rows: Rows
     columns: Mapping[str, Facts]  # Those that we can name.
     rest: Facts | None  # What the others were derived from; None if there are no others.
     dropped: frozenset[str] = frozenset()  # Names that are not among the others.
-    exact: bool = True  # False after a choice of columns that we could not follow.
+    column_doubt: Doubt | None = None  # The first choice of columns that we could not follow.
+    doubts: Doubts = NO_DOUBTS  # About its rows.
     order: Order = AS_READ
     evidence: frozenset[Evidence] = frozenset()
     joined: frozenset[Source] = frozenset()  # Other tables that gave it columns.
@@ -65,11 +100,8 @@ class Data(NamedTuple):
     date_index: str | None = None  # The name of the date column that labels the rows.
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
-    is_item: bool = False  # One row, or one batch.
-    is_collected: bool = False  # Put together from what a loop gave, of which we saw samples.
-    is_transposed: bool = False
-    is_batched: bool = False  # A loader, which wraps a dataset.
-    is_windows: bool = False  # Each row is a run of the source's rows.
+    extent: Extent = Extent.WHOLE
+    layout: Layout = Layout.ROWS
     mask: tuple[Part, ...] = ()  # As booleans, the rows that it selects.
     by: tuple[str, ...] | None = None  # Grouped by these columns.
     by_facts: Facts = NO_FACTS
@@ -79,6 +111,33 @@ class Data(NamedTuple):
     @staticmethod
     def from_source(source: Source, facts: Facts = NO_FACTS) -> Data:
         return Data(Rows.of(source), {}, facts | {source})
+
+    @property
+    def exact(self) -> bool:
+        """Whether we know just which columns it has."""
+        return self.column_doubt is None
+
+    @property
+    def is_item(self) -> bool:
+        return self.extent is _ITEM
+
+    @property
+    def is_windows(self) -> bool:
+        return self.layout is Layout.WINDOWS
+
+    @property
+    def is_transposed(self) -> bool:
+        return self.layout is Layout.COLUMNS
+
+    @property
+    def is_collected(self) -> bool:
+        """Whether it was put together from what a loop gave, of which we saw samples."""
+        return has_reason(Reason.COLLECTED, self.doubts)
+
+    @property
+    def caps(self) -> Doubts:
+        """The doubts that hold for whatever is made from it, even with other rows."""
+        return self.doubts and frozenset(e for e in self.doubts if e.reason is Reason.CAP)
 
     @property
     def facts(self) -> Facts:
@@ -120,40 +179,54 @@ class Data(NamedTuple):
     def is_one_column(self) -> bool:
         return self.rest is None and len(self.columns) == 1
 
+    def vague(self, site: Site | None, *, unless: bool = False) -> Data:
+        """After a choice of columns that we could not follow."""
+        if unless or self.column_doubt is not None:
+            return self
+        return self._with(column_doubt=Doubt(Reason.UNKNOWN_COLUMNS, site))
+
+    def doubted(self, doubts: Doubts) -> Data:
+        return self._with(doubts=self.doubts | doubts) if doubts else self
+
+    def as_item(self, is_item: bool = True) -> Data:
+        if is_item == (self.extent is _ITEM):
+            return self
+        return self._with(extent=_ITEM if is_item else Extent.WHOLE)
+
     def series(self, facts: Facts, name: str = "") -> Data:
         """One column over the same rows."""
         form: Form = "array" if self.form == "array" else "series"
-        return self._replace(columns={name: facts}, rest=None, form=form, mask=())
+        return self._with(columns={name: facts}, rest=None, form=form, mask=())
 
     def column(self, name: str) -> Data:
-        return self.series(self.column_facts(name), name)._replace(exact=True)
+        return self.series(self.column_facts(name), name)._with(column_doubt=None)
 
     def selecting(self, names: Iterable[str]) -> Data:
         columns = {name: self.column_facts(name) for name in names}
-        return self._replace(columns=columns, rest=None, exact=True)
+        return self._with(columns=columns, rest=None, column_doubt=None)
 
     def dropping(self, names: Iterable[str]) -> Data:
         gone = frozenset(names)
         columns = {name: facts for name, facts in self.columns.items() if name not in gone}
-        return self._replace(columns=columns, dropped=self.dropped | gone)
+        return self._with(columns=columns, dropped=self.dropped | gone)
 
     def setting(self, name: str, facts: Facts) -> Data:
-        return self._replace(columns={**self.columns, name: facts}, dropped=self.dropped - {name})
+        return self._with(columns={**self.columns, name: facts}, dropped=self.dropped - {name})
 
     def changing(self, change: Callable[[Facts], Facts]) -> Data:
         columns = {name: change(facts) for name, facts in self.columns.items()}
         rest = None if self.rest is None else change(self.rest)
-        return self._replace(columns=columns, rest=rest, mask=())
+        return self._with(columns=columns, rest=rest, mask=())
 
     def influenced(self, facts: Facts) -> Data:
         return self.changing(facts.union) if facts else self
 
     def taking(self, *parts: Part) -> Data:
-        return self._replace(rows=self.rows.taking(*parts))
+        return self._with(rows=self.rows.taking(*parts))
 
     def with_evidence(self, evidence: Evidence) -> Data:
         after = frozenset(part.split.axis for part in self.rows.parts if part.split.by_chance)
-        return self._replace(evidence=self.evidence | {evidence._replace(after=after)})
+        return self._with(evidence=self.evidence | {evidence._replace(after=after)})
 
     def beside(self, other: Data) -> Data:
         """The columns of both, over the rows of this one."""
@@ -165,29 +238,37 @@ class Data(NamedTuple):
         # A name is absent if either side has lost it, unless the other is the same table whole.
         same_table = len(rests) == 2 and only(rests[0], Source) == only(rests[1], Source)
         combine = frozenset.intersection if same_table else frozenset.union
-        return self._replace(
+        return self._with(
             columns=columns,
             rest=NO_FACTS.union(*rests) if rests else None,
             dropped=combine(*(d.dropped for d in open_ones)) if open_ones else frozenset(),
-            exact=self.exact and other.exact,
+            column_doubt=self.column_doubt or other.column_doubt,
+            doubts=self.doubts | other.caps,
             evidence=self.evidence | other.evidence,
             joined=self.joined.union(other.tables).difference(self.rows.sources),
             copies=self.copies | other.copies,
-            is_windows=self.is_windows or other.is_windows,
+            layout=other.layout if other.is_windows else self.layout,
             form="frame" if self.form == "series" else self.form,
             mask=(),
         )
+
+    if TYPE_CHECKING:
+
+        def _replace(self, **changes: object) -> Data: ...  # type: ignore[misc]
+
+    def _with(self, **changes: object) -> Data:
+        """As `_replace`, which visits every field, for the interpreter's commonest operations."""
+        values: list[object] = list(self)
+        for name, value in changes.items():
+            values[_POSITIONS[name]] = value
+        return tuple.__new__(Data, values)
 
 
 _POSITIONS = {name: position for position, name in enumerate(Data._fields)}
 
 
-def _replace(data: Data, **changes: object) -> Data:
-    """The interpreter's commonest operation. The stock one visits every field."""
-    values: list[object] = list(data)
-    for name, value in changes.items():
-        values[_POSITIONS[name]] = value
-    return tuple.__new__(Data, values)
+def _replace(data: Data, *, exact: bool = True, **changes: object) -> Data:
+    return data._with(**changes).vague(None, unless=exact)
 
 
 Data._replace = _replace  # type: ignore[assignment,method-assign]

@@ -80,7 +80,7 @@ def require_no_sampler(case: Case, split: Split) -> None:
     """A sampler shows that a class is rare, and a small first fold may have too few of it."""
     for each in assessed_by(case, split):
         # One that stands before the folds counts too, as the fix of SPL201 moves it into them.
-        require(all(copies.shown_by != "resampler" for copies in each.training.features.copies))
+        require(not any(copies.by_resampler for copies in each.training.features.copies))
 
 
 def require_open_categories(case: Case, split: Split) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from splitlint.domain.rows import Source
+from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.hints.words import is_test_file, purpose
 from splitlint.interpreter.calls import Calls
@@ -72,7 +72,7 @@ class Interpreter(Calls):
         given: dict[str, Value] = {}
         for each in named:
             given[each] = unknown = Unknown(site=site)
-            unknown.source = Source(site, guessed=True, is_named_elsewhere=True)
+            unknown.source = Source(site, provenance=Provenance.PARAMETER)
         return Call(site, [], given, is_open=True)
 
     def _enter_class(self, cls: Class) -> None:

@@ -91,12 +91,16 @@ class Class(Value):
 
 
 class Instance(Value):
-    __slots__ = ("call", "cls", "delegate", "scope")
+    __slots__ = ("as_pairs", "as_table", "call", "cls", "delegate", "name", "scope")
 
     def __init__(self, cls: Class, call: Call) -> None:
         self.cls, self.call = cls, call
         self.scope = Scope()
         self.delegate: Value | None = None  # The library object that it inherits its meaning from.
+        self.name = ""  # Of the first variable that held it and says what it is for.
+        # What its `__getitem__` gives, worked out when it is first used as a dataset.
+        self.as_table: Value | None = None
+        self.as_pairs: Value | None = None
 
     def facts(self, depth: int = 0) -> Facts:
         """A record, such as a dataclass, holds what its fields hold."""

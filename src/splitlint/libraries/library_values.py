@@ -155,10 +155,10 @@ class NameTest(Value):
 
     def applied(self, data: Data) -> Data:
         if not self.keeps:
-            return data.dropping(self.names)._replace(exact=data.exact and not self.is_open)
+            return data.dropping(self.names).vague(None, unless=not self.is_open)
         if not self.is_open:
             is_whole = data.rest is None or bool(only(data.rest, Source))  # No test narrowed it.
-            return data.selecting(self.names)._replace(exact=is_whole)
+            return data.selecting(self.names).vague(None, unless=is_whole)
         kept = data.dropping(name for name in data.columns if name not in self.names)
         return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 

@@ -8,6 +8,7 @@ from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import ANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.analysis.wording import evaluate_notes, quoted, split_notes, subject
 from splitlint.base.findings import Confidence, Severity
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.facts import Origin, of_type
 from splitlint.domain.row_purposes import purpose_of
@@ -25,6 +26,7 @@ class Leak(NamedTuple):
     mistake: Mistake
     spoiled: list[Assessment]
     spares_other_rows: bool = False  # Some held-out rows are left that the step never saw.
+    doubts: Doubts = NO_DOUBTS  # About the step itself.
 
     @property
     def first(self) -> Assessment:
@@ -73,7 +75,10 @@ class Leak(NamedTuple):
             or (each.is_watched and self.spares_other_rows)
             for each in self.spoiled
         )
-        is_sure = step.certain and not all(
+        is_sure = not (
+            has_reason(Reason.MAY_LEARN_NOTHING, self.doubts)
+            or has_reason(Reason.MAY_BE_ONE_SAMPLE, self.doubts)
+        ) and not all(
             _may_be_cut_off(step, each) or _runs_along_rows(step, each) for each in self.spoiled
         )
         is_sure = is_sure and (not self._may_stay_within_groups or self.saw_labels)
@@ -135,9 +140,17 @@ def leaks(study: Study) -> list[Leak]:
         for step in in_order(Learn, assessment.trained_on | assessment.given):
             if mistake := _mistake(study, step, assessment):
                 found = by_site.setdefault((step.site.node, step.kind == "categories"), {})
-                found.setdefault(mistake, Leak(step, mistake, [])).spoiled.append(assessment)
+                found.setdefault(
+                    mistake, Leak(step, mistake, [], doubts=_own_doubts(study, step))
+                ).spoiled.append(assessment)
     causes = [_one_cause(found) for found in by_site.values()]
     return [each._replace(spares_other_rows=_spares_other_rows(study, each)) for each in causes]
+
+
+def _own_doubts(study: Study, step: Learn) -> Doubts:
+    """That a step of `__getitem__` is given one sample shows only once the call has returned."""
+    later = Doubt(Reason.MAY_BE_ONE_SAMPLE, step.site)
+    return step.doubts | {later} if later in study.trace.doubts else step.doubts
 
 
 def _spares_other_rows(study: Study, leak: Leak) -> bool:

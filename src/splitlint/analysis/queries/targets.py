@@ -47,9 +47,7 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if _lies_ahead(labels, features):
         return None
-    if training.by_hand and any(
-        source.guessed or source.is_opaque for source in features.rows.sources
-    ):
+    if training.by_hand and any(source.doubts for source in features.rows.sources):
         return None  # A batch of unknown shape may carry its label beside what the network reads.
     if NUMBERS_ONLY in features.facts and not training.predicts_numbers:
         return None

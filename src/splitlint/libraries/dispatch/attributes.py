@@ -36,7 +36,13 @@ from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.table_calls.splits import fold_at
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables import assignment, column_names, indexing
-from splitlint.libraries.tables.coercion import EMPTY, as_data, has_scores, influences, tables_in
+from splitlint.libraries.tables.coercion import (
+    as_data,
+    has_scores,
+    influences,
+    is_empty_table,
+    tables_in,
+)
 from splitlint.libraries.tables.concatenation import is_guessed
 
 
@@ -66,7 +72,7 @@ class Members(Calling):
             if data.form == "frame" or (data.rest is not None and not data.is_item):
                 return indexing.get_item(self.context, owner, Const(name), site)
             # What we took for a column may be a record, whose fields differ.
-            return Table(data._replace(mask=(), exact=data.exact and not is_guessed(data)))
+            return Table(data._replace(mask=()).vague(site, unless=not is_guessed(data)))
         # Such as its best iteration.
         chosen = {thing.stopped_by} if thing and thing.stopped_by else set()
         member = Unknown((thing or owner).facts() | chosen, site=site, name=name)
@@ -147,7 +153,7 @@ class Members(Calling):
             frame = owner.parent if owner.key in ("loc", "at", "iloc") else owner
             if has_scores(value) and isinstance(frame, Unknown):
                 owner.became = frame.became = Results({})
-            elif owner.made_by == EMPTY and (stored := tables_in([value])):
+            elif is_empty_table(owner) and (stored := tables_in([value])):
                 data = as_data(context, value, site) or stored[0]
                 owner.became = Table(data._replace(columns={}, rest=None, form="frame"))
             elif (

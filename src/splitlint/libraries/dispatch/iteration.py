@@ -5,7 +5,7 @@ from __future__ import annotations
 from splitlint.domain.events import Score
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.loop_counters import Counter, Loop
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Split
+from splitlint.domain.rows import HELD_OUT, TRAIN, Part, RandomSplit
 from splitlint.domain.sites import Site
 from splitlint.hints import words
 from splitlint.interpreter.loops import element
@@ -68,7 +68,7 @@ class Walking(Calling):
             return fold_at(Folds(iterable.made, iterable, positions(loop.site), None), loop)
         if isinstance(iterable, Labelled) and iterable.labels:
             features = take_item(iterable.features, loop)
-            labels = iterable.labels._replace(rows=features.rows, is_item=True)
+            labels = iterable.labels._replace(rows=features.rows).as_item()
             return Seq([Table(features), Table(labels)], "tuple")
         if isinstance(iterable, Instance) and iterable.cls.find("__iter__"):
             items = context.machine.call_method(iterable, "__iter__", Call(loop.site, [], {}))
@@ -96,7 +96,7 @@ class Walking(Calling):
         if isinstance(value, Labelled) and value.labels and count == 2:
             return [Table(value.features), Table(value.labels)]
         if isinstance(value, Table):
-            return [Table(value.content._replace(exact=False)) for _ in range(count)]
+            return [Table(value.content.vague(site)) for _ in range(count)]
         whole = Unknown(value.facts(), inputs=(value,), made_by="")
         return [whole.child(index, site) for index in range(count)]
 
@@ -161,7 +161,7 @@ class Walking(Calling):
                 of_type(Noise, each.facts()) and isinstance(each, Unknown)
                 for each in condition.inputs
             ):
-                data = data.taking(Part(Split("random", where, beyond_loops(data), where), side))
+                data = data.taking(Part(RandomSplit(where, beyond_loops(data), where), side))
             else:
                 data = take_unknown(data, site, where, side)
         return Table(data)

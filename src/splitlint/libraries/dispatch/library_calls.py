@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from splitlint.domain.events import Evaluation, Lost
+from splitlint.domain.doubts import Reason, doubt
+from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Sought, only
 from splitlint.hints import words
 from splitlint.interpreter.objects import Call, Function, Instance
@@ -196,7 +197,7 @@ class Calling:
         if "stop" in short and has_scores(Seq(call.args[:1])):
             return steered(self.context, call)
         if name and tables_in(inputs):
-            facts |= {self.context.record(Lost(name), call.site)}
+            facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
         return Unknown(facts, site=call.site, inputs=tuple(inputs), made_by=name)
 
 

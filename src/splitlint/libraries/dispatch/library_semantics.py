@@ -14,7 +14,6 @@ from splitlint.interpreter.effects import only_feeds_itself
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import (
-    Const,
     Table,
     Unknown,
     Value,
@@ -66,8 +65,8 @@ class Meaning(Members, Walking, Instances):
                 elif isinstance(fact, Choice):
                     fact.only_describes |= only_feeds_itself(name, fact.site)
         elif isinstance(value, Instance):
-            if value.scope.get("<name>") is None and words.purpose(name):
-                value.scope.cell("<name>").content = Const(name)
+            if not value.name and words.purpose(name):
+                value.name = name
         elif isinstance(value, (Table, Labelled)):
             data = value.content if isinstance(value, Table) else value.features
             source, parts = data.rows.pieces[0]

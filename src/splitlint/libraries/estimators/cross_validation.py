@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Choice, Direction, Score
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import HELD_OUT, TRAIN, Part
@@ -41,7 +42,9 @@ def _one_fold(
         folds = Folds(invocation, splitter, data, groups)
     split = fold_split(folds, None, repeats=True)
     split.tunes = tunes
-    split.understood &= splitter is not None or not asked.call.is_open
+    split.doubts |= doubt(
+        Reason.UNKNOWN_SPLITTER, asked.site, when=splitter is None and asked.call.is_open
+    )
     if split.splitter is None and asked is not invocation:
         split.splitter = asked.site
     return data.taking(Part(split, TRAIN)), data.taking(Part(split, HELD_OUT))

@@ -77,4 +77,4 @@ def fitted_values(invocation: Invocation) -> Value | None:
     if thing is None or not thing.trainings.content:
         return None
     data = thing.trainings.content[-1].features
-    return Table(data.series(thing.facts())._replace(form="array", exact=False))
+    return Table(data.series(thing.facts())._replace(form="array").vague(invocation.site))

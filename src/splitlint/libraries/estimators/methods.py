@@ -78,7 +78,7 @@ def _named_columns(thing: Thing, data: Data, labels: Data | None) -> tuple[Data,
         return data.selecting(()), labels
     if formula := text_of(made.given("formula")):
         label, features = formula_columns(formula)
-        selected = data.selecting(features)._replace(exact=GAP not in formula)
+        selected = data.selecting(features).vague(None, unless=GAP not in formula)
         return selected, data.selecting(label)
     if name := text_of(made.get("feature_column")):
         column = data.column(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Choice, Learn
 from splitlint.domain.facts import NO_FACTS, Evidence, Facts, only
 from splitlint.domain.table import Data
@@ -88,7 +89,7 @@ def _is_keyword(step: Value) -> bool:
 def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Data | None) -> None:
     made, context = thing.made, invocation.context
     if data.is_item and invocation.has(Trait.CONTINUES):  # Batch by batch, it learns from them all.
-        data = data._replace(rows=data.rows.whole, is_item=False)
+        data = data._replace(rows=data.rows.whole).as_item(False)
     if (
         made.has(Trait.STATELESS)
         or made.has(Trait.FROZEN)
@@ -106,9 +107,10 @@ def fit_transformer(thing: Thing, invocation: Invocation, data: Data, labels: Da
     )
     step = Learn("categories" if made.has(Trait.CATEGORIES) else "transformer", data, made.name)
     step.labels = labels if made.has(Trait.SUPERVISED) else None
-    step.certain, step.made_at, step.by = is_known, made.site, context.groups_around(data)
+    doubts = doubt(Reason.MAY_LEARN_NOTHING, invocation.site, when=not is_known)
+    step.made_at, step.by = made.site, context.groups_around(data)
     earlier = thing.learned.content if invocation.has(Trait.CONTINUES) else NO_FACTS
-    context.write(thing.learned, earlier | {context.record(step, invocation.site)})
+    context.write(thing.learned, earlier | {context.record(step, invocation.site, doubts)})
 
 
 def _is_switched_on(made: Invocation) -> bool:
@@ -130,7 +132,7 @@ def transformed(thing: Thing, invocation: Invocation, data: Data) -> Data:
         data = data.with_evidence(Evidence("time", "high", made.site, "a value is lagged"))
     if function := made.given("function"):
         result = context.machine.call(function, invocation.call.passing(Table(data)))
-        return result.content if isinstance(result, Table) else data._replace(exact=False)
+        return result.content if isinstance(result, Table) else data.vague(invocation.site)
     inputs, outputs = made.given("inputs"), column_names.names_in(made.given("outputs"))[0]
     if inputs is not None and outputs:
         selected = column_names.select(data, inputs, invocation.site).influenced(learned)
@@ -192,7 +194,7 @@ def through_branches(
     remainder = thing.made.get("remainder")
     if remainder is not None and text_of(remainder) != "drop":
         results.append(through_step(invocation, remainder, rest, labels, fits=fits))
-    return side_by_side(results) if results else data._replace(exact=False)
+    return side_by_side(results) if results else data.vague(invocation.site)
 
 
 def resampled(thing: Thing, invocation: Invocation, data: Data) -> Data:

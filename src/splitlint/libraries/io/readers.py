@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from splitlint.domain.facts import Evidence, Origin, Timestamps
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.loop_counters import Counter
-from splitlint.domain.rows import Source
+from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.table import Data, Order
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints import words
@@ -46,7 +46,7 @@ def read(invocation: Invocation) -> Value | None:
             as_data(context, each, invocation.site)
     if listed := [data for data in _path_items(given) if data.is_item]:
         facts = frozenset({listed[0].rows.pieces[0].source})
-        return Table(listed[0]._replace(columns={}, rest=facts, exact=False))
+        return Table(listed[0]._replace(columns={}, rest=facts).vague(invocation.site))
     path = text_of(given)
     stored = handed_over(context, path) if path else None
     if stored is not None and not isinstance(stored, (Unknown, Const)):
@@ -54,7 +54,7 @@ def read(invocation: Invocation) -> Value | None:
         if not isinstance(stored, Table) or data is None:
             return stored
         # What a turn of a loop wrote is read back as a whole table.
-        data = data._replace(renumbered=None, date_index=None, is_item=False)
+        data = data._replace(renumbered=None, date_index=None).as_item(False)
         return Table(_as_asked(invocation, data))
     if invocation.has(Trait.ANYTHING):
         unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
@@ -73,7 +73,8 @@ def _path_items(path: Value | None) -> list[Data]:
 
 def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str = "") -> Data:
     context, site = invocation.context, invocation.site
-    source = Source(site, f"{label} {part}".strip(), is_opaque=invocation.has(Trait.ANYTHING))
+    provenance = Provenance.ANY_OBJECT if invocation.has(Trait.ANYTHING) else Provenance.READ
+    source = Source(site, f"{label} {part}".strip(), provenance)
     if given is not None or invocation.model.role is Role.DATASET:
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
         identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
@@ -125,7 +126,7 @@ def _as_asked(invocation: Invocation, data: Data) -> Data:
     if wanted := invocation.given("columns"):
         listed, is_complete = names_in(wanted)
         mention(data, listed, site)
-        data = data.selecting(listed) if is_complete else data._replace(exact=False)
+        data = data.selecting(listed) if is_complete else data.vague(invocation.site)
     dates = names_in(invocation.given("dates"))[0]
     mention(data, dates, site)
     for name in dates:

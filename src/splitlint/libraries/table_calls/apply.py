@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.facts import UNNAMED, Origin, of_type, without
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.rows import Source
@@ -24,7 +25,7 @@ from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.coercion import subject_data, tables_in
 from splitlint.libraries.tables.row_selection import take_item
 
-_MOST_MAPPED = 12
+_MOST_MAPPED = Cap(12, "items that a function is mapped over")
 
 
 @handles(Role.PIPE)
@@ -47,9 +48,16 @@ def apply(invocation: Invocation) -> Value | None:
     if isinstance(subject, Seq) and invocation.receiver is None and function is not None:
         values, is_open = subject.content
         if not is_open or not tables_in([subject]):
-            calls = map(invocation.call.passing, values[:_MOST_MAPPED])
-            results = [context.machine.call(function, call) for call in calls]
-            return Seq(results, is_open=is_open or len(values) > _MOST_MAPPED)
+            trace = context.machine.trace
+            doubts = _MOST_MAPPED.doubts(len(values), invocation.site)
+            calls = map(invocation.call.passing, values[: _MOST_MAPPED.limit])
+            with trace.doubting(trace.note(doubts)):
+                results = [context.machine.call(function, call) for call in calls]
+            results = [
+                Table(e.content.doubted(doubts)) if doubts and isinstance(e, Table) else e
+                for e in results
+            ]
+            return Seq(results, is_open=is_open or bool(doubts))
     data = subject_data(invocation)
     if data is None or function is None:
         return elementwise(invocation)
@@ -81,9 +89,9 @@ def applied(invocation: Invocation, data: Data, function: Value, whole: bool) ->
     facts = without(facts_of([*computed, *machine.tested[tested:]]), Source)
     result = settled(result)
     if isinstance(result, Table) and result.content.rest is not None:
-        return result.content._replace(rows=data.rows, is_item=data.is_item, form=data.form)
+        return result.content._replace(rows=data.rows, form=data.form).as_item(data.is_item)
     if data.rest is None and len(data.columns) == 1:
         return data.influenced(facts)
     if whole or invocation.has(Trait.KEEPS_COLUMNS) or not of_type(Origin, facts):
-        return data.influenced(without(facts, Origin))._replace(exact=False)
+        return data.influenced(without(facts, Origin)).vague(invocation.site)
     return data.series(facts | (data.facts & {UNNAMED}))

@@ -54,7 +54,7 @@ def drop_columns(invocation: Invocation) -> Value | None:
     for key in call.values:
         names = Seq(map(Const, key.content.columns)) if isinstance(key, Table) else key
         data = column_names.drop(data, names, call.site)
-    return Table(data._replace(exact=data.exact and not call.is_open))
+    return Table(data.vague(call.site, unless=not call.is_open))
 
 
 @handles(Role.WINDOW_CLAUSE)
@@ -80,7 +80,7 @@ def _computed_over(invocation: Invocation, expression: Deferred, table: Table) -
     context, site, data = invocation.context, invocation.site, table.content
     clauses = _clauses(invocation, table)
     if clauses is None:
-        return Table(data.series(data.blurred_facts())._replace(exact=False))
+        return Table(data.series(data.blurred_facts()).vague(invocation.site))
     keys = [_column(data, key).name for key in items_of(clauses.get("partition"))]
     column_names.mention(data, list(filter(None, keys)), site)
     for key in filter(None, keys):

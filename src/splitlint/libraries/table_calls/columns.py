@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from splitlint.domain.facts import NUMBERS_ONLY
+from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.objects import Function
 from splitlint.interpreter.values import (
@@ -75,7 +76,7 @@ def drop(invocation: Invocation) -> Value | None:
         key = key if isinstance(labels, Const) and axis is None else labels
     if key is not None:
         is_complete = not invocation.call.is_open
-        return Table(column_names.drop(data._replace(exact=data.exact and is_complete), key, site))
+        return Table(column_names.drop(data.vague(site, unless=is_complete), key, site))
     return Table(drop_rows(invocation, data, invocation.given("rows") or labels or Unknown()))
 
 
@@ -120,14 +121,14 @@ def some_columns(invocation: Invocation) -> Value | None:
     names = [text_of(each) or getattr(each, "qualified", None) or "" for each in kinds]
     if any(name.endswith("number") for name in names) and data.rest is not None:
         return Table(data._replace(rest=data.rest | {NUMBERS_ONLY}))
-    return Table(data._replace(exact=False))
+    return Table(data.vague(invocation.site))
 
 
 @handles(Role.ALIGN)
 def align(invocation: Invocation) -> Value:
     given = (invocation.subject, invocation.given("other"))
     tables = (require_data(invocation.context, each, invocation.site) for each in given)
-    return Seq([Table(data._replace(exact=False)) for data in tables], "tuple")
+    return Seq([Table(data.vague(invocation.site)) for data in tables], "tuple")
 
 
 @handles(Role.ASSIGN)
@@ -142,7 +143,7 @@ def assign(invocation: Invocation) -> Value | None:
         unnamed = [settled(item) for each in call.args for item in items_of(each)]
         pairs = [(Const(e.content.name or "?"), e) for e in unnamed if isinstance(e, Table)]
         pairs += [(Const(key), each) for key, each in call.kwargs.items()]
-    data = data._replace(exact=data.exact and not call.is_open)
+    data = data.vague(call.site, unless=not call.is_open)
     for key, each in pairs:
         if isinstance(each, Function):
             each = invocation.context.machine.call(each, call.passing(Table(data)))
@@ -174,13 +175,13 @@ def rename(invocation: Invocation) -> Value | None:
     if text_of(mapping) is not None and new is not None:
         mapping = Dict({text_of(mapping): new})
     if isinstance(mapping, Dict):
-        return Table(_renamed(data, mapping))
+        return Table(_renamed(data, mapping, invocation.site))
     if (name := text_of(mapping)) is not None and data.rest is None:
         return Table(data.series(data.facts, name)._replace(mask=data.mask))
-    return Table(data._replace(exact=False))
+    return Table(data.vague(invocation.site))
 
 
-def _renamed(data: Data, mapping: Dict) -> Data:
+def _renamed(data: Data, mapping: Dict, site: Site) -> Data:
     pairs = [
         (old, new)
         for old, value in mapping.content.items()
@@ -189,7 +190,7 @@ def _renamed(data: Data, mapping: Dict) -> Data:
     result = data.dropping(old for old, _ in pairs)
     for old, new in pairs:
         result = result.setting(new, data.column_facts(old))
-    return result._replace(exact=data.exact and not mapping.is_open)
+    return result.vague(site, unless=not mapping.is_open)
 
 
 @handles(Role.COLUMN_EXPRESSION)

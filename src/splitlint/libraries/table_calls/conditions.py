@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.domain.rows import HELD_OUT, Part, Split
+from splitlint.domain.rows import HELD_OUT, IsRepeat, OpaqueSplit, Part
 from splitlint.interpreter.values import (
     NONE,
     Seq,
@@ -63,7 +63,7 @@ def is_repeat(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     names = names_in(invocation.given("columns"))[0] or [data.name]
-    split = Split("unknown", invocation.site, data, (*names, "repeats"), marks_repeats=True)
+    split = OpaqueSplit(invocation.site, data, (*names, "repeats"), predicate=IsRepeat())
     split.key = names[0] if len(names) == 1 else None
     return Table(data._replace(mask=(Part(split, HELD_OUT),)))
 

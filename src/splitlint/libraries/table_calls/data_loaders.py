@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.domain.table import Data, Extent
 from splitlint.interpreter.values import (
     Table,
     Unknown,
@@ -25,14 +26,19 @@ def loader(invocation: Invocation) -> Value | None:
             return subject
         subject = labelled_items(context, subject, invocation.site)
         if isinstance(subject, Labelled):
-            return Labelled(subject.features._replace(is_batched=True), subject.labels)
+            return Labelled(_batched(subject.features), subject.labels)
         data = as_data(context, subject, invocation.site)
-        return Table(data._replace(is_batched=True)) if data else subject
+        return Table(_batched(data)) if data else subject
     data = as_data(context, subject, invocation.site)
     if data is None:
         return None
-    array = Table(data._replace(form="array", is_batched=invocation.has(Trait.WHOLE)))
+    extent = Extent.BATCHED if invocation.has(Trait.WHOLE) else Extent.WHOLE
+    array = Table(data._replace(form="array", extent=extent).as_item(data.is_item))
     return context.machine.semantics.item(array, picked, invocation.site)
+
+
+def _batched(data: Data) -> Data:
+    return data if data.is_item else data._replace(extent=Extent.BATCHED)
 
 
 @handles(Role.WRAPPED_DATASET)
@@ -41,7 +47,7 @@ def wrapped_dataset(invocation: Invocation) -> Value:
     subject = invocation.subject
     for data in tables_in([subject]):
         parts = data.rows.parts
-        if not data.is_batched and parts and parts[-1].split.kind == "random":
+        if data.extent is not Extent.BATCHED and parts and parts[-1].split.kind == "random":
             return Table(data._replace(rows=data.rows.leaving(parts[-1])))
-        return Table(data._replace(is_batched=False))
+        return Table(data if data.is_item else data._replace(extent=Extent.WHOLE))
     return subject

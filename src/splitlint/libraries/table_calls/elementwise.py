@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.events import Choice, Score
 from splitlint.domain.facts import NO_ROWS, Timestamps, of_type
+from splitlint.domain.table import Layout
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
     FALSE,
@@ -31,7 +32,13 @@ from splitlint.libraries.scoring.score_tables import results_from
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.arithmetic import combine_by_column
-from splitlint.libraries.tables.coercion import EMPTY, as_data, has_scores, subject_data, tables_in
+from splitlint.libraries.tables.coercion import (
+    as_data,
+    empty_table,
+    has_scores,
+    subject_data,
+    tables_in,
+)
 from splitlint.libraries.tables.column_names import renamed
 from splitlint.libraries.tables.entities import note_listing
 from splitlint.libraries.tables.row_selection import is_member, length
@@ -120,13 +127,13 @@ def accessor(invocation: Invocation) -> Value | None:
 def frame(invocation: Invocation) -> Value | None:
     given, names = invocation.given("subject"), invocation.given("columns")
     if given is None or (isinstance(given, (Seq, Dict)) and not given.facts()):
-        return Unknown(site=invocation.site, made_by=None if given else EMPTY)
+        return Unknown(site=invocation.site) if given else empty_table(invocation.site)
     if has_scores(given) and not tables_in([given]):
         return results_from(given, names)
     data = subject_data(invocation)
     if data is None:
         return Unknown(facts_of(invocation.call.values))
-    data = data._replace(is_item=False) if is_member(data) else data
+    data = data.as_item(False) if is_member(data) else data
     if invocation.has(Trait.SERIES):
         name = text_of(invocation.given("name")) or data.name
         data = data.series(data.facts, name) if data.rest is None else data
@@ -163,7 +170,7 @@ def size(invocation: Invocation) -> Value:
 def members(invocation: Invocation) -> Value | None:
     """The arrays of a dataset, each over the same rows."""
     data = subject_data(invocation)
-    return data and Seq([Table(data._replace(exact=False)) for _ in range(3)], "tuple")
+    return data and Seq([Table(data.vague(invocation.site)) for _ in range(3)], "tuple")
 
 
 @handles(Role.TRANSPOSE)
@@ -173,5 +180,7 @@ def transpose(invocation: Invocation) -> Value | None:
         return subject
     data = subject.content
     # Named columns were most likely stacked one under another, and are now set upright.
-    is_upright = data.is_transposed or data.is_item or data.rest is None
-    return Table(data._replace(is_transposed=not is_upright))
+    if data.is_transposed:
+        return Table(data._replace(layout=Layout.ROWS))
+    is_upright = data.is_item or data.is_windows or data.rest is None
+    return Table(data if is_upright else data._replace(layout=Layout.COLUMNS))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from splitlint.base.findings import Confidence
+from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.events import Learn
 from splitlint.domain.facts import (
     NO_FACTS,
@@ -15,7 +16,7 @@ from splitlint.domain.facts import (
     without,
 )
 from splitlint.domain.loop_counters import Counter, Loop
-from splitlint.domain.rows import Rows, Source
+from splitlint.domain.rows import Family, Rows, Source
 from splitlint.domain.table import AS_READ, Data, Order
 from splitlint.hints import words
 from splitlint.interpreter.objects import Bound, Function
@@ -85,7 +86,8 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         summary.columns,
         summary.rest,
         summary.dropped,
-        exact=False,
+        column_doubt=Doubt(Reason.UNKNOWN_COLUMNS, site),
+        doubts=data.caps,
         order=order,
         evidence=evidence,
         unique_by=frozenset(keys if len(keys) == 1 else ()),
@@ -129,7 +131,7 @@ def transform_groups(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None or function is None:
         return None
     if isinstance(given := settled(function), Table):  # What we took for a table transforms one.
-        return Table(given.content.influenced(influences(data.facts))._replace(exact=False))
+        return Table(given.content.influenced(influences(data.facts)).vague(invocation.site))
     if data.window:
         return context.machine.call_method(Table(data), "mean", invocation.call.passing())
     rows = Table(data._replace(by=None, by_facts=NO_FACTS))
@@ -148,7 +150,7 @@ def transform_groups(invocation: Invocation) -> Value | None:
         return Table(result.content.influenced(by_facts)._replace(rows=data.rows, order=order))
     is_followed = isinstance(function, (Const, Function, Bound)) or result.facts()
     shared = rows.content.influenced(influences(result.facts()) | by_facts)
-    return Table(shared if is_followed else shared._replace(exact=False))
+    return Table(shared if is_followed else shared.vague(invocation.site))
 
 
 @handles(Role.PIVOT)
@@ -177,5 +179,5 @@ def group_at(context: Context, data: Data, loop: Loop) -> Value:
     key.key = Counter(loop, loop.turn)
     rows = data._replace(by=None, by_facts=NO_FACTS)
     mask = comparison(context, "Equal", rows.column(next(iter(data.by or ()), "")), key, loop.site)
-    mask[0].split.family = "every value"
+    mask[0].split.family = Family.EVERY_VALUE
     return Seq([key, Table(take_mask(rows, mask, loop.site))], "tuple")

@@ -24,10 +24,10 @@ from splitlint.libraries.library_values import Labelled, Results
 from splitlint.libraries.scoring.score_tables import results_from
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import (
-    EMPTY,
     as_data,
     has_scores,
     influences,
+    is_empty_table,
     subject_data,
     tables_in,
 )
@@ -56,7 +56,7 @@ def stack(invocation: Invocation) -> Value | None:
 
 def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -> Value:
     context, site = invocation.context, invocation.site
-    given = [v for v in map(settled, given) if not (isinstance(v, Unknown) and v.made_by == EMPTY)]
+    given = [v for v in map(settled, given) if not is_empty_table(v)]
     if any(isinstance(each, Results) or has_scores(each) for each in given):
         if not tables_in(given):
             return results_from(Seq(given))

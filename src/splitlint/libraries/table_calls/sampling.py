@@ -5,8 +5,8 @@ from __future__ import annotations
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import Noise, Origin, of_type
 from splitlint.domain.linear_forms import Amount
-from splitlint.domain.rows import TRAIN, Part, Rows, Source, Split
-from splitlint.domain.table import Copies, Data
+from splitlint.domain.rows import TRAIN, Draw, Part, RandomSplit, Rows, Source
+from splitlint.domain.table import Copies, Copying, Data
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -59,7 +59,7 @@ def sample(invocation: Invocation) -> Value | None:
         isinstance(subject, Seq) and not subject.content.is_open and not subject.facts()
     ):  # A draw from a few labels, for each row.
         draws = data.series(frozenset({Noise(site)}))
-        return Table(draws._replace(mask=(Part(Split("random", site, data, object()), TRAIN),)))
+        return Table(draws._replace(mask=(Part(RandomSplit(site, data, object()), TRAIN),)))
     siblings = tables_in(invocation.call.args[1:]) if invocation.receiver is None else []
     results = [Table(each) for each in _drawn(invocation, [data, *siblings])]
     return Seq(results) if siblings and not invocation.has(Trait.OR_COUNT) else results[0]
@@ -83,14 +83,14 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     if invocation.constant("fraction") != 1:
         family = order.token if isinstance(order.token, tuple) else None
         amount = key_of(size or invocation.given("fraction") or NONE)
-        split = Split("random", site, first, (order.token, first.rows, amount), family)
-        split.key, split.is_draw = key_column(first), True
+        split = Draw(site, first, (order.token, first.rows, amount), family, key_column(first))
         tables = [data.taking(Part(split, TRAIN)) for data in tables]
     return [data._replace(order=order, by=None) for data in tables]
 
 
 def copied(data: Data, invocation: Invocation, *, adds_rows: bool = True) -> Data:
-    return data._replace(copies=data.copies | {Copies(invocation.site, data.rows, adds_rows)})
+    how = Copying.RESAMPLED if adds_rows else Copying.THINNED
+    return data._replace(copies=data.copies | {Copies(invocation.site, data.rows, how)})
 
 
 @handles(Role.REPEAT)
@@ -147,7 +147,7 @@ def filter_rows(invocation: Invocation) -> Value | None:
         return Table(
             names_like(data, "contains", [like]).applied(data)
             if like
-            else data._replace(exact=False)
+            else data.vague(invocation.site)
         )
     if (
         isinstance(condition, Seq)
@@ -182,7 +182,7 @@ def exclude_rows(invocation: Invocation) -> Value | None:
     if data is None:
         return None
     if invocation.constant("axis", 0) == 1:
-        return Table(data._replace(exact=False).influenced(influences(removed.facts())))
+        return Table(data.vague(invocation.site).influenced(influences(removed.facts())))
     return Table(drop_rows(invocation, data, removed))
 
 

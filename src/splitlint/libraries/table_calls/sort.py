@@ -101,7 +101,7 @@ def set_index(invocation: Invocation) -> Value | None:
     names = names_in(keys)[0]
     mention(data, names, invocation.site)
     if not all(map(data.may_have, names)):
-        data = data._replace(exact=False)  # Its columns are not those that we took them for.
+        data = data.vague(invocation.site)  # Its columns are not those that we took them for.
     columns = [*map(data.column, names), *tables_in([keys or NONE])]
     times = [column for column in columns if holds_time(invocation.context, column)]
     if columns:
@@ -116,7 +116,7 @@ def reset_index(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     if not invocation.constant("drop") and data.form == "series":
-        data = data._replace(form="frame", exact=False)
+        data = data._replace(form="frame").vague(invocation.site)
     return Table(data._replace(renumbered=invocation.site, date_index=None))
 
 

@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import accumulate, pairwise
 
-from splitlint.domain.linear_forms import ZERO, Amount
+from splitlint.domain.doubts import Reason, doubt
+from splitlint.domain.linear_forms import Amount
 from splitlint.domain.loop_counters import Loop
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Split, SplitKind
+from splitlint.domain.rows import (
+    HELD_OUT,
+    TRAIN,
+    Deal,
+    FoldSplit,
+    ForwardSplit,
+    Part,
+    RandomSplit,
+)
 from splitlint.domain.table import Data, Order
 from splitlint.interpreter.values import (
     Const,
@@ -35,7 +44,7 @@ def split(invocation: Invocation) -> Value | None:
     """Training and held-out parts of each table given, in that order."""
     context, site = invocation.context, invocation.site
     given = invocation.call.args if invocation.has(Trait.VARIADIC) else [invocation.subject]
-    tables = [require_data(context, each, site)._replace(is_item=False) for each in given]
+    tables = [require_data(context, each, site).as_item(False) for each in given]
     if not tables:
         return None
     sizes = invocation.all_given("size")
@@ -48,11 +57,12 @@ def split(invocation: Invocation) -> Value | None:
     else:
         first, family = tables[0], seed_family(context, invocation.given("seed"))
         axis = (family, settings, first.rows, first.order) if family else object()
-        made = Split("random", site, first, axis, family, _group_key(invocation, first))
+        made = RandomSplit(site, first, axis, family, _group_key(invocation, first))
         if isinstance(given[0], Seq) and (listed := tables_in(given[:1])) and not listed[0].is_item:
             keys = (part.split.key for part in listed[0].rows.parts if part.split.loop)
             made.key = next(filter(None, keys), made.key)  # A list of whole groups.
-        made.understood = isinstance(shuffles, Const) or not (shuffles or invocation.call.is_open)
+        if not isinstance(shuffles, Const) and (shuffles or invocation.call.is_open):
+            made.doubts = doubt(Reason.UNKNOWN_SPLITTER, site)
         sides = [Part(made, side) for side in range(count)]
         order = Order("shuffled" if made.understood else "as-read", site, token=axis)
         parts = [data.taking(side)._replace(order=order) for data in tables for side in sides]
@@ -102,27 +112,28 @@ def folds(invocation: Invocation) -> Value | None:
     return Folds(invocation, invocation.subject, data, invocation.given("groups"))
 
 
-def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Split:
+def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Deal:
     """The split at this turn. With `repeats`, random splits too are folds of one assessment."""
     invocation, data, splitter = folds.invocation, folds.data, thing_of(folds.splitter)
     made = splitter.made if splitter and splitter.role is Role.SPLITTER else None
     is_count = folds.splitter is None or isinstance(constant(folds.splitter), int)
-    kind: SplitKind = "folds"
+    variant: type[Deal] = FoldSplit
     family: Hashable = ("in order", data.rows)
     if made:
         if made.has(Trait.FORWARD):
-            kind = "forward"
+            variant = ForwardSplit
         elif made.has(Trait.RANDOM) and not repeats:
-            kind = "random"
+            variant = RandomSplit
         family = (made.name, data.rows)
         if made.has(Trait.RANDOM) or made.constant("shuffle", made.call.is_open):
             family = (seed_family(invocation.context, made.given("seed")) or splitter, data.rows)
     count = key_of((made.get("count") if made else folds.splitter) or Const(5))
-    split = Split(kind, invocation.site, data, (family, count, loop.turn if loop else 0), family)
+    split = variant(invocation.site, data, (family, count, loop.turn if loop else 0), family)
     split.loop, split.splitter = loop, made.site if made else None
-    split.understood = not made.has(Trait.AS_TOLD) if made else is_count
-    split.understood &= not (is_count and invocation.call.is_open)
-    split.gap = amount_of(made.get("gap") or Const(0)) if made else ZERO
+    if made.has(Trait.AS_TOLD) if made else not is_count or invocation.call.is_open:
+        split.doubts = doubt(Reason.UNKNOWN_SPLITTER, split.splitter or split.site)
+    if made and isinstance(split, ForwardSplit):
+        split.gap = amount_of(made.get("gap") or Const(0))
     split.key = key_column(data)
     groups = as_data(invocation.context, folds.groups, invocation.site)
     if made and made.has(Trait.GROUPS):
@@ -130,9 +141,10 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Spl
         # Groups that were picked by position are taken for the positions themselves.
         is_numbering = is_numbering and all(part.split.key is None for part in data.rows.parts)
         split.key = None if is_numbering else groups.name if groups else ""
-        split.lacks_groups = folds.groups is None and not invocation.call.is_open
-    elif folds.groups is not None and split.understood and kind != "forward":
-        split.ignores_groups = True
+        if folds.groups is None and not invocation.call.is_open:
+            split.groups_fault = "missing"
+    elif folds.groups is not None and split.understood and variant is not ForwardSplit:
+        split.groups_fault = "ignored"
     return split
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.base.findings import Confidence
+from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, in_order
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.table import Data
@@ -47,21 +48,28 @@ def learn(
     by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
     step.is_total, step.is_pairwise = invocation.has(Trait.TOTAL), invocation.has(Trait.PAIRWISE)
-    # Counting gaps or distinct values finds out a table's shape more than its content.
-    counts_gaps = any(part.split.is_about_gaps for part in data.mask)
-    step.certain = bool(data.by) or not (counts_gaps or invocation.has(Trait.SCREENS))
-    is_for_one_item = any(each.name == "__getitem__" for each in invocation.context.machine.stack)
-    source = data.rows.pieces[0].source
-    if is_for_one_item and source.site and invocation.site.caller in source.site.callers():
-        step.certain = False  # What a dataset loads for an item is one sample.
-    if len(by) > 1 and any(map(words.is_date, by)):
-        step.certain = False  # A group of one date and something else is most often one row.
-    if data.by == () and any(each.about == "entity" for each in data.evidence):
-        step.certain = False  # Grouping by the index gathers what was spread from one row.
-    # The last date is a mark in the calendar, and the greatest id only says how many there are.
-    if invocation.has(Trait.BEST) and data.is_one_column:
-        step.certain &= not holds_time(invocation.context, data) and not words.is_id(data.name)
-    return frozenset({invocation.context.record(step, invocation.site)})
+    doubts = _doubts_about(invocation, data, by)
+    return frozenset({invocation.context.record(step, invocation.site, doubts)})
+
+
+def _doubts_about(invocation: Invocation, data: Data, by: tuple[str, ...]) -> Doubts:
+    context, site, source = invocation.context, invocation.site, data.rows.pieces[0].source
+    # `df.isna().sum()` and `df.nunique()` find out a table's shape more than its content.
+    screens = invocation.has(Trait.SCREENS) or any(part.split.is_about_gaps for part in data.mask)
+    # `df.date.max()` is a mark in the calendar, and `df.user_id.max()` a count.
+    is_end = invocation.has(Trait.BEST) and data.is_one_column
+    is_end = is_end and (holds_time(context, data) or words.is_id(data.name))
+    # `np.load(path).mean()` in `__getitem__`
+    is_for_one_item = any(each.name == "__getitem__" for each in context.machine.stack)
+    is_of_one_row = (
+        (is_for_one_item and source.site and site.caller in source.site.callers())
+        # `df.groupby(["date", "store"])`
+        or (len(by) > 1 and any(map(words.is_date, by)))
+        # `df.explode("tags").groupby(level=0)`
+        or (data.by == () and any(each.about == "entity" for each in data.evidence))
+    )
+    doubts = doubt(Reason.MAY_LEARN_NOTHING, site, when=is_end or (screens and not data.by))
+    return doubts | doubt(Reason.MAY_BE_ONE_SAMPLE, site, when=is_of_one_row)
 
 
 def _is_moving_window(data: Data) -> bool:

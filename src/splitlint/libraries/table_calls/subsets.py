@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.linear_forms import ZERO
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Source, Split
+from splitlint.domain.rows import HELD_OUT, TRAIN, Part, RandomSplit, Source
 from splitlint.domain.table import Data, Order
 from splitlint.interpreter.values import (
     NONE,
@@ -56,7 +56,7 @@ def _all_rows(invocation: Invocation) -> Data | None:
         return as_data(context, invocation.given("features"), site)
     source = Source(site, (text_of(path) or "").rstrip("/\\"))
     source = context.sources.setdefault(("folder", key_of(path)), source)
-    return Data.from_source(source)._replace(form="array", exact=False)
+    return Data.from_source(source)._replace(form="array").vague(invocation.site)
 
 
 def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Data]:
@@ -70,7 +70,7 @@ def _shares(invocation: Invocation, data: Data, share: Value) -> tuple[Data, Dat
         return take_span(data, None, cut, site), take_span(data, cut, None, site)
     family = seed_family(invocation.context, invocation.given("seed"))
     axis = (family, key_of(share), data.rows) if family else object()
-    split = Split("random", site, data, axis, family)
+    split = RandomSplit(site, data, axis, family)
     return data.taking(Part(split, TRAIN)), data.taking(Part(split, HELD_OUT))
 
 

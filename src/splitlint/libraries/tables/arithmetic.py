@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Choice, Evaluation, Learn, Score, in_order
 from splitlint.domain.facts import NO_FACTS, SUMMARISED, UNNAMED, Facts, Origin, of_type, without
 from splitlint.domain.row_relations import relation
-from splitlint.domain.rows import Part, Source, Split
+from splitlint.domain.rows import TRAIN, OpaqueSplit, Part, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.python.operators import COMPARISONS, unknown_result
@@ -19,6 +20,8 @@ from splitlint.libraries.tables.column_names import has_column, operate_on_names
 from splitlint.libraries.tables.concatenation import is_guessed, row_on_row
 from splitlint.libraries.tables.masks import MIRRORED, as_mask, comparison, loop_of
 from splitlint.libraries.tables.row_selection import exclude, key_column, opposite
+
+_MOST_CONDITIONS = Cap(6, "conditions of one mask")
 
 
 def operate(context: Context, operator: str, operands: list[Value], site: Site) -> Value:
@@ -63,7 +66,7 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
 def combine(data: Data, others: list[Value]) -> Data:
     """`data` with each element computed from the matching elements of the others."""
     if data.form == "positions" and not data.facts and not tables_in(others):
-        return data._replace(mask=(), exact=not others)
+        return data._replace(mask=(), column_doubt=None).vague(None, unless=not others)
     added: Facts = NO_FACTS
     for other in map(settled, others):
         if isinstance(other, Table) and other.content.rest is not None and data.rest is not None:
@@ -195,7 +198,11 @@ def _mask(
     if operator in COMPARISONS:
         return comparison(context, operator, data, other, site)
     if operator == "BitAnd" and data.mask and theirs:
-        return (*data.mask, *theirs)[:6]
+        parts = (*data.mask, *theirs)
+        if doubts := _MOST_CONDITIONS.doubts(len(parts), site):
+            rest = OpaqueSplit(site, data, parts[_MOST_CONDITIONS.limit :], doubts=doubts)
+            return (*parts[: _MOST_CONDITIONS.limit], Part(rest, TRAIN))
+        return parts
     if operator in ("BitAnd", "BitOr"):
-        return (Part(Split("unknown", site, data, (operator, data.mask, theirs or other)), 0),)
+        return (Part(OpaqueSplit(site, data, (operator, data.mask, theirs or other)), 0),)
     return ()

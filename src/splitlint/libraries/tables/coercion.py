@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from splitlint.domain.events import Choice, Evaluation, Learn, Lost, Score
-from splitlint.domain.facts import NO_FACTS, UNNAMED, Facts, Origin, of_type, only, without
+from splitlint.domain.doubts import Cap, Doubt, Reason, doubt
+from splitlint.domain.events import Choice, Evaluation, Learn, Score
+from splitlint.domain.facts import NO_FACTS, NO_ROWS, UNNAMED, Facts, Origin, of_type, only, without
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.row_relations import contains
-from splitlint.domain.rows import Source
+from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.words import purpose
@@ -34,14 +35,24 @@ from splitlint.libraries.tables.concatenation import beyond_loops, row_on_row, s
 from splitlint.libraries.tables.entities import rejoined
 from splitlint.libraries.tables.row_selection import positions, take_item, take_slice, take_unknown
 
-EMPTY = "an empty table"
-_LABELLED = "<features and labels>"
-_DEEPEST = 12
+_DEEPEST = Cap(12, "levels of nested values")
+_MOST_GATHERED = Cap(50, "items of a list")
+
+
+def empty_table(site: Site) -> Unknown:
+    """`pd.DataFrame()`, which has no rows until something is stored in it or stacked on it."""
+    table = Unknown(site=site)
+    table.key = NO_ROWS
+    return table
+
+
+def is_empty_table(value: Value) -> bool:
+    return isinstance(value, Unknown) and value.key is NO_ROWS
 
 
 def influences(facts: Facts) -> Facts:
     """The facts that outlive a summary across rows."""
-    return only(facts, Learn, Choice, Score, Lost)
+    return only(facts, Learn, Choice, Score, Doubt)
 
 
 def has_scores(value: Value) -> bool:
@@ -57,7 +68,7 @@ def tables_in(values: Iterable[Value], depth: int = 0) -> list[Data]:
         elif isinstance(value, Labelled):
             found.append(value.features)
         elif isinstance(value, Seq) and depth < 3:
-            found.extend(tables_in(value.content.values[:50], depth + 1))
+            found.extend(tables_in(value.content.values[: _MOST_GATHERED.limit], depth + 1))
     return found
 
 
@@ -70,7 +81,8 @@ def as_data(context: Context, value: Value | None, site: Site, depth: int = 0) -
     value = None if value is None else settled(value)
     if isinstance(value, Table):
         return value.content
-    if depth > _DEEPEST:
+    if depth > _DEEPEST.limit:
+        context.machine.trace.note(_DEEPEST.doubts(depth, site))
         return None
     if isinstance(value, Unknown):
         return _promote(context, value, site, depth).content if _may_hold_rows(value) else None
@@ -94,16 +106,18 @@ def require_data(context: Context, value: Value | None, site: Site) -> Data:
     if data := as_data(context, value, site):
         return data
     facts = NO_FACTS if value is None else only(value.facts(), Learn, Choice)
-    source = context.sources.setdefault(value or object(), Source(site, guessed=True))
+    source = context.sources.setdefault(
+        value or object(), Source(site, provenance=Provenance.UNKNOWN)
+    )
     return Data.from_source(source, facts)
 
 
 def _may_hold_rows(value: Unknown, depth: int = 0) -> bool:
-    if value.made_by == EMPTY:
+    if is_empty_table(value):
         return False
     if not value.known:
         return True
-    if depth > _DEEPEST or of_type(Score, value.known):
+    if depth > _DEEPEST.limit or of_type(Score, value.known):
         return False
     return bool(tables_in(value.inputs)) or any(
         isinstance(each, Unknown) and _may_hold_rows(each, depth + 1)
@@ -115,7 +129,9 @@ def _promote(context: Context, value: Unknown, site: Site, depth: int) -> Table:
     data = _inherited(context, value, site, depth + 1)
     if data is None:
         label = value.key if isinstance(value.key, str) else value.made_by or ""
-        source = value.source or Source(value.site or site, label, guessed=True, names=[value.name])
+        source = value.source or Source(
+            value.site or site, label, provenance=Provenance.UNKNOWN, names=[value.name]
+        )
         data = Data.from_source(source, only(value.known, Learn, Choice, Evaluation))
     table = value.became = Table(data)
     table.born = 0  # It stands for a value that may be older than the branch that we are in.
@@ -135,7 +151,7 @@ def _inherited(context: Context, value: Unknown, site: Site, depth: int) -> Data
             return None
         whole = as_data(context, parent, site, depth)
         if whole is None or isinstance(key, int):
-            return whole and whole._replace(exact=False)
+            return whole and whole.vague(site)
         if isinstance(key, Counter):
             return take_item(whole, key.loop)
         index = key if isinstance(key, Value) else Const(key)
@@ -154,18 +170,29 @@ def _lost(context: Context, value: Unknown, result: Unknown, site: Site) -> Data
     if not given or any(data.rows != given[0].rows for data in given):
         return None
     facts = without(result.known, Origin, Source) | {UNNAMED}
-    data = given[0]._replace(columns={}, rest=facts, exact=False, mask=(), by=None, window=None)
+    data = given[0]._replace(columns={}, rest=facts, mask=(), by=None, window=None).vague(site)
     if data.form != "frame":
         data = data._replace(form="array")
     return data if data.is_item else take_unknown(data, result.site or site, value)
 
 
 def _gather(context: Context, items: Seq, site: Site, depth: int) -> Data | None:
-    values, is_open = items.content
-    found = _holding_rows(context, values[:50], site, depth)
+    values, limit = items.content.values, _MOST_GATHERED.limit
+    data = _put_together(context, items, values[:limit], site, depth)
+    if len(values) <= limit or not facts_of(values[limit:]):
+        return data
+    doubts = context.machine.trace.note(_MOST_GATHERED.doubts(len(values), site))
+    return data and data.doubted(doubts)
+
+
+def _put_together(
+    context: Context, items: Seq, values: tuple[Value, ...], site: Site, depth: int
+) -> Data | None:
+    is_open = items.content.is_open
+    found = _holding_rows(context, values, site, depth)
     if not found:
         return None
-    extra = influences(facts_of(v for v in values[:50] if isinstance(settled(v), Unknown)))
+    extra = influences(facts_of(v for v in values if isinstance(settled(v), Unknown)))
     # The features of one row are listed inside the list of rows, or while a loop is at that row.
     is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
     is_row_of_parts = is_open and depth > 0 and all(data.is_item for data in found)
@@ -213,7 +240,7 @@ def _columns(context: Context, value: Zipped | Dict, site: Site, depth: int) -> 
 def labelled_items(context: Context, value: Value, site: Site) -> Value:
     """A dataset class as its features and labels, where each of its items is such a pair."""
     if isinstance(value, Instance) and as_data(context, value, site):
-        return value.scope.get(_LABELLED) or value
+        return value.as_pairs or value
     return value
 
 
@@ -228,7 +255,7 @@ def _own_size(context: Context, instance: Instance, site: Site) -> Amount | None
 
 def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Data | None:
     """A dataset class holds the rows that its `__getitem__` takes from."""
-    if cached := instance.scope.get("<rows>"):
+    if cached := instance.as_table:
         return as_data(context, cached, site)
     machine, found = context.machine, None
     if instance.cls.find("__getitem__"):
@@ -242,19 +269,19 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
         if not any(data.is_item for data in held):
             # We lost track of the index, but what `__getitem__` sums up is most often one item.
             for step in of_type(Learn, machine.trace.events[before:]):
-                step.certain = False
+                machine.trace.note(doubt(Reason.MAY_BE_ONE_SAMPLE, step.site))
         held = list(map(beyond_loops, held))
-        found = side_by_side(held)._replace(exact=False) if held else None
+        found = side_by_side(held).vague(site) if held else None
         if len(held) == len(parts) == 2 and held[1].exact and held[1].is_one_column:
             if held[0].rows == held[1].rows and not held[0].is_windows:
-                instance.scope.cell(_LABELLED).content = Labelled(*held)
+                instance.as_pairs = Labelled(*held)
     if found is None and (given := tables_in(instance.call.values)):
-        found = given[0]._replace(exact=False)
+        found = given[0].vague(site)
     if found is None:
         label = " ".join(filter(None, map(text_of, instance.call.values)))
-        found = Data.from_source(Source(instance.call.site, label, guessed=True))
-    instance.scope.cell("<rows>").content = table = Table(found)
-    if name := text_of(instance.scope.get("<name>")):
+        found = Data.from_source(Source(instance.call.site, label, provenance=Provenance.UNKNOWN))
+    instance.as_table = table = Table(found)
+    if name := instance.name:
         machine.semantics.name(table, name)
         for last in (part for piece in found.rows.pieces for part in piece.parts[-1:]):
             if last.split.kind == "unknown" and not last.names:  # Such as crops of each image.

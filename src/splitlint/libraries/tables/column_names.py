@@ -73,16 +73,16 @@ def select(data: Data, key: Value, site: Site) -> Data:
         return _select_listed(data, key.content).influenced(key.chosen_by)
     if isinstance(key, AnyColumn):
         some = _select_listed(data, key.names.content)
-        return data.series(some.blurred_facts())._replace(exact=False)
+        return data.series(some.blurred_facts()).vague(site)
     if _names_one_column(key):  # Only what holds for every column surely holds for this one.
         held = [*data.columns.values(), *([] if data.rest is None else [data.rest])]
         shared = without(frozenset.intersection(*held), Origin, Source) if held else NO_FACTS
-        return data.series(shared | {UNNAMED} | chosen_by(key))._replace(exact=False)
+        return data.series(shared | {UNNAMED} | chosen_by(key)).vague(site)
     names, is_complete = names_in(key)
     mention(data, names, site)
     if is_complete:
         selected = data.selecting(names) if isinstance(key, Seq) else data.column(names[0])
-        return selected.influenced(chosen_by(key)) if names else data._replace(exact=False)
+        return selected.influenced(chosen_by(key)) if names else data.vague(site)
     for each in items_of(key):
         if isinstance(each, AnyColumn):
             data = _select_listed(data, each.names.content)
@@ -93,7 +93,7 @@ def select(data: Data, key: Value, site: Site) -> Data:
         unwanted = [name for name, facts in data.columns.items() if of_type(Evaluation, facts)]
     if len(unwanted) < len(data.columns) or data.rest is not None:
         data = data.dropping(unwanted)
-    return data._replace(exact=False).influenced(chosen_by(key))
+    return data.vague(site).influenced(chosen_by(key))
 
 
 def _names_one_column(key: Value) -> bool:
@@ -113,7 +113,7 @@ def drop(data: Data, key: Value, site: Site) -> Data:
         data = data.dropping(
             stem for stem in stems if stem not in data.columns or data.rest is None
         )
-    kept = data.dropping(names)._replace(exact=data.exact and is_complete)
+    kept = data.dropping(names).vague(site, unless=is_complete)
     return kept.influenced(chosen_by(key))
 
 
@@ -135,13 +135,13 @@ def _select_listed(data: Data, listed: Data) -> Data:
         if data.joined and listed.rows.sources == data.rows.sources:
             selected = selected.dropping(foreign)  # They were joined on later.
         elif foreign:
-            selected = selected._replace(exact=False)  # The list need not hold those names.
+            selected = selected.vague(None)  # The list need not hold those names.
         if selected.rest is not None:
             rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
             # The names were picked by a test, or are those of another table.
             is_narrowed = only(listed.rest, Source).isdisjoint(selected.rest)
             selected = selected._replace(rest=without(rest, Source) if is_narrowed else rest)
-    return selected._replace(exact=selected.exact and listed.exact)
+    return selected._replace(column_doubt=selected.column_doubt or listed.column_doubt)
 
 
 def _is_new(name: str, data: Data) -> bool:
@@ -153,14 +153,14 @@ def renamed(data: Data, names: Value) -> Data:
     listed, is_complete = names_in(names)
     if isinstance(names, ColumnNames):
         is_opaque = not data.columns and UNNAMED in (data.rest or NO_FACTS)
-        return data._replace(form="frame", exact=data.exact and not is_opaque)
+        return data._replace(form="frame").vague(None, unless=not is_opaque)
     if not is_complete or not listed:
-        return data._replace(form="frame", exact=data.exact and not data.columns)
+        return data._replace(form="frame").vague(None, unless=not data.columns)
     if len(listed) == len(data.columns) and data.rest is None:
         return data._replace(columns=dict(zip(listed, data.columns.values(), strict=True)))
     shared = data.blurred_facts() - {UNNAMED}
     columns = {name: data.columns.get(name, shared | {Origin(name)}) for name in listed}
-    return data._replace(columns=columns, rest=None, exact=True, form="frame")
+    return data._replace(columns=columns, rest=None, column_doubt=None, form="frame")
 
 
 def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
@@ -214,7 +214,7 @@ def has_column(data: Data, name: str, operator: str) -> Value:
 
 def _without(data: Data, removed: Value) -> Data:
     names, is_complete = names_in(removed)
-    return data.dropping(names)._replace(exact=data.exact and is_complete)
+    return data.dropping(names).vague(None, unless=is_complete)
 
 
 def _with(data: Data, added: Value) -> Data:
@@ -223,7 +223,7 @@ def _with(data: Data, added: Value) -> Data:
     names, is_complete = names_in(added)
     for name in names:
         data = data.setting(name, NO_FACTS)
-    return data._replace(exact=data.exact and is_complete)
+    return data.vague(None, unless=is_complete)
 
 
 def names_method(context: Context, names: ColumnNames, method: str, call: Call) -> Value:
@@ -242,7 +242,7 @@ def names_method(context: Context, names: ColumnNames, method: str, call: Call) 
     elif method in ("append", "extend"):
         context.write(names, _with(data, argument))
     elif method == "pop":
-        context.write(names, data._replace(exact=False))
+        context.write(names, data.vague(call.site))
     return Unknown(names.chosen_by | facts_of(call.values))
 
 
@@ -257,5 +257,5 @@ def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> Column
                 keeps = test.keeps == (answer != is_negated)
                 data = NameTest(test.names, keeps, test.is_open).applied(data)
             else:
-                data, facts = data._replace(exact=False), facts | chosen_by(condition)
+                data, facts = data.vague(None), facts | chosen_by(condition)
     return ColumnNames(data, facts)

@@ -6,6 +6,7 @@ from copy import copy
 from functools import reduce
 from itertools import pairwise, starmap
 
+from splitlint.domain.doubts import Cap, Reason, doubt
 from splitlint.domain.events import Learn
 from splitlint.domain.facts import (
     NO_FACTS,
@@ -20,9 +21,9 @@ from splitlint.domain.facts import (
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import counter_in
 from splitlint.domain.row_relations import contains, distinguishing, precedes
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Rows, Span
+from splitlint.domain.rows import HELD_OUT, MOST_PIECES, TRAIN, Part, Rows, Span
 from splitlint.domain.sites import Site
-from splitlint.domain.table import AS_READ, Copies, Data, Order
+from splitlint.domain.table import AS_READ, Copies, Copying, Data, Layout, Order
 from splitlint.libraries.tables.row_selection import (
     is_member,
     key_column,
@@ -30,6 +31,8 @@ from splitlint.libraries.tables.row_selection import (
     take_span,
     take_unknown,
 )
+
+_MOST_COMPARED = Cap(50, "tables that are compared for copies")
 
 
 def side_by_side(tables: list[Data]) -> Data:
@@ -55,6 +58,9 @@ def row_on_row(
         columns[name] = NO_FACTS.union(*(data.column_facts(name) for data in holders))
     open_ones = [data for data in tables if data.rest is not None]
     rows = Rows.stacked([data.rows for data in tables])
+    doubts = doubt(Reason.COLLECTED, site, when=is_collected)
+    doubts |= MOST_PIECES.doubts(len({each for data in tables for each in data.rows.pieces}), site)
+    doubts |= _MOST_COMPARED.doubts(len(tables) if may_copy and not copies else 0, site)
     is_one_table = len(tables) > 1 and len(rows.sources) == 1
     pooled = [] if is_one_table else [each for source in rows.sources for each in source.if_pooled]
     return first._replace(
@@ -63,17 +69,16 @@ def row_on_row(
         rest=NO_FACTS.union(*(data.rest or () for data in open_ones)) if open_ones else None,
         # A test table that lacks the label says nothing of the training table beside it.
         dropped=frozenset().union(*(data.dropped for data in open_ones)),
-        exact=all(data.exact for data in tables),
+        column_doubt=next(filter(None, (data.column_doubt for data in tables)), None),
+        doubts=doubts.union(*(data.doubts for data in tables)),
         order=first.order if rows == first.rows else _stacked_order(tables, site),
         evidence=frozenset(pooled).union(*(data.evidence for data in tables)),
         joined=frozenset().union(*(data.joined for data in tables)),
         copies=frozenset(copies).union(*(data.copies for data in tables)),
         unique_by=frozenset(filter(None, keys) if len(keys) == 1 else ()),
-        is_windows=any(data.is_windows for data in tables),
-        is_item=_is_within_item(rows),
-        is_collected=is_collected or any(data.is_collected for data in tables),
+        layout=Layout.WINDOWS if any(data.is_windows for data in tables) else first.layout,
         mask=(),
-    )
+    ).as_item(_is_within_item(rows))
 
 
 def _stacked_order(tables: list[Data], site: Site) -> Order:
@@ -108,7 +113,7 @@ def _is_before(first: list[Part], second: list[Part]) -> bool:
 def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
     if len({data.copies for data in tables}) > 1:
         return []  # An earlier call made them.
-    for index, data in enumerate(tables[:50]):
+    for index, data in enumerate(tables[: _MOST_COMPARED.limit]):
         for earlier in tables[:index]:
             for inner, outer in ((data, earlier), (earlier, data)):
                 if not contains(outer.rows, inner.rows):
@@ -124,14 +129,10 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
                     )
                     if is_collected and inner.is_collected and not is_meant:
                         continue  # Batches that a loop filled, and the rest that it left over.
-                    copies = Copies(site, beyond_loops(inner).rows, shown_by="stacked")
                     mine, theirs = (only(each.facts, Origin) for each in (inner, outer))
-                    copies = copies._replace(are_alike=mine <= theirs or theirs <= mine)
-                    return [
-                        copies._replace(shown_by="collected")
-                        if is_collected and not is_meant
-                        else copies
-                    ]
+                    how = Copying.STACKED if mine <= theirs or theirs <= mine else Copying.MELTED
+                    doubts = doubt(Reason.MAY_NOT_COPY, site, when=is_collected and not is_meant)
+                    return [Copies(site, beyond_loops(inner).rows, how, doubts)]
     return []
 
 
@@ -160,7 +161,7 @@ def beyond_loops(data: Data) -> Data:
             data = without_cross_fitted(data, part)
         if split.kind == "mask" and split.family is None:
             data = take_unknown(data, split.site, split.loop)
-    return data._replace(is_item=_is_within_item(data.rows))
+    return data.as_item(_is_within_item(data.rows))
 
 
 def _group_that_it_stands_for(data: Data) -> str | None:
@@ -219,7 +220,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
             data = as_windows(data, site)
             covered = without_look_back(whole, width)
         else:
-            data = data._replace(is_windows=not data.is_item)
+            data = data._replace(layout=Layout.ROWS if data.is_item else Layout.WINDOWS)
     if counter and counter.start is not None and counter.stop is not None:
         begin, end = counter.start, counter.stop
         offset = start.minus(Amount.of(counter))
@@ -244,7 +245,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
 def as_windows(data: Data, site: Site) -> Data:
     reason = "rows are overlapping windows over a series"
     evidence = Evidence("time", "high", site, reason, sign="overlapping-windows")
-    return data.with_evidence(evidence)._replace(is_windows=True)
+    return data.with_evidence(evidence)._replace(layout=Layout.WINDOWS)
 
 
 def without_look_back(data: Data, width: Amount) -> Data:

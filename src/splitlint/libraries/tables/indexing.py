@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import Origin, PickedBy, Timestamps, of_type, without
 from splitlint.domain.row_purposes import meant_as
-from splitlint.domain.rows import Source
+from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.words import purpose, words
@@ -41,7 +42,7 @@ from splitlint.libraries.tables.row_selection import (
 )
 
 WHOLE = Slice(NONE, NONE, NONE)
-_WIDEST = 40  # Columns that a slice may name by number.
+_WIDEST = Cap(40, "columns that a slice names by number")
 _ROW_WORDS = frozenset({"idx", "index", "indices", "indexes", "mask", "msk", "rows", "ix", "inds"})
 
 
@@ -85,18 +86,18 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     table = owner if isinstance(owner, Table) else owner.table
     data = table.content
     if isinstance(key, Slice) and is_member(data):
-        return Table(take_slice(data._replace(is_item=False), key, site))
+        return Table(take_slice(data.as_item(False), key, site))
     rows, columns = rows_and_columns(owner, key)
     if named := named_part(context, data, columns, site):
         return Table(named)
     if isinstance(constant(rows), int) and data.is_one_column and of_type(Evaluation, data.facts):
         return Table(data)  # One of a model's outputs, as likely as one row of them.
     if data.form == "frame" and isinstance(owner, Table) and isinstance(constant(rows), int):
-        data = data._replace(exact=False)  # A column's number, or an item of a tuple.
+        data = data.vague(site)  # A column's number, or an item of a tuple.
         return Table(data if _may_be_anything(data) else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
     if _has_further_axes(key) and not (isinstance(columns, Slice) and columns.is_whole):
-        result = result._replace(exact=False)  # The second axis may be the steps of a window.
+        result = result.vague(site)  # The second axis may be the steps of a window.
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
 
@@ -107,7 +108,7 @@ def _has_further_axes(key: Value) -> bool:
 
 def _may_be_anything(data: Data) -> bool:
     source = data.rows.pieces[0].source
-    return source.guessed or source.is_opaque
+    return bool(source.doubts)
 
 
 def named_part(context: Context, data: Data, key: Value, site: Site) -> Data | None:
@@ -117,8 +118,9 @@ def named_part(context: Context, data: Data, key: Value, site: Site) -> Data | N
         return None
     if not (meant_for := purpose(name)) or parts or name in data.columns or data.rest is None:
         return None
-    part = context.sources.setdefault((source, meant_for), Source(site, name, source.guessed))
-    return Data.from_source(part, without(data.rest, Source))._replace(form=data.form, exact=False)
+    provenance = Provenance.UNKNOWN if source.guessed else Provenance.READ
+    part = context.sources.setdefault((source, meant_for), Source(site, name, provenance))
+    return Data.from_source(part, without(data.rest, Source))._replace(form=data.form).vague(site)
 
 
 def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
@@ -150,54 +152,57 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
         return data
     position = constant(key)
     if isinstance(position, int):
-        return _column_at(data, position)
+        return _column_at(data, position, site)
     if isinstance(key, Slice):
         if data.is_item and loop_of(key.start) and loop_of(key.stop):
             data = cut_up(data, site)
         elif data.form == "array" and loop_of(key.stop) and (loop := loop_of(key.start)):
             return take_item(data, loop)  # A window of a recording whose channels are its rows.
-        return _columns_at(data, key)
+        return _columns_at(data, key, site)
     if isinstance(key, Unknown):
         data = data.influenced(frozenset({PickedBy(key)}))
     if data.rest is None and len(data.columns) == 1 and data.form != "frame":
-        return _within_column(data, key).influenced(chosen_by(key))
+        return _within_column(data, key, site).influenced(chosen_by(key))
     return select(data, key, site)
 
 
-def _within_column(data: Data, key: Value) -> Data:
+def _within_column(data: Data, key: Value, site: Site) -> Data:
     """What we took for one column may hold records, or a matrix."""
     field = text_of(key)
     if data.is_item and field and field != data.name:
         inner = {o._replace(column=f"{o.column}.{field}") for o in of_type(Origin, data.facts)}
         return data.changing(lambda facts: without(facts, Origin) | inner)
-    return data._replace(exact=False) if loop_of(key) else data
+    return data.vague(site) if loop_of(key) else data
 
 
-def _column_at(data: Data, position: int) -> Data:
+def _column_at(data: Data, position: int, site: Site) -> Data:
     names = list(data.columns)
     if data.rest is None and data.exact and -len(names) <= position < len(names):
         return data.column(names[position])
     facts = data.blurred_facts()
     if data.exact and not data.dropped and not data.columns and data.rest is not None:
         return data.column(f"#{position}")
-    return data.series(facts)._replace(exact=False)
+    return data.series(facts).vague(site)
 
 
-def _columns_at(data: Data, key: Slice) -> Data:
+def _columns_at(data: Data, key: Slice, site: Site) -> Data:
     bounds = [constant(bound, "") for bound in (key.start, key.stop)]
     is_known = all(bound is None or isinstance(bound, int) for bound in bounds)
     if data.rest is None and data.exact and is_known and len(data.columns) > 1:
         return data.selecting(list(data.columns)[slice(*bounds)] or data.columns)
     start, stop = bounds[0] or 0, bounds[1]
     if data.exact and not data.columns and not data.dropped and is_known and is_none(key.step):
-        if stop is not None and 0 <= start < stop <= _WIDEST and data.form == "array":
+        if stop is not None and 0 <= start < stop <= _WIDEST.limit and data.form == "array":
             return data.selecting(f"#{number}" for number in range(start, stop))
-        if 0 <= start <= _WIDEST and -_WIDEST <= (stop or 0) <= 0:
+        if 0 <= start <= _WIDEST.limit and -_WIDEST.limit <= (stop or 0) <= 0:
             return data.dropping(f"#{number}" for number in (*range(start), *range(stop or 0, 0)))
-    return data._replace(exact=False).influenced(chosen_by(key.start) | chosen_by(key.stop))
+        data = data.doubted(
+            _WIDEST.doubts(max(start, -(stop or 0), (stop or 0) * (data.form == "array")), site)
+        )
+    return data.vague(site).influenced(chosen_by(key.start) | chosen_by(key.stop))
 
 
 def row_labels(data: Data, site: Site) -> Data:
     """A table's index."""
     facts = frozenset({Origin(data.date_index), Timestamps(site)} if data.date_index else ())
-    return data.series(facts, data.date_index or "")._replace(form="positions", exact=True)
+    return data.series(facts, data.date_index or "")._replace(form="positions", column_doubt=None)

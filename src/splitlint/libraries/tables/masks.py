@@ -9,7 +9,21 @@ from splitlint.domain.facts import UNNAMED, Facts, Noise, Origin, Sought, Timest
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.loop_counters import Counter, Loop, counter_in
 from splitlint.domain.row_relations import are_opposed, distinguishing, relation
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Span, Split
+from splitlint.domain.rows import (
+    HELD_OUT,
+    TRAIN,
+    Draw,
+    Equals,
+    Family,
+    FoldSplit,
+    IsMissing,
+    MaskSplit,
+    OpaqueSplit,
+    Part,
+    RandomSplit,
+    Span,
+    Split,
+)
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints import words
@@ -58,7 +72,7 @@ def comparison(
     origins: Facts = frozenset((each.column, each.offset) for each in of_type(Origin, facts))
     is_below = operator.startswith("Less")
     if (noise := of_type(Noise, facts)) and not origins:
-        split = Split("random", noise[0].site, column, (facts, column.rows, key_of(other)))
+        split: Split = RandomSplit(noise[0].site, column, (facts, column.rows, key_of(other)))
         split.family = seed_family(context, None)
         return (Part(split, TRAIN if is_below or operator == "NotEqual" else HELD_OUT),)
     meant_for = words.purpose(text_of(other) or "")
@@ -79,17 +93,19 @@ def comparison(
     is_stored = column.form == "array" and facts == frozenset(column.rows.sources)
     is_known = (bool(origins) or is_stored) and not of_type(Split, facts) and column.exact
     is_time = holds_time(context, column)
-    split = Split("mask" if is_known else "unknown", site, column, (origins or facts, operator))
-    split.by_time, split.key, split.loop = is_time, column.name or None, loop_of(other)
+    variant = MaskSplit if is_known else OpaqueSplit
+    kept = variant(
+        site, column, None, key=column.name or None, loop=loop_of(other), by_time=is_time
+    )
     if operator in MIRRORED:
-        split.axis = (origins or facts, "range")
+        kept.axis = (origins or facts, "range")
         bound = _bound(other, is_after=operator in ("LessThanEqual", "GreaterThan"))
-        return (Part(split, Span(None, bound) if is_below else Span(bound, None)),)
-    split.axis = (origins or facts, "equals", _identity(other))
-    split.is_equality, split.label = True, text_of(other) or ""
-    part = Part(split, HELD_OUT if operator == "Equal" else TRAIN)
+        return (Part(kept, Span(None, bound) if is_below else Span(bound, None)),)
+    kept.axis = (origins or facts, "equals", _identity(other))
+    kept.predicate = Equals(text_of(other) or "")
+    part = Part(kept, HELD_OUT if operator == "Equal" else TRAIN)
     if isinstance(other, Table) and other.content.is_item:
-        split.family = "every value"
+        kept.family = Family.EVERY_VALUE
         if operator == "Equal":
             return (part, *_lasting(other.content, column))
     return (part,)
@@ -105,7 +121,7 @@ def _dealt_in(column: Data, side: int) -> Part | None:
     noise, origins = of_type(Noise, column.facts), of_type(Origin, column.facts)
     if len(noise) != 1 or not column.name or origins != [Origin(column.name)]:
         return None
-    return Part(Split("random", noise[0].site, column, (noise[0], column.name)), side)
+    return Part(RandomSplit(noise[0].site, column, (noise[0], column.name)), side)
 
 
 def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
@@ -123,7 +139,7 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
             return tuple(part if is_own_column else keyed(part, column) for part in parts)
     is_known = isinstance(values, Seq) and not given and not values.content.is_open
     axis = (column.name, "among", _identity(values))
-    split = Split("mask" if is_known else "unknown", site, column, axis, key=column.name or None)
+    split = (MaskSplit if is_known else OpaqueSplit)(site, column, axis, key=column.name or None)
     return (Part(split, HELD_OUT),)
 
 
@@ -141,8 +157,7 @@ def _lasting(values: Data, column: Data) -> list[Part]:
 
 
 def missing(column: Data, site: Site) -> Part:
-    split = Split("mask", site, column, (column.name or column.facts, "missing"))
-    split.is_about_gaps = True
+    split = MaskSplit(site, column, (column.name or column.facts, "missing"), predicate=IsMissing())
     return Part(split, HELD_OUT)
 
 
@@ -151,8 +166,9 @@ def keyed(part: Part, column: Data) -> Part:
     split = part.split
     if split.key is not None or column.form == "positions":
         return part
-    same = Split(split.kind, split.site, split.data, split.axis, split.family, column.name)
-    same.loop = split.loop
+    variant = RandomSplit if isinstance(split, Draw) else type(split)
+    same = variant(split.site, split.data, split.axis, split.family, column.name, split.loop)
+    same.doubts = split.doubts
     return Part(same, part.side)
 
 
@@ -172,7 +188,7 @@ def _by_position(operator: str, numbers: Data, other: Value, site: Site) -> tupl
         cut = amount_of(other)
         start, stop = (None, cut) if operator.startswith("Less") else (cut, None)
         return tuple(distinguishing(take_span(numbers, start, stop, site).rows, numbers.rows))
-    split = Split("folds", site, numbers, ("every nth", key_of(other)), family="every nth")
+    split = FoldSplit(site, numbers, (Family.EVERY_NTH, key_of(other)), Family.EVERY_NTH)
     return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
 
 

@@ -8,7 +8,25 @@ from copy import copy
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import Loop, counter_in
 from splitlint.domain.row_purposes import meant_as, purpose_of
-from splitlint.domain.rows import HELD_OUT, TRAIN, Part, Piece, Rows, Source, Span, Split
+from splitlint.domain.rows import (
+    HELD_OUT,
+    TRAIN,
+    Draw,
+    Family,
+    Filter,
+    IsRepeat,
+    ItemSplit,
+    MaskSplit,
+    OpaqueSplit,
+    Part,
+    Piece,
+    PositionSplit,
+    Provenance,
+    RandomSplit,
+    Rows,
+    Source,
+    Span,
+)
 from splitlint.domain.sites import Site
 from splitlint.domain.table import AS_READ, Data, Order
 from splitlint.hints.words import purpose
@@ -23,14 +41,15 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Context
-from splitlint.libraries.specs.roles import Role
 
 _REVERSED = {"ascending": "descending", "descending": "ascending"}
 
 
 def positions(site: Site) -> Data:
     """Row numbers that belong to no table yet."""
-    return Data(Rows.of(Source(site, numbers_rows=True)), {}, None, form="positions")
+    return Data(
+        Rows.of(Source(site, provenance=Provenance.ROW_NUMBERS)), {}, None, form="positions"
+    )
 
 
 def length(data: Data) -> Amount:
@@ -53,7 +72,7 @@ def _length_of(piece: Piece) -> Amount:
 def take_slice(data: Data, key: Slice, site: Site) -> Data:
     step = constant(key.step, 1) or 1
     if text_of(key.start) is not None or text_of(key.stop) is not None:
-        split = Split("mask", site, data, ("labels", *data.rows.sources), by_time=True)
+        split = MaskSplit(site, data, ("labels", *data.rows.sources), by_time=True)
         last = text_of(key.stop)  # A slice of labels includes its end.
         return data.taking(Part(split, Span(text_of(key.start), last and just_after(last))))
     if isinstance(step, int) and step < 0:
@@ -65,8 +84,8 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
         if not isinstance(offset, int) or not isinstance(key.start, Const) or not is_none(key.stop):
             return take_unknown(data, site, (key_of(key.start), key_of(key.stop), axis))
         # Every nth row is as good as a random draw.
-        split = Split("random", site, data, axis, "every nth", key_column(data), is_draw=True)
-        return data.taking(Part(split, offset))
+        stride = Draw(site, data, axis, Family.EVERY_NTH, key_column(data))
+        return data.taking(Part(stride, offset))
     start, stop = (None if is_none(end) else amount_of(end) for end in (key.start, key.stop))
     return take_span(data, start, stop, site)
 
@@ -78,7 +97,7 @@ def just_after(date: str) -> str:
 
 def take_row(data: Data, key: Value, site: Site) -> Data:
     position = _from_start(data, amount_of(key))
-    return take_span(data, position, position.plus(ONE), site)._replace(is_item=True)
+    return take_span(data, position, position.plus(ONE), site).as_item()
 
 
 def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site) -> Data:
@@ -89,15 +108,15 @@ def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site)
     if start == length(data) or stop == ZERO:  # No rows at all.
         return take_unknown(data, site)
     if data.order.kind == "reshuffled":
-        split = Split("random", site, data, object(), cause=data.order.site)
-        return data.taking(Part(split, TRAIN if start is None else HELD_OUT))
+        dealt = RandomSplit(site, data, object(), cause=data.order.site)
+        return data.taking(Part(dealt, TRAIN if start is None else HELD_OUT))
     if unstacked := _unstack(data, start, stop):
         return data._replace(rows=unstacked)
     counters = [counter for end in (start, stop) if end and (counter := counter_in(end))]
     order = data.order  # Two shuffles with one seed give one order, wherever they stand.
     axis = ("position", data.rows, order.token if order.kind == "shuffled" else order)
     loop = counters[0].loop if counters else None
-    split = Split("position", site, data, axis, key=key_column(data), loop=loop)
+    split = PositionSplit(site, data, axis, key=key_column(data), loop=loop)
     if data.order.kind == "shuffled":
         split.family = data.order.token
     is_cut = not counters and (start is None or stop is None)
@@ -143,12 +162,12 @@ def key_column(data: Data) -> str | None:
 
 
 def take_unknown(data: Data, site: Site, axis: Hashable = None, side: int = TRAIN) -> Data:
-    return data.taking(Part(Split("unknown", site, data, axis or object()), side))
+    return data.taking(Part(OpaqueSplit(site, data, axis or object()), side))
 
 
 def take_item(data: Data, loop: Loop) -> Data:
-    split = Split("item", loop.site, data, (loop, loop.turn), loop=loop)
-    return data.taking(Part(split, TRAIN))._replace(is_item=True)
+    split = ItemSplit(loop.site, data, (loop, loop.turn), loop=loop)
+    return data.taking(Part(split, TRAIN)).as_item()
 
 
 def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
@@ -157,7 +176,7 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
         if _is_plain_cut(part) and isinstance(side, Span):
             data = take_span(data, _amount(side.start), _amount(side.stop), site)
             continue
-        if split.marks_repeats and split.key and side == TRAIN:
+        if isinstance(split.predicate, IsRepeat) and split.key and side == TRAIN:
             data = data._replace(unique_by=data.unique_by | {split.key})
             continue
         if split.label and (rows := meant_as(data.rows, split.label)):
@@ -166,7 +185,7 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
             continue
         if split.is_equality and side == HELD_OUT and _is_sorted_by(data, split.key):
             data = data._replace(order=AS_READ)  # The next key now leads, and we did not keep it.
-        if split.kind in ("mask", Role.UNKNOWN):
+        if isinstance(split, Filter):
             split = copy(split)
             split.site, split.data = site, data
         taken = Part(split, side, site)
@@ -198,8 +217,7 @@ def take_like(data: Data, selector: Data, site: Site) -> Data:
     return taken._replace(
         order=selector.order if reordered else data.order,
         copies=data.copies | copies,
-        is_item=selector.is_item and not any(part.split.is_fold for part in mask),
-    )
+    ).as_item(selector.is_item and not any(part.split.is_fold for part in mask))
 
 
 def exclude(data: Data, removed: Data, site: Site) -> Data:
@@ -212,7 +230,7 @@ def exclude(data: Data, removed: Data, site: Site) -> Data:
 def opposite(mask: tuple[Part, ...], data: Data, site: Site) -> tuple[Part, ...]:
     if len(mask) == 1:
         return (mask[0].complement(),)
-    return (Part(Split("unknown", site, data, ("not", mask or object())), HELD_OUT),)
+    return (Part(OpaqueSplit(site, data, ("not", mask or object())), HELD_OUT),)
 
 
 def seed_family(context: Context, seed: Value | None) -> Hashable:
@@ -225,7 +243,7 @@ def shuffled(context: Context, data: Data, seed: Value | None, site: Site) -> Da
     token = seed_family(context, seed) or object()
     data = data._replace(order=Order("shuffled", site, token=token))
     if data.mask:
-        return data._replace(mask=(Part(Split("random", site, data, token), TRAIN),))
+        return data._replace(mask=(Part(RandomSplit(site, data, token), TRAIN),))
     return data
 
 

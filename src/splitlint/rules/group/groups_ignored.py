@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
 from splitlint.analysis.wording import evaluate_notes
-from splitlint.domain.rows import Split
+from splitlint.domain.rows import Deal, Split
 
 
 def _outer_groups(split: Split) -> list[Split]:
@@ -15,12 +15,12 @@ def _outer_groups(split: Split) -> list[Split]:
     return [each for each in outer if each.key is not None and each.kind == "folds"]
 
 
-def misused_splits(assessment: Assessment) -> list[Split]:
+def misused_splits(assessment: Assessment) -> list[Deal]:
     split = assessment.split
-    if split is None or not split.understood or split.kind not in ("folds", "random"):
+    if not isinstance(split, Deal) or not split.by_chance:
         return []
     is_row_wise_inside = split.is_fold and split.key is None and bool(_outer_groups(split))
-    return [split] if split.ignores_groups or split.lacks_groups or is_row_wise_inside else []
+    return [split] if split.groups_fault or is_row_wise_inside else []
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -32,7 +32,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if split.lacks_groups:
             message, label = "a group splitter is given no `groups`", "has no `groups=`"
             remedy = "Pass each row's group as `groups=`."
-        elif split.ignores_groups:
+        elif split.groups_fault:
             message = "`groups` is given to a splitter that ignores it, so groups are split up"
             label = "splits row by row"
         else:

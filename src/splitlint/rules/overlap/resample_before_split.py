@@ -26,7 +26,7 @@ def _is_sure(copies: Copies, assessment: Assessment) -> bool:
     """Where a loop only seems to repeat rows, their labels must be repeated to match."""
     labels = assessment.training.labels
     has_own_copies = labels is not None and bool(labels.copies - assessment.data.copies)
-    return copies.shown_by != "collected" or has_own_copies
+    return not copies.doubts or has_own_copies
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

@@ -9,7 +9,7 @@ from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagn
 from splitlint.analysis.wording import evaluate_notes, held_out, quoted
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import overlap
-from splitlint.domain.table import Copies
+from splitlint.domain.table import Copies, Copying
 from splitlint.rules.overlap.resample_before_split import shared_copies
 
 
@@ -20,7 +20,7 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
     if truth is not None and not truth.copies:
         return []  # Predictions for a row's copies are pooled, and scored against its one label.
     unshared = assessment.data.copies.difference(shared_copies(assessment))
-    own = [copies for copies in unshared if copies.are_alike and copies.are_of_rows]
+    own = [copies for copies in unshared if copies.how is not Copying.MELTED and copies.are_of_rows]
     if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
         return own
     # Rows of unknown origin that went through the same step may be the training rows, made anew.
@@ -31,8 +31,8 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
 def _is_sure(copies: Copies, assessment: Assessment) -> bool:
     is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
     # Views of a row that are stacked by hand may be voted back into one prediction.
-    is_scored_by_copy = copies.shown_by == "resampler" or assessment.evaluation.truth is not None
-    return is_set_aside and copies.shown_by != "collected" and is_scored_by_copy
+    is_scored_by_copy = copies.by_resampler or assessment.evaluation.truth is not None
+    return is_set_aside and not copies.doubts and is_scored_by_copy
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -57,5 +57,5 @@ def check(study: Study) -> Iterator[Diagnosis]:
             f"Resample only the training rows, and score on {held_out(first)} as it is.",
             (*evaluate_notes(spoiled, "scores on resampled rows"),),
             Cause(copies, tuple(spoiled)),
-            MANY_GUESSES if copies.shown_by == "resampler" else FEW_GUESSES,
+            MANY_GUESSES if copies.by_resampler else FEW_GUESSES,
         )

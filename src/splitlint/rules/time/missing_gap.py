@@ -9,7 +9,7 @@ from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
 from splitlint.analysis.wording import evaluate_notes, held_out
 from splitlint.domain.facts import LookAhead, of_type
 from splitlint.domain.linear_forms import Amount
-from splitlint.domain.rows import Span, Split
+from splitlint.domain.rows import ForwardSplit, Span, Split
 
 
 def _horizon(assessment: Assessment) -> LookAhead | None:
@@ -22,7 +22,7 @@ def _gap(assessment: Assessment) -> Amount | None:
     part = assessment.part
     if part is None or part.split.by_chance:
         return None
-    if part.split.kind == "forward":
+    if isinstance(part.split, ForwardSplit):
         return part.split.gap
     for other in assessment.training.rows.parts:
         mine, theirs = part.side, other.side
