@@ -40,7 +40,7 @@ def test_the_child_overrides_and_paths_follow_the_file_that_names_them(write, tm
     assert "SPL101" not in resolver.settings_for(app / "tutorials/a.py").rules
     assert "SPL103" in resolver.settings_for(app / "a.ipynb").rules
     models = catalogue(settings.models)
-    assert [models.call(f"acme.{name}").role for name in ("load", "other")] == [
+    assert [models.call(f"acme.{name}").role.value for name in ("load", "other")] == [
         "transformer",
         "read",
     ]
