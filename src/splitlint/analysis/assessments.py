@@ -8,13 +8,14 @@ from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
 from splitlint.domain.doubts import Doubt, Reason, has_reason
-from splitlint.domain.events import Evaluation, Trace, Training
+from splitlint.domain.events import Evaluation, Trace, Training, Usage
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
 from splitlint.domain.rows import Part, Rows, Split
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.domain.uses import Uses
 
 _Result = TypeVar("_Result")
 _MOST_PLAIN_CUTS = 3
@@ -23,8 +24,9 @@ _MOST_PLAIN_CUTS = 3
 class Assessment:
     """An evaluation, with the last training of its model."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation = evaluation
+    def __init__(self, evaluation: Evaluation, uses: Uses) -> None:
+        self.evaluation, self.uses = evaluation, uses
+        self.scores = uses.scores(evaluation)
         self.training: Training = evaluation.trainings[-1]
         self.data: Data = evaluation.data
         self.rows: Rows = evaluation.rows
@@ -36,7 +38,12 @@ class Assessment:
 
     @property
     def is_scored(self) -> bool:
-        return bool(self.evaluation.scores)
+        return bool(self.scores)
+
+    @property
+    def truth(self) -> Data | None:
+        """What the predictions were first compared with."""
+        return next((each.truth for each in self.scores if each.truth), None)
 
     @property
     def is_kept_back(self) -> bool:
@@ -109,7 +116,7 @@ class Assessment:
                 bool(data.joined),
                 not data.exact,
                 training.labels is None,
-                not training.is_known,
+                has_reason(Reason.UNKNOWN_MODEL, training.doubts),
             )
         )
 
@@ -131,8 +138,9 @@ class Assessment:
 class Study:
     def __init__(self, trace: Trace, task: Task) -> None:
         self.trace, self.task = trace, task
-        self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each)]
-        self.of = {each: Assessment(each) for each in self.evaluations if each.trainings}
+        self.uses = uses = Uses(trace)
+        self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each, uses)]
+        self.of = {each: Assessment(each, uses) for each in self.evaluations if each.trainings}
         self.assessments = list(self.of.values())
         trained = {each.training.rows for each in self.assessments if each.is_scored}
         stacked = {e for each in self.assessments for e in of_type(Evaluation, each.trained_on)}
@@ -153,10 +161,10 @@ class Study:
         return self._answers[question]  # type: ignore[return-value]
 
 
-def _is_for_judging(evaluation: Evaluation) -> bool:
+def _is_for_judging(evaluation: Evaluation, uses: Uses) -> bool:
     """A training pass judges nothing, unless it runs over the rows that are meant to."""
     rows = evaluation.rows
-    return not evaluation.is_training_pass or (
+    return not uses.of(evaluation, Usage.TRAINED_ON) or (
         any(part.split.kind == "random" for part in rows.parts) and purpose_of(rows) == "test"
     )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.rows import Split
 from splitlint.hints.words import is_test_file
@@ -31,7 +32,9 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
         is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
         return bool(spoiled) and all(
             one.may_only_predict
-            or (one.evaluation.is_in_unit_test and _is_made_up_there(each, one))
+            or (
+                has_reason(Reason.UNIT_TEST, one.evaluation.doubts) and _is_made_up_there(each, one)
+            )
             or one.guesses > each.most_guesses
             or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
             for one in spoiled

@@ -74,7 +74,7 @@ def subject(site: Site) -> str:
 def model_of(assessment: Assessment) -> str:
     """A gradient step is taken on the loss, so a network is named where it is applied."""
     training = assessment.training
-    return subject(training.applied_at or training.site)
+    return subject((training.forward_pass or training).site)
 
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:

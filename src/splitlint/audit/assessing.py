@@ -43,7 +43,7 @@ class _Ledger:
         for each in study.evaluations:
             known = study.of.get(each)
             is_fold = known and known.split and known.split.is_fold
-            if each.scores and not is_fold and (known is None or known.is_held_out):
+            if study.uses.scores(each) and not is_fold and (known is None or known.is_held_out):
                 self._holdouts[each.rows].append(each)
         self.usage = cache(self._usage)
 
@@ -75,13 +75,13 @@ def assessment_points(case: Case) -> Iterator[Point]:
     faults = case.faults("SPL5")
     if case.kind == "training-score":
         yield Point("unknown", "No rows are held out for this score.")
-    elif not case.evaluation.scores:
+    elif not case.scores:
         text = "No score of these predictions was found, so what is done with them is unknown."
         yield Point("unknown", text, at(case.evaluation.site))
     elif case.kind == "holdout":
         yield _holdout_use(case, bool(faults))
     choices = deciding(case)
-    if not any(each.code != "SPL506" for each in faults) and case.evaluation.scores:
+    if not any(each.code != "SPL506" for each in faults) and case.scores:
         yield from (_choice(case, choice) for choice in choices)
         if not choices and case.kind != "training-score":
             yield from _earlier_choices(case)

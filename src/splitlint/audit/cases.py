@@ -30,6 +30,7 @@ from splitlint.hints import words
 class Case:
     def __init__(self, study: Study, evaluation: Evaluation) -> None:
         self.study, self.evaluation, self.rows = study, evaluation, evaluation.rows
+        self.scores = study.uses.scores(evaluation)
         self.assessment = study.of.get(evaluation)  # None if the model's training was not seen.
         self.training = self.assessment.training if self.assessment else None
         self.split = self.assessment.split if self.assessment else None
@@ -47,7 +48,7 @@ class Case:
     @cached_property
     def kind(self) -> UseKind:
         split, assessment = self.split, self.assessment
-        if not self.evaluation.scores:
+        if not self.scores:
             return "predictions"
         if assessment and not assessment.is_held_out:
             return "training-score"
@@ -85,7 +86,7 @@ class Case:
             rows_name(self.rows),
             tuple(dict.fromkeys(source_name(source).strip("`") for source in sources)),
             not any(source.guessed for source in sources),
-            tuple(dict.fromkeys(metric_names(evaluation))),
+            tuple(dict.fromkeys(metric_names(evaluation, self.scores))),
             tuple(sorted({diagnosis.code for diagnosis in self.diagnoses})),
         )
 
@@ -149,7 +150,7 @@ def cases_of(analysis: Analysis) -> list[Case]:
 
 def worth_judging(cases: list[Case]) -> list[Case]:
     """Those that claim something about unseen rows, and others that no such case speaks for."""
-    scores = [case for case in cases if case.evaluation.scores and not case.is_on_training_rows]
+    scores = [case for case in cases if case.scores and not case.is_on_training_rows]
     scored_rows = {case.rows for case in scores}
     covered = {id(diagnosis) for case in scores for diagnosis in case.diagnoses}
     chosen = set(scores)

@@ -40,7 +40,7 @@ def meaning(case: Case, answers: list[Answer]) -> Point:
     codes = (each.code for each in case.diagnoses if each.confidence != "low")
     spoilers = [why for code in codes if (why := _SPOILERS.get(code) or _SPOILERS.get(code[:4]))]
     doubts = [_DOUBTS[each.question] for each in answers[1:] if each.verdict == "unknown"]
-    subject = "performance" if case.evaluation.scores else "performance, if it is scored,"
+    subject = "performance" if case.scores else "performance, if it is scored,"
     if spoilers:
         text = f"Not a fair estimate of {subject} on {population}, as {listed(spoilers)}"
     elif verdict == "leaking":

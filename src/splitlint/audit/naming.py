@@ -8,7 +8,7 @@ import libcst as cst
 
 from splitlint.analysis.wording import called, quoted, subject
 from splitlint.base.findings import Location
-from splitlint.domain.events import Evaluation, Learn
+from splitlint.domain.events import Evaluation, Learn, Score
 from splitlint.domain.rows import Rows, Source, Split
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import GAP
@@ -53,10 +53,10 @@ def _receiver(site: Site) -> str:
     return f"self.{callee(site)}" if site.subject() == "self" else site.subject()
 
 
-def metric_names(evaluation: Evaluation) -> list[str]:
+def metric_names(evaluation: Evaluation, scores: list[Score]) -> list[str]:
     if evaluation.is_monitoring:
         return ["validation score"]
-    names = (callee(score.site) or "computed score" for score in evaluation.scores)
+    names = (callee(score.site) or "computed score" for score in scores)
     return ["score while fitting" if name == "fit" else name for name in names]
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import count
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts
 from splitlint.domain.facts import NO_FACTS, Facts, LookAhead, of_type
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 
 _ticks = count()
 Direction = Literal["higher", "lower"]
+TrainingTask = Literal["supervised", "regression", "forecast", "unsupervised"]
+# `model.predict(X)`, `net(batch)`, `model.staged_predict(X)`, `model.fit(eval_set=...)`.
+Occasion = Literal["call", "forward", "stages", "monitoring"]
+Candidates = Literal["thresholds", "epochs", "candidates"]
+# `argmax(scores)`, `max(scores)`, `ModelCheckpoint(save_best_only=True)`.
+Kept = Literal["candidate", "figure", "file"]
 
 
 class Event:
@@ -52,21 +59,24 @@ class Learn(Event):
 
 @dataclass(eq=False, slots=True, repr=False)
 class Training(Event):
-    name: str
-    features: Data
-    labels: Data | None
-    model: object  # Equal for trainings of one object.
-    made_at: Site | None = None
-    settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
-    forecasts: bool = False
-    exogenous: Facts = NO_FACTS  # What a forecaster is given beside the series itself.
-    supervised: bool = True
-    by_hand: bool = False  # A step of a hand-written loop.
-    applied_at: Site | None = None  # The pass whose loss a gradient step follows.
-    is_stepped: bool = True  # False for gradients that no optimiser was seen to apply.
-    is_known: bool = True  # False for an object that only its use shows to be a model.
-    may_be_bounded: bool = False  # Its further arguments may say which of the rows to use.
-    predicts_numbers: bool = False  # Known to be a regression.
+    name: Final[str]
+    features: Final[Data]
+    labels: Final[Data | None]
+    model: Final[object]  # Equal for trainings of one object.
+    made_at: Final[Site | None] = None
+    settings: Final[Facts] = NO_FACTS  # What its hyperparameters were derived from.
+    task: Final[TrainingTask] = "supervised"
+    exogenous: Final[Facts] = NO_FACTS  # What a forecaster is given beside the series itself.
+    forward_pass: Final[Evaluation | None] = None  # For a gradient step: what gave its loss.
+    by_hand: Final[bool] = False  # A step of a hand-written loop.
+
+    @property
+    def forecasts(self) -> bool:
+        return self.task == "forecast"
+
+    @property
+    def supervised(self) -> bool:
+        return self.task != "unsupervised"
 
     @property
     def rows(self) -> Rows:
@@ -86,59 +96,74 @@ class Training(Event):
 class Evaluation(Event):
     """A model applied to rows. `trainings` holds several for a model that keeps its weights."""
 
-    trainings: tuple[Training, ...]
-    data: Data
-    model: object
-    scores: list[Score] = field(default_factory=list)
-    is_training_pass: bool = False  # Its output was used for a gradient step.
-    truth: Data | None = None  # What its output was first compared with.
-    is_staged: bool = False  # It gives predictions for each stage of the training.
-    is_monitoring: bool = False  # Scored by the training call itself, as it went.
-    is_in_unit_test: bool = False
-    conditions: tuple[tuple[Value, bool], ...] = ()  # The undecided ones that lead to it.
+    trainings: Final[tuple[Training, ...]]
+    data: Final[Data]
+    model: Final[object]
+    occasion: Final[Occasion] = "call"
+    conditions: Final[tuple[tuple[Value, bool], ...]] = ()  # The undecided ones that lead to it.
 
     @property
     def rows(self) -> Rows:
         return self.data.rows
 
+    @property
+    def is_monitoring(self) -> bool:
+        return self.occasion == "monitoring"
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Score(Event):
-    evaluation: Evaluation
-    better: Direction | None = None
+    evaluation: Final[Evaluation]
+    better: Final[Direction | None] = None
     # It holds one figure for each of these, so that taking the best is a choice.
-    ranges_over: Literal["thresholds", "epochs", "candidates"] | None = None
-    has_spread: bool = False  # The program works out how far it and its like are spread.
-    presented_as: list[str] = field(default_factory=list)  # Variable names and printed captions.
-    truth: Data | None = None  # What the predictions were compared with.
+    ranges_over: Final[Candidates | None] = None
+    truth: Final[Data | None] = None  # What the predictions were compared with.
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class Choice(Event):
-    how: Literal["best", "threshold", "objective", "search", "calibration", "stopping"]
-    scores: tuple[Score, ...]
-    facts: Facts = NO_FACTS  # Everything that went into the figures compared.
-    prefers: Direction | None = None
-    is_applied: bool = False  # Predictions were then cut at the threshold that it chose.
-    only_describes: bool = False  # Its figure is the worst, sets an axis's limits, or is unread.
-    keeps_figure_only: bool = False  # It yields the best score, and not what gave it.
-    only_saves: bool = False  # The best state went to a file, and the model has not loaded it.
-    made_at: Site | None = None  # The callback or setting that makes a training call choose.
+    how: Final[Literal["best", "threshold", "objective", "search", "calibration", "stopping"]]
+    scores: Final[tuple[Score, ...]]
+    facts: Final[Facts] = NO_FACTS  # Everything that went into the figures compared.
+    prefers: Final[Direction | None] = None
+    keeps: Final[Kept] = "candidate"
+    made_at: Final[Site | None] = None  # The callback or setting that makes a training choose.
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class SearchScore(Event):
     """A search's best score was read."""
 
-    choice: Choice
+    choice: Final[Choice]
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class FoldSummary(Event):
     """The mean or spread of fold scores, or the one added to or taken from the other."""
 
-    kind: Literal["mean", "spread", "mean-plus-spread", "mean-minus-spread"]
-    is_given: bool = False  # A search reported it, and the user did not work it out.
+    kind: Final[Literal["mean", "spread", "mean-plus-spread", "mean-minus-spread"]]
+    search: Final[Choice | None] = None  # What reported it, if the user did not work it out.
+
+
+class Usage(Enum):
+    """What the result of an event was used for."""
+
+    NAMED = auto()  # A score: `test_acc = ...`.
+    SHOWN = auto()  # A score: `print("Test accuracy", acc)`.
+    SPREAD = auto()  # A score: `np.std(scores)`.
+    TRAINED_ON = auto()  # An evaluation: `loss(net(x), y).backward()`.
+    APPLIED = auto()  # A gradient step: `optimizer.step()`. A choice: `probabilities > best`.
+    LOADED = auto()  # A choice that went to a file: `model.load_weights(path)`.
+    DESCRIBED = auto()  # A choice that picks nothing: `plt.ylim(0, max(scores))`.
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Use(Event):
+    """What became of an earlier event, which itself stays as it was recorded."""
+
+    event: Final[Event]
+    how: Final[Usage]
+    text: Final[str] = ""  # The variable's name, or the caption.
 
 
 _Event = TypeVar("_Event", bound=Event)

@@ -1,8 +1,7 @@
-"""Whether a branch or an assignment has any effect, as its text shows."""
+"""Whether a branch or an assignment has any effect, as the syntax tree shows."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from functools import lru_cache
 
@@ -11,10 +10,9 @@ import libcst as cst
 from splitlint.domain.sites import Site
 from splitlint.interpreter.machine import Frame
 from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
+from splitlint.syntax.parsed import ParsedFile
 
 _REPORTING = ("print", "info", "debug", "warning", "warn", "write")
-_NAME = re.compile(r"\w+")
-_ASSIGNED = re.compile(r"^[ \t]*\w+( *=(?!=)|(, *\w+)+ = )", re.MULTILINE)
 
 
 def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
@@ -56,7 +54,7 @@ def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> 
     compared = {variable_name(e) for e in (test.left, *(c.comparator for c in test.comparisons))}
     if not all(names) or compared.isdisjoint(names):
         return False
-    reads = _reads(frame.file.document.text)
+    reads = _reads(frame.file)
     return all(reads[name] == (name in compared) for name in names)
 
 
@@ -64,10 +62,34 @@ def only_feeds_itself(name: str, call: Site) -> bool:
     """For `name = call(...)`: whether that call is all that reads the name."""
     arguments = call.node.args if isinstance(call.node, cst.Call) else ()
     is_given = any(variable_name(each.value) == name for each in arguments)
-    return is_given and _reads(call.file.document.text)[name] == 1
+    return is_given and _reads(call.file)[name] == 1
 
 
-@lru_cache(maxsize=16)
-def _reads(text: str) -> Counter[str]:
-    """How often each name may be read: wherever it does not start an assignment."""
-    return Counter(_NAME.findall(_ASSIGNED.sub("", text)))
+@lru_cache(maxsize=4)
+def _reads(file: ParsedFile) -> Counter[str]:
+    """How often each variable is read."""
+    counter = _ReadCounter()
+    for statement in file.body:
+        statement.visit(counter)
+    return counter.reads
+
+
+class _ReadCounter(cst.CSTVisitor):
+    def __init__(self) -> None:
+        self.reads: Counter[str] = Counter()
+        self._not_read: set[cst.CSTNode | None] = set()
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.Name):
+            self.reads[node.value] += node not in self._not_read
+        elif isinstance(node, cst.Attribute):
+            self._not_read.add(node.attr)
+        elif isinstance(node, cst.Arg):
+            self._not_read.add(node.keyword)
+        elif isinstance(node, cst.Param | cst.FunctionDef | cst.ClassDef):
+            self._not_read.add(node.name)
+        elif isinstance(node, cst.AssignTarget | cst.AnnAssign | cst.For | cst.CompFor):
+            self._not_read.add(node.target)
+        elif isinstance(node, cst.Tuple | cst.List) and node in self._not_read:
+            self._not_read.update(each.value for each in node.elements)
+        return not isinstance(node, cst.Name | cst.BaseParenthesizableWhitespace | cst.EmptyLine)

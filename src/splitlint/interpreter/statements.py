@@ -108,7 +108,7 @@ class Statements(Expressions):
 
     def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
         targets = target.elements
-        if isinstance(value, Seq) and value.kind == "ranking":
+        if isinstance(value, Seq) and value.is_ranked:
             self.semantics.item(value, Const(0), self.site(target))  # It takes the winner.
         if isinstance(value, Instance) and value.cls.fields:
             items: list[Value] | None = [value.scope.get(name) or NONE for name in value.cls.fields]

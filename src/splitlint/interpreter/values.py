@@ -137,16 +137,28 @@ class Items(NamedTuple):
 class Seq(Cell[Items], Value):
     """A list, tuple, set or generator."""
 
-    __slots__ = ("kind",)
+    __slots__ = ("_ranking", "kind")
 
     def __init__(
         self,
         values: Iterable[Value],
-        kind: Literal["list", "tuple", "set", "ranking", "array"] = "list",
+        kind: Literal["list", "tuple", "set", "array"] = "list",
         is_open: bool = False,
     ) -> None:
         super().__init__(Items(tuple(values), is_open))
         self.kind = kind
+        self._ranking: Cell[Value | None] | None = None
+
+    @property
+    def ranking(self) -> Cell[Value | None]:
+        """The scores that it was sorted by, so that taking its first item is a choice."""
+        if self._ranking is None:
+            self._ranking = Cell(None, self.born)
+        return self._ranking
+
+    @property
+    def is_ranked(self) -> bool:
+        return self._ranking is not None and self._ranking.content is not None
 
     def facts(self, depth: int = 0) -> Facts:
         return facts_of(self.content.values, depth + 1)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from splitlint.base.task import Task
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
-from splitlint.domain.events import Event, Score, Training
-from splitlint.domain.facts import Facts
+from splitlint.domain.events import Event, Training, Usage, Use
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
@@ -24,14 +23,6 @@ from splitlint.libraries.specs.schema import CallModel
 _Event = TypeVar("_Event", bound=Event)
 
 
-class Ranking(NamedTuple):
-    """Candidates were sorted by these scores."""
-
-    scores: tuple[Score, ...]
-    facts: Facts
-    site: Site
-
-
 class Context:
     def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
         self.machine, self.catalogue, self.task = machine, catalogue, task
@@ -39,14 +30,17 @@ class Context:
         self.written: dict[str, list[tuple[Site, str, Value]]] = {}  # By the file's base name.
         self.scripts_run: set[Path] = set()
         self.writers_steps = 0  # The expressions that those scripts have evaluated.
-        self.rankings: dict[Value, Ranking] = {}
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
-        self.gradients: list[Training] = []  # Those that no optimiser has applied yet.
+        self.gradients: Cell[tuple[Training, ...]] = Cell(())  # No optimiser has applied them yet.
         self.has_expressions = False  # Whether any call may be given a column expression.
-        self.fresh_seed: Value | None = None  # Set globally, and not yet drawn from.
+        self.fresh_seed: Cell[Value | None] = Cell(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:
         return self.machine.trace.record(event, site, self.machine.loops, doubts)
+
+    def use(self, events: Iterable[Event], how: Usage, site: Site, text: str = "") -> None:
+        for each in events:
+            self.record(Use(each, how, text), site)
 
     def groups_around(self, data: Data) -> tuple[str, ...]:
         """The columns within whose groups a step that is given `data` learns."""

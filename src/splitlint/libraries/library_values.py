@@ -5,88 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from splitlint.domain.events import Choice, Score, Training
+from splitlint.domain.events import Score, Training
 from splitlint.domain.facts import NO_FACTS, Facts, only, without
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.journal import Cell
-from splitlint.interpreter.objects import Instance
-from splitlint.interpreter.values import Slice, Table, Value, constant, items_of, settled, text_of
-from splitlint.libraries.context import Invocation, Ranking
-from splitlint.libraries.specs.roles import Role, Trait
-
-
-class Thing(Value):
-    """An estimator, splitter, callback or other object, made by the call `made`."""
-
-    __slots__ = (
-        "curves",
-        "is_reloaded",
-        "learned",
-        "made",
-        "role",
-        "settings",
-        "steps",
-        "stopped_by",
-        "trainings",
-    )
-    is_always_true = True
-
-    def __init__(self, made: Invocation, role: Role | None = None) -> None:
-        self.made = made
-        self.role = role or made.model.role
-        self.steps: list[tuple[Value, Value | None]] = []  # Each with the columns that it takes.
-        self.settings: Facts = NO_FACTS  # What its arguments were derived from.
-        self.curves: list[Score] = []  # Of the sets that its last training watched.
-        self.stopped_by: Choice | None = None  # What its last training chose by those sets.
-        self.is_reloaded = False  # Its weights were replaced since its last training.
-        self.learned: Cell[Facts] = Cell(NO_FACTS)
-        self.trainings: Cell[tuple[Training, ...]] = Cell(())
-
-    def facts(self, depth: int = 0) -> Facts:
-        return self.learned.content
-
-    @property
-    def named_steps(self) -> dict[str, Value]:
-        listed = (items_of(each) for each in items_of(self.made.given("steps")))
-        names = (text_of(each[0]) if each else None for each in listed)
-        return {name: step for name, (step, _) in zip(names, self.steps, strict=False) if name}
-
-    def steps_at(self, key: Value) -> Value | None:
-        """A pipeline's step, or a pipeline of several, by name or position."""
-        if name := text_of(key):
-            return self.named_steps.get(name)
-        if isinstance(position := constant(key), int):
-            return (
-                self.steps[position][0] if -len(self.steps) <= position < len(self.steps) else None
-            )
-        if not isinstance(key, Slice) or self.role is not Role.PIPELINE:
-            return None
-        bounds = [constant(bound, "") for bound in (key.start, key.stop)]
-        if not all(bound is None or isinstance(bound, int) for bound in bounds):
-            return None
-        shorter = Thing(self.made)
-        shorter.steps = self.steps[slice(*bounds)]
-        return shorter
-
-    def clone(self, *, fitted: bool = False) -> Thing:
-        copy = Thing(self.made, self.role)
-        copy.settings = self.settings
-        copy.steps = [
-            (step.clone(fitted=fitted) if isinstance(step, Thing) else step, columns)
-            for step, columns in self.steps
-        ]
-        if fitted or self.made.has(Trait.FROZEN):
-            copy.learned.content = self.learned.content
-            copy.trainings.content = self.trainings.content
-        return copy
-
-
-def thing_of(value: Value | None) -> Thing | None:
-    value = value.delegate if isinstance(value, Instance) else value
-    value = None if value is None else settled(value)
-    return value if isinstance(value, Thing) else None
+from splitlint.interpreter.values import Table, Value
+from splitlint.libraries.context import Invocation
 
 
 class Indexer(Value):
@@ -163,17 +89,38 @@ class NameTest(Value):
         return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 
 
-class Results(Cell[dict[Hashable, Facts]], Value):
+class Ranking(Value):
+    """The order of candidates that were sorted by these scores."""
+
+    __slots__ = ("figures", "scores", "site")
+
+    def __init__(self, scores: tuple[Score, ...], figures: Facts, site: Site) -> None:
+        self.scores, self.figures, self.site = scores, figures, site
+
+
+class ScoreTable(NamedTuple):
+    columns: dict[Hashable, Facts]
+    ranked_by: Ranking | None
+
+
+class Results(Cell[ScoreTable], Value):
     """A table of scores, by column. Its rows are candidates, not data."""
 
-    __slots__ = ("ranked_by",)
+    __slots__ = ()
 
     def __init__(self, columns: dict[Hashable, Facts], ranked_by: Ranking | None = None) -> None:
-        super().__init__(columns)
-        self.ranked_by = ranked_by
+        super().__init__(ScoreTable(columns, ranked_by))
+
+    @property
+    def columns(self) -> dict[Hashable, Facts]:
+        return self.content.columns
+
+    @property
+    def ranked_by(self) -> Ranking | None:
+        return self.content.ranked_by
 
     def facts(self, depth: int = 0) -> Facts:
-        return NO_FACTS.union(*self.content.values())
+        return NO_FACTS.union(*self.columns.values())
 
 
 class Folds(Value):
@@ -208,6 +155,6 @@ class Packed:
 class Forecast(NamedTuple):
     """As a fact: a prediction of what comes next, whose rows are those it is compared with."""
 
-    model: Thing
+    model: Value
     trainings: tuple[Training, ...]
     site: Site

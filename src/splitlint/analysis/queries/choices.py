@@ -9,7 +9,7 @@ from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
 from splitlint.analysis.wording import called
 from splitlint.base.findings import Confidence
-from splitlint.domain.events import Choice, Evaluation, Score
+from splitlint.domain.events import Choice, Evaluation, Score, Usage
 from splitlint.domain.facts import of_type
 from splitlint.domain.linear_forms import ONE
 from splitlint.domain.row_purposes import names_of, purpose_of
@@ -81,7 +81,7 @@ class _Set:
 def _sets(study: Study) -> dict[Rows, _Set]:
     sets = {rows: _Set(rows) for rows in dict.fromkeys(each.rows for each in study.evaluations)}
     unseen = set(study.ask(set_aside))
-    for each in filter(lambda evaluation: evaluation.scores, study.evaluations):
+    for each in filter(study.uses.scores, study.evaluations):
         own, assessment = sets[each.rows], study.of.get(each)
         own.scored.append(each)
         if assessment is None:  # An unknown model counts only on rows that are named for it.
@@ -110,16 +110,16 @@ def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
     first_sites: dict[frozenset[Score], object] = {}
     choices = study.trace.all(Choice)
-    ends = {(each.scores, each.prefers) for each in choices if each.keeps_figure_only}
-    picks = {score for each in choices if not each.keeps_figure_only for score in each.scores}
+    ends = {(each.scores, each.prefers) for each in choices if each.keeps == "figure"}
+    picks = {score for each in choices if each.keeps != "figure" for score in each.scores}
     for choice in choices:
         is_range = {(choice.scores, "lower"), (choice.scores, "higher")} <= ends
-        is_range = is_range or all(score.has_spread for score in choice.scores)
+        is_range = is_range or all(study.uses.of(score, Usage.SPREAD) for score in choice.scores)
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
-        is_idle = is_of_curve and not choice.is_applied
+        is_idle = is_of_curve and not study.uses.of(choice, Usage.APPLIED)
         # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
         is_redundant = is_range or is_idle or not picks.isdisjoint(choice.scores)
-        if choice.only_describes or (choice.keeps_figure_only and is_redundant):
+        if study.uses.of(choice, Usage.DESCRIBED) or (choice.keeps == "figure" and is_redundant):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
             # Branches that act on one comparison make one choice.
@@ -195,13 +195,14 @@ def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
 
 def _is_reported(study: Study, choice: Choice, watched: Evaluation) -> bool:
     """Whether rows that were watched during a training go on to judge what it chose."""
-    is_read = watched.is_monitoring and any(score.presented_as for score in watched.scores)
-    return (is_read and not choice.only_saves) or any(
+    is_read = watched.is_monitoring and bool(study.uses.captions(watched))
+    only_saves = choice.keeps == "file" and not study.uses.of(choice, Usage.LOADED)
+    return (is_read and not only_saves) or any(
         each.when > watched.when
         and not each.is_monitoring
         and not (each in study.of and study.of[each].is_watched)
-        and not (choice.only_saves and each.model is watched.model)
-        and (each.scores or (purpose_of(each.rows) and length(each.data) != ONE))
+        and not (only_saves and each.model is watched.model)
+        and (study.uses.scores(each) or (purpose_of(each.rows) and length(each.data) != ONE))
         and overlap(each.rows, watched.rows)
         and _may_be_shaped(study, choice, each)
         and not any(contains(each.rows, training.rows) for training in watched.trainings[-1:])

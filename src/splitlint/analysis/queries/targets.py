@@ -8,6 +8,7 @@ from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.analysis.wording import evaluate_notes
 from splitlint.base.findings import Confidence
+from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Training
 from splitlint.domain.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.domain.table import Data
@@ -49,7 +50,7 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if training.by_hand and any(source.doubts for source in features.rows.sources):
         return None  # A batch of unknown shape may carry its label beside what the network reads.
-    if NUMBERS_ONLY in features.facts and not training.predicts_numbers:
+    if NUMBERS_ONLY in features.facts and training.task != "regression":
         return None
     is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)
     is_autoencoder = is_autoencoder and set(features.columns) <= set(labels.columns)
@@ -110,7 +111,9 @@ def diagnosis(
     name, spoiled = found
     training = spoiled[0].training
     # A model that we do not know may pick its own columns from the table.
-    is_told_all = not training.is_known and training.features.form == "frame"
+    is_told_all = (
+        has_reason(Reason.UNKNOWN_MODEL, training.doubts) and training.features.form == "frame"
+    )
     is_in_doubt = is_told_all and training.features.rest is not None
     # One column is fitted to the others to describe a table too, and is then never held out.
     is_in_doubt |= not any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)

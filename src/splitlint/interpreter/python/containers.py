@@ -54,7 +54,7 @@ _FIELD = re.compile(r"\{(\w*)[^{}]*\}")
 def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | None:
     if isinstance(owner, Dict):
         return _lookup(machine, owner, key, site)
-    if not isinstance(owner, Seq) or owner.kind == "ranking":
+    if not isinstance(owner, Seq) or owner.is_ranked:
         return None
     if isinstance(settled(key), (Table, Seq)):
         return None

@@ -19,6 +19,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.library_values import (
     Accessor,
     AnyColumn,
@@ -28,8 +29,6 @@ from splitlint.libraries.library_values import (
     Indexer,
     Labelled,
     Results,
-    Thing,
-    thing_of,
 )
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.specs.roles import Role
@@ -56,11 +55,11 @@ class Members(Calling):
             return Deferred(lambda table: self.attribute(inner.compute(table), name, site))
         if isinstance(owner, (Results, ColumnNames, Accessor)):
             return Table(owner.data) if isinstance(owner, Accessor) else owner
-        thing = thing_of(owner)
+        known = object_of(owner, LibraryObject)
         model = self.context.catalogue.method(
-            name, "estimator-attribute" if thing else "table-attribute"
+            name, "estimator-attribute" if known else "table-attribute"
         )
-        if model and not isinstance(owner, Dict) and (not has_scores(owner) or thing):
+        if model and not isinstance(owner, Dict) and (not has_scores(owner) or known):
             if result := self.invoke(model, name, Call(site, [], {}), owner):
                 return result
         if isinstance(owner, Unknown):
@@ -73,10 +72,10 @@ class Members(Calling):
                 return indexing.get_item(self.context, owner, Const(name), site)
             # What we took for a column may be a record, whose fields differ.
             return Table(data._replace(mask=()).vague(site, unless=not is_guessed(data)))
-        # Such as its best iteration.
-        chosen = {thing.stopped_by} if thing and thing.stopped_by else set()
-        member = Unknown((thing or owner).facts() | chosen, site=site, name=name)
-        if isinstance(owner, Instance) and thing is None:
+        # `model.best_iteration` comes of what stopped its training.
+        chosen = {stop} if known and (stop := known.content.stopped_by) else set()
+        member = Unknown((known or owner).facts() | chosen, site=site, name=name)
+        if isinstance(owner, Instance) and known is None:
             owner.scope.cell(name).content = member
         else:
             member.parent, member.key = owner, name
@@ -106,9 +105,9 @@ class Members(Calling):
             return result
         if isinstance(key, Deferred) and isinstance(owner, Table):
             key = key.compute(owner)
-        if isinstance(owner, Seq) and owner.kind == "ranking":
+        if isinstance(owner, Seq) and owner.is_ranked:
             if score_tables.takes_an_end(key) or (isinstance(key, Slice) and key_of(key.stop) == 1):
-                score_tables.first_of(context, context.rankings[owner])
+                score_tables.first_of(context, owner.ranking.content)
             return owner if isinstance(key, Slice) else next(reversed(owner.content.values), NONE)
         if isinstance(owner, Results):
             return score_tables.results_item(context, owner, key)
@@ -121,13 +120,13 @@ class Members(Calling):
             return ColumnNames(data, owner.chosen_by | column_names.chosen_by(key))
         if isinstance(owner, Folds):
             return owner if isinstance(key, Slice) else fold_at(owner, None)
-        if isinstance(owner, Thing) and (steps := owner.steps_at(key)):
-            return steps
+        if isinstance(owner, LibraryObject) and (member := owner.item(key)):
+            return member
         if isinstance(owner, Accessor):
             return Table(owner.data)
         if isinstance(owner, Deferred):
             return owner
-        if not isinstance(owner, (Table, Indexer, Thing, Text, Const)):
+        if not isinstance(owner, (Table, Indexer, LibraryObject, Text, Const)):
             owner = Table(rows) if (rows := as_data(context, owner, site)) else owner
         if isinstance(owner, (Table, Indexer)):
             return indexing.get_item(context, owner, key, site)

@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 from splitlint.libraries.estimators import (
     backtests,
+    constructors,
     cross_validation,
     fitted_attributes,
     helper_objects,

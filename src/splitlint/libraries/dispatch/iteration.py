@@ -22,14 +22,13 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.library_objects import Splitter
 from splitlint.libraries.library_values import (
     AnyColumn,
     ColumnNames,
     Folds,
     Labelled,
-    Thing,
 )
-from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.table_calls.groupby import group_at
 from splitlint.libraries.table_calls.splits import fold_at, is_single
 from splitlint.libraries.tables import column_names
@@ -64,7 +63,7 @@ class Walking(Calling):
             return fold_at(iterable, loop)
         if isinstance(iterable, ColumnNames):
             return AnyColumn(iterable)
-        if isinstance(iterable, Thing) and iterable.role is Role.SPLITTER:
+        if isinstance(iterable, Splitter):
             return fold_at(Folds(iterable.made, iterable, positions(loop.site), None), loop)
         if isinstance(iterable, Labelled) and iterable.labels:
             features = take_item(iterable.features, loop)

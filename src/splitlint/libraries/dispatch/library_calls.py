@@ -11,8 +11,8 @@ from splitlint.hints import words
 from splitlint.interpreter.objects import Call, Function, Instance
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
 from splitlint.libraries.context import HANDLERS, Context, Invocation
-from splitlint.libraries.estimators.networks import forward
-from splitlint.libraries.estimators.transformers import transformed
+from splitlint.libraries.estimators.networks import Network
+from splitlint.libraries.library_objects import LibraryObject, State, object_of
 from splitlint.libraries.library_values import (
     Accessor,
     AnyColumn,
@@ -21,13 +21,11 @@ from splitlint.libraries.library_values import (
     Forecast,
     Labelled,
     Results,
-    Thing,
-    thing_of,
 )
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.scoring.model_selection import steered
-from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.arithmetic import combine
@@ -105,8 +103,8 @@ class Calling:
 
     def call(self, callee: Value, call: Call) -> Value:
         callee = settled(callee)
-        if isinstance(callee, Thing):
-            return self._call_thing(callee, call)
+        if isinstance(callee, LibraryObject):
+            return self._call_object(callee, call)
         if isinstance(callee, Table) and callee.view_of and callee.content.name:
             # What we took for a column is a method, as from `getattr(frame, name)`.
             return self.call_method(callee.view_of, callee.content.name, call)
@@ -121,21 +119,17 @@ class Calling:
                 return self.context.machine.call_method(callee.parent, callee.key, call)
         name = callee.name or (callee.key if isinstance(callee.key, str) else "")
         if _NETWORK_WORDS.intersection(words.words(name)[-1:]) and tables_in(call.values):
-            callee.became = Thing(Invocation(self.context, _UNMODELLED, name, call), Role.NETWORK)
-            return self._call_thing(callee.became, call)
+            callee.became = Network.holding(
+                State(Invocation(self.context, _UNMODELLED, name, call))
+            )
+            return self._call_object(callee.became, call)
         return self._unmodelled(name, call)
 
-    def _call_thing(self, thing: Thing, call: Call) -> Value:
-        if model := self.context.catalogue.method("__call__", thing.made.model.interface):
-            return self.invoke(model, thing.made.name, call, thing) or Unknown()
-        invocation = Invocation(self.context, thing.made.model, thing.made.name, call, thing)
-        if thing.role is Role.SCORER:
-            return scored(self.context, call, "lower" if thing.made.has(Trait.LOWER) else "higher")
-        if thing.role in (Role.SCHEDULER, Role.CALLBACK):
-            return steered(self.context, call)
-        if thing.role is Role.TRANSFORMER and (given := tables_in(call.values)):
-            return Table(transformed(thing, invocation, given[0]))
-        return forward(self.context, thing, call)
+    def _call_object(self, callee: LibraryObject, call: Call) -> Value:
+        made = callee.made
+        if model := self.context.catalogue.method("__call__", made.model.interface):
+            return self.invoke(model, made.name, call, callee) or Unknown()
+        return callee.call(Invocation(self.context, _UNMODELLED, made.name, call, callee))
 
     def call_method(self, receiver: Value, name: str, call: Call) -> Value:
         catalogue, receiver = self.context.catalogue, settled(receiver)
@@ -155,11 +149,13 @@ class Calling:
             sought = call.args[:1] if name in ("find", "rfind", "count") else ()
             return Table(data.influenced(frozenset(Sought(key_of(each)) for each in sought)))
         if isinstance(receiver, Unknown) and receiver.children:
-            if isinstance(stored := receiver.children.get(name), (Function, Thing, Instance)):
+            if isinstance(
+                stored := receiver.children.get(name), (Function, LibraryObject, Instance)
+            ):
                 return self.context.machine.call(stored, call)
-        if thing := thing_of(receiver):
+        if known := object_of(receiver, LibraryObject):
             model = catalogue.method(
-                name, thing.made.model.interface, thing.role.value, "estimator"
+                name, known.made.model.interface, known.role.value, "estimator"
             )
         elif isinstance(receiver, (Unknown, Instance)):
             model = catalogue.method(name, _maker(receiver), "unknown", "estimator", "table")
@@ -176,16 +172,11 @@ class Calling:
             return result
         if isinstance(receiver, Labelled):
             return receiver
-        if thing:
-            return self._other_method(thing, name, call)
+        if known:
+            return known.call_unknown_method(
+                Invocation(self.context, _UNMODELLED, name, call, known)
+            )
         return self._unmodelled(name, call, receiver)
-
-    def _other_method(self, thing: Thing, name: str, call: Call) -> Value:
-        if thing.role is Role.SCORER:
-            return scored(self.context, call)
-        if thing.role is Role.NETWORK and tables_in(call.values):
-            return forward(self.context, thing, call)
-        return Unknown(thing.facts())
 
     def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
         inputs = call.values if receiver is None else [receiver, *call.values]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from splitlint.base.task import Task
-from splitlint.domain.events import Choice, Evaluation, Score, in_order
+from splitlint.domain.events import Choice, Evaluation, Score, Usage, in_order
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import Part, Source
 from splitlint.domain.sites import Site
@@ -59,11 +59,11 @@ class Meaning(Members, Walking, Instances):
         value = settled(value)
         if isinstance(value, Unknown):
             value.name = value.name or name
-            for fact in value.known:
-                if isinstance(fact, Score):
-                    fact.presented_as.append(name)
-                elif isinstance(fact, Choice):
-                    fact.only_describes |= only_feeds_itself(name, fact.site)
+            for score in in_order(Score, value.known):
+                self.context.use([score], Usage.NAMED, score.site, name)
+            for choice in in_order(Choice, value.known):
+                if only_feeds_itself(name, choice.site):
+                    self.context.use([choice], Usage.DESCRIBED, choice.site)
         elif isinstance(value, Instance):
             if not value.name and words.purpose(name):
                 value.name = name

@@ -7,10 +7,9 @@ from splitlint.domain.facts import of_type
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import Unknown, Value
 from splitlint.libraries.dispatch.library_calls import Calling
-from splitlint.libraries.estimators.networks import forward
-from splitlint.libraries.library_values import (
-    thing_of,
-)
+from splitlint.libraries.estimators.networks import Network
+from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
+from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
@@ -28,17 +27,16 @@ class Instances(Calling):
             if qualified and (model := catalogue.call(qualified)) and model.role in _INHERITED:
                 instance.delegate = self.invoke(model, qualified, instance.call)
                 break
-        thing = thing_of(instance)
-        if thing is None or thing.role is not Role.NETWORK:
+        if object_of(instance, Network) is None:
             return True
         # Building a network's layers tells us nothing, unless other methods use what it sets up.
         methods = {name for each in cls.lineage() for name in each.scope.cells}
         return any(name != "forward" and not name.startswith("_") for name in methods)
 
     def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
-        thing, cls = thing_of(instance), instance.cls
-        if thing and thing.role is Role.NETWORK and name in ("__call__", "forward"):
-            return forward(self.context, thing, call)
+        known, cls = object_of(instance, LibraryObject), instance.cls
+        if isinstance(known, Network) and name in ("__call__", "forward"):
+            return known.forward(call)
         machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
         if model is None:
             return None
@@ -51,10 +49,10 @@ class Instances(Calling):
                 predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
                 return scored(self.context, call.passing(predicted), "higher")
             return None
-        is_own = thing is None or thing.role is Role.UNKNOWN
+        is_own = known is None or isinstance(known, UnknownEstimator)
         if model.role is Role.FIT and cls.find("predict") and is_own:
             return self._fit_own_model(instance, name, call, model)
-        if model.role in (Role.PREDICT, Role.SCORE) and thing and thing.role is Role.UNKNOWN:
+        if model.role in (Role.PREDICT, Role.SCORE) and isinstance(known, UnknownEstimator):
             return self.invoke(model, name, call, instance)
         return None
 

@@ -22,10 +22,12 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation
-from splitlint.libraries.estimators.training import evaluate, features_and_labels, train
-from splitlint.libraries.library_values import Labelled, Thing, thing_of
+from splitlint.libraries.estimators.training import Predictor, features_and_labels
+from splitlint.libraries.library_objects import object_of
+from splitlint.libraries.library_values import Labelled
+from splitlint.libraries.scoring.model_selection import Callback
 from splitlint.libraries.scoring.scores import score
-from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.libraries.specs.roles import Trait
 from splitlint.libraries.tables.row_selection import take_span
 
 _EPOCH_HOOK = "on_epoch_end"
@@ -61,23 +63,21 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     return watched
 
 
-def watch(thing: Thing, invocation: Invocation, sets: list[Data]) -> list[Score]:
-    context, site, scores = invocation.context, invocation.site, []
-    for data in sets:
-        evaluation = evaluate(thing, context, site, data)
-        evaluation.is_monitoring = True
-        scores.append(score(context, evaluation, site))
-        scores[-1].ranges_over = "epochs"
-    if scores and (setting := _stopping_setting(thing.made, invocation)):
-        watched = scores if thing.made.has(Trait.WATCHES_ALL) else scores[-1:]
-        choice = Choice("objective" if setting.has(Trait.TUNES) else "stopping", tuple(watched))
-        choice.made_at = setting.site
-        choice.only_saves = setting.has(Trait.ONLY_SAVES)
-        thing.stopped_by = context.record(choice, site)
+def watch(model: Predictor, invocation: Invocation, sets: list[Data]) -> tuple[Score, ...]:
+    context, site = invocation.context, invocation.site
+    scores = tuple(score(context, model.evaluate(site, data, "monitoring"), site) for data in sets)
+    if scores and (setting := _stopping_setting(model.made, invocation)):
+        choice = Choice(
+            "objective" if setting.has(Trait.TUNES) else "stopping",
+            scores if model.made.has(Trait.WATCHES_ALL) else scores[-1:],
+            keeps="file" if setting.has(Trait.ONLY_SAVES) else "candidate",
+            made_at=setting.site,
+        )
+        model.update(stopped_by=context.record(choice, site))
     return scores
 
 
-def log_curves(invocation: Invocation, watched: Value | None, curves: list[Score]) -> None:
+def log_curves(invocation: Invocation, watched: Value | None, curves: tuple[Score, ...]) -> None:
     """A mapping that the call is given gets each watched set's scores, under that set's name."""
     if isinstance(log := invocation.given("log"), Dict):
         names = (key_of(name) for each in items_of(watched) for name in items_of(each)[-1:])
@@ -86,7 +86,7 @@ def log_curves(invocation: Invocation, watched: Value | None, curves: list[Score
 
 
 def run_own_callbacks(
-    thing: Thing, invocation: Invocation, data: Data, labels: Data | None
+    model: Predictor, invocation: Invocation, data: Data, labels: Data | None
 ) -> None:
     """The project's own callbacks see the model after each further epoch."""
     context, site = invocation.context, invocation.site
@@ -94,9 +94,9 @@ def run_own_callbacks(
     own = [each for each in given if isinstance(each, Instance) and each.cls.find(_EPOCH_HOOK)]
 
     def epoch(number: Value) -> None:
-        train(thing, context, site, data, labels, continues=True)
+        model.train(site, data, labels, continues=True)
         for callback in own:
-            context.write(callback.scope.cell("model"), thing)
+            context.write(callback.scope.cell("model"), model)
             call = invocation.call.passing(number, Unknown())
             context.machine.call_method(callback, _EPOCH_HOOK, call)
 
@@ -111,9 +111,7 @@ def _stopping_setting(*calls: Invocation) -> Invocation | None:
         if rounds is not None and constant(rounds, True):
             return call
         listed = (each for given in call.all_given("callbacks") for each in items_of(given))
-        callbacks = (
-            each.made for each in map(thing_of, listed) if each and each.role is Role.CALLBACK
-        )
+        callbacks = (each.made for value in listed if (each := object_of(value, Callback)))
         if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
             return min(acting, key=lambda each: each.has(Trait.ONLY_SAVES))
     made = calls[0]

@@ -1,65 +1,63 @@
-"""Networks that are trained by a hand-written loop, and the layers inside them."""
+"""Networks that are trained by a hand-written loop."""
 
 from __future__ import annotations
 
-from splitlint.domain.events import Learn, Score, in_order
-from splitlint.domain.facts import NO_FACTS, Facts, of_type
-from splitlint.interpreter.objects import Call
-from splitlint.interpreter.values import (
-    NONE,
-    Dict,
-    Seq,
-    Table,
-    Unknown,
-    Value,
-    facts_of,
-    items_of,
-    settled,
-)
-from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.estimators.training import (
-    evaluate,
-    evaluations_in,
-    predictions,
-    train,
-)
-from splitlint.libraries.library_values import Thing, thing_of
+from splitlint.domain.events import Evaluation, Occasion, Score, Usage, in_order
+from splitlint.domain.facts import NO_FACTS, Facts
+from splitlint.domain.sites import Site
+from splitlint.domain.table import Data
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.estimators.models import Model
+from splitlint.libraries.estimators.training import Predictor, evaluations_in
+from splitlint.libraries.library_objects import State, object_of
 from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.specs.roles import Role, Trait
-from splitlint.libraries.tables.coercion import as_data, tables_in
+from splitlint.libraries.tables.coercion import tables_in
 
 _STEPS = ("minimize", "apply_gradients")
 
 
-def forward(context: Context, network: Thing, call: Call) -> Value:
-    """Whether this pass trains or assesses shows later, by whether a gradient step follows."""
-    inputs = [v for v in map(settled, call.values) if isinstance(v, Table | Unknown | Dict)]
-    given = tables_in(inputs) or [d for v in inputs[:1] if (d := as_data(context, v, call.site))]
-    if not given:
-        return Unknown()
-    return Table(predictions(network, evaluate(network, context, call.site, given[0])))
+class Network(Model):
+    __slots__ = ()
+    role = Role.NETWORK
+
+    @property
+    def keeps_weights(self) -> bool:
+        return True
+
+    def steps_behind(self, data: Data) -> Facts:
+        return NO_FACTS
+
+    def evaluate(self, site: Site, data: Data, occasion: Occasion = "call") -> Evaluation:
+        return super().evaluate(site, data, "forward" if occasion == "call" else occasion)
+
+    def call_unknown_method(self, invocation: Invocation) -> Value:
+        if tables_in(invocation.call.values):  # `net.encode(batch)`
+            return self.forward(invocation.call)
+        return super().call_unknown_method(invocation)
 
 
 @handles(Role.FORWARD)
-def forward_method(invocation: Invocation) -> Value | None:
-    network = thing_of(invocation.subject)
-    return network and forward(invocation.context, network, invocation.call)
+def forward(invocation: Invocation) -> Value | None:
+    network = object_of(invocation.subject, Model)
+    return network and network.forward(invocation.call)
 
 
 @handles(Role.RUN_GRAPH)
 def run_graph(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
-    session, fed = thing_of(invocation.subject), invocation.given("fed")
+    session, fed = object_of(invocation.subject, Predictor), invocation.given("fed")
     given = tables_in(fed.content.values()) if isinstance(fed, Dict) else []
     if session is None or not given:
         return None
     fetched = invocation.given("fetched")
     wanted = [settled(each) for each in items_of(fetched)]
-    evaluation = evaluate(session, context, site, given[0])
+    evaluation = session.evaluate(site, given[0])
     if any(isinstance(each, Unknown) and each.made_by in _STEPS for each in wanted):
-        evaluation.is_training_pass = True
-        train(session, context, site, given[0], None)
-    result: Value = Table(predictions(session, evaluation))
+        context.use([evaluation], Usage.TRAINED_ON, site)
+        session.train(site, given[0], None)
+    result: Value = Table(session.predictions(evaluation))
     if len(given) > 1:  # Labels were fed too, so what comes back is a score.
         result = scored(context, invocation.call.passing(result))
     return Seq([result] * len(wanted)) if isinstance(fetched, Seq) else result
@@ -70,58 +68,47 @@ def as_network(invocation: Invocation) -> Value:
     """A method that only networks have shows that its receiver is one."""
     subject = invocation.subject
     if isinstance(subject, Unknown) and not subject.known:
-        subject.became = Thing(invocation, Role.NETWORK)
+        subject.became = Network.holding(State(invocation))
     return settled(subject) if invocation.has(Trait.RETURNS_SELF) else Unknown()
 
 
 @handles(Role.RESET)
 def reset(invocation: Invocation) -> Value:
     """Weights that are loaded or drawn anew may be those from before any training."""
-    if thing := thing_of(invocation.subject):
-        thing.is_reloaded = True
-        if thing.stopped_by:
-            thing.stopped_by.only_saves = False
-        last = thing.trainings.content[-1:]
-        is_in_folds = any(part.split.is_fold for each in last for part in each.rows.parts)
-        invocation.context.write(thing.trainings, () if is_in_folds else last)
+    if model := object_of(invocation.subject, Predictor):
+        if checkpoint := model.content.stopped_by:
+            invocation.context.use([checkpoint], Usage.LOADED, invocation.site)
+        for last in model.trainings[-1:]:
+            # In a loop over folds, `net.load_state_dict(initial)` starts the next fold afresh.
+            is_in_folds = any(part.split.is_fold for part in last.rows.parts)
+            model.update(trainings=() if is_in_folds else (last,), reloaded_after=last)
     return NONE
 
 
 @handles(Role.GRADIENT_STEP)
 def gradient_step(invocation: Invocation) -> Value:
+    context, site = invocation.context, invocation.site
     loss = Seq([invocation.subject, *invocation.call.args[:1]])
-    scored = [each.evaluation for each in in_order(Score, loss.facts())]
-    for evaluation in dict.fromkeys([*evaluations_in(loss), *scored]):
-        if isinstance(network := evaluation.model, Thing) and not evaluation.is_training_pass:
-            evaluation.is_training_pass = True
-            labels = evaluation.truth if evaluation.truth and evaluation.truth.exact else None
-            step = train(network, invocation.context, invocation.site, evaluation.data, labels)
-            step.applied_at, step.is_stepped = evaluation.site, False
-            invocation.context.gradients.append(step)
+    scores = in_order(Score, loss.facts())
+    for evaluation in dict.fromkeys([*evaluations_in(loss), *(s.evaluation for s in scores)]):
+        network = evaluation.model
+        if isinstance(network, Predictor) and all(
+            t.forward_pass is not evaluation for t in network.trainings
+        ):
+            context.use([evaluation], Usage.TRAINED_ON, site)
+            truth = next((s.truth for s in scores if s.evaluation is evaluation and s.truth), None)
+            labels = truth if truth and truth.exact else None
+            step = network.train(site, evaluation.data, labels, forward_pass=evaluation)
+            context.write(context.gradients, (*context.gradients.content, step))
     return NONE
 
 
 @handles(Role.APPLY_GRADIENTS)
 def apply_gradients(invocation: Invocation) -> None:
-    """Other objects have methods of these names too, so the call keeps its usual meaning."""
-    pending = invocation.context.gradients
-    for step in pending:  # Those that another loop left, as an attack does, are zeroed by now.
-        step.is_stepped = step.loops == pending[-1].loops
-    pending.clear()
-
-
-@handles(Role.ADD_LAYER)
-def add_layer(invocation: Invocation) -> Value:
-    if model := thing_of(invocation.subject):
-        model.steps += [(layer, None) for layer in invocation.call.values]
-    return NONE
-
-
-def learned_by_layers(model: Thing) -> Facts:
-    """What the preprocessing layers inside a model have learned, wherever it is applied."""
-    if not model.made.has(Trait.LAYERED):
-        return NO_FACTS
-    layers = facts_of([*model.made.call.values, *(layer for layer, _ in model.steps)])
-    return frozenset(
-        step for step in of_type(Learn, layers) if step.kind in ("transformer", "categories")
-    )
+    """Other objects have a `step` too, so the call keeps its usual meaning."""
+    context = invocation.context
+    if pending := context.gradients.content:
+        # An attack's `for _ in range(k): loss.backward()` is zeroed before the training's own.
+        applied = [each for each in pending if each.loops == pending[-1].loops]
+        context.use(applied, Usage.APPLIED, invocation.site)
+        context.write(context.gradients, ())

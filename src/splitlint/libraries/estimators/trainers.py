@@ -7,28 +7,28 @@ from splitlint.interpreter.values import NONE, Const, Table, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.early_stopping import watch, watched_sets
 from splitlint.libraries.estimators.training import (
-    evaluate,
+    Predictor,
     features_and_labels,
-    predictions,
-    train,
 )
-from splitlint.libraries.library_values import Thing, thing_of
+from splitlint.libraries.library_objects import Step, object_of
 from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import tables_in
 
 
-def _attach(invocation: Invocation, trainer: Thing, stage: str) -> tuple[Thing, Instance | None]:
+def _attach(
+    invocation: Invocation, trainer: Predictor, stage: str
+) -> tuple[Predictor, Instance | None]:
     """The network, and the object whose methods give loaders. A trainer remembers both."""
-    model, provider = trainer.steps[0] if trainer.steps else (NONE, None)
+    model, earlier = [step.value for step in trainer.steps] or (NONE, NONE)
     model = invocation.given("model") or model
-    offered = [invocation.given("data_module"), invocation.given("features"), provider, model]
+    offered = [invocation.given("data_module"), invocation.given("features"), earlier, model]
     provider = next(filter(_gives_loaders, offered), None)
-    trainer.steps = [(model, provider)]
+    trainer.update(steps=(Step(model), Step(provider or NONE)))
     if not isinstance(provider, Instance):
-        return thing_of(model) or trainer, None
+        return object_of(model, Predictor) or trainer, None
     _set_up(invocation, provider, stage)
-    return thing_of(model) or trainer, provider
+    return object_of(model, Predictor) or trainer, provider
 
 
 def _set_up(invocation: Invocation, provider: Instance, stage: str) -> None:
@@ -39,7 +39,7 @@ def _set_up(invocation: Invocation, provider: Instance, stage: str) -> None:
     for hook, arguments in (("prepare_data", ()), ("setup", (Const(stage),))):
         if provider.cls.find(hook):
             machine.call_method(provider, hook, invocation.call.passing(*arguments))
-    # A condition that we could not decide may well be there to keep the parts that it has.
+    # `if self.train is None:`, or any undecided test, may be there to keep the parts it has.
     if len(machine.tested) > conditions:
         for cell, content in held:
             if content is not None and tables_in([content]):
@@ -65,13 +65,13 @@ def _loader(
 
 @handles(Role.TRAINER_FIT)
 def trainer_fit(invocation: Invocation) -> Value | None:
-    if (trainer := thing_of(invocation.subject)) is None:
+    if (trainer := object_of(invocation.subject, Predictor)) is None:
         return None
     context, site = invocation.context, invocation.site
     network, provider = _attach(invocation, trainer, "fit")
     if given := _loader(invocation, "features", provider, "train"):
-        train(network, context, site, *features_and_labels(context, given, None, site))
-        context.write(trainer.trainings, network.trainings.content)
+        network.train(site, *features_and_labels(context, given, None, site))
+        trainer.update(trainings=network.trainings)
         watched = _loader(invocation, "watched", provider, "val")
         watch(trainer, invocation, watched_sets(invocation, watched))
     return NONE
@@ -79,7 +79,7 @@ def trainer_fit(invocation: Invocation) -> Value | None:
 
 @handles(Role.TRAINER_SCORE)
 def trainer_score(invocation: Invocation) -> Value | None:
-    if (trainer := thing_of(invocation.subject)) is None:
+    if (trainer := object_of(invocation.subject, Predictor)) is None:
         return None
     context, site = invocation.context, invocation.site
     stage, part = ("validate", "val") if invocation.has(Trait.VALIDATION) else ("test", "test")
@@ -89,10 +89,8 @@ def trainer_score(invocation: Invocation) -> Value | None:
     if (given := _loader(invocation, "features", provider, part)) is None:
         return Unknown()
     # A network that was loaded from a checkpoint is the one that this trainer trained.
-    network = network if network.trainings.content else trainer
-    evaluation = evaluate(
-        network, context, site, features_and_labels(context, given, None, site)[0]
-    )
+    network = network if network.trainings else trainer
+    evaluation = network.evaluate(site, features_and_labels(context, given, None, site)[0])
     if invocation.has(Trait.PREDICTS):
-        return Table(predictions(network, evaluation))
+        return Table(network.predictions(evaluation))
     return Unknown(frozenset({score(context, evaluation, site)}))

@@ -4,18 +4,120 @@ from __future__ import annotations
 
 import re
 
-from splitlint.domain.events import Evaluation, Learn, Score, Training
-from splitlint.domain.facts import Facts, Origin, of_type, only, without
-from splitlint.domain.rows import HELD_OUT, Source
+from splitlint.domain.doubts import NO_DOUBTS, Doubts, Reason, doubt
+from splitlint.domain.events import (
+    Evaluation,
+    Learn,
+    Occasion,
+    Score,
+    Training,
+    TrainingTask,
+    in_order,
+)
+from splitlint.domain.facts import NO_FACTS, Facts, Origin, only, without
+from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.values import Seq, Value, settled
 from splitlint.libraries.context import Context
-from splitlint.libraries.library_values import Labelled, Thing
+from splitlint.libraries.estimators.estimator import Estimator
+from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data
 
 _REGRESSION = re.compile(r"Regressor$|^(LinearRegression|OLS|(Ridge|Lasso|ElasticNet)(CV)?)$|SVR$")
+_MOST_EARLIER = 7
+
+
+class Predictor(Estimator):
+    """An estimator whose trainings and evaluations go into the trace."""
+
+    __slots__ = ()
+    role = Role.MODEL
+
+    @property
+    def trainings(self) -> tuple[Training, ...]:
+        return self.content.trainings
+
+    @property
+    def doubts(self) -> Doubts:
+        """About what it is, which each of its trainings carries."""
+        return NO_DOUBTS
+
+    @property
+    def keeps_weights(self) -> bool:
+        return self.made.has(Trait.KEEPS_WEIGHTS) or bool(self.made.constant("warm_start"))
+
+    @property
+    def task(self) -> TrainingTask:
+        made = self.made
+        if made.has(Trait.FORECASTS):
+            return "forecast"
+        if made.has(Trait.UNSUPERVISED):
+            return "unsupervised"
+        return "regression" if _REGRESSION.search(made.name) else "supervised"
+
+    def train(
+        self,
+        site: Site,
+        data: Data,
+        labels: Data | None,
+        *,
+        continues: bool = False,
+        exogenous: Facts = NO_FACTS,
+        forward_pass: Evaluation | None = None,
+        doubts: Doubts = NO_DOUBTS,
+    ) -> Training:
+        state, made, context = self.content, self.made, self.made.context
+        training = Training(
+            made.name,
+            data,
+            labels,
+            self,
+            made.site,
+            state.settings,
+            self.task,
+            exogenous,
+            forward_pass,
+            by_hand=self.role is Role.NETWORK,
+        )
+        context.record(training, site, self.doubts | doubts)
+        goes_on = (continues or self.keeps_weights) and state.reloaded_after is None
+        step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
+        self.update(
+            trainings=(*(state.trainings[-_MOST_EARLIER:] if goes_on else ()), training),
+            reloaded_after=None,
+            learned=self.steps_behind(data) | {step},
+        )
+        return training
+
+    def steps_behind(self, data: Data) -> Facts:
+        """What its predictions inherit from the rows that it is trained on."""
+        return only(data.facts, Learn)
+
+    def evaluate(self, site: Site, data: Data, occasion: Occasion = "call") -> Evaluation:
+        context = self.made.context
+        evaluation = Evaluation(
+            self.trainings or self.assumed_trainings(data),
+            data,
+            self,
+            occasion,
+            tuple(context.machine.conditions),
+        )
+        in_test = doubt(Reason.UNIT_TEST, None, when=context.machine.is_in_unit_test)
+        return context.record(evaluation, site, in_test)
+
+    def assumed_trainings(self, data: Data) -> tuple[Training, ...]:
+        """For a model that is applied to `data`, and that we did not see trained."""
+        return ()
+
+    def predictions(self, evaluation: Evaluation) -> Data:
+        data = evaluation.data
+        inherited = without(data.facts, Origin, Source, Score)
+        if evaluation.occasion != "forward":  # In `head(encoder(x))`, a loss trains both.
+            inherited = without(inherited, Evaluation)
+        facts: Facts = inherited | self.facts() | {evaluation}
+        return data.series(facts)._replace(form="array", copies=data.copies).vague(None)
 
 
 def features_and_labels(
@@ -34,67 +136,5 @@ def features_and_labels(
     return require_data(context, given, site), as_data(context, labels, site)
 
 
-def train(
-    thing: Thing,
-    context: Context,
-    site: Site,
-    data: Data,
-    labels: Data | None,
-    *,
-    continues: bool = False,
-) -> Training:
-    made = thing.made
-    training = Training(made.name, data, labels, thing, made.site, thing.settings)
-    training.forecasts = made.has(Trait.FORECASTS)
-    training.supervised = not made.has(Trait.UNSUPERVISED)
-    training.by_hand = thing.role is Role.NETWORK
-    training.is_known = thing.role is not Role.UNKNOWN
-    training.predicts_numbers = bool(_REGRESSION.search(made.name))
-    context.record(training, site)
-    keeps_weights = (
-        made.has(Trait.KEEPS_WEIGHTS) or thing.role is Role.NETWORK or made.constant("warm_start")
-    )
-    earlier = thing.trainings.content[-7:] if keeps_weights or continues else ()
-    if thing.is_reloaded:
-        earlier, thing.is_reloaded = (), False
-    context.write(thing.trainings, (*earlier, training))
-    step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
-    upstream = only(data.facts, Learn) if thing.role is not Role.NETWORK else frozenset()
-    context.write(thing.learned, upstream | {step})
-    return training
-
-
-def evaluate(thing: Thing, context: Context, site: Site, data: Data) -> Evaluation:
-    trainings = thing.trainings.content or _assumed_training(thing, context, data)
-    evaluation = Evaluation(trainings, data, thing, conditions=tuple(context.machine.conditions))
-    evaluation.is_in_unit_test = context.machine.is_in_unit_test
-    return context.record(evaluation, site)
-
-
-def _assumed_training(thing: Thing, context: Context, data: Data) -> tuple[Training, ...]:
-    """A model of unknown past that is given a split's held-out part was trained on the rest."""
-    part = next(reversed(data.rows.parts), None)
-    if (
-        thing.role is not Role.UNKNOWN
-        or part is None
-        or not part.split.by_chance
-        or part.side != HELD_OUT
-    ):
-        return ()
-    copies = data.copies & part.split.data.copies
-    rest = data._replace(rows=data.rows.leaving(part, part.complement()), copies=copies)
-    rest = rest.changing(lambda facts: facts & part.split.data.facts)
-    return (context.record(Training(thing.made.name, rest, None, thing), part.split.site),)
-
-
-def predictions(thing: Thing, evaluation: Evaluation) -> Data:
-    data = evaluation.data
-    inherited = without(data.facts, Origin, Source, Score)
-    if thing.role is not Role.NETWORK:
-        inherited = without(inherited, Evaluation)
-    facts: Facts = inherited | thing.learned.content | {evaluation}
-    return data.series(facts)._replace(form="array", exact=False, copies=data.copies)
-
-
 def evaluations_in(value: Value) -> list[Evaluation]:
-    return sorted(of_type(Evaluation, value.facts()), key=lambda each: each.when)
+    return in_order(Evaluation, value.facts())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Choice, Direction, Score, in_order
+from splitlint.domain.events import Choice, Direction, Score, Usage, in_order
 from splitlint.domain.facts import Facts, of_type
 from splitlint.interpreter.branches import is_tracked
 from splitlint.interpreter.loops import run_loop
@@ -20,7 +20,8 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.library_values import Results, Thing, thing_of
+from splitlint.libraries.library_objects import LibraryObject, object_of
+from splitlint.libraries.library_values import Results
 from splitlint.libraries.scoring.score_tables import choice, column, first_of, ranking, results_from
 from splitlint.libraries.scoring.scores import rivals
 from splitlint.libraries.specs.roles import Role, Trait
@@ -55,10 +56,13 @@ def pick_best(invocation: Invocation) -> Value:
     if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # A floor or a cap.
         return Unknown(facts)
     prefers: Direction = "lower" if "min" in invocation.name else "higher"
-    chosen = choice(invocation.context, rivals(facts), facts, invocation.site, prefers)
-    for made in of_type(Choice, chosen):
-        made.keeps_figure_only = not invocation.has(Trait.POSITION) and not invocation.given("key")
-        made.only_describes = _is_the_worst(figures, prefers)
+    is_figure = not invocation.has(Trait.POSITION) and not invocation.given("key")
+    context, site = invocation.context, invocation.site
+    chosen = choice(
+        context, rivals(facts), facts, site, prefers, "figure" if is_figure else "candidate"
+    )
+    if _is_the_worst(figures, prefers):
+        context.use(of_type(Choice, chosen), Usage.DESCRIBED, site)
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
     if not invocation.has(Trait.POSITION) and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
@@ -83,20 +87,27 @@ def rank(invocation: Invocation) -> Value:
         elif invocation.receiver is None:
             subject = Seq(subject.content.values, is_open=subject.content.is_open)
         if ranked_by:
-            subject.kind, context.rankings[subject] = "ranking", ranked_by
+            context.write(subject.ranking, ranked_by)
         return subject
     results = subject if isinstance(subject, Results) else results_from(subject)
     ranked_by = ranking(column(results, invocation.given("by")), invocation.site)
     if invocation.constant("count") == 1:
         return Unknown(first_of(context, ranked_by))
     if invocation.constant("inplace"):
-        results.ranked_by = ranked_by
-    return Results(results.content, ranked_by)
+        context.write(results, results.content._replace(ranked_by=ranked_by))
+    return Results(results.columns, ranked_by)
+
+
+class Tuner(LibraryObject):
+    """It searches for the best value of an objective, as Optuna's study does."""
+
+    __slots__ = ()
+    role = Role.STUDY
 
 
 @handles(Role.OPTIMISE)
 def optimise(invocation: Invocation) -> Value | None:
-    context, study = invocation.context, thing_of(invocation.receiver)
+    context, study = invocation.context, object_of(invocation.receiver, LibraryObject)
     objective = invocation.given("objective") or (study and study.made.given("objective"))
     if objective is None:
         return None
@@ -115,9 +126,25 @@ def optimise(invocation: Invocation) -> Value | None:
     chosen: Facts = frozenset()
     if scores := tuple(in_order(Score, facts)):
         chosen = frozenset({context.record(Choice("objective", scores, facts), invocation.site)})
-    if isinstance(study, Thing):
-        context.write(study.learned, chosen)
+    if study:
+        study.update(learned=chosen)
     return Unknown(chosen)
+
+
+class Callback(LibraryObject):
+    __slots__ = ()
+    role = Role.CALLBACK
+
+    def call(self, invocation: Invocation) -> Value:
+        return steered(invocation.context, invocation.call)
+
+
+class Scheduler(LibraryObject):
+    __slots__ = ()
+    role = Role.SCHEDULER
+
+    def call(self, invocation: Invocation) -> Value:
+        return steered(invocation.context, invocation.call)
 
 
 @handles(Role.STEER)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from splitlint.domain.events import Choice, Direction, Score
+from splitlint.domain.events import Choice, Direction, Kept, Score
 from splitlint.domain.facts import NO_FACTS, Facts
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import fits
@@ -25,8 +25,8 @@ from splitlint.interpreter.values import (
     settled,
     text_of,
 )
-from splitlint.libraries.context import Context, Ranking
-from splitlint.libraries.library_values import Results
+from splitlint.libraries.context import Context
+from splitlint.libraries.library_values import Ranking, Results
 from splitlint.libraries.scoring.scores import rivals
 from splitlint.libraries.tables.column_names import names_in
 
@@ -47,7 +47,7 @@ def results_from(given: Value, names: Value | None = None) -> Results:
         rows = tuple(given.content.values())  # By model, then by metric.
     for row in map(settled, rows):
         if isinstance(row, Results):
-            for name, facts in row.content.items():
+            for name, facts in row.columns.items():
                 add(name, Unknown(facts))
         elif isinstance(row, Dict):
             for name, value in row.content.items():
@@ -64,16 +64,16 @@ def column(results: Results, key: Value | None) -> Facts:
     """The figures under the first of the names in `key`."""
     for first in items_of(key)[:1]:
         if isinstance(first, Text):  # A name that was built, of which we know some pieces.
-            named = (name for name in results.content if isinstance(name, str))
+            named = (name for name in results.columns if isinstance(name, str))
             if alike := [name for name in named if fits(name, first.pattern)]:
-                return NO_FACTS.union(*(results.content[name] for name in alike))
+                return NO_FACTS.union(*(results.columns[name] for name in alike))
         name = key_of(first)
-        if name in results.content:
-            return results.content[name]
+        if name in results.columns:
+            return results.columns[name]
         if purpose(text_of(first) or "") == "validation":
             return NO_FACTS  # The columns whose names we lost may hold test scores too.
         if isinstance(name, str):
-            return results.content.get(ANY, NO_FACTS)
+            return results.columns.get(ANY, NO_FACTS)
     return results.facts()
 
 
@@ -83,6 +83,7 @@ def choice(
     facts: Facts,
     site: Site,
     prefers: Direction | None = None,
+    keeps: Kept = "candidate",
 ) -> Facts:
     """Records that the best of competing scores was picked."""
     if not scores:
@@ -93,13 +94,15 @@ def choice(
         for s in scores
     )
     is_threshold = is_one_model and scores[0].ranges_over in (None, "thresholds")
-    made = Choice("threshold" if is_threshold else "best", scores, facts, prefers)
+    made = Choice("threshold" if is_threshold else "best", scores, facts, prefers, keeps)
     return frozenset({context.record(made, site)})
 
 
-def first_of(context: Context, ranking: Ranking | None) -> Facts:
+def first_of(context: Context, ranking: Value | None) -> Facts:
     """Sorting is a choice once the program takes an end of the result."""
-    return choice(context, *ranking) if ranking else NO_FACTS
+    if not isinstance(ranking, Ranking):
+        return NO_FACTS
+    return choice(context, ranking.scores, ranking.figures, ranking.site)
 
 
 def takes_an_end(key: Value) -> bool:
@@ -115,7 +118,7 @@ def results_item(context: Context, results: Results, key: Value) -> Value:
         return Results({ANY: column(results, key)}, results.ranked_by)
     if isinstance(key, Unknown) and key.known:  # The row that a choice or a condition picked.
         return Unknown(key.known)
-    return Results(results.content, results.ranked_by)
+    return Results(results.columns, results.ranked_by)
 
 
 def store(context: Context, results: Results, key: Value, value: Value) -> None:
@@ -123,13 +126,14 @@ def store(context: Context, results: Results, key: Value, value: Value) -> None:
     added = results_from(value if isinstance(value, Dict) else Dict({name: value}))
     if not isinstance(name, str) and not isinstance(value, Dict):
         added = Results({ANY: value.facts()})
-    context.write(results, results_from(Seq([results, added])).content)
+    columns = results_from(Seq([results, added])).columns
+    context.write(results, results.content._replace(columns=columns))
 
 
 def results_method(results: Results, call: Call) -> Results:
     """Any other method is taken to keep the scores, and to add those that it is given."""
     if not facts_of(call.values):
-        return Results(results.content, results.ranked_by)
+        return Results(results.columns, results.ranked_by)
     return results_from(Seq([results, *call.values]))
 
 

@@ -5,7 +5,16 @@ from __future__ import annotations
 from itertools import combinations, product
 from typing import NamedTuple
 
-from splitlint.domain.events import Choice, Direction, Evaluation, FoldSummary, Score, in_order
+from splitlint.domain.events import (
+    Candidates,
+    Choice,
+    Direction,
+    Evaluation,
+    FoldSummary,
+    Score,
+    Usage,
+    in_order,
+)
 from splitlint.domain.facts import NO_FACTS, SCRAMBLED, Facts, Origin, PickedBy, of_type
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.sites import Site
@@ -33,23 +42,20 @@ def score(
     site: Site,
     better: Direction | None = None,
     truth: Data | None = None,
+    ranges_over: Candidates | None = None,
 ) -> Score:
-    made = context.record(
-        Score(evaluation, better, "epochs" if evaluation.is_staged else None), site
-    )
-    made.truth = truth
-    evaluation.scores.append(made)
-    return made
+    if ranges_over is None and evaluation.occasion in ("stages", "monitoring"):
+        ranges_over = "epochs"
+    return context.record(Score(evaluation, better, ranges_over, truth), site)
 
 
-def scored_in(context: Context, value: Value) -> list[Evaluation]:
+def scored_in(context: Context, value: Value, site: Site) -> list[Evaluation]:
     """The evaluations behind some predictions.
 
     A model that was applied to every row is scored on those whose predictions were picked out.
     """
     value, found = settled(value), []
-    for threshold in of_type(Choice, value.facts()):
-        threshold.is_applied = True
+    context.use(in_order(Choice, value.facts()), Usage.APPLIED, site)
     for each in in_order(Evaluation, value.facts()):
         picked = value.content.rows if isinstance(value, Table) else each.rows
         parts = [p for p in picked.parts if p not in each.rows.parts and p.split.kind != "item"]
@@ -60,7 +66,9 @@ def scored_in(context: Context, value: Value) -> list[Evaluation]:
             and not each.data.is_windows  # A window's number is not its row's.
             and all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
         ):
-            narrowed = Evaluation(each.trainings, each.data.taking(*parts), each.model)
+            narrowed = Evaluation(
+                each.trainings, each.data.taking(*parts), each.model, each.occasion
+            )
             each = context.record(narrowed, each.site)
         found.append(each)
     return found
@@ -102,7 +110,7 @@ def scored_by_hand(context: Context, left: Value, right: Value, operator: str, s
             facts = predicted.facts()
             if not of_type(Score, facts) and not of_type(Evaluation, truth.facts()):
                 better: Direction = "higher" if operator == "Equal" else "lower"
-                evaluations = scored_in(context, predicted)
+                evaluations = scored_in(context, predicted, site)
                 actual = truth.content if isinstance(truth, Table) else None
                 return frozenset(score(context, e, site, better, actual) for e in evaluations)
     return NO_FACTS
@@ -125,9 +133,10 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
             made = FoldSummary("mean-plus-spread" if operator == "Add" else "mean-minus-spread")
             return frozenset({context.record(made, site)})
     if operator in ("Subtract", "Divide"):
-        for best in of_type(Choice, right - left):  # A margin over the strongest of its rivals.
+        for best in in_order(Choice, right - left):  # `ours - max(baselines)` is a margin.
             own = set(of_type(Score, left)).difference(best.scores)
-            best.only_describes |= any(_compete(each, best.scores[0]) for each in own)
+            if any(_compete(each, best.scores[0]) for each in own):
+                context.use([best], Usage.DESCRIBED, site)
     if operator not in ORDERINGS:
         return NO_FACTS
     sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))

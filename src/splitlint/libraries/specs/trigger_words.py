@@ -40,7 +40,7 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
         own = models_in_roles(library, ROLES)
         if any(m.role in _LIBRARY_ROLES or (m.of and m.role in _MODELLING_ROLES) for m in own):
             triggers.add(library)
-        models += [model for model in own if model.of in ("", "table", "estimator", Role.UNKNOWN)]
+        models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]
 
     def names(among: Iterable[CallModel], *roles: Role) -> frozenset[str]:
         chosen = (name for model in among if model.role in roles for name in model.names)

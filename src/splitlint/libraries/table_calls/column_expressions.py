@@ -19,7 +19,8 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import HANDLERS, Invocation, handles
-from splitlint.libraries.library_values import Deferred, Thing, thing_of
+from splitlint.libraries.library_objects import LibraryObject, object_of
+from splitlint.libraries.library_values import Deferred
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import subject_data
@@ -60,12 +61,12 @@ def drop_columns(invocation: Invocation) -> Value | None:
 @handles(Role.WINDOW_CLAUSE)
 def window_clause(invocation: Invocation) -> Value:
     """Each call adds one clause to a description of a window."""
-    earlier = thing_of(invocation.receiver)
+    earlier = object_of(invocation.receiver, LibraryObject)
     clauses = dict(earlier.made.call.kwargs) if earlier else {}
     given = Seq(item for each in invocation.call.values for item in items_of(each))
     clauses |= {clause.value: given for clause in _CLAUSES if invocation.has(clause)}
     call = invocation.call.passing(**clauses)
-    return Thing(Invocation(invocation.context, invocation.model, invocation.name, call))
+    return LibraryObject(Invocation(invocation.context, invocation.model, invocation.name, call))
 
 
 @handles(Role.OVER)
@@ -112,7 +113,7 @@ def _clauses(invocation: Invocation, table: Table) -> dict[str, Value] | None:
     call = invocation.call
     given = [*call.args, *items_of(call.kwargs.get("partition_by"))]
     given = [e.compute(table) if isinstance(e, Deferred) else e for v in given for e in items_of(v)]
-    if given and (described := thing_of(given[0])):
+    if given and (described := object_of(given[0], LibraryObject)):
         clauses = dict(described.made.call.kwargs)
         if "order" in clauses:  # Such a window ends at its own row unless it says otherwise.
             clauses.setdefault("frame", Seq(()))

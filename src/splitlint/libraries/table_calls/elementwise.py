@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Choice, Score
-from splitlint.domain.facts import NO_ROWS, Timestamps, of_type
+from splitlint.domain.events import Choice, Score, Usage, in_order
+from splitlint.domain.facts import NO_ROWS, Timestamps
 from splitlint.domain.table import Layout
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
@@ -20,13 +20,13 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.library_objects import LibraryObject
 from splitlint.libraries.library_values import (
     Accessor,
     ColumnNames,
     Folds,
     Labelled,
     Results,
-    Thing,
 )
 from splitlint.libraries.scoring.score_tables import results_from
 from splitlint.libraries.specs.roles import Role, Trait
@@ -47,14 +47,14 @@ from splitlint.libraries.tables.row_selection import is_member, length
 @handles(Role.REPORT)
 def report(invocation: Invocation) -> Value:
     """Printing passes nothing on, but its captions say what a score is taken for."""
-    values = invocation.call.values
-    for made in of_type(Choice, facts_of(values)) if invocation.has(Trait.LIMITS) else ():
-        made.only_describes = True
+    context, site, values = invocation.context, invocation.site, invocation.call.values
+    if invocation.has(Trait.LIMITS):
+        context.use(in_order(Choice, facts_of(values)), Usage.DESCRIBED, site)
     for value in values:
         if isinstance(value, (Unknown, Text)):
             shown = facts_of(value.inputs) if isinstance(value, Text) else value.known
-            for score in of_type(Score, shown):
-                score.presented_as.extend(filter(None, map(text_of, values)))
+            for caption in filter(None, map(text_of, values)):
+                context.use(in_order(Score, shown), Usage.SHOWN, site, caption)
     return Unknown()
 
 
@@ -75,7 +75,7 @@ def identity(invocation: Invocation) -> Value:
 @handles(Role.COPY)
 def copy(invocation: Invocation) -> Value | None:
     subject = invocation.subject
-    if isinstance(subject, Thing):
+    if isinstance(subject, LibraryObject):
         return subject.clone(fitted=not invocation.has(Trait.UNFITTED))
     if isinstance(subject, ColumnNames):
         return ColumnNames(subject.content, subject.chosen_by)

@@ -42,7 +42,8 @@ def _is_cut(bound: Value) -> bool:
 
 @handles(Role.SEED)
 def seed(invocation: Invocation) -> Value:
-    invocation.context.fresh_seed = invocation.subject if invocation.call.values else None
+    context = invocation.context
+    context.write(context.fresh_seed, invocation.subject if invocation.call.values else None)
     return Unknown()
 
 

@@ -32,7 +32,8 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.library_values import Folds, Labelled, thing_of
+from splitlint.libraries.library_objects import Splitter, object_of
+from splitlint.libraries.library_values import Folds, Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data, subject_data, tables_in
 from splitlint.libraries.tables.entities import cut_up
@@ -114,8 +115,8 @@ def folds(invocation: Invocation) -> Value | None:
 
 def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Deal:
     """The split at this turn. With `repeats`, random splits too are folds of one assessment."""
-    invocation, data, splitter = folds.invocation, folds.data, thing_of(folds.splitter)
-    made = splitter.made if splitter and splitter.role is Role.SPLITTER else None
+    invocation, data, splitter = folds.invocation, folds.data, object_of(folds.splitter, Splitter)
+    made = splitter.made if splitter else None
     is_count = folds.splitter is None or isinstance(constant(folds.splitter), int)
     variant: type[Deal] = FoldSplit
     family: Hashable = ("in order", data.rows)
@@ -157,7 +158,7 @@ def fold_at(folds: Folds, loop: Loop | None) -> Value:
 
 
 def is_single(folds: Folds) -> bool:
-    splitter = thing_of(folds.splitter)
+    splitter = object_of(folds.splitter, Splitter)
     return splitter is not None and splitter.made.constant("count") == 1
 
 

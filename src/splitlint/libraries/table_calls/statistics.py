@@ -6,7 +6,7 @@ from typing import Literal
 
 from splitlint.base.findings import Confidence
 from splitlint.domain.doubts import Doubts, Reason, doubt
-from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, in_order
+from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage, in_order
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.table import Data
 from splitlint.hints import words
@@ -141,8 +141,8 @@ def _of_scores(invocation: Invocation) -> Value:
     facts = influences(facts_of([subject, *invocation.others]))
     facts |= frozenset(of_type(Evaluation, subject.facts()))
     scores = in_order(Score, facts)
-    for each in scores if invocation.has(Trait.SPREAD) else ():
-        each.has_spread = True
+    if invocation.has(Trait.SPREAD):
+        invocation.context.use(scores, Usage.SPREAD, invocation.site)
     in_folds = scores and any(part.split.is_fold for part in scores[0].evaluation.rows.parts)
     facts |= frozenset(of_type(FoldSummary, subject.facts()))
     if in_folds and (invocation.has(Trait.MEAN) or invocation.has(Trait.SPREAD)):

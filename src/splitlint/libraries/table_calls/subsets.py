@@ -16,7 +16,8 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.library_values import Labelled, thing_of
+from splitlint.libraries.library_objects import LibraryObject, object_of
+from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, subject_data
 from splitlint.libraries.tables.concatenation import as_windows, without_look_back
@@ -25,7 +26,7 @@ from splitlint.libraries.tables.row_selection import seed_family, take_span
 
 @handles(Role.SUBSET)
 def subset(invocation: Invocation) -> Value | None:
-    context, generator = invocation.context, thing_of(invocation.receiver)
+    context, generator = invocation.context, object_of(invocation.receiver, LibraryObject)
     if (data := _all_rows(invocation)) is None:
         return None
     labels = as_data(context, invocation.given("labels"), invocation.site)

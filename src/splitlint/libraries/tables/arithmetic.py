@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.doubts import Cap
-from splitlint.domain.events import Choice, Evaluation, Learn, Score, in_order
+from splitlint.domain.events import Choice, Evaluation, Learn, Score, Usage, in_order
 from splitlint.domain.facts import NO_FACTS, SUMMARISED, UNNAMED, Facts, Origin, of_type, without
 from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import TRAIN, OpaqueSplit, Part, Source
@@ -112,8 +112,8 @@ def _threshold(context: Context, data: Data, cut: Unknown, site: Site) -> Facts:
     curves = tuple(each for each in in_order(Score, cut.known) if each.ranges_over == "thresholds")
     if not curves or not of_type(Evaluation, data.facts) or loop_of(cut) is not None:
         return NO_FACTS
-    for each in (chosen := of_type(Choice, cut.known)):
-        each.is_applied = True
+    chosen = in_order(Choice, cut.known)
+    context.use(chosen, Usage.APPLIED, site)
     # One that no call picked as the best counts once the predictions that it cuts are scored.
     return NO_FACTS if chosen else choice(context, curves, cut.known, site)
 

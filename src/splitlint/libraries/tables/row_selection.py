@@ -235,7 +235,9 @@ def opposite(mask: tuple[Part, ...], data: Data, site: Site) -> tuple[Part, ...]
 
 def seed_family(context: Context, seed: Value | None) -> Hashable:
     """Equal for draws that may well come out the same; None for one that is its own."""
-    seed, context.fresh_seed = seed or context.fresh_seed, None
+    if fresh := context.fresh_seed.content:
+        context.write(context.fresh_seed, None)
+    seed = seed or fresh
     return None if seed is None else ("seed", constant(seed))
 
 

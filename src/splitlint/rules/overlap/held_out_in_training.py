@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
 from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
 from splitlint.analysis.wording import evaluate_notes, held_out, model_of, split_notes
+from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Training
 from splitlint.domain.linear_forms import ONE
 from splitlint.domain.row_purposes import purpose_of
@@ -30,7 +31,7 @@ def offending_trainings(assessment: Assessment) -> list[Training]:
 
 def _looks_back(assessment: Assessment, training: Training) -> bool:
     """Whether the latest rows are only the input of a forecast, which other rows then score."""
-    truths = [each.truth for each in assessment.evaluation.scores if each.truth]
+    truths = [each.truth for each in assessment.scores if each.truth]
     return (
         (purpose_of(training.rows), purpose_of(assessment.rows)) == ("train", None)
         and bool(truths)
@@ -51,7 +52,9 @@ def set_aside(study: Study) -> list[Assessment]:
 
 def is_blurred(assessment: Assessment, training: Training) -> bool:
     """Rows that were picked by unknown rules, or put together by a loop, may only seem alike."""
-    if training.may_be_bounded or _unknown_picks(assessment.rows) != _unknown_picks(training.rows):
+    if has_reason(Reason.UNKNOWN_PICK, training.doubts) or _unknown_picks(
+        assessment.rows
+    ) != _unknown_picks(training.rows):
         return True
     parts = distinguishing(assessment.rows.whole, training.rows)
     if any(part.split.is_about_gaps and part.side != TRAIN for part in parts):
@@ -153,7 +156,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL202",
             "error",
-            "low" if is_blurred(first, training) or not training.is_stepped else "high",
+            "low"
+            if is_blurred(first, training) or not study.uses.changes_weights(training)
+            else "high",
             message,
             training.site,
             "trains on held-out rows",

@@ -16,7 +16,7 @@ from splitlint.rules.overlap.resample_before_split import shared_copies
 def _own_copies(assessment: Assessment) -> list[Copies]:
     if not assessment.is_scored or (assessment.split and assessment.split.tunes):
         return []
-    truth = assessment.evaluation.truth
+    truth = assessment.truth
     if truth is not None and not truth.copies:
         return []  # Predictions for a row's copies are pooled, and scored against its one label.
     unshared = assessment.data.copies.difference(shared_copies(assessment))
@@ -31,7 +31,7 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
 def _is_sure(copies: Copies, assessment: Assessment) -> bool:
     is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
     # Views of a row that are stacked by hand may be voted back into one prediction.
-    is_scored_by_copy = copies.by_resampler or assessment.evaluation.truth is not None
+    is_scored_by_copy = copies.by_resampler or assessment.truth is not None
     return is_set_aside and not copies.doubts and is_scored_by_copy
 
 

@@ -108,6 +108,6 @@ def _is_sure(assessment: Assessment) -> bool:
 
 
 def _is_presented_as_test(assessment: Assessment) -> bool:
-    names = [name for score in assessment.evaluation.scores for name in score.presented_as]
+    names = assessment.uses.captions(assessment.evaluation)
     purposes = set(map(purpose, names))
     return "test" in purposes and "train" not in purposes

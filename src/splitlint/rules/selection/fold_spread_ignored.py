@@ -33,7 +33,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 (Note("select", "candidates are ranked here", choice.site), *notes),
                 Cause(choice, spoiled),
             )
-        elif all(each.kind == "mean" and not each.is_given for each in summaries):
+        elif all(each.kind == "mean" and each.search is None for each in summaries):
             yield Diagnosis(
                 "SPL506",
                 "warning",
