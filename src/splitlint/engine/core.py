@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from splitlint.analysis.diagnosis import Diagnosis
     from splitlint.analysis.run import Analysis
     from splitlint.syntax.parsed import ParsedFile
-    from splitlint.syntax.workspace import Trees
+    from splitlint.syntax.workspace import Trees, Workspace
 
 # A comment in a module with more users than this is never called unused.
 _MOST_USERS = 50
@@ -68,6 +68,14 @@ class Checker:
         self.files = files or ProjectFiles()
         self._indexes = Indexes(self.files)
         self._trees = trees  # These may outlive a checker: they are never out of date.
+
+    def with_buffers(self, buffers: Mapping[Path, Document]) -> Checker:
+        """A checker that sees these edits, and spares itself a new graph of the project."""
+        own = self.files
+        files = ProjectFiles({**own.buffers, **buffers}, own.stand_ins, own.scope)
+        checker = Checker(files, self._trees, plans_fixes=self._plans_fixes)
+        checker._indexes = Indexes(files, self._indexes)
+        return checker
 
     def inquiry(self, settings: Settings) -> Inquiry:
         return Inquiry(self._indexes, partial(_words, settings))
@@ -111,11 +119,11 @@ class Checker:
         comments = {str(document.path): Suppressions(directives)}
         file = analysis = None
         if inquiry.is_modelling(document.path, document.text):
-            file, analysis = self._interpret(document, task, settings, inquiry)
+            file, analysis, gaps = self._interpret(document, task, settings, inquiry)
             if analysis and task == settings.task:
                 if (task := _task_at_fault(analysis, task)) != settings.task:
-                    file, analysis = self._interpret(document, task, settings, inquiry)
-            problems += _gaps(file, analysis)
+                    file, analysis, gaps = self._interpret(document, task, settings, inquiry)
+            problems += gaps
             for diagnosis in analysis.diagnoses if analysis else ():
                 involved = {diagnosis.site.file, *(note.site.file for note in diagnosis.notes)}
                 for other in involved:
@@ -138,7 +146,7 @@ class Checker:
 
     def _interpret(
         self, document: Document, task: Task, settings: Settings, inquiry: Inquiry
-    ) -> tuple[ParsedFile, Analysis | None]:
+    ) -> tuple[ParsedFile, Analysis | None, list[Finding]]:
         """The analysis is None if it ran out of stack."""
         load_analyser()
         from splitlint.analysis.run import analyse
@@ -146,10 +154,12 @@ class Checker:
 
         self._trees = self._trees or Trees()
         file = self._trees.checked(document)
+        workspace = Workspace(file, inquiry, self._trees)
         try:
-            return file, analyse(file, Workspace(file, inquiry, self._trees), task, settings.models)
+            analysis = analyse(file, workspace, task, settings.models)
         except RecursionError:
-            return file, None
+            analysis = None
+        return file, analysis, [*_gaps(file, analysis), *_gaps_in_imports(workspace)]
 
     def _unused(
         self, path: Path, own: Suppressions, outcome: _Outcome, settings: Settings, inquiry: Inquiry
@@ -265,6 +275,12 @@ def _gaps(file: ParsedFile, analysis: Analysis | None) -> Iterator[Finding]:
     elif site := analysis.cut_short:
         place = site.file.locate(site.node) if site.file is file else start
         yield _not_analysed("the analysis was cut short: it ran out of steps", place, advice)
+
+
+def _gaps_in_imports(workspace: Workspace) -> Iterator[Finding]:
+    for cause, place in workspace.problems:
+        advice = "Repair the file: a leak that passes through it goes unseen."
+        yield _not_analysed(f"this imported file was not analysed: {cause}", place, advice)
 
 
 def _is_partial(outcome: _Outcome) -> bool:

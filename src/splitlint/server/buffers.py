@@ -13,8 +13,8 @@ from pygls.workspace import PositionCodec
 
 from splitlint.base.paths import absolute_path
 from splitlint.server.positions import Text
+from splitlint.sources.contents import digest
 from splitlint.sources.document import Document
-from splitlint.sources.project import digest
 
 # JupyterLab sends a notebook as one script, at its own path but inside this folder.
 _JUPYTER_SHADOW = ".virtual_documents"

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import os
+import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from splitlint.base.paths import absolute_path
+from splitlint.sources import gitignore
+from splitlint.sources.git import Listing, Repository
 
 SUFFIXES = (".py", ".ipynb")
+# Files that are no Python, and that a program's analysis may read.
+SETTINGS_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".sql")
 INSTALL_FOLDERS = ("dist-packages", "site-packages")
 SKIPPED_FOLDERS = frozenset(
     {
-        *(
-            ".git",
-            ".hg",
-            ".svn",
-            ".history",
-            ".ipynb_checkpoints",
-            ".virtual_documents",
-            "__pycache__",
-        ),
-        *(".eggs", ".nox", ".pixi", ".tox", ".venv", "__pypackages__", "node_modules"),
-        *INSTALL_FOLDERS,
+        *(".git", ".hg", ".svn", ".history", ".ipynb_checkpoints", ".virtual_documents"),
+        *(".eggs", ".nox", ".pixi", ".tox", ".venv", "__pycache__", "__pypackages__"),
+        *("node_modules", *INSTALL_FOLDERS),
     }
 )
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+# A committed environment often lacks its marker. Its folders are known by what they hold.
+_ENVIRONMENT_PARTS = {
+    r"bin|Scripts": ("activate_this.py", "activate.csh", "Activate.ps1"),
+    r"Lib|python\d\.\d+t?": ("site-packages", "os.py"),
+}
+
+Excluded = Callable[[Path], bool]
 
 
 class Discovery(NamedTuple):
@@ -35,108 +40,121 @@ class Discovery(NamedTuple):
     missing: list[Path]  # As they were given.
 
 
-class _Ignores(NamedTuple):
-    folder: str
-    patterns: GitIgnoreSpec
-
-
-def discover(
-    paths: Iterable[Path], excluded: Callable[[Path], bool], force_exclude: bool
-) -> Discovery:
+def discover(paths: Iterable[Path], excluded: Excluded, force_exclude: bool) -> Discovery:
     """`excluded` is asked about files and folders, by absolute path.
 
-    A path that is named outright is taken whatever its suffix, and in spite of exclusions unless
-    `force_exclude` is set. A folder that cannot be listed comes back as a file, which then fails
-    to be read: nothing passes unseen.
+    A path that is named outright is taken unless it is a settings file, and in spite of exclusions
+    unless `force_exclude` is set. A file that is being deleted is not missing. A folder that
+    cannot be listed comes back as a file, which then fails to be read: nothing passes unseen.
     """
     files: dict[str, Path] = {}
-    missing = []
+    absent = []
     for given in paths:
-        path = Path(os.path.normpath(given.absolute()))
+        path = absolute_path(given)
         if not os.path.lexists(path):
-            missing.append(given)
+            absent.append(given)
         elif not (force_exclude and is_excluded(path, excluded)):
             for file in walk(path, excluded) if os.path.isdir(path) else [path]:  # noqa: PTH112
                 real = os.path.realpath(file)
-                if real not in files or real == str(file):
+                if not is_settings(file) and (real not in files or real == str(file)):
                     files[real] = file
+    repository = Repository.of(Path.cwd()) if absent else None
+    deleted = set(repository.deleted_since(base_revision(repository)) if repository else ())
+    missing = [given for given in absent if absolute_path(given) not in deleted]
     return Discovery(sorted(files.values()), missing)
 
 
-def walk(root: Path, excluded: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
-    """The scripts and notebooks under `root`. Links to folders are not followed."""
-    pending = [(root, _inherited_ignores(root))]
-    while pending:
-        folder, ignores = pending.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing}
-        except OSError:
-            yield folder
-            continue
-        if folder != root and any(marker in entries for marker in _ENVIRONMENT_MARKERS):
-            continue
-        if ".gitignore" in entries:
-            ignores = ignores + _read_ignores(folder, ".gitignore")
-        for name, entry in sorted(entries.items()):
-            is_folder = entry.is_dir(follow_symlinks=False)
-            wanted = name not in SKIPPED_FOLDERS if is_folder else _is_source(entry)
-            if not wanted or _is_ignored(entry.path + "/" * is_folder, ignores):
-                continue
-            if not excluded(path := folder / name):
-                if is_folder:
-                    pending.append((path, ignores))
-                else:
-                    yield path
+def base_revision(repository: Repository) -> str:
+    """What the files were before the change that is being checked."""
+    start = os.environ.get("PRE_COMMIT_FROM_REF")  # Set by `pre-commit run --from-ref`.
+    return (start and repository.merge_base(start)) or "HEAD"
 
 
-def _is_source(entry: os.DirEntry[str]) -> bool:
-    # Editors leave `.#name.py` lock links, and macOS leaves `._name.py` beside copied files.
-    return entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith((".#", "._"))
+def is_settings(path: Path) -> bool:
+    return path.name.lower().endswith(SETTINGS_SUFFIXES)
 
 
-def is_excluded(path: Path, excluded: Callable[[Path], bool]) -> bool:
+def is_excluded(path: Path, excluded: Excluded) -> bool:
     """Whether the path, or a folder between it and the working directory, is excluded."""
     working = Path.cwd()
     below = (part for part in (path, *path.parents) if not working.is_relative_to(part))
     return any(part.name in SKIPPED_FOLDERS or excluded(part) for part in below)
 
 
-def _inherited_ignores(root: Path) -> list[_Ignores]:
-    """The patterns that the folders above `root` hold, within its repository."""
-    folders = [root, *root.parents]
-    top = next((n for n, folder in enumerate(folders) if os.path.lexists(folder / ".git")), None)
-    if top is None:
-        return []
-    ignores = _read_ignores(folders[top], ".git/info/exclude")
-    for folder in folders[top:0:-1]:
-        ignores += _read_ignores(folder, ".gitignore")
+def walk(
+    root: Path, excluded: Excluded = lambda _: False, *, untracked: bool = True
+) -> Iterator[Path]:
+    """The scripts, notebooks and settings files under `root`. Links to folders are not followed."""
+    repository = Repository.of(root)
     # Whoever names an ignored folder wants to have it checked.
-    return [] if _is_ignored(f"{root}/", ignores) else ignores
+    if repository and not root.is_symlink() and not repository.ignores(root):
+        listing = repository.listing(root, untracked=untracked, skip=SKIPPED_FOLDERS)
+        if listing and any(listing):
+            return _listed(root, listing, excluded, untracked=untracked)
+    return _walked(root, excluded)
 
 
-def _read_ignores(folder: Path, name: str) -> list[_Ignores]:
-    try:
-        text = (folder / name).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return []
-    lines = [line for line in text.splitlines() if line and not line.startswith("#")]
-    if not lines:
-        return []
-    from pathspec import GitIgnoreSpec
+def _listed(root: Path, listing: Listing, excluded: Excluded, *, untracked: bool) -> Iterator[Path]:
+    @cache
+    def is_entered(name: str) -> bool:
+        if not name:
+            return True
+        return is_entered(posixpath.dirname(name)) and not _is_skipped(root / name, excluded)
 
-    patterns: list[Any] = []
-    for line in lines:
+    for name in listing.files:
+        folder, _, own_name = name.rpartition("/")
+        if _is_wanted(own_name) and is_entered(folder):
+            if not _is_gone(path := root / name) and not excluded(path):
+                yield path
+    yield from (root / name for name in listing.unreadable if is_entered(name))
+    for name in filter(is_entered, listing.repositories):
+        if os.path.lexists(root / name / ".git"):
+            yield from walk(root / name, excluded, untracked=untracked)
+
+
+def _walked(root: Path, excluded: Excluded) -> Iterator[Path]:
+    pending: list[tuple[Path, list[gitignore.Rule]]] = [(root, [])]
+    while pending:
+        folder, rules = pending.pop()
         try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
-        except ValueError:
-            continue  # Git passes over a malformed pattern too.
-    return [_Ignores(str(folder).rstrip(os.sep), GitIgnoreSpec(patterns))]
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+        except OSError:
+            yield folder
+            continue
+        if ".git" in entries and folder != root:
+            yield from walk(folder, excluded)
+            continue
+        if ".gitignore" in entries:
+            rules = rules + gitignore.rules_in(folder)
+        for name, is_folder in entries.items():
+            if not (is_folder or _is_wanted(name)):
+                continue
+            if gitignore.is_ignored(path := folder / name, rules, is_folder=is_folder):
+                continue
+            if is_folder and not _is_skipped(path, excluded):
+                pending.append((path, rules))
+            elif not is_folder and not excluded(path):
+                yield path
 
 
-def _is_ignored(path: str, ignores: list[_Ignores]) -> bool:
-    for folder, patterns in reversed(ignores):
-        verdict = patterns.check_file(path[len(folder) + 1 :]).include
-        if verdict is not None:
-            return verdict
+def _is_wanted(name: str) -> bool:
+    # Editors leave `.#name.py` lock links, and macOS leaves `._name.py` beside copied files.
+    return name.lower().endswith(SUFFIXES + SETTINGS_SUFFIXES) and not name.startswith((".#", "._"))
+
+
+def _is_skipped(folder: Path, excluded: Excluded) -> bool:
+    markers = [*_ENVIRONMENT_MARKERS]
+    for names, contents in _ENVIRONMENT_PARTS.items():
+        markers += contents if re.fullmatch(names, folder.name) else ()
+    is_environment = any(os.path.lexists(f"{folder}/{marker}") for marker in markers)
+    return folder.name in SKIPPED_FOLDERS or is_environment or excluded(folder)
+
+
+def _is_gone(path: Path) -> bool:
+    """A file in a folder that may not be entered is still there."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False

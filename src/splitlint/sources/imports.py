@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from splitlint.sources.document import Document
+
 _IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:[\w\s,]|#.*\n)*)|([\w., \t]*))")
 _FROM = re.compile(r"\bfrom\b([. \t]*)(\w[\w.]*)?[ \t]*\Z")
 _LONGEST_FROM = 500
+_RUN = r"""(?:^[ \t]*(?:# (?:MAGIC )?)?%run |magic\(u?["']run["', ]+)(?: *-\w+)* *["']?([^\s"']+)"""
 
 
 class Import(NamedTuple):
@@ -20,6 +23,17 @@ def imports_in(text: str) -> list[Import]:
     """Every module that importing `text` may load, the packages on the way included."""
     code = re.sub(r"\n[ \t]*#.*", "\n ", f"\n{text}").replace("\\\n", " ")
     return list(dict.fromkeys(_imports(code)))
+
+
+def scripts_run_in(document: Document) -> list[str]:
+    """The paths that `%run` may mean. It adds a suffix to a name that has none."""
+    lines = document.written_lines_with("run")
+    names = [found[1] for line in lines if (found := re.search(_RUN, line))]
+    return [name + suffix for name in names for suffix in _suffixes(name)]
+
+
+def _suffixes(name: str) -> tuple[str, ...]:
+    return ("",) if name.endswith((".py", ".ipynb")) else (".py", ".ipynb")
 
 
 def _imports(text: str) -> Iterator[Import]:

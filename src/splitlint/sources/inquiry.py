@@ -6,15 +6,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from splitlint.sources.discovery import is_settings
+from splitlint.sources.graph import ProjectGraph
 from splitlint.sources.imports import imports_in
 from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.relevance import Relevance, holds_trigger
-from splitlint.sources.search import Searches
 
 _Answer = TypeVar("_Answer")
 _SEARCHES = ("writers_of", "is_called_elsewhere", "users_of")
-_QUESTIONS = ("depend_on", "find_module", "reaches_trigger", *_SEARCHES)
+_LOOKUPS = ("depend_on", "read_settings", "list_folder", "find_file", "find_module")
+_QUESTIONS = (*_LOOKUPS, "reaches_trigger", *_SEARCHES)
 
 
 class Record(NamedTuple):
@@ -27,21 +29,29 @@ class Record(NamedTuple):
     stamp: str  # For a search: the state of the project that gave this answer.
 
 
-class Indexes:
-    """What the inquiries of one run share."""
+def files_read(records: Sequence[Record]) -> frozenset[str]:
+    """The files whose content an analysis has used."""
+    return frozenset(r.path for r in records if r.question in ("depend_on", "read_settings"))
 
-    def __init__(self, files: ProjectFiles) -> None:
+
+class Indexes:
+    """What the inquiries of one run share. `original` lends its graphs to edited `files`."""
+
+    def __init__(self, files: ProjectFiles, original: Indexes | None = None) -> None:
         self.files = files
-        self._searches: dict[tuple[Project, frozenset[str], frozenset[str]], Searches] = {}
+        self._original = original
+        self._graphs: dict[tuple[Project, frozenset[str], frozenset[str]], ProjectGraph] = {}
         self._relevance: dict[frozenset[str], Relevance] = {}
 
-    def searches(self, path: Path, words: Words) -> Searches:
+    def graph(self, path: Path, words: Words) -> ProjectGraph:
+        if self._original:
+            return self._original.graph(path, words)
         project = self.files.project_of(path)
         key = (project, words.writers, words.readers)
-        if key not in self._searches:
+        if key not in self._graphs:
             self.files.stamp(project)  # Taken before any file is read, so it is never too new.
-            self._searches[key] = Searches(self.files, project, words)
-        return self._searches[key]
+            self._graphs[key] = ProjectGraph(self.files, project, words)
+        return self._graphs[key]
 
     def relevance(self, triggers: frozenset[str]) -> Relevance:
         if triggers not in self._relevance:
@@ -88,6 +98,23 @@ class Inquiry:
     def depend_on(self, path: Path) -> None:
         self._note("depend_on", path, (), self.files.digest(path))
 
+    def read_settings(self, path: Path) -> str | None:
+        text = self.files.settings_text(path)
+        self._note("read_settings", path, (), text and self.files.digest(path))
+        return text
+
+    def list_folder(self, folder: Path) -> list[str]:
+        """Its settings files, and with a slash at their end the folders in it."""
+        paths = [folder / name for name in sorted(self.files.listing(folder))]
+        names = [path.name for path in paths if is_settings(path)]
+        names += [f"{path.name}/" for path in paths if self.files.listing(path)]
+        return self._note("list_folder", folder, (), names)
+
+    def find_file(self, reader: Path, name: str) -> Path | None:
+        path = self.files.find_file(name, reader)
+        self._note("find_file", reader, (name,), path and str(path))
+        return path
+
     def find_module(self, importer: Path, name: str, level: int) -> Path | None:
         module = self.files.find_module(name, importer, level)
         self._note("find_module", importer, (name, level), module and str(module))
@@ -98,19 +125,19 @@ class Inquiry:
         return self._note("reaches_trigger", module, (), answer)
 
     def writers_of(self, reader: Path, file_name: str) -> list[Path]:
-        found = self._searches(reader).writers_of(file_name) - {reader}
+        found = self.graph(reader).writers_of(file_name) - {reader}
         return self._note_paths("writers_of", reader, (file_name,), found)
 
     def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:
-        answer = self._searches(definer).is_called_elsewhere(function_name, definer)
+        answer = self.graph(definer).is_called_elsewhere(function_name, definer)
         return self._note("is_called_elsewhere", definer, (function_name,), answer)
 
     def users_of(self, path: Path) -> list[Path]:
-        found = self._searches(path).users_of(path)
+        found = set(self.graph(path).dependants_of([path]))
         return self._note_paths("users_of", path, (), found)
 
-    def _searches(self, path: Path) -> Searches:
-        return self._indexes.searches(path, self._words())
+    def graph(self, path: Path) -> ProjectGraph:
+        return self._indexes.graph(path, self._words())
 
     def _stamp(self, path: Path) -> str:
         return self.files.stamp(self.files.project_of(path))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 _NON_WORD = bytes(c if c > 127 or chr(c).isalnum() or c == ord("_") else 32 for c in range(256))
@@ -11,6 +12,9 @@ _EXTENSION = r"""\.\w+["']"""
 _STRING_END = r"""\w["']"""
 _BOUND_NAME = r"""\b(\w+)(?:["'\]]*\s*(?::[^=:]*)?=(?!=)|["']\s*:)"""
 _LONGEST_NAME = 255
+_TEMPORARY_FOLDERS = r"tmp_path|tmpdir|tmp_path_factory|tempfile|mkdtemp|gettempdir"
+_TEMPORARY_NAME = r"TemporaryDirectory\(.*\) as (\w+)|(\w+) *=.*\b(?:mkdtemp|TemporaryDirectory)\("
+_TEST_CODE = r"(?m)^\s*(?:(?:import|from) (?:pytest|unittest)\b|assert\b)"
 
 
 class Words(Protocol):
@@ -29,6 +33,7 @@ class Mentions(NamedTuple):
     names: frozenset[str]  # Of all the data files that it names.
     # Those on a line that is not plainly a read, each with the variables that may hold it.
     unread: dict[str, set[str]]
+    unwritten: frozenset[str]  # Those on a line that is not plainly a write.
 
 
 def words_in(text: str) -> set[str]:
@@ -43,16 +48,47 @@ def name_key(file_name: str) -> str:
 
 def mentions_in(text: str, words: Words) -> Mentions:
     writers = words.writers & words_in(text)
-    names = set()
+    temporary = _temporary_folders(text)
+    names, unwritten = set(), set()
     unread: dict[str, set[str]] = {}
     for before in _possible_names(text, writers):
+        if temporary and re.search(temporary, before):
+            continue
         names.add(name := name_key(before))
         on_line = words_in(before)
         if not writers.isdisjoint(on_line):
             unread.setdefault(name, set())
-        elif words.readers.isdisjoint(on_line):
+            continue
+        unwritten.add(name)
+        if words.readers.isdisjoint(on_line):
             unread.setdefault(name, set()).update(re.findall(_BOUND_NAME, before))
-    return Mentions(bool(writers), frozenset(names), unread)
+    return Mentions(bool(writers), frozenset(names), unread, frozenset(unwritten))
+
+
+def settings_mentions(text: str) -> Mentions:
+    """Each file that a YAML, TOML or JSON file names, with the key that holds it."""
+    keys: dict[str, set[str]] = {}
+    for key, value in re.findall(r"""\b(\w+)["']?[ \t]*[:=][ \t]*([^\n,]{1,255})""", text):
+        if path := re.search(r"\S\.[a-z]\w*(?=[\s\"'}]*(?:#.*)?$)", value):
+            keys.setdefault(name_key(value[: path.end()]), set()).add(key)
+    return Mentions(False, frozenset(keys), keys, frozenset(keys))
+
+
+def is_test(path: Path, text: str) -> bool:
+    """Whether a test runner would collect or load it. `test_model.py` may also be a script."""
+    if path.name == "conftest.py" or path.parent.name == "tests":
+        return True
+    is_named = path.stem.startswith("test") or path.stem.endswith(("_test", "_tests"))
+    return is_named and "def test" in text and bool(re.search(_TEST_CODE, text))
+
+
+def _temporary_folders(text: str) -> str:
+    """A pattern for the use of one, as in `tmp_path / "clean.csv"`; empty if there is none."""
+    if not any(hint in text for hint in ("tmp_path", "tmpdir", "tempfile")):
+        return ""
+    lines = "\n".join(line for line in text.split("\n") if "mkdtemp" in line or "Tempor" in line)
+    names = ["".join(groups) for groups in re.findall(_TEMPORARY_NAME, lines)]
+    return rf"\b(?:{'|'.join([_TEMPORARY_FOLDERS, *names])})\b(?!\s*=)"
 
 
 def only_reads(lines: list[str], name: str, words: Words) -> bool:

@@ -1,174 +1,141 @@
-"""The user's own files as one run sees them: project roots, modules and content."""
+"""The user's projects: where each begins, which files it has, and what a name in one stands for."""
 
 from __future__ import annotations
 
-import hashlib
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from splitlint.base.knowledge import LIBRARIES
-from splitlint.sources.discovery import INSTALL_FOLDERS, SUFFIXES, walk
-from splitlint.sources.document import Document, read_bytes
-from splitlint.sources.errors import UnreadableError
+from splitlint.base.paths import absolute_path
+from splitlint.sources.contents import Contents, digest
+from splitlint.sources.discovery import (
+    INSTALL_FOLDERS,
+    SETTINGS_SUFFIXES,
+    SUFFIXES,
+    is_settings,
+    walk,
+)
+from splitlint.sources.document import Document
 from splitlint.sources.imports import imports_in
-from splitlint.sources.magics import is_kept_or_dropped
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
-# The files that are read first stay in memory, up to this much.
-_KEPT_BYTES = 8 * 10**6
-# So does the code of later ones, which is a small part of a notebook with outputs.
-_KEPT_CHARACTERS = 16 * 10**6
+# A folder with more settings files than this holds data.
+_MOST_SETTINGS_IN_FOLDER = 500
 
 
 class Project(NamedTuple):
     root: Path
-    is_marked: bool  # Without a marker, the project is just one folder.
+    has_subfolders: bool  # A lone file's project is just the folder that it is in.
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+class Members(NamedTuple):
+    code: list[Path]
+    settings: list[Path]
 
 
-class ProjectFiles:
-    """Remembers what it has seen on disk, so make a new one for each run.
+class Scope(NamedTuple):
+    """What a run was asked to look at."""
 
-    `buffers` are documents with unsaved changes, which stand in for their files.
-    """
+    folders: tuple[Path, ...] = ()  # Each is a project unless a marker says otherwise.
+    untracked: bool = True  # Whether files that git does not track belong to a project.
 
-    def __init__(self, buffers: Mapping[Path, Document] | None = None) -> None:
-        self.buffers = buffers or {}
-        self._listings: dict[Path, frozenset[str]] = {}
+    @classmethod
+    def of(cls, paths: Iterable[Path], *, untracked: bool = True) -> Scope:
+        """The outermost folders that are named; for other paths, the working directory."""
+        named = {path for path in paths if os.path.isdir(path)}  # noqa: PTH112
+        folders = sorted(named, key=lambda folder: (len(folder.parts), folder))
+        working = Path.cwd()
+        # A home folder, or one such as `/tmp`, holds many projects.
+        home = Path(os.path.expanduser("~"))  # noqa: PTH111
+        is_shared = home.is_relative_to(working) or working.name.lower() in ("tmp", "temp")
+        return cls((*folders, *([] if is_shared else [working])), untracked)
+
+
+class ProjectFiles(Contents):
+    def __init__(
+        self,
+        buffers: Mapping[Path, Document] | None = None,
+        stand_ins: Mapping[Path, bytes | None] | None = None,
+        scope: Scope | None = None,
+    ) -> None:
+        super().__init__(buffers, stand_ins)
+        self.scope = scope or Scope()
         self._projects: dict[Path, Project] = {}
-        self._modules: dict[tuple[str, str, int], Path | None] = {}
-        self._search_paths: dict[Path, list[Path]] = {}
+        self._modules: dict[tuple[str, tuple[str, ...], int], Path | None] = {}
+        self._homes: dict[Path, tuple[str, ...]] = {}
+        self._search_paths: dict[str, list[Path]] = {}
         self._wrappers: dict[Path, bool] = {}
-        self._members: dict[Project, list[Path]] = {}
+        self._members: dict[Project, Members] = {}
         self._stamps: dict[Project, str] = {}
-        self._digests: dict[Path, str] = {}
         self._imported: dict[Path, list[Path]] = {}
-        self._contents: dict[Path, bytes] = {}
-        self._documents: dict[Path, Document] = {}
-        self._room = _KEPT_BYTES
-        self._texts: dict[Path, str] = {}
-        self._room_for_texts = _KEPT_CHARACTERS
-
-    def document(self, path: Path) -> Document:
-        """Raises `UnreadableError`."""
-        if path in self.buffers:
-            return self.buffers[path]
-        document = self._documents.get(path) or Document.from_bytes(path, self._read(path))
-        if path in self._contents:
-            self._documents[path] = document
-        return document
-
-    def text(self, path: Path) -> str:
-        """The file's Python; empty if it cannot be read."""
-        if path in self._texts and path not in self.buffers:
-            return self._texts[path]
-        try:
-            text = self.document(path).text
-        except UnreadableError:
-            text = ""
-        if self._room_for_texts > 0 and path not in self._contents and path not in self.buffers:
-            self._room_for_texts -= len(text)
-            self._texts[path] = text
-        return text
-
-    def digest(self, path: Path) -> str:
-        if path not in self._digests:
-            try:
-                data = self._read(path)
-                self._digests.setdefault(path, digest(data))
-            except UnreadableError as error:
-                self._digests[path] = str(error)
-        return self._digests[path]
-
-    def excerpts(self, path: Path, ascii_word: str, width: int) -> bytes:
-        """Up to `width` bytes before each occurrence of the word, each still followed by it.
-
-        A file is decoded only to spare reading it again and again.
-        """
-        was_let_go = path in self._digests and path not in self._contents
-        if path in self.buffers or path in self._texts or (was_let_go and self._room_for_texts > 0):
-            data = self.text(path).encode()
-        else:
-            try:
-                data = self._read(path)
-            except UnreadableError:
-                return b""
-        word = ascii_word.encode()
-        return b"".join([before[-width:] + word for before in data.split(word)[:-1]])
-
-    def lines_with(self, path: Path, word: str) -> list[str]:
-        """The lines of the file's Python that hold the word, and perhaps some that do not run."""
-        if path in self._contents and path not in self.buffers:
-            with suppress(UnreadableError):
-                lines = self.document(path).written_lines_with(word)
-                if all(map(is_kept_or_dropped, lines)):
-                    return lines
-        return [line for line in self.text(path).split("\n") if word in line]
-
-    def imported_by(self, path: Path) -> list[Path]:
-        """The project's own modules that the file imports directly."""
-        if path not in self._imported:
-            names = imports_in(self.text(path))
-            found = (self.find_module(name, path, level) for name, level in names)
-            self._imported[path] = [module for module in found if module]
-        return self._imported[path]
-
-    def _read(self, path: Path) -> bytes:
-        if path in self._contents:
-            return self._contents[path]
-        data = read_bytes(path)
-        if len(data) <= self._room and path not in self._digests:
-            self._room -= len(data)
-            self._contents[path] = data
-        elif self._digests.setdefault(path, current := digest(data)) != current:
-            # A file that changes during the run gets a digest that no content has.
-            self._digests[path] = "changed"
-        return data
 
     def project_of(self, path: Path) -> Project:
-        folder = path.parent
-        if folder not in self._projects:
-            marked = (
-                Project(above, is_marked=True)
-                for above in path.parents
-                if any(os.path.lexists(above / marker) for marker in _MARKERS)
-            )
-            self._projects[folder] = next(marked, Project(folder, is_marked=False))
-        return self._projects[folder]
+        return self._project_at(path.parent)
 
-    def members(self, project: Project) -> list[Path]:
-        """The project's scripts and notebooks."""
+    def members(self, project: Project) -> Members:
         if project not in self._members:
-            if project.is_marked:
-                found = set(walk(project.root))
+            if project.has_subfolders:
+                found = set(walk(project.root, untracked=self.scope.untracked))
             else:
-                names = self._listing(project.root)
-                found = {project.root / name for name in names if name.endswith(SUFFIXES)}
-            found.update(path for path in self.buffers if self.project_of(path) == project)
-            self._members[project] = sorted(found, key=str)
+                names = self.listing(project.root)
+                suffixes = SUFFIXES + SETTINGS_SUFFIXES
+                found = {project.root / name for name in names if name.lower().endswith(suffixes)}
+            found.update(p for p in (*self.buffers, *self.stand_ins) if self.project_of(p) == project)
+            paths = sorted((p for p in found if self.stand_ins.get(p, b"") is not None), key=str)
+            settings = list(filter(is_settings, paths))
+            counts = Counter(path.parent for path in settings)
+            self._members[project] = Members(
+                [path for path in paths if not is_settings(path)],
+                [path for path in settings if counts[path.parent] <= _MOST_SETTINGS_IN_FOLDER],
+            )
         return self._members[project]
 
     def stamp(self, project: Project) -> str:
         """Changes whenever one of the project's files does. Reads none of them."""
         if project not in self._stamps:
-            self._stamps[project] = digest(ascii(list(_statuses(self.members(project)))).encode())
+            code, settings = self.members(project)
+            state = [str(project.root), project.has_subfolders, *_statuses([*code, *settings])]
+            self._stamps[project] = digest(ascii(state).encode())
         return self._stamps[project]
+
+    def imported_by(self, path: Path) -> list[Path]:
+        """The project's own modules that the file imports directly, and the files that it runs."""
+        if path not in self._imported:
+            names = imports_in(self.text(path))
+            modules = (self.find_module(name, path, level) for name, level in names)
+            scripts = (self.find_file(name, path) for name in self.scripts_run_by(path))
+            self._imported[path] = list(filter(None, [*modules, *scripts]))
+        return self._imported[path]
+
+    def find_file(self, name: str, reader: Path) -> Path | None:
+        """The project's file or folder that a path in `reader` means.
+
+        The working directory is unknown, so it may be any folder from the reader's up to the root.
+        """
+        project = self.project_of(reader)
+        for folder in reader.parents:
+            path = absolute_path(folder / name.replace("\\", "/"))
+            if path.is_relative_to(project.root) and path.name in self.listing(path.parent):
+                return path
+            if folder == project.root:
+                break
+        return None
 
     def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
         """A module's file, a package's `__init__.py`, or the folder of a namespace package."""
-        key = (name, os.path.dirname(importer), level)  # noqa: PTH120
+        homes = self._homes_of(importer)
+        key = (name, homes, level)
         if key not in self._modules:
-            folders = list(importer.parents)[level - 1 : level] if level else self._roots(importer)
             parts = name.split(".") if name else []
-            if not level:
+            if level:
+                folders = list(importer.parents)[level - 1 : level]
+            else:
                 top = name.partition(".")[0]
-                folders = [f for f in folders if not _holds_as_library(f, top, importer)]
+                roots = (root for home in homes for root in self._roots(home))
+                folders = [root for root in roots if not _holds_as_library(root, top, importer)]
             found = [module for folder in folders if (module := self._find(folder, parts))]
             if len(parts) == 1 and not level:
                 found = [module for module in found if not self._wraps_library(module, name)]
@@ -184,53 +151,61 @@ class ProjectFiles:
             self._wrappers[module] = (name, 0) in imports_in(self.text(module))
         return self._wrappers[module]
 
-    def _roots(self, importer: Path) -> list[Path]:
+    def _project_at(self, folder: Path) -> Project:
+        if folder not in self._projects:
+            above = (folder, *folder.parents)
+            marked = (f for f in above if any(os.path.lexists(f"{f}/{name}") for name in _MARKERS))
+            root = next(marked, None) or next(filter(above.__contains__, self.scope.folders), None)
+            self._projects[folder] = Project(root or folder, has_subfolders=root is not None)
+        return self._projects[folder]
+
+    def _homes_of(self, importer: Path) -> tuple[str, ...]:
+        """Its folder. Python looks for the imports of a linked script beside the link's target."""
+        if importer not in self._homes:
+            homes = [importer.parent]
+            if os.path.islink(importer):  # noqa: PTH114
+                root = self.project_of(importer).root
+                target = Path(os.path.realpath(importer)).parent
+                if target.is_relative_to(real_root := os.path.realpath(root)):
+                    target = root / target.relative_to(real_root)
+                homes.insert(0, target)
+            self._homes[importer] = tuple(map(str, homes))
+        return self._homes[importer]
+
+    def _roots(self, home: str) -> list[Path]:
         """The folders that an absolute import may start from, nearest first."""
-        if importer.parent not in self._search_paths:
-            project = self.project_of(importer)
-            folders = []
-            for folder in importer.parents:
-                folders.append(folder)
-                inside = folder != project.root and project.is_marked
-                if not inside and (project.is_marked or "__init__.py" not in self._listing(folder)):
-                    break
-            if project.is_marked and "__init__.py" in self._listing(project.root):
-                folders.append(project.root.parent)
-            folders += [folder / "src" for folder in folders if "src" in self._listing(folder)]
-            self._search_paths[importer.parent] = folders
-        return self._search_paths[importer.parent]
+        if home not in self._search_paths:
+            folders = [Path(home)]
+            root = self._project_at(folders[0]).root
+            while folders[-1] != root:
+                folders.append(folders[-1].parent)
+            while "__init__.py" in self.listing(last := folders[-1]) and last != last.parent:
+                folders.append(last.parent)
+            folders += [folder / "src" for folder in folders if "src" in self.listing(folder)]
+            self._search_paths[home] = folders
+        return self._search_paths[home]
 
     def _find(self, folder: Path, parts: list[str]) -> Path | None:
         for index, part in enumerate(parts, 1):
-            names = self._listing(folder)
-            is_package = part in names and "__init__.py" in self._listing(folder / part)
+            names = self.listing(folder)
+            is_package = part in names and "__init__.py" in self.listing(folder / part)
             if index == len(parts) and not is_package and f"{part}.py" in names:
                 return folder / f"{part}.py"
             if part not in names:
                 return None
             folder /= part
-        names = self._listing(folder)
+        names = self.listing(folder)
         if "__init__.py" in names:
             return folder / "__init__.py"
         return folder if self._holds_python(folder) else None
 
     def _holds_python(self, folder: Path, depth: int = 2) -> bool:
         """A folder of data named `datasets` must not hide the library of that name."""
-        names = self._listing(folder)
+        names = self.listing(folder)
         return any(name.endswith(".py") for name in names) or (
             depth > 0
             and any(self._holds_python(folder / n, depth - 1) for n in names if n.isidentifier())
         )
-
-    def _listing(self, folder: Path) -> frozenset[str]:
-        if folder not in self._listings:
-            try:
-                names = os.listdir(folder)  # noqa: PTH208
-            except (OSError, ValueError):
-                names = []
-            names += [path.name for path in self.buffers if path.parent == folder]
-            self._listings[folder] = frozenset(names)
-        return self._listings[folder]
 
 
 def _holds_as_library(folder: Path, package: str, importer: Path) -> bool:

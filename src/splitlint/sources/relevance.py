@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from splitlint.sources.errors import UnreadableError
 from splitlint.sources.imports import imports_in
 from splitlint.sources.lexing import Span, blank, statement_end
 from splitlint.sources.mentions import words_in
@@ -63,8 +64,17 @@ class Relevance:
     def _holds_trigger(self, path: Path) -> bool:
         """Or is already known to reach one."""
         if path not in self._known and path not in self._without_trigger:
-            if not holds_trigger(self._files.text(path), self._triggers):
+            text = self._files.text(path)
+            if not (holds_trigger(text, self._triggers) if text else self._is_unreadable(path)):
                 self._without_trigger.add(path)
             else:
                 self._known[path] = True
         return self._known.get(path, False)
+
+    def _is_unreadable(self, path: Path) -> bool:
+        """Then it may hold anything, and its importers must say so."""
+        try:
+            self._files.document(path)
+        except UnreadableError:
+            return path.suffix == ".py"
+        return False

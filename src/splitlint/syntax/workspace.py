@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from splitlint.base.findings import Location
+from splitlint.base.paths import absolute_path
+from splitlint.sources.discovery import is_settings
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Inquiry
-from splitlint.syntax.parsed import ParsedFile, parse
+from splitlint.syntax.parsed import ParsedFile, Problem, parse
 from splitlint.syntax.parser import Batches
 
 # The tree of ordinary code takes about 25 bytes for each of its characters.
@@ -49,11 +52,37 @@ class Workspace:
     def __init__(self, checked: ParsedFile, inquiry: Inquiry, trees: Trees) -> None:
         self._inquiry = inquiry
         self._trees = trees
+        self._checked = checked.path
         self._parsed: dict[Path, ParsedFile | None] = {checked.path: checked}
+        self._modules: set[Path | None] = set()
+        self._problems: dict[Path, list[Problem]] = {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What could not be read or parsed of the modules that were imported and used."""
+        own = (self._problems[path] for path in self._problems if path in self._modules)
+        return [problem for problems in own for problem in problems]
 
     def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
         """The project's own `.py` file, package `__init__.py` or namespace package folder."""
-        return self._inquiry.find_module(importer, name, level)
+        path = self._inquiry.find_module(importer, name, level)
+        self._modules.add(path)
+        return path
+
+    def find_file(self, name: str, reader: Path) -> Path | None:
+        """The project's file or folder that a path in `reader` means, from any likely folder."""
+        return self._inquiry.find_file(reader, name)
+
+    def read_text(self, path: Path) -> str | None:
+        """A settings or SQL file of the project. None for any other file, such as one of data."""
+        path = absolute_path(path)
+        is_readable = is_settings(path) and self._is_inside(path)
+        return self._inquiry.read_settings(path) if is_readable else None
+
+    def list_folder(self, folder: Path) -> list[str]:
+        """The names of its settings and SQL files, and then of its folders with a `/` after each."""
+        folder = absolute_path(folder)
+        return self._inquiry.list_folder(folder) if self._is_inside(folder) else []
 
     def parsed(self, path: Path) -> ParsedFile | None:
         """None for a folder, and for a file of which nothing could be parsed."""
@@ -61,7 +90,10 @@ class Workspace:
             try:
                 file = self._trees.imported(self._inquiry.files.document(path))
                 self._parsed[path] = file if file.body or not file.problems else None
-            except UnreadableError:
+                self._problems[path] = file.problems
+            except UnreadableError as error:
+                place = Location(str(path), None, error.line, 1, error.line, 1)
+                self._problems[path] = [Problem(str(error), place)] if path.suffix else []
                 self._parsed[path] = None
             self._inquiry.depend_on(path)
         return self._parsed[path]
@@ -73,3 +105,6 @@ class Workspace:
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
         """Whether another file of the project imports `definer` and mentions this name."""
         return self._inquiry.is_called_elsewhere(definer, function_name)
+
+    def _is_inside(self, path: Path) -> bool:
+        return path.is_relative_to(self._inquiry.files.project_of(self._checked).root)

@@ -1,0 +1,122 @@
+"""Which files of a project may use which, told from their text. Only the interpreter can be sure.
+
+A file uses the modules that it imports or runs, the settings and queries that it reads, and the
+programs that write the tables and models that it reads.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from splitlint.sources.discovery import is_settings
+from splitlint.sources.mentions import Words, is_test, name_key, words_in
+from splitlint.sources.project import Project, ProjectFiles
+from splitlint.sources.search import Searches
+
+
+class ProjectGraph:
+    """Edges are looked for when they are first needed, since most runs need few."""
+
+    def __init__(self, files: ProjectFiles, project: Project, words: Words) -> None:
+        self._files = files
+        self._root = project.root
+        self._search = Searches(files, files.members(project), words)
+        self._writers: dict[str, set[Path]] = {}
+        self._readers: dict[str, set[Path]] = {}
+        self._users: dict[Path, set[Path]] = {}
+        self._words: dict[Path, set[str]] = {}
+        self._imported_words: dict[Path, set[str]] = {}
+
+    def dependants_of(self, paths: Iterable[Path]) -> list[Path]:
+        """The other scripts and notebooks whose analysis may reach one of these, nearest first."""
+        return [path for path in _closure(paths, self._users_of) if not is_settings(path)]
+
+    def writers_of(self, file_name: str) -> set[Path]:
+        """Programs that can write, and that hold the name or use a variable or key that does."""
+        name = name_key(file_name)
+        if name not in self._writers:
+            found = set()
+            for holder in self._search.holders(name, only_if_unread=True):
+                variables = self._search.mentions_in(holder).unread.get(name)
+                if variables is not None:
+                    found.add(holder)
+                if variables:
+                    loaders = filter(self._can_write, _closure([holder], self._loaders_of))
+                    found |= {path for path in loaders if self._uses(path, variables, holder)}
+            self._writers[name] = set(filter(self._can_write, found))
+        return self._writers[name]
+
+    def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
+        if definer not in self._imported_words:
+            used = [self._words_in(path) for path in self._search.importers(definer)]
+            own = self._words_in(definer) if used else set()
+            self._imported_words[definer] = {word for words in used for word in words & own}
+        return function_name in self._imported_words[definer]
+
+    def _users_of(self, path: Path) -> set[Path]:
+        if path not in self._users:
+            self._users[path] = self._loaders_of(path) | self._readers_of_output(path)
+        return self._users[path]
+
+    def _loaders_of(self, path: Path) -> set[Path]:
+        if not is_settings(path):
+            return self._search.importers(path)
+        # Hydra names a folder and a stem, and `f"{name}.sql"` or `glob("*.sql")` only a suffix.
+        folders = path.parent.parts[len(self._root.parts) :]
+        parts = (path.name, path.stem, path.suffix, *folders)
+        return {user for part in parts for user in self._search.namers(name_key(part))}
+
+    def _readers_of_output(self, writer: Path) -> set[Path]:
+        if not self._can_write(writer):
+            return set()
+        sources = [writer, *_closure([writer], self._files.imported_by)]
+        names = {name for path in sources for name in self._search.mentions_in(path).unread}
+        names |= self._search.data_files_under(self._words_in(writer))
+        return {
+            reader
+            for name in names
+            if (readers := self._readers_of(name) - {writer}) and writer in self.writers_of(name)
+            for reader in readers
+        }
+
+    def _readers_of(self, name: str) -> set[Path]:
+        if name not in self._readers:
+            # `f"{part}.csv"` leaves only its suffix, and may be any such file.
+            every = self._search.data_files() if name.startswith(".") else [name]
+            self._readers[name] = {
+                holder
+                for each in every
+                if each.endswith(name)
+                for holder in self._search.holders(each)
+                if each in self._search.mentions_in(holder).unwritten
+            }
+        return self._readers[name]
+
+    def _can_write(self, path: Path) -> bool:
+        """By itself, or through a helper that it imports. What a test writes is not real data."""
+        if is_settings(path) or is_test(path, self._files.text(path)):
+            return False
+        return self._search.mentions_in(path).has_writer or any(
+            self._search.mentions_in(module).has_writer for module in self._files.imported_by(path)
+        )
+
+    def _uses(self, path: Path, variables: set[str], holder: Path) -> bool:
+        near = {path, *self._files.imported_by(path)} - {holder}
+        return any(not variables.isdisjoint(self._words_in(each)) for each in near)
+
+    def _words_in(self, path: Path) -> set[str]:
+        if path not in self._words:
+            self._words[path] = words_in(self._files.text(path))
+        return self._words[path]
+
+
+def _closure(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]]) -> list[Path]:
+    """Everything else that can be reached from `starts`, breadth first."""
+    queue = list(dict.fromkeys(starts))
+    seen, count = set(queue), len(queue)
+    for path in queue:
+        fresh = set(neighbours(path)) - seen
+        seen |= fresh
+        queue += sorted(fresh, key=str)
+    return queue[count:]
