@@ -19,6 +19,7 @@ from splitlint.engine.run import SettingsFor
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
+from splitlint.sources.project import ProjectFiles, Scope
 
 _NOT_ANALYSED, _UNUSED_IGNORE = "SPL001", "SPL002"
 
@@ -30,8 +31,8 @@ class _Job(NamedTuple):
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self._checker = Checker()
+    def __init__(self, scope: Scope | None) -> None:
+        self._checker = Checker(ProjectFiles(scope=scope))
 
     def __call__(self, job: _Job) -> FileAudit | None:
         try:
@@ -69,6 +70,7 @@ def audit_files(
     settings_for: SettingsFor,
     *,
     contents: Mapping[Path, bytes] | None = None,
+    scope: Scope | None = None,
     jobs: int | None = None,
     on_progress: Callable[[], None] = lambda: None,
 ) -> Audit:
@@ -76,7 +78,7 @@ def audit_files(
     paths = sorted(set(map(Path.absolute, files)))
     work = [_Job(path, settings_for(path), (contents or {}).get(path)) for path in paths]
     results = {}
-    with closing(map_files(_Worker(), work, jobs)) as finished:
+    with closing(map_files(_Worker(scope), work, jobs)) as finished:
         for job, outcome in finished:
             results[job.path] = outcome
             on_progress()

@@ -46,6 +46,9 @@ _CONFLICTS = (
 @click.option("--baseline", type=FILE, help="Hide the findings that this file holds.")
 @click.option("--write-baseline", type=FILE, help="Record the findings in this file.")
 @click.option("--changed-since", metavar="REV", help="Report only what is new since a revision.")
+@click.option(
+    "--hook", is_flag=True, help="Check a commit: add deletions, leave out untracked files."
+)
 @click.option("--add-ignore", is_flag=True, help="Write an ignore comment for each finding.")
 @click.option(
     "--output-format",
@@ -74,6 +77,12 @@ def command(ctx: click.Context, /, **given: Any) -> Status:
             flags = (f"--{name.replace('_', '-')}" for name in pair)
             ctx.fail(" cannot be used with ".join(flags))
     chosen = {name: given.pop(name) for name in Options._fields}
+    if chosen["hook"]:
+        from splitlint.cli.hook import paths_of_commit
+
+        given["paths"] = paths_of_commit(given["paths"])
+        if not given["paths"]:
+            return Status.CLEAN
     inputs = Inputs(**given)
     defaults = dict(inputs.run_options)
     if chosen["output_file"] and (named := chosen["output_file"].suffix[1:].lower()) in _SUFFIXES:

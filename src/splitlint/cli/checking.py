@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,11 +14,15 @@ from splitlint.base.paths import shown_path
 from splitlint.cli.console import Status, emit, is_terminal, print_error, wants_color
 from splitlint.cli.inputs import Inputs
 from splitlint.cli.progress import progress_bar
+from splitlint.engine.core import Checker
+from splitlint.engine.effects import check_with_effects
 from splitlint.engine.originals import Originals
-from splitlint.engine.run import RunResult, check_bytes, check_files
+from splitlint.engine.run import Runner, RunResult, check_bytes
 from splitlint.output.report import Report
-from splitlint.output.summary import fix_hint, summary
+from splitlint.output.summary import fix_hint, slowest_files, summary
 from splitlint.output.text import printable
+from splitlint.sources.discovery import is_excluded
+from splitlint.sources.project import ProjectFiles, Scope
 
 if TYPE_CHECKING:
     from splitlint.engine.changes import Changes
@@ -31,6 +36,7 @@ class Options(NamedTuple):
     baseline: Path | None
     write_baseline: Path | None
     changed_since: str | None
+    hook: bool
     add_ignore: bool
     output_format: str
     output_file: Path | None
@@ -75,9 +81,10 @@ def run_check(inputs: Inputs, options: Options) -> Status:
     report = Report(findings, result.files_checked, originals, color=color, errors=inputs.errors)
     closing = [action] if action else []
     if findings or not action:
-        closing.append(summary(report, in_baseline=in_baseline, unchanged=unchanged))
+        closing.append(summary(report, result, in_baseline=in_baseline, unchanged=unchanged))
         closing += fix_hint(findings)
-    _present(report, closing, options, to_stderr=options.fix and inputs.reads_stdin)
+    notes = slowest_files(result.seconds) if options.statistics else []
+    _present(report, closing, notes, options, to_stderr=options.fix and inputs.reads_stdin)
     if inputs.errors:
         return Status.ERROR
     fails = not options.exit_zero and any(_fails(finding, inputs) for finding in findings)
@@ -150,18 +157,32 @@ def _analyse(inputs: Inputs, options: Options) -> RunResult:
         (path,) = inputs.files
         result = check_bytes(path, inputs.contents[path], inputs.settings_for)
     else:
-        with progress_bar(len(inputs.files), quiet=options.quiet) as advance:
-            result = check_files(
-                inputs.files,
-                inputs.settings_for,
-                jobs=options.jobs,
-                use_cache=not options.no_cache,
-                on_progress=advance,
-            )
+        scope = Scope.of(inputs.paths, untracked=not options.hook)
+        runner = Runner(
+            Checker(ProjectFiles(scope=scope), plans_fixes=_needs_fixes(options)),
+            inputs.settings_for,
+            jobs=options.jobs,
+            use_cache=not options.no_cache,
+            progress=lambda phase, total: progress_bar(total, quiet=options.quiet, phase=phase),
+        )
+        named = [] if inputs.reads_stdin else inputs.paths
+        is_skipped = partial(is_excluded, excluded=cache(inputs.resolver.excluded))
+        result = check_with_effects(runner, inputs.files, named, is_skipped)
     inputs.errors += [
         f"{shown_path(path)}: internal error: {message}" for path, message in result.internal_errors
     ]
     return result
+
+
+def _needs_fixes(options: Options) -> bool:
+    """Whether they are applied, or shown, if only as a count."""
+    if options.fix or options.diff:
+        return True
+    if options.statistics or options.write_baseline or options.add_ignore:
+        return False
+    if options.output_format in ("full", "json", "sarif"):
+        return True
+    return options.output_format == "concise" and not options.quiet
 
 
 def _outside_baselines(
@@ -178,7 +199,9 @@ def _outside_baselines(
     return outside_baselines(findings, baselines, originals)
 
 
-def _present(report: Report, closing: list[str], options: Options, *, to_stderr: bool) -> None:
+def _present(
+    report: Report, closing: list[str], notes: list[str], options: Options, *, to_stderr: bool
+) -> None:
     """`to_stderr` is for when standard output carries the fixed code."""
     if options.statistics:
         from splitlint.output import statistics
@@ -196,6 +219,9 @@ def _present(report: Report, closing: list[str], options: Options, *, to_stderr:
         with_findings = options.output_format == "full" and not options.output_file
         for line in closing:
             click.echo(printable(line), err=to_stderr or not with_findings)
+        # Times differ from run to run, so they stay out of standard output.
+        for line in notes:
+            click.echo(printable(line), err=True)
 
 
 def _fails(finding: Finding, inputs: Inputs) -> bool:

@@ -18,7 +18,9 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def progress_bar(total: int, *, quiet: bool = False) -> Iterator[Callable[[], None]]:
+def progress_bar(
+    total: int, *, quiet: bool = False, phase: str = "Checking"
+) -> Iterator[Callable[[], None]]:
     """Gives a function to call for each file that is done. The bar is erased afterwards."""
     visible = not quiet and is_terminal(sys.stderr)
     next_draw = monotonic() + _QUIET_SECONDS
@@ -31,7 +33,7 @@ def progress_bar(total: int, *, quiet: bool = False) -> Iterator[Callable[[], No
         if visible and monotonic() >= next_draw:
             next_draw, drawn = monotonic() + _REDRAW_SECONDS, True
             bar = "#" * (_BAR_WIDTH * done // total)
-            line = f"Checking [{bar:-<{_BAR_WIDTH}}] {done}/{total}"
+            line = f"{phase} [{bar:-<{_BAR_WIDTH}}] {done}/{total}"
             click.echo(_ERASE_LINE + line, err=True, nl=False)
 
     try:

@@ -21,8 +21,9 @@ import splitlint
 from splitlint.base.findings import Edit, Fault, Finding, Fix, Location, Related
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
+from splitlint.engine.results import FileResult
+from splitlint.sources.contents import digest
 from splitlint.sources.inquiry import Inquiry, Record
-from splitlint.sources.project import digest
 from splitlint.sources.writing import write_atomically
 
 _DAY = 24 * 60 * 60
@@ -43,28 +44,39 @@ class ResultCache:
         self._folder = folder / "results"
         self._is_prepared = False
 
-    def load(self, path: Path, settings: Settings, inquiry: Inquiry) -> list[Finding] | None:
-        """The findings, if nothing that they depended on has changed."""
+    def load(
+        self, path: Path, settings: Settings, inquiry: Inquiry, *, with_fixes: bool
+    ) -> FileResult | None:
+        """The result, if nothing that it depended on has changed."""
         entry = self._entry(path, settings)
         try:
             checksum, _, content = entry.read_bytes().partition(b"\n")
             if checksum != _checksum(content):
                 return None
-            stored_records, stored_findings = json.loads(content)
+            stored_records, stored_findings, is_modelling, has_fixes = json.loads(content)
         except OSError:
             return None
         records = [Record(*record) for record in stored_records]
-        if not inquiry.confirms(records):
+        if (with_fixes and stored_findings and not has_fixes) or not inquiry.confirms(records):
             return None
-        findings = [_finding(*finding) for finding in stored_findings]
+        result = FileResult([_finding(*finding) for finding in stored_findings], is_modelling)
         if inquiry.records != records:
-            self.store(path, settings, findings, inquiry.records)
-        return findings
+            self.store(path, settings, result, inquiry.records, has_fixes=has_fixes)
+        if with_fixes:
+            return result
+        return result._replace(findings=[each._replace(fix=None) for each in result.findings])
 
     def store(
-        self, path: Path, settings: Settings, findings: list[Finding], records: list[Record]
+        self,
+        path: Path,
+        settings: Settings,
+        result: FileResult,
+        records: list[Record],
+        *,
+        has_fixes: bool,
     ) -> None:
-        content = json.dumps([records, findings], separators=(",", ":")).encode()
+        fields = [records, result.findings, result.is_modelling, has_fixes]
+        content = json.dumps(fields, separators=(",", ":")).encode()
         with suppress(OSError):
             self._prepare()
             write_atomically(self._entry(path, settings), _checksum(content) + b"\n" + content)

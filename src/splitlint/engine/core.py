@@ -64,7 +64,7 @@ class Checker:
         *,
         plans_fixes: bool = True,
     ) -> None:
-        self._plans_fixes = plans_fixes
+        self.plans_fixes = plans_fixes
         self.files = files or ProjectFiles()
         self._indexes = Indexes(self.files)
         self._trees = trees  # These may outlive a checker: they are never out of date.
@@ -73,7 +73,7 @@ class Checker:
         """A checker that sees these edits, and spares itself a new graph of the project."""
         own = self.files
         files = ProjectFiles({**own.buffers, **buffers}, own.stand_ins, own.scope)
-        checker = Checker(files, self._trees, plans_fixes=self._plans_fixes)
+        checker = Checker(files, self._trees, plans_fixes=self.plans_fixes)
         checker._indexes = Indexes(files, self._indexes)
         return checker
 
@@ -100,7 +100,7 @@ class Checker:
                 suppressed.append(finding)
             else:
                 wanted.append((finding, diagnosis))
-        findings = _with_fixes(wanted, outcome) if self._plans_fixes else [f for f, _ in wanted]
+        findings = _with_fixes(wanted, outcome) if self.plans_fixes else [f for f, _ in wanted]
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
             faulty = suppression.malformed(directives, require_reasons=settings.require_reasons)

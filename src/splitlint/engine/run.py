@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,16 @@ from splitlint.engine.cache import ResultCache, cache_folder
 from splitlint.engine.core import Checker, is_wanted, load_analyser, unreadable
 from splitlint.engine.merging import merged
 from splitlint.engine.pool import Failure, attempt, map_files, worker_count
+from splitlint.engine.results import FileResult
 from splitlint.engine.stack import on_deep_stack
-from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
-from splitlint.sources.inquiry import Record
-from splitlint.sources.project import ProjectFiles
+from splitlint.sources.inquiry import Record, files_read
+from splitlint.sources.project import ProjectFiles, Scope
 
 SettingsFor = Callable[[Path], Settings]
+# Takes a phase's name and its number of files, and gives a function to call as each is done.
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+Results = dict[Path, "FileResult | Failure"]
 
 
 class InternalError(NamedTuple):
@@ -31,6 +35,9 @@ class RunResult(NamedTuple):
     findings: list[Finding]  # Sorted, one a cause.
     files_checked: int
     internal_errors: list[InternalError]
+    has_modelling_code: bool = False
+    dependants_checked: int = 0  # Files that were checked only for what the others cause in them.
+    seconds: tuple[tuple[Path, float], ...] = ()  # CPU time of each file that was analysed afresh.
 
 
 class _Job(NamedTuple):
@@ -39,9 +46,9 @@ class _Job(NamedTuple):
 
 
 class _Checked(NamedTuple):
-    findings: list[Finding]
-    is_python: bool = True
+    result: FileResult
     records: list[Record] | None = None  # Set for a result that is worth caching.
+    seconds: float = 0
 
 
 class _Worker:
@@ -52,90 +59,139 @@ class _Worker:
         try:
             document = self._checker.files.document(job.path)
         except UnreadableError as error:
-            return _Checked([unreadable(job.path, error)])
+            return _Checked(FileResult([unreadable(job.path, error)]))
         if not document.is_python:
-            return _Checked([], is_python=False)
+            return _Checked(FileResult([], is_python=False))
         inquiry = self._checker.inquiry(job.settings)
         inquiry.depend_on(job.path)
 
-        def check() -> list[Finding]:
+        def check() -> FileResult:
             report = self._checker.check(document, job.settings, inquiry)
             if report.file:  # Before the garbage collector wakes, which would walk the tree.
                 report.file.release()
-            return report.findings
+            return FileResult(report.findings, is_modelling=report.file is not None)
 
-        return _Checked(on_deep_stack(check), records=inquiry.records)
+        started = time.process_time()
+        return _Checked(on_deep_stack(check), inquiry.records, time.process_time() - started)
 
     def is_modelling(self, job: _Job) -> bool:
         text = self._checker.files.text(job.path)
         return self._checker.inquiry(job.settings).is_modelling(job.path, text)
 
 
+class Runner:
+    """The results are the same for any `jobs` and order of files, with or without the cache."""
+
+    def __init__(
+        self,
+        checker: Checker,
+        settings_for: SettingsFor,
+        *,
+        jobs: int | None = None,
+        use_cache: bool = False,
+        progress: Progress = lambda _phase, _total: nullcontext(lambda: None),
+    ) -> None:
+        self.checker = checker
+        self.settings_for = settings_for
+        self.progress = progress
+        self.seconds: dict[Path, float] = {}  # CPU time, for each file that was analysed afresh.
+        self._jobs = jobs
+        self._cache = ResultCache(cache_folder()) if use_cache else None
+
+    def with_stand_ins(self, stand_ins: Mapping[Path, bytes | None]) -> Runner:
+        """A runner for the project as it would be with other content in some files."""
+        files = ProjectFiles(stand_ins=stand_ins, scope=self.checker.files.scope)
+        checker = Checker(files, plans_fixes=False)
+        return Runner(checker, self.settings_for, jobs=self._jobs, progress=self.progress)
+
+    def results(
+        self, files: Iterable[Path], phase: str = "Checking", watched: frozenset[str] = frozenset()
+    ) -> Results:
+        """Each result tells which of the `watched` files its analysis has read."""
+        paths = dict.fromkeys(map(Path.absolute, files))
+        work = [_Job(path, self.settings_for(path)) for path in paths]
+        results: Results = {}
+        with self.progress(phase, len(work)) as advance, closing(self._finished(work)) as finished:
+            for job, outcome in finished:
+                if isinstance(outcome, Failure):
+                    results[job.path] = outcome
+                else:
+                    reads = watched and watched & files_read(outcome.records or ())
+                    results[job.path] = outcome.result._replace(reads=reads)
+                advance()
+        return results
+
+    def _finished(self, work: list[_Job]) -> Generator[tuple[_Job, _Checked | Failure], None, None]:
+        cache, has_fixes = self._cache, self.checker.plans_fixes
+        fresh = []
+        for job in work:
+            inquiry = self.checker.inquiry(job.settings)
+            if cached := cache and cache.load(*job, inquiry, with_fixes=has_fixes):
+                yield job, _Checked(cached, inquiry.records)
+            else:
+                fresh.append(job)
+        with closing(self._analysed(fresh)) as analysed:
+            for job, outcome in analysed:
+                if isinstance(outcome, _Checked) and outcome.records is not None:
+                    self.seconds[job.path] = outcome.seconds
+                    if cache:
+                        cache.store(*job, outcome.result, outcome.records, has_fixes=has_fixes)
+                yield job, outcome
+
+    def _analysed(self, work: list[_Job]) -> Generator[tuple[_Job, _Checked | Failure], None, None]:
+        # Files without modelling code are too quick to share out. They are done here, until enough
+        # of the others have turned up to keep every worker busy.
+        worker = _Worker(self.checker)
+        most = worker_count(self._jobs, len(work))
+        slow: list[_Job] = []
+        for job in work:
+            if worker_count(self._jobs, len(slow)) == most or attempt(worker.is_modelling, job):
+                slow.append(job)
+            else:
+                yield job, attempt(worker, job)
+        if worker_count(self._jobs, len(slow)) > 1:
+            load_analyser()  # Once here, not once in each worker.
+            slow.sort(key=_size, reverse=True)
+        yield from map_files(worker, slow, self._jobs)
+
+
 def check_files(
     files: Sequence[Path],
     settings_for: SettingsFor,
     *,
+    project: ProjectFiles | None = None,
     jobs: int | None = None,
     use_cache: bool = False,
-    on_progress: Callable[[], None] | None = None,
+    plans_fixes: bool = True,
 ) -> RunResult:
-    """The result is the same for any `jobs`, with or without the cache."""
-    work = [_Job(path, settings_for(path)) for path in dict.fromkeys(map(Path.absolute, files))]
-    cache = ResultCache(cache_folder()) if use_cache else None
-    results = []
-    with closing(_results(work, jobs, cache)) as finished:
-        for job, result in finished:
-            if isinstance(result, _Checked) and result.records is not None:
-                if cache:
-                    cache.store(job.path, job.settings, result.findings, result.records)
-                result = _Checked(result.findings)
-            results.append((job.path, result))
-            if on_progress:
-                on_progress()
-    return _summary(results, settings_for)
-
-
-def check_document(document: Document, settings_for: SettingsFor) -> RunResult:
-    """Checks text that stands in for the file at `document.path`, such as standard input."""
-    worker = _Worker(Checker(ProjectFiles({document.path: document})))
-    result = attempt(worker, _Job(document.path, settings_for(document.path)))
-    return _summary([(document.path, result)], settings_for)
+    """Checks just these files, with all that they use."""
+    checker = Checker(project, plans_fixes=plans_fixes)
+    runner = Runner(checker, settings_for, jobs=jobs, use_cache=use_cache)
+    return summarised(runner.results(files), settings_for)
 
 
 def check_bytes(path: Path, data: bytes, settings_for: SettingsFor) -> RunResult:
-    """As `check_document`, for content that may not even be readable."""
-    try:
-        document = Document.from_bytes(path, data)
-    except UnreadableError as error:
-        return _summary([(path, _Checked([unreadable(path.absolute(), error)]))], settings_for)
-    return check_document(document, settings_for)
+    """Checks content that stands in for the file at `path`, such as standard input."""
+    path = path.absolute()
+    project = ProjectFiles(stand_ins={path: data}, scope=Scope.of([path]))
+    return check_files([path], settings_for, project=project)
 
 
-def _results(
-    work: list[_Job], jobs: int | None, cache: ResultCache | None
-) -> Generator[tuple[_Job, _Checked | Failure], None, None]:
-    checker = Checker()
-    worker = _Worker(checker)
-    fresh = []
-    for job in work:
-        cached = cache.load(*job, checker.inquiry(job.settings)) if cache else None
-        if cached is None:
-            fresh.append(job)
+def summarised(results: Results, settings_for: SettingsFor) -> RunResult:
+    findings: list[Finding] = []
+    errors = []
+    checked = 0
+    has_modelling_code = False
+    for path in sorted(results, key=str):
+        if isinstance(result := results[path], Failure):
+            errors.append(InternalError(path, result.message))
         else:
-            yield job, _Checked(cached)
-    # Files without modelling code are too quick to share out. They are done here, until enough
-    # of the others have turned up to keep every worker busy.
-    most = worker_count(jobs, len(fresh))
-    slow: list[_Job] = []
-    for job in fresh:
-        if worker_count(jobs, len(slow)) == most or attempt(worker.is_modelling, job):
-            slow.append(job)
-        else:
-            yield job, attempt(worker, job)
-    if worker_count(jobs, len(slow)) > 1:
-        load_analyser()  # Once here, not once in each worker.
-        slow.sort(key=_size, reverse=True)
-    yield from map_files(worker, slow, jobs)
+            checked += result.is_python
+            has_modelling_code |= result.is_modelling
+            findings += result.findings
+    # A finding in a shared module also answers to that module's own settings.
+    wanted = (f for f in findings if is_wanted(f, settings_for(Path(f.location.path))))
+    return RunResult(merged(wanted), checked, errors, has_modelling_code)
 
 
 def _size(job: _Job) -> int:
@@ -143,20 +199,3 @@ def _size(job: _Job) -> int:
         return job.path.stat().st_size
     except OSError:
         return 0
-
-
-def _summary(
-    results: list[tuple[Path, _Checked | Failure]], settings_for: SettingsFor
-) -> RunResult:
-    findings: list[Finding] = []
-    errors = []
-    checked = 0
-    for path, result in sorted(results, key=lambda pair: str(pair[0])):
-        if isinstance(result, Failure):
-            errors.append(InternalError(path, result.message))
-        else:
-            checked += result.is_python
-            findings += result.findings
-    # A finding in a shared module also answers to that module's own settings.
-    wanted = (f for f in findings if is_wanted(f, settings_for(Path(f.location.path))))
-    return RunResult(merged(wanted), checked, errors)

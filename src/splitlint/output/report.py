@@ -55,7 +55,7 @@ class Report:
     def fingerprints(self) -> list[str]:
         """One for each finding, all different, and independent of line numbers."""
         from splitlint.engine.fingerprints import fingerprint
-        from splitlint.sources.project import digest
+        from splitlint.sources.contents import digest
 
         seen: Counter[str] = Counter()
         hashes = []

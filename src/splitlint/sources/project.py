@@ -83,7 +83,9 @@ class ProjectFiles(Contents):
                 names = self.listing(project.root)
                 suffixes = SUFFIXES + SETTINGS_SUFFIXES
                 found = {project.root / name for name in names if name.lower().endswith(suffixes)}
-            found.update(p for p in (*self.buffers, *self.stand_ins) if self.project_of(p) == project)
+            found.update(
+                p for p in (*self.buffers, *self.stand_ins) if self.project_of(p) == project
+            )
             paths = sorted((p for p in found if self.stand_ins.get(p, b"") is not None), key=str)
             settings = list(filter(is_settings, paths))
             counts = Counter(path.parent for path in settings)

@@ -1,0 +1,32 @@
+"""`check --hook`: the files of a commit, which pre-commit names only in part."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from splitlint.sources.discovery import SETTINGS_SUFFIXES, SUFFIXES, base_revision, walk
+from splitlint.sources.git import Repository
+
+_CONFIGURATION = Path(".pre-commit-config.yaml")
+
+
+def paths_of_commit(given: Sequence[Path]) -> list[Path]:
+    """pre-commit never names a deleted file, and with `pass_filenames: false` it names none."""
+    if not given and _withholds_names():
+        return sorted(walk(Path.cwd(), untracked=False))
+    repository = Repository.of(Path.cwd())
+    deleted = repository.deleted_since(base_revision(repository)) if repository else []
+    suffixes = SUFFIXES + SETTINGS_SUFFIXES
+    return [*given, *(path for path in deleted if path.name.lower().endswith(suffixes))]
+
+
+def _withholds_names() -> bool:
+    import yaml
+
+    try:
+        repositories = yaml.safe_load(_CONFIGURATION.read_bytes())["repos"]
+        hooks = [hook for repository in repositories for hook in repository["hooks"]]
+        return any(h["id"] == "splitlint" and h.get("pass_filenames") is False for h in hooks)
+    except (OSError, yaml.YAMLError, LookupError, TypeError):
+        return False

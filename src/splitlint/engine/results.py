@@ -1,0 +1,14 @@
+"""What checking one file gave, small enough to pass between processes and to cache."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from splitlint.base.findings import Finding
+
+
+class FileResult(NamedTuple):
+    findings: list[Finding]
+    is_modelling: bool = False
+    is_python: bool = True
+    reads: frozenset[str] = frozenset()  # Of the files that the run was asked to watch.
