@@ -132,7 +132,7 @@ def test_an_r_notebook_is_skipped():
     text = notebook(["m <- fit(x)"]).replace(
         '\n "metadata": {}', '"metadata": {"kernelspec": {"language": "R"}}'
     )
-    assert check_bytes(Path("r.ipynb"), text.encode(), defaults) == ([], 0, [])
+    assert check_bytes(Path("r.ipynb"), text.encode(), defaults)[:3] == ([], 0, [])
 
 
 def test_files_that_cannot_be_analysed_say_why_and_stop_no_other(tmp_path, write):

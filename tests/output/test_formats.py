@@ -11,6 +11,7 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Edit, Finding, Fix, Location, Related
 from splitlint.config.tables import OUTPUT_FORMATS
 from splitlint.engine.originals import Originals
+from splitlint.engine.run import RunResult
 from splitlint.output import statistics
 from splitlint.output.report import Report
 from splitlint.output.summary import summary
@@ -334,6 +335,6 @@ def test_statistics_and_summary(leak):
         "10  SPL302  kfold-on-time-data\n 1  SPL101  fit-before-split\n"
     )
     assert [row["count"] for row in json.loads(statistics.render_json(counted))] == [10, 1]
-    assert summary(counted, in_baseline=2) == (
+    assert summary(counted, RunResult([], 1, []), in_baseline=2) == (
         "Checked 1 file: 1 error and 10 warnings (not shown: 2 in the baseline)."
     )

@@ -66,3 +66,11 @@ async def test_jupyterlabs_script_of_a_notebook_finds_the_modules_beside_it(edit
     write("work/helper.py", HELPER)
     shown = await editor.open(f".virtual_documents/work/{NAME}", CALLER)
     assert codes(shown) == ["SPL101"]
+
+
+async def test_a_cell_that_changes_only_its_kind(editor):
+    _, _, fit, _ = await editor.open_notebook(NAME, *CELLS)
+    editor.change_notebook(NAME, data=[editor.cell(fit, "markdown")])
+    await editor.shows(fit)
+    editor.change_notebook(NAME, data=[editor.cell(fit)])
+    await editor.shows(fit, "SPL101")

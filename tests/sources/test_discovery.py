@@ -1,3 +1,9 @@
+import os
+
+import pytest
+
+from splitlint.config.settings import Settings
+from splitlint.engine.run import check_files
 from splitlint.sources.discovery import discover
 
 
@@ -60,3 +66,85 @@ def test_links_neither_loop_nor_repeat(tmp_path, write):
 def test_a_missing_path_does_not_stop_the_others(tmp_path, write):
     path, missing = write("a.py", ""), tmp_path / "gone.py"
     assert discover([missing, path], lambda path: False, False) == ([path], [missing])
+
+
+IGNORES = [
+    "*\n!*/\n!*.py\n",
+    "/*\n!/src/\n",
+    "*\n!src\n!src/**\n",
+    "src/*\n!src/deep/\n",
+    "deep/\n!a.py\n",
+    "**/deep/*.py\na.py/\n",
+]
+
+
+@pytest.mark.parametrize("patterns", IGNORES)
+def test_without_a_repository_gitignore_still_means_the_same(tmp_path, write, git, patterns):
+    write(".gitignore", patterns)
+    for name in ("a.py", "src/a.py", "src/deep/a.py", "other/deep/b.py"):
+        write(name, "")
+    listed = git("ls-files", "--others", "--exclude-standard", "*.py").stdout.split()
+    assert found(tmp_path) == listed
+    (tmp_path / ".git").rename(tmp_path / "no longer git")
+    assert found(tmp_path) == listed
+
+
+def test_a_tracked_file_is_checked_although_it_is_ignored(tmp_path, write, git):
+    write(".gitignore", "models/\n")
+    for name in ("models/tracked.py", "models/untracked.py", "models/deleted.py"):
+        write(name, "")
+    git("add", "--force", "models/tracked.py", "models/deleted.py")
+    (tmp_path / "models/deleted.py").unlink()
+    assert found(tmp_path) == ["models/tracked.py"]
+
+
+def test_every_place_where_git_keeps_patterns_counts(tmp_path, write, git):
+    git("commit", "--allow-empty", "-m", "Start")
+    git("worktree", "add", "linked")
+    git("config", "core.excludesFile", write("mine", "personal.py\n"))
+    write(".git/info/exclude", "private.py\n")
+    for name in ("personal.py", "private.py", "public.py"):
+        write(f"linked/{name}", "")
+    assert found(tmp_path / "linked") == ["public.py"]
+    assert found(tmp_path) == ["linked/public.py"]
+
+
+def test_a_submodules_files_are_found(tmp_path, write, git):
+    inner = write("inner/a.py", "").parent
+    for command in ("init", "add .", "commit -m Start"):
+        git(*command.split(), cwd=inner)
+    git("add", "inner")
+    assert found(tmp_path) == ["inner/a.py"]
+
+
+def test_git_runs_no_program_that_a_repository_names(tmp_path, write, git):
+    write("a.py", "")
+    git("add", ".")
+    git("config", "core.fsmonitor", "touch ran")
+    assert found(tmp_path) == ["a.py"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_committed_environment_without_its_marker_is_skipped(tmp_path, write, git):
+    own = ["bin/run.py", "lib/tools.py"]
+    for name in (*own, "venv/bin/activate.csh", "venv/bin/f2py.py", "venv/lib/python3.6/os.py"):
+        write(name, "")
+    write("win/Lib/site-packages/a.py", "")
+    write("win/Lib/random.py", "")
+    git("add", ".")
+    assert found(tmp_path) == own
+
+
+def test_a_folder_that_cannot_be_listed_is_reported_as_one(tmp_path, write, monkeypatch):
+    locked = write("locked/a.py", "").parent
+    scandir = os.scandir
+
+    def refuse(folder):  # Permissions do not stop root.
+        if folder == locked:
+            raise PermissionError
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    assert found(tmp_path) == ["locked"]
+    (finding,) = check_files([locked], lambda _: Settings()).findings
+    assert "it is a folder that cannot be listed" in finding.message

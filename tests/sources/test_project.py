@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from splitlint.sources import project, search
+from splitlint.sources import contents, search
 from splitlint.sources.document import Document
 from splitlint.sources.imports import imports_in
 from splitlint.sources.inquiry import Indexes, Inquiry
@@ -144,7 +144,7 @@ def test_installed_packages_are_libraries(tmp_path, importer, name, level, modul
 
 
 def test_searches_do_not_keep_reading_a_file_that_is_too_large_to_keep(tmp_path, monkeypatch):
-    monkeypatch.setattr(project, "_KEPT_BYTES", 0)
+    monkeypatch.setattr(contents, "_KEPT_BYTES", 0)
     path = tmp_path / "prepare.py"
     path.write_text("table.to_csv('clean.csv')\n")
     files = ProjectFiles()

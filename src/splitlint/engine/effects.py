@@ -49,7 +49,8 @@ def _dependants(
     for path in named:
         inside = path / "file" if os.path.isdir(path) else path  # noqa: PTH112
         by_project.setdefault(checker.files.project_of(inside), set()).add(path)
-    causes, dependants = [], []
+    causes: list[Path] = []
+    dependants: list[Path] = []
     for project, paths in by_project.items():
         if project.root in paths:
             continue
@@ -113,7 +114,7 @@ def _committed(paths: Iterable[Path]) -> dict[Path, bytes]:
     for path in paths:
         if repository := Repository.of(path.parent):
             by_repository.setdefault(repository, []).append(path)
-    contents = {}
+    contents: dict[Path, bytes] = {}
     for repository, own in by_repository.items():
         contents |= repository.committed(own, base_revision(repository))
     return contents

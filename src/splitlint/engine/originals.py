@@ -14,15 +14,22 @@ _DOCUMENTS_KEPT = 16  # Findings come sorted by file, so a few are enough.
 
 
 class Originals:
-    """`contents` stand in for files, as standard input does."""
+    """`contents` stand in for files, as standard input does, and so do an editor's `buffers`."""
 
-    def __init__(self, contents: Mapping[Path, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        contents: Mapping[Path, bytes] | None = None,
+        buffers: Mapping[Path, Document] | None = None,
+    ) -> None:
+        self._buffers = buffers or {}
         self._contents = contents or {}
         self.document = lru_cache(_DOCUMENTS_KEPT)(self._read)
 
     def _read(self, name: str) -> Document:
         """A file that cannot be read is empty here: its finding says why."""
         path = Path(name)
+        if path in self._buffers:
+            return self._buffers[path]
         try:
             if path in self._contents:
                 return Document.from_bytes(path, self._contents[path])

@@ -18,13 +18,13 @@ from splitlint.server.diagnostics import Publisher
 from splitlint.server.hover import hover
 from splitlint.server.session import Session
 from splitlint.server.view import View
-from splitlint.sources.discovery import SKIPPED_FOLDERS
+from splitlint.sources.discovery import SETTINGS_SUFFIXES, SKIPPED_FOLDERS, SUFFIXES
 
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
     [types.NotebookDocumentFilterWithNotebook("*", [types.NotebookCellLanguage("python")])],
     save=True,
 )
-_WATCHED = ("**/*.py", "**/*.ipynb", "**/*.toml")
+_WATCHED = [f"**/*{suffix}" for suffix in (*SUFFIXES, *SETTINGS_SUFFIXES)]
 
 
 class Server(LanguageServer):
@@ -76,6 +76,8 @@ def serve() -> bool:
 
 
 def _initialized(ls: Server, _params: types.InitializedParams) -> None:
+    uris = ls.workspace.folders or filter(None, [ls.workspace.root_uri])
+    ls.session.work_in(map(ls.path_of, uris))
     if ls.view().capability("workspace.did_change_watched_files.dynamic_registration"):
         watchers = [types.FileSystemWatcher(pattern) for pattern in _WATCHED]
         registration = types.Registration(
@@ -129,7 +131,7 @@ def _did_open_notebook(ls: Server, params: types.DidOpenNotebookDocumentParams) 
 def _did_change_notebook(ls: Server, params: types.DidChangeNotebookDocumentParams) -> None:
     notebook = ls.session.buffers.get(ls.path_of(params.notebook_document.uri))
     change = params.change.cells
-    if notebook and change and (change.structure or change.text_content):
+    if notebook and change and (change.structure or change.data or change.text_content):
         ls.session.edit(buffers.changed_notebook(notebook, change, ls.workspace.position_codec))
 
 

@@ -24,7 +24,7 @@ class Moment(Enum):
 
 
 class _Entry:
-    """What the checks of one open file have found, in it and in the modules that it uses."""
+    """What the checks of one file have found, in it and in the modules that it uses."""
 
     def __init__(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -52,8 +52,14 @@ class Board:
 
     def follow(self, old: Buffer, new: Buffer) -> None:
         shift = Shift(old, new)
-        for entry in self._entries.values():
-            entry.shown = [moved for finding in entry.shown if (moved := shift.finding(finding))]
+
+        def moved(findings: list[Finding]) -> list[Finding]:
+            return list(filter(None, map(shift.finding, findings)))
+
+        for owner, entry in self._entries.items():
+            entry.shown = moved(entry.shown)
+            if owner != old.path:  # A closed file is not checked again until typing pauses.
+                entry.outcome = entry.outcome._replace(findings=moved(entry.outcome.findings))
 
     def forget(self, path: Path) -> None:
         self._entries.pop(path, None)

@@ -27,6 +27,11 @@ class Part(NamedTuple):
     version: int | None
     text: Text
     is_python: bool
+    is_prose: bool = False  # A Markdown cell, which keeps its language if only its kind changes.
+
+    @property
+    def is_code(self) -> bool:
+        return self.is_python and not self.is_prose
 
     @classmethod
     def opened(cls, item: types.TextDocumentItem) -> Part:
@@ -62,7 +67,7 @@ class Buffer:
         sources = {
             cell: f"\f{source[1:]}" if (source := part.text.source)[:1] == "\ufeff" else source
             for cell, part in self.parts.items()
-            if part.is_python
+            if part.is_code
         }
         return Document(self.path, sources)
 
@@ -91,6 +96,7 @@ def changed_notebook(
         splice = structure.array
         parts[splice.start : splice.start + splice.delete_count] = _cells(splice.cells or (), known)
     by_uri = {part.uri: part for part in parts}
+    by_uri |= {part.uri: part for part in _cells(change.data or (), by_uri)}
     for content in change.text_content or ():
         if part := by_uri.get(content.document.uri):
             by_uri[part.uri] = part.changed(content.document.version, content.changes, codec)
@@ -101,8 +107,7 @@ def _cells(cells: Iterable[types.NotebookCell], known: Mapping[str, Part]) -> li
     parts = []
     for cell in cells:
         part = known.get(cell.document) or Part(cell.document, None, Text(""), is_python=False)
-        is_code = cell.kind == types.NotebookCellKind.Code
-        parts.append(part._replace(is_python=is_code and part.is_python))
+        parts.append(part._replace(is_prose=cell.kind != types.NotebookCellKind.Code))
     return parts
 
 

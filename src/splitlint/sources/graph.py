@@ -32,6 +32,10 @@ class ProjectGraph:
         """The other scripts and notebooks whose analysis may reach one of these, nearest first."""
         return [path for path in _closure(paths, self._users_of) if not is_settings(path)]
 
+    def importers_of(self, path: Path) -> list[Path]:
+        """The files that import or run it, however indirectly."""
+        return _closure([path], self._search.importers)
+
     def writers_of(self, file_name: str) -> set[Path]:
         """Programs that can write, and that hold the name or use a variable or key that does."""
         name = name_key(file_name)

@@ -14,7 +14,7 @@ from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.relevance import Relevance, holds_trigger
 
 _Answer = TypeVar("_Answer")
-_SEARCHES = ("writers_of", "is_called_elsewhere", "users_of")
+_SEARCHES = ("writers_of", "is_called_elsewhere", "users_of", "importers_of")
 _LOOKUPS = ("depend_on", "read_settings", "list_folder", "find_file", "find_module")
 _QUESTIONS = (*_LOOKUPS, "reaches_trigger", *_SEARCHES)
 
@@ -135,6 +135,10 @@ class Inquiry:
     def users_of(self, path: Path) -> list[Path]:
         found = set(self.graph(path).dependants_of([path]))
         return self._note_paths("users_of", path, (), found)
+
+    def importers_of(self, path: Path) -> list[Path]:
+        found = set(self.graph(path).importers_of(path))
+        return self._note_paths("importers_of", path, (), found)
 
     def graph(self, path: Path) -> ProjectGraph:
         return self._indexes.graph(path, self._words())

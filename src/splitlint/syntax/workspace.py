@@ -80,7 +80,7 @@ class Workspace:
         return self._inquiry.read_settings(path) if is_readable else None
 
     def list_folder(self, folder: Path) -> list[str]:
-        """The names of its settings and SQL files, and then of its folders with a `/` after each."""
+        """The names of its settings and SQL files, then those of its folders, which end in `/`."""
         folder = absolute_path(folder)
         return self._inquiry.list_folder(folder) if self._is_inside(folder) else []
 
