@@ -27,6 +27,7 @@ def test_a_helper_is_checked_through_its_callers(write, found, splitlint, caller
 def test_a_writer_is_checked_through_its_readers(write, found, sound):
     write("steps/prepare.py", WRITER)
     write("train.py", sound)
+    write("pyproject.toml", "")
     assert found("steps/prepare.py") == found("steps") == ["steps/prepare.py:4 SPL101"]
 
 
@@ -34,7 +35,8 @@ def test_a_folder_without_a_marker_is_a_project(write, splitlint, found, caller,
     write("zip/src/helper.py", LEAKY_HELPER)
     write("zip/notebooks/train.py", caller.replace("from helper", "from src.helper"))
     assert found("zip") == ["zip/src/helper.py:3 SPL101"]
-    assert found("notebooks/train.py", cwd=tmp_path / "zip") == ["src/helper.py:3 SPL101"]
+    for path in ("notebooks", "src/helper.py"):
+        assert found(path, cwd=tmp_path / "zip") == ["src/helper.py:3 SPL101"]
     assert "SPL101" in splitlint("audit", "zip").stdout
 
 

@@ -155,11 +155,12 @@ class ProjectFiles(Contents):
 
     def _project_at(self, folder: Path) -> Project:
         if folder not in self._projects:
-            above = (folder, *folder.parents)
-            marked = (f for f in above if any(os.path.lexists(f"{f}/{name}") for name in _MARKERS))
-            root = next(marked, None) or next(filter(above.__contains__, self.scope.folders), None)
+            root = _marked_root(folder) or next(self._scope_around(folder), None)
             self._projects[folder] = Project(root or folder, has_subfolders=root is not None)
         return self._projects[folder]
+
+    def _scope_around(self, folder: Path) -> Iterator[Path]:
+        return filter(folder.is_relative_to, self.scope.folders)
 
     def _homes_of(self, importer: Path) -> tuple[str, ...]:
         """Its folder. Python looks for the imports of a linked script beside the link's target."""
@@ -178,7 +179,8 @@ class ProjectFiles(Contents):
         """The folders that an absolute import may start from, nearest first."""
         if home not in self._search_paths:
             folders = [Path(home)]
-            root = self._project_at(folders[0]).root
+            # With no marker, `check src notebooks` still finds `src` in the working directory.
+            root = _marked_root(folders[0]) or min([*folders, *self._scope_around(folders[0])])
             while folders[-1] != root:
                 folders.append(folders[-1].parent)
             while "__init__.py" in self.listing(last := folders[-1]) and last != last.parent:
@@ -208,6 +210,11 @@ class ProjectFiles(Contents):
             depth > 0
             and any(self._holds_python(folder / n, depth - 1) for n in names if n.isidentifier())
         )
+
+
+def _marked_root(folder: Path) -> Path | None:
+    above = (folder, *folder.parents)
+    return next((f for f in above if any(os.path.lexists(f"{f}/{m}") for m in _MARKERS)), None)
 
 
 def _holds_as_library(folder: Path, package: str, importer: Path) -> bool:
