@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
-from splitlint.domain.doubts import Doubt, Reason, has_reason
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, Trace, Training, Usage
 from splitlint.domain.facts import Facts, of_type
-from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.row_purposes import purpose_of, telling_name
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
 from splitlint.domain.rows import Part, Rows, Split
 from splitlint.domain.sites import Site
@@ -101,23 +101,29 @@ class Assessment:
         return part.is_one_row or not part.split.by_chance
 
     @cached_property
-    def guesses(self) -> int:
-        """In how many ways the analysis had to guess, between reading these rows and here."""
-        data, training = self.data, self.training
-        parts = [*self.rows.any_parts, *training.rows.any_parts]
-        return sum(
-            (
-                any(source.guessed for source in self.rows.sources),
-                any(part.split.kind == "unknown" for part in parts),
-                has_reason(Reason.UNKNOWN_CALL, of_type(Doubt, self.given)),
-                len(self.rows.any_parts) > _MOST_PLAIN_CUTS,
-                len(self.rows.pieces) > 1,
-                data.is_collected,
-                bool(data.joined),
-                not data.exact,
-                training.labels is None,
-                has_reason(Reason.UNKNOWN_MODEL, training.doubts),
-            )
+    def doubts(self) -> Doubts:
+        """What the analysis had to guess, between reading these rows and scoring them."""
+        data, rows, training, site = self.data, self.rows, self.training, self.evaluation.site
+        splits = [part.split for part in (*rows.any_parts, *training.rows.any_parts)]
+        name = telling_name(rows)
+        return NO_DOUBTS.union(
+            self.evaluation.doubts,
+            training.doubts,
+            data.doubts,
+            training.features.caps,
+            of_type(Doubt, self.given),
+            (each for each in of_type(Doubt, self.trained_on) if each.reason is Reason.CAP),
+            filter(None, [data.column_doubt]),
+            *(source.doubts for source in rows.sources),
+            *(split.doubts for split in splits),
+            (Doubt(Reason.UNKNOWN_PICK, each.site) for each in splits if each.kind == "unknown"),
+            (Doubt(Reason.JOINED, source.site, source.label) for source in data.joined),
+            doubt(Reason.MANY_CUTS, site, when=len(rows.any_parts) > _MOST_PLAIN_CUTS),
+            doubt(Reason.STACKED, site, when=len(rows.pieces) > 1),
+            doubt(Reason.UNKNOWN_LABELS, training.site, when=training.labels is None),
+            doubt(Reason.NOT_SCORED, site, when=self.may_only_predict),
+            # `model.predict(X_test)`, with no score and no split in sight.
+            doubt(Reason.NAME_MATCH, site, name, when=name and not (self.split or self.is_scored)),
         )
 
     @cached_property

@@ -1,13 +1,72 @@
-"""Doubts that lower the confidence of a finding, whichever rule made it."""
+"""Turns a finding's signs and doubts into its confidence, by `rules/confidence.toml`."""
 
 from __future__ import annotations
 
+from functools import cache
+from typing import Any
+
+import tomli
+
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import Diagnosis
-from splitlint.domain.doubts import Reason, has_reason
+from splitlint.analysis.diagnosis import Diagnosis, Grounds
+from splitlint.base.findings import CONFIDENCES, Confidence
+from splitlint.base.knowledge import KNOWLEDGE
+from splitlint.domain.doubts import Doubt, Reason, has_reason
+from splitlint.domain.events import Event
+from splitlint.domain.evidence import EntitySign, Evidence, FlowSign, Sign, TimeSign
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.rows import Split
 from splitlint.hints.words import is_test_file
+
+_SECTIONS = {FlowSign: "flow", TimeSign: "time", EntitySign: "entity", Reason: "doubt"}
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomli.loads((KNOWLEDGE / "confidence.toml").read_text("utf-8"))
+
+
+@cache
+def _entry(key: Sign | Reason) -> dict[str, Any]:
+    return dict(_table()[_SECTIONS[type(key)]][key.value])
+
+
+def confidence_of(grounds: Grounds) -> Confidence:
+    return _confidence(grounds.signs, frozenset(each.reason for each in grounds.doubts))
+
+
+@cache
+def _confidence(signs: tuple[Sign, ...], reasons: frozenset[Reason]) -> Confidence:
+    by_basis: dict[object, int] = {}
+    for sign in signs:
+        basis = _entry(sign).get("basis", sign)
+        by_basis[basis] = max(by_basis.get(basis, 0), _entry(sign)["strength"])
+    guesses = sum(_entry(reason).get("guess", False) for reason in reasons)
+    if all(guesses > _entry(sign).get("bears", guesses) for sign in signs):
+        return "low"
+    points, needed = sum(by_basis.values()), _table()["points"]
+    earned = [each for each in CONFIDENCES if points >= needed.get(each, 0)][-1]
+    limits: list[Confidence] = [_entry(reason).get("at-most", earned) for reason in reasons]
+    return min([earned, *limits], key=CONFIDENCES.index)
+
+
+def rank(found: Grounds | Evidence) -> int:
+    """Higher for what is surer."""
+    grounds = Grounds.of(found) if isinstance(found, Evidence) else found
+    return CONFIDENCES.index(confidence_of(grounds))
+
+
+def is_firm(found: Grounds | Evidence | None) -> bool:
+    """Whether it is enough for a finding that is shown by default."""
+    return found is not None and rank(found) > 0
+
+
+def sentence(said: Doubt | Sign) -> str:
+    """A doubt or a sign in plain words."""
+    if isinstance(said, Sign):
+        return str(_entry(said)["says"])
+    subject = said.subject if said.reason is Reason.CAP else f"`{said.subject}`"
+    return str(_entry(said.reason)["says"].format(subject=subject if said.subject else "this"))
 
 
 def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
@@ -15,7 +74,7 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
     blamed = {
         _making(each.cause.culprit)
         for each in found
-        if isinstance(each.cause.culprit, Split) and each.confidence != "low"
+        if isinstance(each.cause.culprit, Split) and is_firm(each.grounds)
     }
     sound = [e for e in usual.held_out if e.split and _making(e.split) not in blamed]
     rivals = {each.evaluation.site.node for each in sound}
@@ -28,19 +87,23 @@ def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
             return True
         return any(not holds and asked in preferred for asked, holds in evaluation.conditions)
 
-    def is_doubtful(each: Diagnosis) -> bool:
-        is_of_split, spoiled = isinstance(each.cause.culprit, Split), each.cause.spoiled
-        return bool(spoiled) and all(
-            one.may_only_predict
-            or (
-                has_reason(Reason.UNIT_TEST, one.evaluation.doubts) and _is_made_up_there(each, one)
-            )
-            or one.guesses > each.most_guesses
-            or (is_of_split and (_is_unjudged(one) or is_fallback(one)))
-            for one in spoiled
-        )
+    def on_path(each: Diagnosis, one: Assessment) -> Grounds:
+        site, grounds = one.evaluation.site, each.grounds.with_doubts(one.doubts)
+        if has_reason(Reason.UNIT_TEST, one.evaluation.doubts) and _is_made_up_there(each, one):
+            grounds = grounds.doubted(Reason.MADE_UP_ROWS, site)
+        if isinstance(each.cause.culprit, Split):
+            grounds = grounds.doubted(Reason.NOT_SCORED, site, when=_is_unjudged(one))
+            grounds = grounds.doubted(Reason.FALLBACK, each.site, when=is_fallback(one))
+        return grounds
 
-    return [each._replace(confidence="low") if is_doubtful(each) else each for each in found]
+    def settled(each: Diagnosis) -> Diagnosis:
+        paths = (on_path(each, one) for one in dict.fromkeys(each.cause.spoiled))
+        grounds = max(paths, key=rank, default=each.grounds)
+        if isinstance(each.cause.culprit, Event):
+            grounds = grounds.with_doubts(each.cause.culprit.doubts)
+        return each._replace(grounds=grounds, confidence=confidence_of(grounds))
+
+    return list(map(settled, found))
 
 
 def _making(split: Split) -> object:

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from splitlint.base.findings import Confidence, RelatedKind, Severity
+from splitlint.domain.doubts import NO_DOUBTS, Doubts, Reason, doubt
+from splitlint.domain.evidence import Evidence, Sign
+from splitlint.domain.facts import of_type
 from splitlint.domain.sites import Site
 
 if TYPE_CHECKING:
     from splitlint.analysis.assessments import Assessment, Study
-
-
-# In public code, half of the findings that rest on an inference and more guesses were false.
-FEW_GUESSES = 3
-MANY_GUESSES = 5
-ANY_GUESSES = sys.maxsize
 
 
 class Note(NamedTuple):
@@ -34,17 +30,37 @@ class Cause(NamedTuple):
     accomplices: tuple[Cause, ...] = ()  # Other statistics on the line that are at fault too.
 
 
+class Grounds(NamedTuple):
+    """What speaks for a finding, and what against it."""
+
+    signs: tuple[Sign, ...]
+    doubts: Doubts = NO_DOUBTS
+
+    @staticmethod
+    def of(*found: Sign | Evidence) -> Grounds:
+        signs = (each.sign if isinstance(each, Evidence) else each for each in found)
+        return Grounds(tuple(signs), NO_DOUBTS.union(*(e.doubts for e in of_type(Evidence, found))))
+
+    def doubted(
+        self, reason: Reason, site: Site | None, subject: str = "", *, when: object = True
+    ) -> Grounds:
+        return self.with_doubts(doubt(reason, site, subject, when=when))
+
+    def with_doubts(self, doubts: Doubts) -> Grounds:
+        return Grounds(self.signs, self.doubts | doubts)
+
+
 class Diagnosis(NamedTuple):
     code: str
     severity: Severity
-    confidence: Confidence
+    grounds: Grounds
     message: str
     site: Site
     label: str
     suggestion: str
     notes: tuple[Note, ...]
     cause: Cause
-    most_guesses: int = MANY_GUESSES  # With more on every path, its confidence is low.
+    confidence: Confidence = "low"  # `weighed` sets it, and no rule does.
 
 
 Rule = Callable[["Study"], Iterable[Diagnosis]]

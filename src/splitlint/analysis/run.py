@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 _MOST_ROUTES = 4
 
 
+_LEARNS_TOO_EARLY = ("SPL101", "SPL102", "SPL103")
+
+
 class Analysis(NamedTuple):
     studies: list[Study]  # One for each route.
     diagnoses: list[Diagnosis]
@@ -76,13 +79,14 @@ def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
     merged: dict[object, Diagnosis] = {}
     for each in sorted(found, key=lambda d: (-CONFIDENCES.index(d.confidence), d.code)):
         # One step has one fault, however many splits it precedes.
-        kind = "SPL1" if each.code < "SPL2" else each.code
-        key = (kind, each.site.node, each.cause.column if each.code > "SPL6" else "")
+        family = all_rules()[each.code].family
+        kind = family if family == "preprocessing" else each.code
+        key = (kind, each.site.node, each.cause.column if family == "target" else "")
         first = merged.get(key)
         if first is None:
             merged[key] = each._replace(notes=(*_call_path(each.site), *each.notes))
         elif first.confidence == each.confidence and (
-            each.code == first.code or each.code < "SPL104"
+            each.code == first.code or each.code in _LEARNS_TOO_EARLY
         ):
             cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
             merged[key] = first._replace(notes=first.notes + each.notes, cause=cause)

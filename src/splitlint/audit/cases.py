@@ -21,7 +21,7 @@ from splitlint.audit.naming import (
 )
 from splitlint.audit.records import Point, Use, UseKind, verdict_of
 from splitlint.domain.events import Choice, Evaluation
-from splitlint.domain.facts import Evidence
+from splitlint.domain.evidence import Evidence
 from splitlint.domain.row_relations import contains, overlap
 from splitlint.domain.rows import Part, Piece, Rows, Span
 from splitlint.hints import words

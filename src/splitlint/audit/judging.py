@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from splitlint.analysis.confidence import sentence
 from splitlint.audit.assessing import assessment_points
 from splitlint.audit.blind_spots import Gap, gaps_of
 from splitlint.audit.cases import Case
@@ -14,6 +15,7 @@ from splitlint.audit.naming import at
 from splitlint.audit.records import Answer, Point, Question, worst
 from splitlint.audit.splitting import split_points
 from splitlint.audit.target import target_points
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn
 
 _NO_STEPS = Point("sound", "No step before the model was seen to learn from rows.")
@@ -40,9 +42,17 @@ def judge(case: Case, is_partial: bool) -> Judged:
         "learned-steps": learned or [_NO_STEPS],
         "final-assessment": assessment_points(case),
     }
-    caveats = (_INCOMPLETE,) if is_partial else ()
+    caveats = [_INCOMPLETE] * is_partial + _caps(case)
     answers = [Answer(question, (*own, *caveats)) for question, own in points.items()]
     return Judged(case, steps, gaps, answers, meaning(case, answers))
+
+
+def _caps(case: Case) -> list[Point]:
+    """What lies beyond a limit of the analysis may change any answer."""
+    evaluation = case.evaluation
+    doubts = case.assessment.doubts if case.assessment else evaluation.doubts | evaluation.data.caps
+    points = {Point("unknown", sentence(e), at(e.site)) for e in doubts if e.reason is Reason.CAP}
+    return sorted(points)
 
 
 def folded(judged: list[Judged]) -> list[Judged]:

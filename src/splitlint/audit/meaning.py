@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
 from splitlint.audit.assessing import deciding
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import listed, source_name
 from splitlint.audit.records import Answer, Point, worst
 from splitlint.audit.splitting import is_followed, is_in_time
-from splitlint.audit.target import is_firm, new_ones
+from splitlint.audit.target import new_ones
 
 # By prefix of the rule's code; the longest decides. A wrong order or unit changes what the score
 # estimates, and does not spoil it for that.

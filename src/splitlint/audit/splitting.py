@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
 from splitlint.audit.cases import Case
 from splitlint.audit.naming import at, listed, rows_name, split_manner, split_name
 from splitlint.audit.records import Point
-from splitlint.audit.target import is_firm
 from splitlint.domain.events import Training
 from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import Split
@@ -85,7 +85,7 @@ def _entities(case: Case) -> Point:
         key = split.key if split.key in wanted else case.group
         if key is not None and set(wanted) <= {key, ""}:
             return Point("sound", f"Each {f'`{key}`' if key else 'group'} is on one side.", where)
-        is_aim = "new-entities" in task.predicts or (entity and entity.sign == "declared")
+        is_aim = "new-entities" in task.predicts or (entity and entity.is_declared)
         if is_firm(case.time) and is_in_time(case) and not is_aim:
             return Point("sound", "The future of known entities needs no grouping.")
         if entity is None and wanted:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
+from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
 from splitlint.analysis.queries.task_evidence import strongest
 from splitlint.audit.cases import Case
@@ -12,17 +13,14 @@ from splitlint.audit.naming import at, listed
 from splitlint.audit.records import Declaration, Point
 from splitlint.base.task import Task
 from splitlint.domain.events import Training
-from splitlint.domain.facts import Evidence, Origin, of_type
+from splitlint.domain.evidence import Evidence
+from splitlint.domain.facts import Origin, of_type
 
 _POPULATIONS = {"future": "later dates", "same-population": "more rows of the same population"}
 
 
 def is_declared(task: Task) -> bool:
     return bool(task.predicts or task.time_column or task.entity_columns)
-
-
-def is_firm(evidence: Evidence | None) -> bool:
-    return evidence is not None and evidence.confidence != "low"
 
 
 def new_ones(*columns: str | None) -> str:
@@ -50,7 +48,7 @@ def _population(case: Case) -> Iterator[Point]:
     if case.split and case.group is not None:
         text = f"For {new_ones(case.group)}, inferred: the split keeps groups together."
         signs.append(Point("sound", text, at(case.split.site)))
-    elif case.entity and (case.entity.sign == "declared" or not _forecasts_known_ones(case)):
+    elif case.entity and (case.entity.is_declared or not _forecasts_known_ones(case)):
         signs.append(_sign(case.entity, new_ones(case.entity.column)))
     assumed = "Not declared. With no sign of time or of repeated entities, more rows of the same "
     yield from signs or [Point("unknown", f"{assumed}population are assumed.")]
@@ -63,7 +61,7 @@ def _forecasts_known_ones(case: Case) -> bool:
 
 
 def _sign(evidence: Evidence, population: str) -> Point:
-    if evidence.sign == "declared":
+    if evidence.is_declared:
         return Point("sound", f"For {population}, as declared.")
     if is_firm(evidence):
         return Point("sound", f"For {population}, inferred: {evidence.reason}.", at(evidence.site))

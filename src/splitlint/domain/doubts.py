@@ -38,10 +38,29 @@ class Reason(Enum):
     COLLECTED = "collected"
     JOINED = "joined"
 
-    # Whether what was found is a mistake.
+    # What the rows are for.
+    NO_SPLIT = "no-split"
+    UNKNOWN_PURPOSE = "unknown-purpose"
+    NOT_SCORED = "not-scored"
+    ONLY_WATCHED = "only-watched"
+    MAY_BE_VALIDATION = "may-be-validation"
+    MADE_UP_ROWS = "made-up-rows"
+    MAY_SUIT_TASK = "may-suit-task"
+    OTHER_GROUPS = "other-groups"
+
+    # Whether what was found does harm.
     MAY_NOT_COPY = "may-not-copy"
     MAY_LEARN_NOTHING = "may-learn-nothing"
     MAY_BE_ONE_SAMPLE = "may-be-one-sample"
+    MAY_STAY_APART = "may-stay-apart"
+    MAY_DIFFER = "may-differ"
+    MAY_NOT_TRAIN = "may-not-train"
+    MAY_BE_POOLED = "may-be-pooled"
+    MAY_BE_SORTED = "may-be-sorted"
+    MAY_LACK_COLUMN = "may-lack-column"
+    MAY_NOT_REVEAL = "may-not-reveal"
+    MAY_DESCRIBE = "may-describe"
+    UNKNOWN_HORIZON = "unknown-horizon"
 
 
 class Doubt(NamedTuple):

@@ -30,6 +30,11 @@ def _names_of(source: Source, parts: Sequence[Part]) -> list[str]:
     return [*names, source.label.rpartition("/")[2], *source.names, source.label]
 
 
+def telling_name(rows: Rows) -> str:
+    """The name that `purpose_of` goes by, or ""."""
+    return next(filter(purpose, names_of(rows)), "")
+
+
 def purpose_of(rows: Rows) -> Purpose | None:
     """What the author means these rows for, going by their first telling name."""
     return next(filter(None, map(purpose, names_of(rows))), None)

@@ -11,7 +11,7 @@ from splitlint.domain.doubts import NO_DOUBTS, Cap, Doubts, Reason, doubt, has_r
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 
 if TYPE_CHECKING:
-    from splitlint.domain.facts import Evidence
+    from splitlint.domain.evidence import Evidence
     from splitlint.domain.loop_counters import Loop
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Data

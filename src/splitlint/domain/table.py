@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
+from splitlint.domain.evidence import Evidence
 from splitlint.domain.facts import (
     NO_FACTS,
     NUMBERS_ONLY,
     SUMMARISED,
     UNNAMED,
-    Evidence,
     Facts,
     LookAhead,
     Origin,
@@ -252,10 +252,6 @@ class Data(NamedTuple):
             mask=(),
         )
 
-    if TYPE_CHECKING:
-
-        def _replace(self, **changes: object) -> Data: ...  # type: ignore[misc]
-
     def _with(self, **changes: object) -> Data:
         """As `_replace`, which visits every field, for the interpreter's commonest operations."""
         values: list[object] = list(self)
@@ -265,10 +261,3 @@ class Data(NamedTuple):
 
 
 _POSITIONS = {name: position for position, name in enumerate(Data._fields)}
-
-
-def _replace(data: Data, *, exact: bool = True, **changes: object) -> Data:
-    return data._with(**changes).vague(None, unless=exact)
-
-
-Data._replace = _replace  # type: ignore[assignment,method-assign]

@@ -6,10 +6,13 @@ from itertools import product
 from typing import NamedTuple
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.wording import called
-from splitlint.base.findings import Confidence
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Choice, Evaluation, Score, Usage
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import of_type
 from splitlint.domain.linear_forms import ONE
 from splitlint.domain.row_purposes import names_of, purpose_of
@@ -17,7 +20,6 @@ from splitlint.domain.row_relations import contains, overlap
 from splitlint.domain.rows import TRAIN, Rows, Source
 from splitlint.hints.words import purpose
 from splitlint.libraries.tables.row_selection import length
-from splitlint.rules.overlap.held_out_in_training import set_aside
 
 
 class Spent(NamedTuple):
@@ -25,7 +27,7 @@ class Spent(NamedTuple):
 
     choice: Choice
     evaluation: Evaluation
-    confidence: Confidence
+    grounds: Grounds
 
     @property
     def rows(self) -> str:
@@ -44,8 +46,8 @@ class Spent(NamedTuple):
         spoiled = tuple(study.of[each] for each in (*used, *later) if each in study.of)
         return Diagnosis(
             code,
-            "warning" if self.confidence == "low" else "error",
-            self.confidence,
+            "error" if is_firm(self.grounds) else "warning",
+            self.grounds,
             message,
             choice.site,
             label,
@@ -125,15 +127,19 @@ def spent_tests(study: Study) -> list[Spent]:
             # Branches that act on one comparison make one choice.
             node = first_sites.setdefault(frozenset(choice.scores), choice.site.node)
             earlier = found.get(node)
-            if earlier is None or earlier.confidence == "low":
-                if confidence := _is_final(study, choice, evaluation):
-                    spent = Spent(choice, evaluation, "low" if is_idle else confidence)
+            if earlier is None or not is_firm(earlier.grounds):
+                if grounds := _is_final(study, choice, evaluation):
+                    spent = Spent(
+                        choice,
+                        evaluation,
+                        grounds.doubted(Reason.MAY_DESCRIBE, choice.site, when=is_idle),
+                    )
                     found[node] = spent
     return list(found.values())
 
 
-def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidence | None:
-    """How sure we are that these rows, which decided a choice, also give the final score."""
+def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds | None:
+    """What shows that these rows, which decided a choice, also give the final score."""
     assessment, meant_for = study.of.get(evaluation), purpose_of(evaluation.rows)
     split = assessment.split if assessment else None
     if not assessment.is_held_out if assessment else meant_for != "test":
@@ -162,8 +168,9 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         and other not in used.neighbours
         and not (used.tables and other.tables and used.tables.isdisjoint(other.tables))
     ]
+    held_out, site = Grounds.of(FlowSign.CHOSEN_ON_HELD_OUT), evaluation.site
     if meant_for in ("validation", "train"):
-        return None if others else "low"
+        return None if others else held_out.doubted(Reason.MAY_BE_VALIDATION, site)
     if any(_assesses_choice(other, choice, used) for other in others):
         return None
     is_unnamed_watch = meant_for is None and assessment is not None and assessment.is_watched
@@ -171,13 +178,13 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Confidenc
         choice.how == "stopping" and evaluation.is_monitoring
     ) or choice.how == "calibration"
     if (is_unnamed_watch or is_stopped) and not _is_reported(study, choice, evaluation):
-        return "low"  # Rows that only pick an epoch serve as a validation part.
+        return held_out.doubted(Reason.ONLY_WATCHED, site)
     if meant_for is None and (split is None or not split.by_chance):
         is_cut = split is not None and (split.kind == "position" or split.by_time)
-        return "medium" if is_cut else "low"
+        return held_out.doubted(Reason.UNKNOWN_PURPOSE, site, when=not is_cut)
     if assessment is None and choice.how in ("best", "objective"):
-        return "low"  # We saw neither the model's training nor what keeps these rows from it.
-    return "high" if meant_for == "test" and split else "medium"
+        return held_out.doubted(Reason.MAY_NOT_TRAIN, site)
+    return Grounds.of(FlowSign.CHOSEN_ON_TEST) if meant_for == "test" and split else held_out
 
 
 def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:

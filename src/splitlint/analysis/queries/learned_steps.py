@@ -5,20 +5,30 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import ANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.set_aside import set_aside
+from splitlint.analysis.queries.targets import revealing_columns
 from splitlint.analysis.wording import evaluate_notes, quoted, split_notes, subject
-from splitlint.base.findings import Confidence, Severity
-from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
+from splitlint.base.findings import Severity
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason
 from splitlint.domain.events import Learn, in_order
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import Origin, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
 from splitlint.domain.rows import Rows, Span
 from splitlint.hints.words import entity_in, is_id, is_moment
-from splitlint.rules.overlap.held_out_in_training import set_aside
-from splitlint.rules.target.feature_from_target import revealing_columns
 
 Mistake = Literal["before-split", "outside-folds", "refit"]
+
+
+_SIGNS = {
+    "transformer": FlowSign.FITTED_STEP,
+    "statistic": FlowSign.LEARNED_FIGURE,
+    "model": FlowSign.LEARNED_FIGURE,
+    "categories": FlowSign.LEARNED_CATEGORIES,
+}
 
 
 class Leak(NamedTuple):
@@ -64,34 +74,41 @@ class Leak(NamedTuple):
         )
         return any(map(is_moment, ids)) or (any(map(entity_in, ids)) and are_apart)
 
-    def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
-        step = self.step
-        is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
-        severity: Severity = "warning" if is_mild and not self.saw_labels else "error"
-        confidence: Confidence = "high"
+    @property
+    def _does_harm(self) -> Grounds:
+        """Whether anything of substance passes from the held-out rows to the model."""
+        step, spoiled = self.step, self.spoiled
         only_watches = step.labels is None and all(
             each.is_kept_back
             or each.may_only_predict
             or (each.is_watched and self.spares_other_rows)
-            for each in self.spoiled
+            for each in spoiled
         )
-        is_sure = not (
-            has_reason(Reason.MAY_LEARN_NOTHING, self.doubts)
-            or has_reason(Reason.MAY_BE_ONE_SAMPLE, self.doubts)
-        ) and not all(
-            _may_be_cut_off(step, each) or _runs_along_rows(step, each) for each in self.spoiled
+        stays_apart = all(_may_be_cut_off(step, e) or _runs_along_rows(step, e) for e in spoiled)
+        stays_apart = stays_apart or (self._may_stay_within_groups and not self.saw_labels)
+        return (
+            Grounds((_SIGNS[step.kind],), self.doubts)
+            .doubted(Reason.ONLY_WATCHED, step.site, when=only_watches)
+            .doubted(Reason.MAY_STAY_APART, step.site, when=stays_apart)
         )
-        is_sure = is_sure and (not self._may_stay_within_groups or self.saw_labels)
-        if step.kind == "categories" or not is_sure or only_watches:
-            severity, confidence = "warning", "low"
-        elif self.mistake == "refit" and not any(
-            e.split or purpose_of(e.rows) for e in self.spoiled
-        ):
-            confidence = "low"  # Nothing shows what these other rows are for.
-        elif self.mistake == "refit" and step.loops and self.first.data.is_collected:
-            confidence = "low"  # Each recording may be scaled by itself, on both sides alike.
-        elif all(each.split is None or each.split.kind == "unknown" for each in self.spoiled):
-            confidence = "medium"
+
+    @property
+    def _grounds(self) -> Grounds:
+        step, spoiled, grounds = self.step, self.spoiled, self._does_harm
+        if self.mistake == "refit":
+            has_purpose = any(each.split or purpose_of(each.rows) for each in spoiled)
+            grounds = grounds.doubted(Reason.UNKNOWN_PURPOSE, step.site, when=not has_purpose)
+            # `[scale(each) for each in recordings]` treats both sides alike.
+            is_one_by_one = step.loops and self.first.data.is_collected
+            grounds = grounds.doubted(Reason.MAY_BE_ONE_SAMPLE, step.site, when=is_one_by_one)
+        is_unsplit = all(each.split is None or each.split.kind == "unknown" for each in spoiled)
+        return grounds.doubted(Reason.NO_SPLIT, step.site, when=is_unsplit)
+
+    def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
+        step = self.step
+        is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
+        is_mild = (is_mild and not self.saw_labels) or not is_firm(self._does_harm)
+        severity: Severity = "warning" if is_mild else "error"
         notes: list[Note] = []
         if self.mistake != "refit":
             notes = split_notes(self._of_one_kind, "rows are held out only here")
@@ -99,11 +116,9 @@ class Leak(NamedTuple):
         else:
             notes = evaluate_notes(self.spoiled, "so this is not how the model will be used")
         cause = Cause(step, tuple(self.spoiled))
-        found = Diagnosis(
-            code, severity, confidence, message, step.site, label, suggestion, (*notes,), cause
+        return Diagnosis(
+            code, severity, self._grounds, message, step.site, label, suggestion, (*notes,), cause
         )
-        # A statistic may be of one sample that we took for a table; a transformer hardly is.
-        return found._replace(most_guesses=ANY_GUESSES) if step.kind == "transformer" else found
 
 
 def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import MANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.wording import evaluate_notes
-from splitlint.base.findings import Confidence
 from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Training
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
-
-_MOST_GUESSES = 2  # These rules need each column's whole history.
+from splitlint.hints.words import is_look_up_key
 
 
 def origins(facts: Facts) -> set[tuple[str, int]]:
@@ -100,9 +99,24 @@ def by_feature(
     return ((name, spoiled) for (name, _), spoiled in found.items())
 
 
+def label_in_feature(spoiled: list[Assessment]) -> Grounds:
+    training = spoiled[0].training
+    features, site = training.features, training.site
+    # `acme.Model().fit(df)` may pick its own columns from the table.
+    is_unknown = has_reason(Reason.UNKNOWN_MODEL, training.doubts)
+    is_told_all = is_unknown and features.form == "frame" and features.rest is not None
+    # `OLS(y, X).fit().summary()` describes a table, and holds nothing out.
+    is_held_out = any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)
+    return (
+        Grounds.of(FlowSign.LABEL_IN_FEATURE)
+        .doubted(Reason.MAY_LACK_COLUMN, site, when=is_told_all)
+        .doubted(Reason.MAY_DESCRIBE, site, when=not is_held_out)
+    )
+
+
 def diagnosis(
     code: str,
-    confidence: Confidence,
+    grounds: Grounds,
     found: tuple[str, list[Assessment]],
     message: str,
     suggestion: str,
@@ -110,24 +124,16 @@ def diagnosis(
 ) -> Diagnosis:
     name, spoiled = found
     training = spoiled[0].training
-    # A model that we do not know may pick its own columns from the table.
-    is_told_all = (
-        has_reason(Reason.UNKNOWN_MODEL, training.doubts) and training.features.form == "frame"
-    )
-    is_in_doubt = is_told_all and training.features.rest is not None
-    # One column is fitted to the others to describe a table too, and is then never held out.
-    is_in_doubt |= not any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)
     return Diagnosis(
         code,
         "error",
-        "low" if is_in_doubt and code != "SPL603" else confidence,
+        grounds,
         message,
         training.site,
         f"is given {shown(name)}",
         suggestion,
         (*notes, *evaluate_notes(spoiled, "so this score cannot be had in use")),
         Cause(training, tuple(spoiled), name),
-        MANY_GUESSES if code == "SPL603" else _MOST_GUESSES,
     )
 
 
@@ -135,3 +141,36 @@ def shown(column: str) -> str:
     if column.startswith("#"):
         return f"column {column[1:]}"
     return f"`{column.replace(GAP, '…')}`" if column else "an unnamed column"
+
+
+def revealing_columns(training: Training) -> list[str]:
+    labels, features = same_row_label(training), training.features
+    if labels is None or len(labels.columns) > 1 or label_columns(training):
+        return []
+    needed = origins(labels.facts)
+    if any(offset for _, offset in needed):
+        return []  # A label from other rows; SPL304 reports features that look ahead as it does.
+    keys = training.unique_by.union(source.key or "" for source in features.rows.sources)
+    if all(name in keys or (name != labels.name and is_look_up_key(name)) for name, _ in needed):
+        return []  # The label was looked up by the rows' key, which tells nothing by itself.
+    derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
+    raw = [
+        origin.column
+        for origin in of_type(Origin, labels.facts)
+        if holds_unnamed(features, origin)
+        or origins(features.columns.get(origin.column, frozenset())) == {(origin.column, 0)}
+    ]
+    return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
+
+
+def _holds_all(feature: Facts, label: Facts) -> bool:
+    """Columns of one name are not the same column if they come from different tables."""
+    held = of_type(Origin, feature)
+    return all(
+        any(
+            own[:2] == needed[:2]
+            and (not own.tables or not needed.tables or own.tables & needed.tables)
+            for own in held
+        )
+        for needed in of_type(Origin, label)
+    )

@@ -3,30 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal
 
 from splitlint.analysis.assessments import Assessment
+from splitlint.analysis.confidence import rank
 from splitlint.analysis.diagnosis import Note
-from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn, Training
-from splitlint.domain.facts import Evidence, Origin, Timestamps, of_type
+from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
+from splitlint.domain.facts import Origin, Timestamps, of_type
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints import words
 
+# These take a column for a date, which only its name shows unless it was parsed as one.
+_OF_A_DATE = (
+    TimeSign.INDEXED,
+    TimeSign.SORTED,
+    TimeSign.ROW_FOR_EACH_DATE,
+    TimeSign.SORTED_BY_PERIOD,
+    TimeSign.DATE_NAME,
+)
 
-def _declared(about: Literal["time", "entity"], site: Site, column: str) -> Evidence:
-    return Evidence(about, "high", site, "the task is declared", column, sign="declared")
+
+def _declared(sign: TimeSign | EntitySign, site: Site, column: str) -> Evidence:
+    return Evidence(sign, site, "the task is declared", column)
 
 
 def strongest(found: Iterable[Evidence]) -> Evidence | None:
     # Facts come in no fixed order, so ties are broken by content and then by position.
-    ranked = sorted(set(found), key=lambda e: (-CONFIDENCES.index(e.confidence), e.reason))
-    tied = [
-        e for e in ranked if (e.confidence, e.reason) == (ranked[0].confidence, ranked[0].reason)
-    ]
+    ranked = sorted(set(found), key=lambda e: (-rank(e), e.reason))
+    tied = [e for e in ranked if (rank(e), e.reason) == (rank(ranked[0]), ranked[0].reason)]
     if len(tied) > 1:
         return min(tied, key=lambda e: (str(e.site.file.path), e.site.file.span(e.site.node)))
     return tied[0] if tied else None
@@ -47,7 +55,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     training, mentions = assessment.training, _mentions(assessment)
     if "future" in task.predicts or (task.time_column and not task.predicts):
         column = task.time_column or ""
-        return _declared("time", mentions.get(column, training.site), column)
+        return _declared(TimeSign.DECLARED, mentions.get(column, training.site), column)
     if task.predicts:
         return None
     labels = training.labels
@@ -55,21 +63,24 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     facts |= labels.facts | labels.evidence if labels else frozenset()
     found = [each for each in of_type(Evidence, facts) if each.about == "time"]
     if training.forecasts:
-        found.append(Evidence("time", "high", training.site, "the model is a forecaster"))
+        found.append(Evidence(TimeSign.FORECASTER, training.site, "the model is a forecaster"))
     found += [
-        Evidence("time", "low", s.site, "the rows have dates") for s in of_type(Timestamps, facts)
+        Evidence(TimeSign.TIMESTAMPS, s.site, "the rows have dates")
+        for s in of_type(Timestamps, facts)
     ]
     for name, site in mentions.items():
         if words.is_date(name):
-            found.append(Evidence("time", "low", site, f"`{name}` looks like a date", name))
+            found.append(Evidence(TimeSign.DATE_NAME, site, f"`{name}` looks like a date", name))
     is_forward = assessment.split is not None and assessment.split.kind == "forward"
-    if not is_forward and all(each.sign == "centred-window" for each in found):
+    if not is_forward and all(each.sign is TimeSign.CENTRED_WINDOW for each in found):
         return None  # The rows may as well run along a depth or a spectrum.
+    if not of_type(Timestamps, facts):
+        found = [each.doubted(Reason.NAME_MATCH, when=each.sign in _OF_A_DATE) for each in found]
     best = strongest(found)
     if best and not best.column and (named := strongest(each for each in found if each.column)):
         best = best._replace(column=named.column)
     if best and not training.forecasts and _has_one_row_for_each_entity(training):
-        return best._replace(confidence="low")
+        return best.doubted(Reason.MAY_SUIT_TASK)
     return best
 
 
@@ -86,7 +97,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     if task.entity_columns:
         site = assessment.training.site
         return [
-            _declared("entity", mentions.get(name, site), name)
+            _declared(EntitySign.DECLARED, mentions.get(name, site), name)
             for name in task.entity_columns
             if name not in features.unique_by
         ]
@@ -102,13 +113,13 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
             continue
         if occasions:
             reason = f"`{name}` stands beside `{occasions[0]}`"
-            found.append(Evidence("entity", "medium", site, reason, name))
+            found.append(Evidence(EntitySign.BESIDE_OCCASION, site, reason, name))
         elif features.is_windows and words.is_known_entity(name):
             found.append(
-                Evidence("entity", "medium", site, f"each `{name}` gives many windows", name)
+                Evidence(EntitySign.WINDOWS, site, f"each `{name}` gives many windows", name)
             )
         else:
-            found.append(Evidence("entity", "low", site, f"`{name}` looks like an id", name))
+            found.append(Evidence(EntitySign.ID_NAME, site, f"`{name}` looks like an id", name))
     # A model that tells entities apart must have seen each of them.
     labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
@@ -119,7 +130,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     single = set(filter(None, map(words.entity_in, unique_by)))
     found = [each for each in found if words.entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
-        return [each._replace(confidence="high") for each in found]
+        return [each._replace(sign=EntitySign.DECLARED_AIM) for each in found]
     recommends = any(map(words.is_item_id, mentions))
 
     def is_for_known_users(column: str) -> bool:
@@ -129,11 +140,12 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
         return features.may_have(column) or is_encoded or assessment.training.by_hand
 
     return [
-        each._replace(confidence="low")
-        if _is_in_doubt(each, dealt, features)
-        or _names_a_kind(each, labels)
-        or is_for_known_users(each.column)
-        else each
+        each.doubted(Reason.NAME_MATCH, when=each.column).doubted(
+            Reason.MAY_SUIT_TASK,
+            when=_is_in_doubt(each, dealt, features)
+            or _names_a_kind(each, labels)
+            or is_for_known_users(each.column),
+        )
         for each in found
     ]
 
@@ -141,7 +153,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
 def _names_a_kind(evidence: Evidence, labels: Data | None) -> bool:
     """A bare `engine` or `unit` that is only grouped by may say what kind a row is of."""
     column = evidence.column
-    if evidence.sign != "grouping" or len(words.words(column)) > 1:
+    if evidence.sign is not EntitySign.GROUPED or len(words.words(column)) > 1:
         return False
     shapes_label = labels and any(column in step.by for step in of_type(Learn, labels.facts))
     return not (shapes_label or words.is_individual(column) or words.is_account(column))
@@ -161,11 +173,11 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:
-    return [] if evidence.sign == "declared" else [Note("evidence", evidence.reason, evidence.site)]
+    return [] if evidence.is_declared else [Note("evidence", evidence.reason, evidence.site)]
 
 
 def how_to_declare(evidence: Evidence) -> str:
-    if evidence.sign == "declared":
+    if evidence.is_declared:
         return ""
     return (
         " If the model is for more rows like these, declare"

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.queries.task_evidence import (
     evidence_note,
     how_to_declare,
@@ -13,12 +15,11 @@ from splitlint.analysis.queries.task_evidence import (
     time_evidence,
 )
 from splitlint.analysis.wording import evaluate_notes, taken_notes
-from splitlint.base.findings import Confidence
-from splitlint.domain.facts import Evidence
+from splitlint.domain.doubts import Reason
+from splitlint.domain.evidence import Evidence, TimeSign
 from splitlint.domain.row_purposes import names_of
 from splitlint.domain.rows import Split
 from splitlint.hints.words import is_calibration, purpose
-from splitlint.rules.overlap.held_out_in_training import set_aside
 
 
 def _only_calibrates(assessment: Assessment) -> bool:
@@ -46,21 +47,17 @@ def timed_splits(
             yield split, best, spoiled
 
 
-def _confidence(split: Split, evidence: Evidence, assessment: Assessment) -> Confidence:
-    if (
-        split.key is None
-        or split.by_time
-        or split.key == evidence.column
-        or evidence.sign == "declared"
-    ):
-        return evidence.confidence
+def _grounds(split: Split, evidence: Evidence, assessment: Assessment) -> Grounds:
+    if split.key is None or split.by_time or split.key == evidence.column or evidence.is_declared:
+        return Grounds.of(evidence)
     # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
     features, forecasts = assessment.training.features, assessment.training.labels_look_ahead
     has_calendar = any(
-        each.about == "time" and each.confidence != "low" and each.column
-        for each in features.evidence
+        each.about == "time" and is_firm(each) and each.column for each in features.evidence
     )
-    return "medium" if forecasts and has_calendar and not features.is_windows else "low"
+    shares_dates = forecasts and has_calendar and not features.is_windows
+    reason = Reason.OTHER_GROUPS if shares_dates else Reason.MAY_SUIT_TASK
+    return Grounds.of(evidence).doubted(reason, split.site, split.key)
 
 
 def diagnosis(
@@ -76,7 +73,7 @@ def diagnosis(
     return Diagnosis(
         code,
         "warning" if all(each.only_tunes for each in spoiled) else "error",
-        _confidence(split, evidence, spoiled[0]),
+        _grounds(split, evidence, spoiled[0]),
         message,
         split.site,
         label,
@@ -88,7 +85,6 @@ def diagnosis(
             *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
         ),
         Cause(split, tuple(spoiled), evidence.column),
-        MANY_GUESSES if evidence.sign in ("declared", "overlapping-windows") else FEW_GUESSES,
     )
 
 
@@ -96,9 +92,15 @@ def shares_samples(split: Split, assessment: Assessment) -> bool:
     """Overlapping windows that are dealt by chance leak even where nothing is forecast."""
     evidence = assessment.training.features.evidence
     return split.kind == "random" and any(
-        each.sign == "overlapping-windows" and split.axis not in each.after for each in evidence
+        each.sign is TimeSign.OVERLAPPING_WINDOWS and split.axis not in each.after
+        for each in evidence
     )
 
 
 def by_time(evidence: Evidence) -> str:
     return f"`{evidence.column}`" if evidence.column else "time"
+
+
+def is_random(split: Split, _: Assessment) -> bool:
+    is_permutation = split.by_chance and split.data.form == "positions"
+    return split.kind == "random" or (split.kind == "position" and is_permutation)

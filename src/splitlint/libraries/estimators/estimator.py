@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TypeVar
 
 from splitlint.domain.events import Choice, Learn
-from splitlint.domain.facts import Evidence, Facts, only
+from splitlint.domain.evidence import Evidence, TimeSign
+from splitlint.domain.facts import Facts, only
 from splitlint.domain.table import Data
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import (
@@ -80,7 +81,7 @@ class Estimator(LibraryObject):
         handed = facts_of(v for v in made.call.values if isinstance(v, (Unknown, Seq, Dict)))
         learned: Facts = self.facts() | only(handed, Learn)
         if made.has(Trait.LAGS):
-            data = data.with_evidence(Evidence("time", "high", made.site, "a value is lagged"))
+            data = data.with_evidence(Evidence(TimeSign.LAG, made.site, "a value is lagged"))
         if function := made.given("function"):
             result = context.machine.call(function, invocation.call.passing(Table(data)))
             return result.content if isinstance(result, Table) else data.vague(invocation.site)

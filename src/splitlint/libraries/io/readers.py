@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 
-from splitlint.domain.facts import Evidence, Origin, Timestamps
+from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
+from splitlint.domain.facts import Origin, Timestamps
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.loop_counters import Counter
 from splitlint.domain.rows import Provenance, Source
@@ -84,10 +85,10 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
     for variable in _names_of_turns(invocation, given):
         if words.entity_in(variable):
             reason = f"rows are pooled from one file for each `{variable}`"
-            source.if_pooled.append(Evidence("entity", "medium", site, reason, variable))
+            source.if_pooled.append(Evidence(EntitySign.POOLED, site, reason, variable))
     data = Data.from_source(source)
     if invocation.has(Trait.MARKET):
-        evidence = Evidence("time", "high", site, "rows are market prices, by date")
+        evidence = Evidence(TimeSign.MARKET_PRICES, site, "rows are market prices, by date")
         data = data.with_evidence(evidence)._replace(
             order=Order("ascending", site), date_index="Date"
         )

@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-from splitlint.base.findings import Confidence
 from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.events import Learn
-from splitlint.domain.facts import (
-    NO_FACTS,
-    SUMMARISED,
-    Evidence,
-    Facts,
-    LookAhead,
-    Origin,
-    only,
-    without,
-)
+from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
+from splitlint.domain.facts import NO_FACTS, SUMMARISED, Facts, LookAhead, Origin, only, without
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import Family, Rows, Source
 from splitlint.domain.table import AS_READ, Data, Order
@@ -43,9 +34,9 @@ def group(invocation: Invocation) -> Value | None:
     names = [*named, *("" if words.is_date(column.name) else column.name for column in given)]
     mention(data, named, invocation.site)
     for name in names:
-        is_sure = len(names) == 1 or words.is_known_entity(name)
-        confidence: Confidence = "medium" if is_sure else "low"
-        note_repeats(data, name, "is grouped by", invocation.site, confidence, "grouping")
+        sign = EntitySign.GROUPED_ID if len(names) == 1 else EntitySign.GROUPED_AMONG_KEYS
+        sign = EntitySign.GROUPED if words.is_known_entity(name) else sign
+        note_repeats(data, name, "is grouped by", invocation.site, sign)
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
     return (
@@ -80,7 +71,7 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         order = Order("ascending", site, keys[0])
         if words.is_date(keys[0]):
             reason = f"there is one row for each `{keys[0]}`"
-            evidence = frozenset({Evidence("time", "medium", site, reason, keys[0])})
+            evidence = frozenset({Evidence(TimeSign.ROW_FOR_EACH_DATE, site, reason, keys[0])})
     summary = Data(
         Rows.of(source),
         summary.columns,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.events import Evaluation
+from splitlint.domain.evidence import EntitySign
 from splitlint.domain.facts import SUMMARISED, LookAhead, of_type
 from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Part
@@ -141,7 +142,7 @@ def join(invocation: Invocation) -> Value | None:
     if len(keys) == 1 and _is_parent(invocation, right, left, keys[0], "many_to_one"):
         for source in right.rows.sources:
             source.key = keys[0]
-        note_repeats(left, keys[0], "is joined many-to-one", site)
+        note_repeats(left, keys[0], "is joined many-to-one", site, EntitySign.JOINED)
     if right.rest is not None and SUMMARISED in right.rest:
         right = right._replace(rest=influences(right.rest))
     how = invocation.constant("how")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from splitlint.domain.facts import Evidence, Timestamps, of_type
+from splitlint.domain.evidence import Evidence, TimeSign
+from splitlint.domain.facts import Timestamps, of_type
 from splitlint.domain.table import Data, Order
 from splitlint.hints import words
 from splitlint.interpreter.values import (
@@ -71,7 +72,9 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
         is_sure = words.is_date(key.name) or len(keys) > 1 or bool(of_type(Timestamps, key.facts))
         reason = f"rows are sorted by `{key.name}`" if key.name else "rows are sorted by date"
         data = data.with_evidence(
-            Evidence("time", "medium" if is_sure else "low", site, reason, key.name)
+            Evidence(
+                TimeSign.SORTED if is_sure else TimeSign.SORTED_BY_PERIOD, site, reason, key.name
+            )
         )
     return data
 

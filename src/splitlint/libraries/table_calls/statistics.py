@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from splitlint.base.findings import Confidence
 from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage, in_order
+from splitlint.domain.evidence import EntitySign
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.table import Data
 from splitlint.hints import words
@@ -104,8 +104,10 @@ def summary(invocation: Invocation) -> Value | None:
     if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
         return _of_each_row(invocation, data)
     if invocation.has(Trait.COUNTS) and words.entity_in(data.name):
-        confidence: Confidence = "medium" if words.is_individual(data.name) else "low"
-        note_repeats(data, data.name, "is counted", invocation.site, confidence)
+        sign = (
+            EntitySign.COUNTED_INDIVIDUALS if words.is_individual(data.name) else EntitySign.COUNTED
+        )
+        note_repeats(data, data.name, "is counted", invocation.site, sign)
     facts = influences(facts_of([Table(data), *invocation.others]))
     if of_type(Evaluation, data.facts):
         return Unknown(facts | frozenset(of_type(Evaluation, data.facts)))

@@ -5,16 +5,8 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.domain.events import Learn
-from splitlint.domain.facts import (
-    FORWARD_FILLED,
-    Evidence,
-    Facts,
-    LookAhead,
-    Noise,
-    Origin,
-    Sign,
-    of_type,
-)
+from splitlint.domain.evidence import Evidence, TimeSign
+from splitlint.domain.facts import FORWARD_FILLED, Facts, LookAhead, Noise, Origin, of_type
 from splitlint.domain.rows import Rows, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import DATES, Data, Order
@@ -49,8 +41,8 @@ def moved(facts: Facts, earlier_by: int) -> Facts:
     return frozenset(result)
 
 
-def _evidence(site: Site, reason: str, sign: Sign = "other") -> Facts:
-    return frozenset({Evidence("time", "high", site, reason, sign=sign)})
+def _evidence(site: Site, reason: str, sign: TimeSign) -> Facts:
+    return frozenset({Evidence(sign, site, reason)})
 
 
 def _looking_ahead(
@@ -81,7 +73,7 @@ def shift(invocation: Invocation) -> Value | None:
     if invocation.has(Trait.DIFFERENCE):
         shifted = combine(data, [Table(shifted)]) if data.rest is None else _both(data, shifted)
     reason = "a value is taken from a later row" if sign < 0 else "a value is lagged"
-    return Table(shifted.influenced(_evidence(site, reason)) if sign else data)
+    return Table(shifted.influenced(_evidence(site, reason, TimeSign.LAG)) if sign else data)
 
 
 def _both(data: Data, shifted: Data) -> Data:
@@ -102,7 +94,7 @@ def window(invocation: Invocation) -> Value | None:
         data = _looking_ahead(data, invocation.site, "window", None)
     if not invocation.has(Trait.CUMULATIVE):
         reason = "a moving window runs over the rows"
-        sign: Sign = "centred-window" if kind == "centred" else "other"
+        sign = TimeSign.CENTRED_WINDOW if kind == "centred" else TimeSign.MOVING_WINDOW
         data = data.influenced(_evidence(invocation.site, reason, sign))
     data = data._replace(window=kind, by=None, by_facts=frozenset())
     return Table(over_window(data) if invocation.has(Trait.SUMMARISES) else data)
@@ -192,7 +184,9 @@ def resample_time(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     site, column = invocation.site, text_of(invocation.given("on")) or data.date_index or ""
-    evidence = Evidence("time", "high", site, "rows are resampled to a regular frequency", column)
+    evidence = Evidence(
+        TimeSign.RESAMPLED, site, "rows are resampled to a regular frequency", column
+    )
     data = data._replace(order=Order("ascending", site, column), by=None).with_evidence(evidence)
     data = _with_gaps(data)
     if invocation.has(Trait.KEEPS_ROWS):
@@ -205,5 +199,5 @@ def indexed_by(context: Context, data: Data, column: Data, site: Site) -> Data:
     if not holds_time(context, column):
         return data._replace(date_index=None, renumbered=None)
     name, shown = (column.name, f"`{column.name}`") if column.name else (DATES, "date")
-    evidence = Evidence("time", "medium", site, f"rows are indexed by {shown}", column.name)
+    evidence = Evidence(TimeSign.INDEXED, site, f"rows are indexed by {shown}", column.name)
     return data.with_evidence(evidence)._replace(date_index=name, renumbered=None)

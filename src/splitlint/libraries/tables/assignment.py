@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from splitlint.domain.evidence import EntitySign, Evidence
 from splitlint.domain.facts import (
     NO_FACTS,
     SCRAMBLED,
     SUMMARISED,
     UNNAMED,
-    Evidence,
     Facts,
     Origin,
     Written,
@@ -66,7 +66,7 @@ def stored_data(context: Context, target: Data, key: Value, value: Value, site: 
         for name in names_in(key)[0]:
             if entity_in(name):
                 evidence = Evidence(
-                    "entity", "medium", site, f"tables are pooled over `{name}`", name
+                    EntitySign.POOLED, site, f"tables are pooled over `{name}`", name
                 )
                 target.rows.pieces[0].source.if_pooled.append(evidence)
     return target.series(value.facts())

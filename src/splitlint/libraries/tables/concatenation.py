@@ -8,16 +8,8 @@ from itertools import pairwise, starmap
 
 from splitlint.domain.doubts import Cap, Reason, doubt
 from splitlint.domain.events import Learn
-from splitlint.domain.facts import (
-    NO_FACTS,
-    Evidence,
-    Facts,
-    Noise,
-    Origin,
-    Reach,
-    of_type,
-    only,
-)
+from splitlint.domain.evidence import Evidence, TimeSign
+from splitlint.domain.facts import NO_FACTS, Facts, Noise, Origin, Reach, of_type, only
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import counter_in
 from splitlint.domain.row_relations import contains, distinguishing, precedes
@@ -244,7 +236,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
 
 def as_windows(data: Data, site: Site) -> Data:
     reason = "rows are overlapping windows over a series"
-    evidence = Evidence("time", "high", site, reason, sign="overlapping-windows")
+    evidence = Evidence(TimeSign.OVERLAPPING_WINDOWS, site, reason)
     return data.with_evidence(evidence)._replace(layout=Layout.WINDOWS)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from splitlint.base.findings import Confidence
 from splitlint.domain.clock import now
-from splitlint.domain.facts import Evidence, Sign
+from splitlint.domain.evidence import EntitySign, Evidence
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
@@ -13,12 +12,12 @@ from splitlint.hints import words
 
 def multiplied(data: Data, site: Site, reason: str, column: str = "") -> Data:
     """Rows that each stand for one of several pieces of an earlier row."""
-    return data.with_evidence(Evidence("entity", "medium", site, reason, column))
+    return data.with_evidence(Evidence(EntitySign.MULTIPLIED, site, reason, column))
 
 
 def cut_up(data: Data, site: Site) -> Data:
     reason = "each row is cut into several pieces"
-    return data.with_evidence(Evidence("entity", "medium", site, reason, cut_at=now()))
+    return data.with_evidence(Evidence(EntitySign.MULTIPLIED, site, reason, cut_at=now()))
 
 
 def rejoined(data: Data, since: int) -> Data:
@@ -29,21 +28,20 @@ def rejoined(data: Data, since: int) -> Data:
 def note_listing(listed: Source) -> None:
     """Individuals are counted, or gone through one by one, where they have several rows."""
     if (column := listed.lists) and listed.site and words.is_individual(column.name):
-        note_repeats(column, column.name, "is listed without its repeats", listed.site)
+        note_repeats(
+            column,
+            column.name,
+            "is listed without its repeats",
+            listed.site,
+            EntitySign.COUNTED_INDIVIDUALS,
+        )
 
 
 def note_repeats(
-    data: Data,
-    column: str,
-    how: str,
-    site: Site,
-    confidence: Confidence = "medium",
-    sign: Sign = "other",
+    data: Data, column: str, how: str, site: Site, sign: EntitySign = EntitySign.TAKEN_TOGETHER
 ) -> None:
     """The evidence is about the table, whichever of its rows or copies the code used."""
     if column not in data.unique_by and words.entity_in(column):
         for source in data.rows.sources:
             if source.key != column:
-                source.entities.append(
-                    Evidence("entity", confidence, site, f"`{column}` {how}", column, sign=sign)
-                )
+                source.entities.append(Evidence(sign, site, f"`{column}` {how}", column))

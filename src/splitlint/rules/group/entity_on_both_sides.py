@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import MANY_GUESSES, Cause, Diagnosis
+from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
+from splitlint.analysis.queries.groups import misused_splits
 from splitlint.analysis.queries.task_evidence import (
     entity_evidence,
     evidence_note,
@@ -14,10 +16,10 @@ from splitlint.analysis.queries.task_evidence import (
 )
 from splitlint.analysis.queries.time_order import timed
 from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, trained
-from splitlint.domain.facts import Evidence
+from splitlint.domain.doubts import NO_DOUBTS, Reason
+from splitlint.domain.evidence import Evidence
 from splitlint.domain.rows import HELD_OUT, Split
 from splitlint.hints import words
-from splitlint.rules.group.groups_ignored import misused_splits
 
 
 def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
@@ -41,19 +43,17 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
         if not (wants_new and is_in_time) and not is_in_file_order:
             return None
         # A file may well list each entity's rows together.
-        found = found if is_in_time else [each._replace(confidence="low") for each in found]
+        found = [each.doubted(Reason.MAY_STAY_APART, when=not is_in_time) for each in found]
     elif split.key is not None:
-        doubtful = [
-            e._replace(confidence="medium") for e in found if e.sign == "declared" and split.key
-        ]
+        doubtful = [e.doubted(Reason.OTHER_GROUPS) for e in found if e.is_declared and split.key]
         found = [each for each in found if _is_parent(each, split.key, assessment)] or doubtful
     elif not _deals_own_rows(split, assessment):
         return None
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
-    if best and in_time and in_time.confidence != "low" and not study.task.predicts:
+    if best and is_firm(in_time) and not study.task.predicts:
         is_of_people = words.is_individual(best.column) or assessment.data.is_windows
-        return best if is_of_people or best.sign == "declared" else best._replace(confidence="low")
+        return best.doubted(Reason.MAY_SUIT_TASK, when=not (is_of_people or best.is_declared))
     return best
 
 
@@ -72,13 +72,9 @@ def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
     ):
         return False
     tables = assessment.training.features.tables
-    is_listed = any(table.key == key and evidence in table.entities for table in tables)
+    as_noted = evidence._replace(doubts=NO_DOUBTS)
+    is_listed = any(table.key == key and as_noted in table.entities for table in tables)
     return is_listed or words.belongs_to(key, evidence.column)
-
-
-def _may_be_a_category(evidence: Evidence) -> bool:
-    """Drugs, sites and plays have ids and are grouped by too, and need not be new in use."""
-    return evidence.sign == "grouping" and not words.is_known_entity(evidence.column)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -96,7 +92,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL401",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
-            "medium" if is_inner and best.confidence == "high" else best.confidence,
+            Grounds.of(best).doubted(Reason.OTHER_GROUPS, split.site, when=is_inner),
             f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
             split.site,
             f"splits by `{split.key}`" if split.key else "splits row by row",
@@ -107,5 +103,4 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled, "so this is not a score on new ones"),
             ),
             Cause(split, tuple(spoiled), best.column),
-            0 if _may_be_a_category(best) else MANY_GUESSES,
         )

@@ -4,23 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.assessments import Study, by_culprit
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.groups import misused_splits, outer_groups
 from splitlint.analysis.wording import evaluate_notes
-from splitlint.domain.rows import Deal, Split
-
-
-def _outer_groups(split: Split) -> list[Split]:
-    outer = (part.split for part in split.data.rows.parts)
-    return [each for each in outer if each.key is not None and each.kind == "folds"]
-
-
-def misused_splits(assessment: Assessment) -> list[Deal]:
-    split = assessment.split
-    if not isinstance(split, Deal) or not split.by_chance:
-        return []
-    is_row_wise_inside = split.is_fold and split.key is None and bool(_outer_groups(split))
-    return [split] if split.groups_fault or is_row_wise_inside else []
+from splitlint.domain.evidence import FlowSign
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -38,11 +26,11 @@ def check(study: Study) -> Iterator[Diagnosis]:
         else:
             message = "the outer folds keep groups together, but these inner folds split them up"
             label = "splits row by row"
-            notes += [Note("split", "groups are kept here", s.site) for s in _outer_groups(split)]
+            notes += [Note("split", "groups are kept here", s.site) for s in outer_groups(split)]
         yield Diagnosis(
             "SPL402",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
-            "high",
+            Grounds.of(FlowSign.MISUSED_GROUPS),
             message,
             split.site,
             label,

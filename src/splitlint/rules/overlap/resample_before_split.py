@@ -5,28 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import Cause, Diagnosis
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
+from splitlint.analysis.queries.copies import shared_copies
 from splitlint.analysis.wording import evaluate_notes, held_out, quoted, split_notes, trained
-from splitlint.domain.row_relations import overlap
+from splitlint.domain.doubts import NO_DOUBTS
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.table import Copies
 
 
-def shared_copies(assessment: Assessment) -> list[Copies]:
-    split = assessment.split
-    if split is None or split.key is not None or split.kind in ("unknown", "mask"):
-        return []
-    return [
-        copies
-        for copies in assessment.training.features.copies & assessment.data.copies
-        if copies.adds_rows and copies.are_of_rows and overlap(copies.rows, assessment.rows)
-    ]
-
-
-def _is_sure(copies: Copies, assessment: Assessment) -> bool:
-    """Where a loop only seems to repeat rows, their labels must be repeated to match."""
+def _grounds(copies: Copies, assessment: Assessment) -> Grounds:
+    """A loop that seems to repeat rows surely does so, if it repeats their labels to match."""
     labels = assessment.training.labels
     has_own_copies = labels is not None and bool(labels.copies - assessment.data.copies)
-    return not copies.doubts or has_own_copies
+    return Grounds((FlowSign.SHARED_COPIES,), NO_DOUBTS if has_own_copies else copies.doubts)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -38,7 +29,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL201",
             "warning" if all(each.only_tunes for each in spoiled) else "error",
-            "high" if _is_sure(copies, first) else "low",
+            _grounds(copies, first),
             f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is "
             "split off, so a row and its copies fall on both sides",
             copies.site,

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
+from splitlint.analysis.queries.copies import shared_copies
 from splitlint.analysis.wording import evaluate_notes, held_out, quoted
+from splitlint.domain.doubts import Reason
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.table import Copies, Copying
-from splitlint.rules.overlap.resample_before_split import shared_copies
 
 
 def _own_copies(assessment: Assessment) -> list[Copies]:
@@ -28,11 +30,18 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
     return [copies for copies in own if copies.site.node not in steps]
 
 
-def _is_sure(copies: Copies, assessment: Assessment) -> bool:
+def _grounds(copies: Copies, assessment: Assessment) -> Grounds:
+    sign = FlowSign.RESAMPLED_PART if copies.by_resampler else FlowSign.STACKED_PART
     is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
-    # Views of a row that are stacked by hand may be voted back into one prediction.
+    # `predict(concatenate([X_test, flip(X_test)]))` may be voted back into one prediction a row.
     is_scored_by_copy = copies.by_resampler or assessment.truth is not None
-    return is_set_aside and not copies.doubts and is_scored_by_copy
+    is_aimed_at_it = not overlap(copies.rows, assessment.training.rows)
+    return (
+        Grounds((sign,), copies.doubts)
+        .doubted(Reason.UNKNOWN_PURPOSE, copies.site, when=not is_set_aside)
+        .doubted(Reason.MAY_BE_POOLED, copies.site, when=not is_scored_by_copy)
+        .doubted(Reason.MAY_SUIT_TASK, copies.site, when=not is_aimed_at_it)
+    )
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -45,11 +54,10 @@ def check(study: Study) -> Iterator[Diagnosis]:
         is_bootstrap = len(first.evaluation.loops) > len(first.training.loops)
         if is_bootstrap:
             continue
-        is_aimed_at_it = not overlap(copies.rows, first.training.rows)
         yield Diagnosis(
             "SPL204",
             "warning",
-            "medium" if is_aimed_at_it and _is_sure(copies, first) else "low",
+            _grounds(copies, first),
             f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not "
             "for rows as they really occur",
             copies.site,
@@ -57,5 +65,4 @@ def check(study: Study) -> Iterator[Diagnosis]:
             f"Resample only the training rows, and score on {held_out(first)} as it is.",
             (*evaluate_notes(spoiled, "scores on resampled rows"),),
             Cause(copies, tuple(spoiled)),
-            MANY_GUESSES if copies.by_resampler else FEW_GUESSES,
         )

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import FEW_GUESSES, Cause, Diagnosis, Note
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.set_aside import is_blurred, offending_trainings
 from splitlint.analysis.wording import evaluate_notes, model_of
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Training
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing
 from splitlint.domain.rows import TRAIN, Part, Rows, Split
 from splitlint.hints.words import purpose
-from splitlint.rules.overlap.held_out_in_training import is_blurred, offending_trainings
-
-_MOST_GUESSES_IF_UNUSED = 1  # Rows that we lost track of look unused too.
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -50,6 +50,11 @@ def check(study: Study) -> Iterator[Diagnosis]:
             or is_blurred(first, first.training)
             or (is_whole and is_unplaced)
         )
+        grounds = Grounds.of(FlowSign.UNUSED_PART if unused else FlowSign.RISKY_PRACTICE)
+        if is_mislabelled:
+            site = first.evaluation.site
+            grounds = Grounds.of(FlowSign.CALLED_A_TEST_SCORE).doubted(Reason.NAME_MATCH, site)
+            grounds = grounds.doubted(Reason.MAY_DIFFER, site, when=is_in_doubt and not unused)
         model = model_of(first)
         which = (
             "the rows behind the test score of" if is_mislabelled else "the only rows that score"
@@ -58,7 +63,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL203",
             "warning",
-            "medium" if (is_mislabelled and not is_in_doubt) or unused else "low",
+            grounds,
             f"{which} {model} {extent} those that it was trained on",
             first.evaluation.site,
             "scores on training rows",
@@ -69,7 +74,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled),
             ),
             Cause(first.training, tuple(spoiled)),
-            FEW_GUESSES if is_mislabelled else _MOST_GUESSES_IF_UNUSED,
         )
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
-from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.domain.events import Choice, FoldSummary, in_order
+from splitlint.domain.evidence import FlowSign
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -23,7 +24,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "SPL506",
                 "warning",
-                "medium",
+                Grounds.of(FlowSign.REWARDED_SPREAD),
                 "the folds' deviation counts in a candidate's favour, so unsteady ones win",
                 flattering[0].site,
                 "rewards spread",
@@ -37,7 +38,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "SPL506",
                 "warning",
-                "low",
+                Grounds.of(FlowSign.RISKY_PRACTICE),
                 "candidates are ranked by their mean fold score alone, however much it varies",
                 choice.site,
                 "ignores the spread",

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.diagnosis import Cause, Diagnosis
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
 from splitlint.analysis.queries.choices import spent_tests
 from splitlint.analysis.wording import evaluate_notes, held_out
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.row_purposes import purpose_of
 
 
@@ -27,7 +28,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "SPL505",
                 "warning",
-                "low",
+                Grounds.of(FlowSign.RISKY_PRACTICE),
                 f"several models are scored on {held_out(second)}; picking one by those scores "
                 "would spend the holdout",
                 second.evaluation.site,

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
-from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.wording import quoted
 from splitlint.domain.events import SearchScore
+from splitlint.domain.evidence import FlowSign
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -19,7 +20,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "SPL504",
                 "warning",
-                "low",
+                Grounds.of(FlowSign.RISKY_PRACTICE),
                 f"{quoted(read.site.code())} is the best of many scores, and no untouched rows "
                 "assess the winner",
                 read.site,

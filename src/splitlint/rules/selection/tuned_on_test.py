@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import Cause, Diagnosis
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
 from splitlint.analysis.queries.choices import spent_tests
 from splitlint.analysis.wording import evaluate_notes, held_out, split_notes, subject, trained
-from splitlint.base.findings import Confidence
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Choice, in_order
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.rows import TRAIN
@@ -58,16 +59,17 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
     for choice, spoiled in by_culprit(study.held_out, _searches_that_saw):
         first = spoiled[0]
-        confidence: Confidence = "medium" if first.is_fold else "high"
+        grounds = Grounds.of(
+            FlowSign.CHOSEN_ON_HELD_OUT if first.is_fold else FlowSign.CHOSEN_ON_TEST
+        )
         if all(each.is_fold for each in spoiled):
             is_validation = all(purpose_of(each.rows) == "validation" for each in spoiled)
-            confidence = (
-                "low" if is_validation or _is_assessed_elsewhere(study, choice) else "medium"
-            )
+            is_validation = is_validation or _is_assessed_elsewhere(study, choice)
+            grounds = grounds.doubted(Reason.MAY_BE_VALIDATION, choice.site, when=is_validation)
         yield Diagnosis(
             "SPL502",
             "warning" if first.is_fold else "error",
-            confidence,
+            grounds,
             f"{subject(choice.site)} picks its settings on rows that include {held_out(first)}",
             choice.site,
             "searches on test rows too",

@@ -9,50 +9,15 @@ from splitlint.analysis.diagnosis import Diagnosis, Note
 from splitlint.analysis.queries.targets import (
     by_feature,
     diagnosis,
-    holds_unnamed,
-    label_columns,
+    label_in_feature,
     origins,
-    same_row_label,
+    revealing_columns,
     shown,
 )
-from splitlint.base.findings import Confidence
-from splitlint.domain.events import Learn, Training
-from splitlint.domain.facts import SUMMARISED, Facts, Origin, Written, of_type
+from splitlint.domain.doubts import Reason
+from splitlint.domain.events import Learn
+from splitlint.domain.facts import SUMMARISED, Facts, Written, of_type
 from splitlint.domain.table import Data
-from splitlint.hints.words import is_look_up_key
-
-
-def revealing_columns(training: Training) -> list[str]:
-    labels, features = same_row_label(training), training.features
-    if labels is None or len(labels.columns) > 1 or label_columns(training):
-        return []
-    needed = origins(labels.facts)
-    if any(offset for _, offset in needed):
-        return []  # A label from other rows; SPL304 reports features that look ahead as it does.
-    keys = training.unique_by.union(source.key or "" for source in features.rows.sources)
-    if all(name in keys or (name != labels.name and is_look_up_key(name)) for name, _ in needed):
-        return []  # The label was looked up by the rows' key, which tells nothing by itself.
-    derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
-    raw = [
-        origin.column
-        for origin in of_type(Origin, labels.facts)
-        if holds_unnamed(features, origin)
-        or origins(features.columns.get(origin.column, frozenset())) == {(origin.column, 0)}
-    ]
-    return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
-
-
-def _holds_all(feature: Facts, label: Facts) -> bool:
-    """Columns of one name are not the same column if they come from different tables."""
-    held = of_type(Origin, feature)
-    return all(
-        any(
-            own[:2] == needed[:2]
-            and (not own.tables or not needed.tables or own.tables & needed.tables)
-            for own in held
-        )
-        for needed in of_type(Origin, label)
-    )
 
 
 def _is_sure(feature: Facts, labels: Data) -> bool:
@@ -75,7 +40,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         label = shown(labels.name) if labels.name else "the label"
         own = training.features.columns.get(name, frozenset())
         inputs = sorted(column for column, _ in origins(labels.facts))
-        confidence: Confidence = "high" if _is_sure(own, labels) else "low"
+        grounds = label_in_feature(found[1]).doubted(
+            Reason.MAY_NOT_REVEAL, training.site, name, when=not _is_sure(own, labels)
+        )
         if name in inputs:
             listed = " and ".join(map(shown, inputs))
             message = f"{label} is computed from {listed}, which the model is given"
@@ -86,4 +53,4 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy = f"Drop {shown(name)}, or compute it from earlier rows only."
         made = [e for e in of_type(Written, own) if e.column in (name, labels.name)]
         notes = [Note("evidence", "computed here", each.site) for each in made]
-        yield diagnosis("SPL602", confidence, found, message, remedy, *notes)
+        yield diagnosis("SPL602", grounds, found, message, remedy, *notes)

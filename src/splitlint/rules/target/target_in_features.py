@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.diagnosis import Diagnosis
-from splitlint.analysis.queries.targets import by_feature, diagnosis, label_columns, origins, shown
+from splitlint.analysis.queries.targets import (
+    by_feature,
+    diagnosis,
+    label_columns,
+    label_in_feature,
+    origins,
+    shown,
+)
 from splitlint.domain.events import Training
 from splitlint.domain.facts import Reach, of_type
 
@@ -33,7 +40,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         label = shown(found[0])
         yield diagnosis(
             "SPL601",
-            "high",
+            label_in_feature(found[1]),
             found,
             f"the label, {label}, is still among the features",
             f"Drop {label} from the features.",

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
-from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.diagnosis import Diagnosis, Grounds
 from splitlint.analysis.queries.targets import by_feature, diagnosis, label_columns, origins
 from splitlint.domain.events import Training
+from splitlint.domain.evidence import FlowSign
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -27,7 +28,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         name = found[0]
         yield diagnosis(
             "SPL603",
-            "high",
+            Grounds.of(FlowSign.UNAVAILABLE_COLUMN),
             found,
             f"`{name}` is declared unavailable when predictions are made, yet reaches the model",
             f"Drop `{name}`, and whatever is computed from it, from the features.",

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import FEW_GUESSES, MANY_GUESSES, Cause, Diagnosis
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
+from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.queries.targets import label_columns, origins
 from splitlint.analysis.queries.task_evidence import evidence_note, time_evidence
 from splitlint.analysis.wording import evaluate_notes, quoted, train_notes
-from splitlint.base.findings import Confidence
-from splitlint.domain.facts import Evidence, LookAhead, of_type
-from splitlint.rules.overlap.held_out_in_training import set_aside
+from splitlint.domain.doubts import Reason
+from splitlint.domain.evidence import Evidence, FlowSign, TimeSign
+from splitlint.domain.facts import LookAhead, of_type
 
 _REMEDIES = {
     "shift": "Shift by a positive number, so that each row gets an earlier value.",
@@ -45,7 +46,7 @@ def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
     """Windows of a signal may be labelled once the whole of it is recorded."""
     features, labels = assessment.training.features, assessment.training.labels
     if (
-        evidence.sign != "overlapping-windows"
+        evidence.sign is not TimeSign.OVERLAPPING_WINDOWS
         or labels is None
         or assessment.training.labels_look_ahead
     ):
@@ -63,15 +64,21 @@ def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
     return ahead.how == "fill" and is_own_series and has_one_origin
 
 
-def _confidence(
-    ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessment]
-) -> Confidence:
+def _grounds(ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessment]) -> Grounds:
+    first, site = spoiled[0], ahead.site
     if evidence and ahead.how in _NEED_EVIDENCE:
         stays = all(_may_stay_in_the_past(ahead, each) for each in spoiled)
-        return "low" if stays or _classifies_windows(evidence, spoiled[0]) else evidence.confidence
-    if ahead.how in ("shift", "window") and not spoiled[0].training.features.exact:
-        return "low"
-    return "low" if ahead.how == "window" and evidence is None else "high"
+        grounds = Grounds.of(evidence).doubted(Reason.MAY_STAY_APART, site, when=stays)
+        return grounds.doubted(
+            Reason.MAY_SUIT_TASK, site, when=_classifies_windows(evidence, first)
+        )
+    grounds = Grounds.of(FlowSign.LATER_ROWS)
+    if evidence and evidence.is_declared:
+        grounds = Grounds.of(FlowSign.LATER_ROWS, evidence)
+    elif evidence is None and ahead.how == "window":
+        grounds = Grounds.of(FlowSign.NEIGHBOURING_ROWS)
+    is_vague = ahead.how in ("shift", "window") and not first.training.features.exact
+    return grounds.doubted(Reason.MAY_LACK_COLUMN, site, when=is_vague)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -87,7 +94,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "SPL304",
             "error",
-            _confidence(ahead, evidence, spoiled),
+            _grounds(ahead, evidence, spoiled),
             f"{feature} is built by {quoted(ahead.site.code())} from later rows, which are not "
             "known when the prediction is made",
             ahead.site,
@@ -99,5 +106,4 @@ def check(study: Study) -> Iterator[Diagnosis]:
                 *evaluate_notes(spoiled, "so this is not a score on the future"),
             ),
             Cause(ahead, tuple(spoiled), names[0] if len(names) == 1 else ""),
-            MANY_GUESSES if study.task.predicts else FEW_GUESSES,
         )

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
-from splitlint.analysis.diagnosis import Cause, Diagnosis, Note
+from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.wording import evaluate_notes, held_out
+from splitlint.domain.doubts import Reason
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import LookAhead, of_type
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.rows import ForwardSplit, Span, Split
@@ -59,7 +61,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 "SPL305",
                 "warning",
-                "medium" if horizon.steps and not is_thinned else "low",
+                Grounds.of(FlowSign.LABEL_HORIZON)
+                .doubted(Reason.UNKNOWN_HORIZON, horizon.site, when=not horizon.steps)
+                .doubted(Reason.MAY_STAY_APART, split.site, when=is_thinned),
                 f"labels look {steps} ahead, so the last training labels are drawn from the "
                 f"period of {held_out(spoiled[0])}",
                 split.site,

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.assessments import Study
 from splitlint.analysis.diagnosis import Diagnosis, Note
-from splitlint.analysis.queries.time_order import by_time, diagnosis, shares_samples, timed_splits
+from splitlint.analysis.queries.time_order import (
+    by_time,
+    diagnosis,
+    is_random,
+    shares_samples,
+    timed_splits,
+)
 from splitlint.analysis.wording import held_out
-from splitlint.domain.rows import Split
-
-
-def is_random(split: Split, _: Assessment) -> bool:
-    is_permutation = split.by_chance and split.data.form == "positions"
-    return split.kind == "random" or (split.kind == "position" and is_permutation)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

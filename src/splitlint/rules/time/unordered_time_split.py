@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Diagnosis, Note
-from splitlint.analysis.queries.time_order import by_time, diagnosis, timed_splits
+from splitlint.analysis.queries.time_order import by_time, diagnosis, is_random, timed_splits
 from splitlint.analysis.wording import held_out, trained
+from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Choice
 from splitlint.domain.row_relations import precedes
 from splitlint.domain.rows import TRAIN, Span, Split
-from splitlint.rules.time.random_split_on_time_data import is_random
 
 _ORDERS = {
     "shuffled": "shuffled",
@@ -76,4 +76,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         is_unsorted = order.kind == "as-read" and not split.by_time
         is_idle = all(each.is_kept_back and not _decides(study, each) for each in spoiled)
         only_watches = is_idle and any(not each.is_kept_back for each in study.held_out)
-        yield made._replace(confidence="low") if is_unsorted or only_watches else made
+        grounds = made.grounds.doubted(Reason.MAY_BE_SORTED, split.site, when=is_unsorted)
+        grounds = grounds.doubted(Reason.ONLY_WATCHED, split.site, when=only_watches)
+        yield made._replace(grounds=grounds)
