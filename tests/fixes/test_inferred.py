@@ -71,7 +71,7 @@ def test_inferred_time_order_is_an_unsafe_fix(bench):
 def test_split_is_replaced_before_a_step_relies_on_it(bench):
     fill = 'df["b"] = df["gappy"].fillna(df["gappy"].mean())\n'
     order = 'df["date"] = pd.to_datetime(df["date"])\ndf = df.sort_values("date")\n'
-    fixed = bench.fixed(bench.program(FUTURE + order + fill + XY + SPLIT + SCORE))
+    fixed = bench.fixed(bench.program(FUTURE + order + fill + XY + SPLIT + SCORE), unsafe=True)
     assert not trains_on_the_future(bench, fixed)
     assert not bench.leaks(fixed)
 

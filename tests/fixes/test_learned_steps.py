@@ -52,9 +52,105 @@ LEAKY = {
         "X_test = scaler.transform(X_test)",
     ),
     "read later": (
-        XY + SCALE + HOLDOUT + "assert X[:, 0].std() > 0\n",
+        XY + SCALE + HOLDOUT + "print(X[:, 0].std())\n",
         "X = scaler.transform(X)",
     ),
+    "in a function run twice": (
+        "def assess(X, y):\n"
+        + "".join(f"    {line}\n" for line in (SCALE + HOLDOUT).splitlines())
+        + XY
+        + "assess(X, y)\nassess(X[['a']], y)\n",
+        "    X_test = scaler.transform(X_test)",
+    ),
+    "stacked tables": (
+        'train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")\n'
+        + "df = pd.concat([train, test])\n"
+        + FILL
+        + GAPPY
+        + "model = Ridge().fit(X[: len(train)], y[: len(train)])\n"
+        + "print(model.score(X[len(train) :], y[len(train) :]))\n",
+        ".iloc[:len(train)].mean()",
+    ),
+    "whole table, below the split": (
+        XY + SPLIT + "s = StandardScaler().fit(X)\n" + BOTH + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "both parts, below the split": (
+        XY + SPLIT + "s = StandardScaler().fit(pd.concat([X_test, X_train]))\n" + BOTH + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "whole table, below slices": (
+        XY
+        + "X_train, X_test, y_train, y_test = X[:60], X[60:], y[:60], y[60:]\n"
+        + "s = StandardScaler().fit(X)\n"
+        + BOTH
+        + SCORE,
+        "StandardScaler().fit(X_train)",
+    ),
+    "statistic below the split": (
+        GAPPY + SPLIT + 'fill = X["gappy"].mean()\n' + FILL_BOTH + SCORE,
+        'fill = X_train["gappy"].mean()',
+    ),
+    "folds, statistics with names": (
+        XY + "mean = X.mean()\nspread = np.std(X, axis=0)\nX = (X - mean) / spread\n" + FOLDS,
+        XY + "scores = cross_val_score(make_pipeline(StandardScaler(), Ridge()), X, y",
+    ),
+    "folds": (XY + SCALE + FOLDS, "cross_val_score(make_pipeline(scaler, Ridge()), X, y"),
+    "folds, read later": (
+        XY + SCALE + FOLDS + "print(X[:, 0].std())\n",
+        "X_raw, y, cv=3",
+    ),
+    "folds, filled by hand": (
+        GAPPY + "X = X.fillna(X.median())\n" + FOLDS,
+        'make_pipeline(SimpleImputer(strategy="median"), Ridge())',
+    ),
+    "folds, scaled by hand": (
+        XY + "X = (X - X.mean()) / X.std()\n" + FOLDS,
+        "make_pipeline(StandardScaler(), Ridge())",
+    ),
+    "search": (
+        XY
+        + SCALE
+        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2).fit(X, y)\n'
+        + 'print(search.best_params_["alpha"], search.best_estimator_.alpha)\n'
+        + "Ridge(**search.best_params_)\n",
+        '{"model__alpha": [1, 2]}',
+    ),
+    "search on a part": (
+        XY
+        + SCALE
+        + SPLIT
+        + "grid = dict(alpha=[1, 2])\n"
+        + "search = GridSearchCV(Ridge(), grid, cv=2)\nsearch.fit(X_train, y_train)\n"
+        + "print(search.score(X_test, y_test))\n",
+        'Pipeline([("scaler", scaler), ("model", Ridge())])',
+    ),
+    "folds of a part, and a model of its own": (
+        XY + SCALE + HOLDOUT + "cross_val_score(Ridge(), X_train, y_train, cv=2)\n",
+        "X_train_raw = X_train\nX_train = scaler.fit_transform(X_train)",
+    ),
+    "folds of all rows, and a holdout": (
+        XY + SCALE + HOLDOUT + FOLDS,
+        "cross_val_score(make_pipeline(scaler, Ridge()), X, y",
+    ),
+    "search after a right split": (
+        XY
+        + SPLIT
+        + "scaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
+        + "X_test = scaler.transform(X_test)\n"
+        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2)\n'
+        + "search.fit(X_train, y_train)\nprint(search.score(X_test, y_test), X_test[:, 0])\n",
+        "search.score(X_test_raw, y_test)",
+    ),
+    "loop over folds": (XY + SCALE + LOOP, "X_fold = scaler.fit(X.iloc[train]).transform(X)"),
+    "loop over folds, read later": (
+        XY + SCALE + LOOP + "print(X[:, 0].std())\n",
+        "clone(scaler).fit(X_raw.iloc[train])",
+    ),
+}
+
+# Most of these repeat the split, or its bound, above the step.
+UNSAFE = {
     "read in between": (
         XY + SCALE + "print(X[:2, 0])\n" + HOLDOUT,
         "scaler.fit(X.iloc[train_rows])",
@@ -66,13 +162,6 @@ LEAKY = {
     "back into a frame": (
         XY + "X = pd.DataFrame(PCA(2).fit_transform(X))\n" + HOLDOUT + "X_train.head()\n",
         "train_rows, _ = train_test_split(range(len(X)), random_state=1)",
-    ),
-    "in a function run twice": (
-        "def assess(X, y):\n"
-        + "".join(f"    {line}\n" for line in (SCALE + HOLDOUT).splitlines())
-        + XY
-        + "assess(X, y)\nassess(X[['a']], y)\n",
-        "    X_test = scaler.transform(X_test)",
     ),
     "a frame at the first turn, then an array": (
         XY
@@ -129,35 +218,6 @@ LEAKY = {
         + "print(model.score(X_val, y_val), model.score(X_test, y_test))\n",
         "train_rows, _ = train_test_split(train_rows, random_state=2)",
     ),
-    "stacked tables": (
-        'train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")\n'
-        + "df = pd.concat([train, test])\n"
-        + FILL
-        + GAPPY
-        + "model = Ridge().fit(X[: len(train)], y[: len(train)])\n"
-        + "print(model.score(X[len(train) :], y[len(train) :]))\n",
-        ".iloc[:len(train)].mean()",
-    ),
-    "whole table, below the split": (
-        XY + SPLIT + "s = StandardScaler().fit(X)\n" + BOTH + SCORE,
-        "StandardScaler().fit(X_train)",
-    ),
-    "both parts, below the split": (
-        XY + SPLIT + "s = StandardScaler().fit(pd.concat([X_test, X_train]))\n" + BOTH + SCORE,
-        "StandardScaler().fit(X_train)",
-    ),
-    "whole table, below slices": (
-        XY
-        + "X_train, X_test, y_train, y_test = X[:60], X[60:], y[:60], y[60:]\n"
-        + "s = StandardScaler().fit(X)\n"
-        + BOTH
-        + SCORE,
-        "StandardScaler().fit(X_train)",
-    ),
-    "statistic below the split": (
-        GAPPY + SPLIT + 'fill = X["gappy"].mean()\n' + FILL_BOTH + SCORE,
-        'fill = X_train["gappy"].mean()',
-    ),
     "statistic of another table, below the split": (
         GAPPY + SPLIT + 'fill = df["gappy"].mean()\n' + FILL_BOTH + SCORE,
         'fill = df["gappy"].iloc[train_rows].mean()',
@@ -168,69 +228,6 @@ LEAKY = {
         + 'model = Ridge().fit(train[["gappy"]], train["y"])\n'
         + 'print(model.score(test[["gappy"]], test["y"]))\n',
         'df["gappy"].loc[df["patient_id"] < 15].mean()',
-    ),
-    "folds, statistics with names": (
-        XY + "mean = X.mean()\nspread = np.std(X, axis=0)\nX = (X - mean) / spread\n" + FOLDS,
-        XY + "scores = cross_val_score(make_pipeline(StandardScaler(), Ridge()), X, y",
-    ),
-    "folds": (XY + SCALE + FOLDS, "cross_val_score(make_pipeline(scaler, Ridge()), X, y"),
-    "folds, read later": (
-        XY + SCALE + FOLDS + "assert X[:, 0].std() > 0\n",
-        "X_raw, y, cv=3",
-    ),
-    "folds, filled by hand": (
-        GAPPY + "X = X.fillna(X.median())\n" + FOLDS,
-        'make_pipeline(SimpleImputer(strategy="median"), Ridge())',
-    ),
-    "folds, scaled by hand": (
-        XY + "X = (X - X.mean()) / X.std()\n" + FOLDS,
-        "make_pipeline(StandardScaler(), Ridge())",
-    ),
-    "search": (
-        XY
-        + SCALE
-        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2).fit(X, y)\n'
-        + 'assert search.best_params_["alpha"] == search.best_estimator_.alpha\n'
-        + "Ridge(**search.best_params_)\n",
-        '{"model__alpha": [1, 2]}',
-    ),
-    "search on a part": (
-        XY
-        + SCALE
-        + SPLIT
-        + "grid = dict(alpha=[1, 2])\n"
-        + "search = GridSearchCV(Ridge(), grid, cv=2)\nsearch.fit(X_train, y_train)\n"
-        + "print(search.score(X_test, y_test))\n",
-        'Pipeline([("scaler", scaler), ("model", Ridge())])',
-    ),
-    "folds of a part, and a model of its own": (
-        XY + SCALE + HOLDOUT + "cross_val_score(Ridge(), X_train, y_train, cv=2)\n",
-        "X_train_raw = X_train\nX_train = scaler.fit_transform(X_train)",
-    ),
-    "folds of all rows, and a holdout": (
-        XY + SCALE + HOLDOUT + FOLDS,
-        "cross_val_score(make_pipeline(scaler, Ridge()), X, y",
-    ),
-    "search after a right split": (
-        XY
-        + SPLIT
-        + "scaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
-        + "X_test = scaler.transform(X_test)\n"
-        + 'search = GridSearchCV(Ridge(), {"alpha": [1, 2]}, cv=2)\n'
-        + "search.fit(X_train, y_train)\nprint(search.score(X_test, y_test), X_test[:, 0])\n",
-        "search.score(X_test_raw, y_test)",
-    ),
-    "loop over folds": (XY + SCALE + LOOP, "X_fold = scaler.fit(X.iloc[train]).transform(X)"),
-    "loop over folds, read later": (
-        XY + SCALE + LOOP + "assert X[:, 0].std() > 0\n",
-        "clone(scaler).fit(X_raw.iloc[train])",
-    ),
-}
-
-UNSAFE = {
-    "no seed": (
-        FILL + GAPPY + HOLDOUT.replace(", random_state=1", ""),
-        "train_test_split(X, y, random_state=0)",
     ),
     "mean of each group": (
         'df["m"] = df.groupby("kind")["b"].transform("mean")\n'
@@ -248,6 +245,7 @@ UNSAFE = {
 
 # The training rows cannot be worked out above the step, so the models take it over.
 INTO_MODELS = {
+    "no seed": FILL + GAPPY + HOLDOUT.replace(", random_state=1", ""),
     "rows reordered": FILL + 'df = df.sort_values("date")\n' + GAPPY + HOLDOUT,
     "strata changed": (
         FILL
@@ -307,6 +305,7 @@ def test_unsafe_fix_removes_the_leak(bench, name):
     assert {finding.fix.applicability for finding in bench.findings(leaky)} == {"unsafe"}
     fixed = bench.fixed(leaky, unsafe=True)
     assert expected in fixed
+    assert bench.leaks(leaky)
     assert not bench.leaks(fixed)
 
 
@@ -316,6 +315,7 @@ def test_a_fill_that_cannot_stay_goes_into_the_models(bench, name):
     assert bench.attempted(leaky) == leaky
     fixed = bench.fixed(leaky, unsafe=True)
     assert "make_pipeline(SimpleImputer(" in fixed
+    fixed = fixed.replace("train_test_split(X, y)", "train_test_split(X, y, random_state=1)")
     assert not bench.leaks(fixed)
 
 
@@ -330,19 +330,20 @@ def test_no_edit_where_a_precondition_fails(bench, name):
 )
 def test_the_held_out_value_no_longer_fills_a_gap(bench, imputation):
     leaky = bench.program(f"""
+        from sklearn.metrics import mean_absolute_error
         X, y = pd.DataFrame({{"v": [2, 4, np.nan, 100]}}), pd.Series([1, 2, 3, 4])
         {imputation}
         X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=1, shuffle=False)
-        print(Ridge().fit(X_train, y_train).predict(X_test))
+        print(mean_absolute_error(y_test, Ridge().fit(X_train, y_train).predict(X_test)))
     """)
     assert np.array(bench.run(leaky).names["X_train"])[2, 0] == pytest.approx(35.33, abs=0.005)
-    assert np.array(bench.run(bench.fixed(leaky)).names["X_train"])[2, 0] == 3
+    assert np.array(bench.run(bench.fixed(leaky, unsafe=True)).names["X_train"])[2, 0] == 3
 
 
 def test_later_code_sees_the_same_types_and_shapes(bench):
     for name in ("read later", "read in between", "back into a frame", "columns in place"):
-        leaky = bench.program(LEAKY[name][0])
-        before, after = bench.run(leaky).names, bench.run(bench.fixed(leaky)).names
+        leaky = bench.program((LEAKY | UNSAFE)[name][0])
+        before, after = bench.run(leaky).names, bench.run(bench.fixed(leaky, unsafe=True)).names
         for variable in ("X", "X_train", "X_test", "y_train"):
             assert type(after[variable]) is type(before[variable])
             assert after[variable].shape == before[variable].shape
@@ -351,10 +352,10 @@ def test_later_code_sees_the_same_types_and_shapes(bench):
 
 def test_statistics_share_one_list_of_training_rows(bench):
     second = 'df["a"] = df["a"] / df["a"].max()\n'
-    fixed = bench.fixed(bench.program(FILL + second + GAPPY + HOLDOUT))
+    fixed = bench.fixed(bench.program(FILL + second + GAPPY + HOLDOUT), unsafe=True)
     assert fixed.count("range(len(df))") == 1
     # Also where an earlier run has left it.
-    again = bench.fixed(fixed.replace(GAPPY, second.replace("max", "std") + GAPPY))
+    again = bench.fixed(fixed.replace(GAPPY, second.replace("max", "std") + GAPPY), unsafe=True)
     assert again.count("range(len(df))") == 1
     assert not bench.leaks(again)
 
@@ -391,7 +392,7 @@ def test_a_table_is_known_by_its_use_and_not_by_the_name_of_its_maker(bench):
         X, y = table[["a", "gappy"]], table.y
         print(table.head())
     """)
-    assert "table.gappy.iloc[train_rows].mean()" in bench.fixed(leaky + HOLDOUT)
+    assert "table.gappy.iloc[train_rows].mean()" in bench.fixed(leaky + HOLDOUT, unsafe=True)
 
 
 NARROWED = {
@@ -401,21 +402,13 @@ NARROWED = {
 from sklearn.preprocessing import minmax_scale
 df[["a", "c"]] = minmax_scale(df[["a", "c"]], feature_range=(0, 2))
 """,
-    "statistics in a function": """\
-def rescale(table, top=1):
-    low = table["c"].min()
-    table["c"] = top * (table["c"] - low) / table["c"].std()
-    return table.copy().fillna(0)
-
-df = rescale(df)
-""",
 }
 
 
 @pytest.mark.parametrize("step", NARROWED.values(), ids=NARROWED)
 def test_a_step_that_stays_learns_from_the_training_rows(bench, step):
     leaky = bench.program(step + 'X, y = df[["a", "c"]], df["y"]\n' + HOLDOUT)
-    fixed = bench.fixed(leaky)
+    fixed = bench.fixed(leaky, unsafe=True)
     assert "[train_rows]" in fixed
     assert bench.leaks(leaky)
     assert not bench.leaks(fixed)

@@ -29,9 +29,10 @@ THROUGH_OTHERS = {
     "a helper that searches": """\
 def tune(features, labels):
     search = GridSearchCV(Ridge(), {"alpha": [1, 10]}, cv=3).fit(features, labels)
-    return search.best_estimator_
+    return search.best_score_
 
-predicted = tune(X, y).predict(X)
+score = tune(X, y)
+predicted = Ridge().fit(X, y).predict(X)
 """,
     "a helper that also fits": """\
 def assess(model, features, labels, cv=3):

@@ -50,7 +50,7 @@ for model in [Ridge(), Ridge(alpha=3)]:
     names.append(model.__class__.__name__)
     model.fit(X_train, y_train)
     print(model.score(X_test, y_test), cross_val_score(model, X, y, cv=3))
-assert names == ["Ridge", "Ridge"]
+print(names)
 """,
     "folds in a helper": """\
 def assess(model, features, labels):

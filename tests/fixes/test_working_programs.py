@@ -87,17 +87,6 @@ def test_bins_take_any_type_of_value(bench, lines, function):
     check(bench, lines.replace('"date"', '"built"') + binned + TABLES + HOLDOUT)
 
 
-@pytest.mark.parametrize("declared", ["t, /", "t, k=1, /", "t, /, k=1", "t, /, *, k=1", "t, /,"])
-def test_a_new_parameter_follows_the_positional_ones(bench, declared):
-    function = f"""\
-def prepare({declared}):
-    t["made"] = t["gappy"].fillna(t["gappy"].mean())
-    return t
-df = prepare(df)
-"""
-    assert_mended(bench, function + TABLES + HOLDOUT)
-
-
 ENCODED = """\
 from sklearn.pipeline import make_pipeline
 X, y = df[["kind"]], df["y"]

@@ -100,7 +100,9 @@ class Checker:
                 suppressed.append(finding)
             else:
                 wanted.append((finding, diagnosis))
-        findings = _with_fixes(wanted, outcome) if self.plans_fixes else [f for f, _ in wanted]
+        findings = (
+            _with_fixes(wanted, outcome, inquiry) if self.plans_fixes else [f for f, _ in wanted]
+        )
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
             faulty = suppression.malformed(directives, require_reasons=settings.require_reasons)
@@ -230,13 +232,15 @@ def _finding(diagnosis: Diagnosis) -> Finding:
     )
 
 
-def _with_fixes(found: list[tuple[Finding, Diagnosis | None]], outcome: _Outcome) -> list[Finding]:
+def _with_fixes(
+    found: list[tuple[Finding, Diagnosis | None]], outcome: _Outcome, inquiry: Inquiry
+) -> list[Finding]:
     diagnoses = [diagnosis for _, diagnosis in found if diagnosis]
     if not (diagnoses and outcome.file and outcome.analysis):
         return [finding for finding, _ in found]
     from splitlint.fixes.planner import plan
 
-    fixes = iter(plan(outcome.file, outcome.analysis, diagnoses))
+    fixes = iter(plan(outcome.file, outcome.analysis, diagnoses, inquiry))
     return [finding._replace(fix=diagnosis and next(fixes)) for finding, diagnosis in found]
 
 

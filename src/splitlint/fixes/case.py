@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from splitlint.analysis.assessments import Assessment
 from splitlint.analysis.diagnosis import Diagnosis
 from splitlint.analysis.run import Analysis
+from splitlint.base.catalog import Rule, all_rules
 from splitlint.domain.events import Event, Learn
 from splitlint.domain.rows import Split
 from splitlint.fixes.draft import Draft
@@ -21,6 +22,10 @@ class Case(NamedTuple):
     diagnosis: Diagnosis
     analysis: Analysis
     opened: frozenset[object] = frozenset()  # Encoders that the fix lets take new values.
+
+    @property
+    def rule(self) -> Rule:
+        return all_rules()[self.diagnosis.code]
 
     @property
     def node(self) -> object:

@@ -8,7 +8,7 @@ import libcst as cst
 
 from splitlint.base.findings import Edit, Fix
 from splitlint.fixes.nodes import Expression, is_atom, keywords
-from splitlint.fixes.preconditions import require
+from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.script import Script
 from splitlint.fixes.statements import Statement
 
@@ -23,6 +23,9 @@ class Draft:
         self.imports: list[tuple[str, str, Statement]] = []  # A module, a name, and its user.
         self.spare_imports: dict[cst.ImportAlias, Statement] = {}
         self.gone: set[Statement] = set()  # Those that `remove` was given.
+        # The expressions that will have other values, and the tables that get sorted, with where.
+        self.edited: list[cst.CSTNode] = []
+        self.reordered: list[tuple[str, Statement]] = []
         self._edits: list[tuple[int, int, str]] = []
         self._removed: list[tuple[int, int]] = []
 
@@ -33,6 +36,9 @@ class Draft:
         """Takes over the edits of an attempt that went through."""
         self.imports += other.imports
         self.spare_imports |= other.spare_imports
+        self.gone |= other.gone
+        self.edited += other.edited
+        self.reordered += other.reordered
         self._edits += other._edits
         self._removed += other._removed
         self.is_safe &= other.is_safe
@@ -42,10 +48,16 @@ class Draft:
         return any(first <= start < last for start, _, _ in self._edits)
 
     def replace(self, node: cst.CSTNode, text: str) -> None:
+        self.edited.append(node)
         self.splice(*self.script.span(node), text)
+
+    def replace_method(self, call: cst.Call, text: str) -> None:
+        self.edited.append(call)
+        self.splice(*self.script.span(as_a(cst.Attribute, call.func).attr), text)
 
     def append(self, node: Expression, suffix: str) -> None:
         """Puts an attribute or a subscript after the expression."""
+        self.edited.append(node)
         start, end = self.script.span(node)
         if not is_atom(node):
             self.splice(start, start, "(")
@@ -78,7 +90,7 @@ class Draft:
         self.splice(end, end, "\n" + self._block(statement, lines))
 
     def replace_statement(self, statement: Statement, lines: Iterable[str]) -> None:
-        require(statement.small)
+        self.edited.append(known(statement.value))
         self.splice(*self.script.file.span(statement.node), self._block(statement, lines).lstrip())
 
     def _block(self, statement: Statement, lines: Iterable[str]) -> str:
@@ -96,7 +108,7 @@ class Draft:
 
     def take(self, statement: Statement) -> tuple[list[str], str]:
         """Removes the statement. Gives the comments above it and the one after it, to move."""
-        require(statement.small)
+        self.edited.append(known(statement.value))
         script = self.script
         (start, end), top = script.lines(statement), script.comments_start(statement)
         self._removed.append((top, end + 1))
@@ -108,6 +120,7 @@ class Draft:
         siblings = [s for s in self.outline.statements if s.parent is statement.parent]
         require(statement.small and len(siblings) > 1)
         self.gone.add(statement)
+        self.edited += [statement.value] if statement.value else []
         start, end = self.script.lines(statement)
         first, last = self.script.file.span(statement.node)
         if comment := self.script.text[last:end].strip():
@@ -117,12 +130,13 @@ class Draft:
 
     def set_arguments(self, call: cst.Call, **values: str | None) -> None:
         """Sets keyword arguments, and removes those that are None."""
+        self.edited.append(call)
         present, span = keywords(call), self.script.span
         gone = [present[name] for name in present if values.get(name, "") is None]
         added = [f"{k}={v}" for k, v in values.items() if v is not None and k not in present]
         for name, value in values.items():
             if value is not None and name in present:
-                self.replace(present[name].value, value)
+                self.splice(*span(present[name].value), value)
         if gone and added:
             self.splice(span(gone[0])[0], span(gone.pop(0).value)[1], ", ".join(added))
         elif added and call.args:
@@ -134,6 +148,7 @@ class Draft:
 
     def add_element(self, sequence: cst.List | cst.Tuple, code: str) -> None:
         require(sequence.elements)
+        self.edited.append(sequence)
         self._add_items(sequence.elements[-1], sequence.elements[-1].value, [code])
 
     def _add_items(self, last: cst.CSTNode, value: Expression, items: list[str]) -> None:
@@ -153,6 +168,7 @@ class Draft:
             if item not in gone:
                 has_kept = True
                 continue
+            self.edited.append(known(self.outline.parent(item)))
             start, end = span(item)[0], span(item.value)[1]
             if has_kept:
                 start = span(items[number - 1].value)[1]

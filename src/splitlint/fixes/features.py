@@ -50,6 +50,8 @@ def drop_features(draft: Draft, case: Case) -> str:
             require(each.rows.sources == each.training.rows.sources)
     for place in dict.fromkeys(_place(script, _features(script, t)) for t in trainings.values()):
         _require_not_read(draft, place, columns)
+        if case.diagnosis.code == "SPL603":  # It is declared, and the file may no longer have it.
+            require(set(columns) <= _columns_taken(script, place))
         _drop(draft, place, columns)
     draft.is_safe = case.diagnosis.code == "SPL601"
     return f"Drop {', '.join(f'`{column}`' for column in columns)} from the features"
@@ -106,6 +108,19 @@ def _chooses_columns(node: Expression) -> bool:
 
 def _is_list(node: cst.Subscript) -> bool:
     return indexed(node) is node.value and isinstance(indices(node)[0], cst.List | cst.Name)
+
+
+def _columns_taken(script: Script, place: Expression) -> set[str]:
+    """Those that the code has surely taken by name from the tables on the way to `place`."""
+    outline, found = script.outline, set[str]()
+    for table in script.lineage(place).names:
+        user = outline.statement(table)
+        made = outline.bindings(table.value, user)[0]
+        for read in outline.uses(table.value, made) if made else ():
+            taking, at = outline.parent(read), outline.statement(read)
+            if isinstance(taking, cst.Subscript) and (at is user or at.precedes(user)):
+                found.update(strings(outline.value(indices(taking)[0])) or ())
+    return found
 
 
 def _drop(draft: Draft, place: Expression, columns: list[str]) -> None:

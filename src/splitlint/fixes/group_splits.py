@@ -45,7 +45,7 @@ def honour_groups(draft: Draft, case: Case) -> str:
     if split.lacks_groups:
         require(len(columns) == 1)
         groups = column_at(script, folding.features, columns[0], folding.statement)
-        draft.set_arguments(folding.dealer, groups=groups)
+        _pass_groups(draft, folding, groups)
         return f"Pass `{columns[0]}` as the groups"
     for each in sharers(draft, case, folding):
         require(each.groups is not None)
@@ -72,7 +72,14 @@ def fold_by_groups(draft: Draft, folding: Folding, groups: str | None) -> None:
     else:
         replace_splitter(draft, folding, "GroupKFold")
     if groups:
-        draft.set_arguments(folding.dealer, groups=groups)
+        _pass_groups(draft, folding, groups)
+
+
+def _pass_groups(draft: Draft, folding: Folding, groups: str) -> None:
+    """With scikit-learn's metadata routing on, only a splitter itself takes `groups=`."""
+    is_splitter = callee(folding.dealer) == "split"
+    require(is_splitter or not draft.script.others.is_mentioned_on_import("metadata_routing"))
+    draft.set_arguments(folding.dealer, groups=groups)
 
 
 def _classifies(draft: Draft, folding: Folding) -> bool:

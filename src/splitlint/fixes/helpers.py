@@ -49,9 +49,7 @@ class Parameter(NamedTuple):
             draft.set_arguments(call, **{name: value})
 
 
-def parameter_at(
-    outline: Outline, node: Expression | None, *, may_change: bool = False
-) -> Parameter | None:
+def parameter_at(outline: Outline, node: Expression | None) -> Parameter | None:
     """None if the expression is no parameter. Declines if its values are not all in sight."""
     if not isinstance(node, cst.Name):
         return None
@@ -59,7 +57,7 @@ def parameter_at(
     if name not in parameters(at.scope) or outline.bindings(name, at) != (None, []):
         return None
     function = known(at.scope)
-    require(may_change or not outline.changes(name, None, at))
+    require(not outline.changes(name, None, at))
     require(len(outline.binders[function.node.name.value]) == 1)
     declared, calls = function.node.params, calls_of(outline, function)
     require(calls and not any(map(has_stars, calls)))

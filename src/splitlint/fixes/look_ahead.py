@@ -22,11 +22,12 @@ def make_trailing(draft: Draft, case: Case) -> str:
         built = of_type(LookAhead, labels.facts) if labels else []
         require(all(other.site.node is not call for other in built))
     draft.is_safe = False
-    name, method = callee(call), as_a(cst.Attribute, call.func).attr
+    draft.edited.append(call)
+    name = callee(call)
     if name in _STEPS_BACK:
         periods = as_a(cst.UnaryOperation, argument(call, 0, "periods"))
         require(isinstance(periods.operator, cst.Minus))
-        draft.replace(periods, draft.script.code(periods.expression))
+        draft.splice(*draft.script.span(periods), draft.script.code(periods.expression))
     elif ahead.how == "window":
         windows = (n for n in walk(call) if isinstance(n, cst.Call) and "center" in keywords(n))
         draft.set_arguments(known(next(windows, None)), center=None)
@@ -35,7 +36,7 @@ def make_trailing(draft: Draft, case: Case) -> str:
     elif name in ("bfill", "backfill", "interpolate", "fillna"):
         how = string(argument(call, None, "method"))
         require(name != "fillna" or how in ("bfill", "backfill"))
-        draft.replace(method, "ffill")
+        draft.replace_method(call, "ffill")
         kept = ("inplace", "limit", "axis")
         draft.remove_items(
             call.args, [a for a in call.args if not a.keyword or a.keyword.value not in kept]

@@ -122,6 +122,7 @@ def _prepend(draft: Draft, pipeline: cst.Call, step: Step) -> None:
     require(written == code or step.title not in map(string, labels))
     start = script.span(items[place])[0]
     lead = script.text[script.text.rfind("\n", 0, start) + 1 : start]
+    draft.edited.append(pipeline)
     draft.splice(start, start, written + (", " if lead.strip() else f",\n{lead}"))
 
 
@@ -135,7 +136,7 @@ def _wrap_where_made(draft: Draft, made: cst.Call, step: Step) -> None:
     start, end = script.span(made)
     # As a replacement, so that another fix that wraps this model waits for it.
     wrapped = f"{function}({worker_code(draft, step, at)}, {script.text[start:end]})"
-    draft.splice(start, end, wrapped)
+    draft.replace(made, wrapped)
 
 
 def _wrap_where_validated(draft: Draft, validation: Validation, step: Step) -> None:

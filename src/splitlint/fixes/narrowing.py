@@ -12,7 +12,6 @@ from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.encoders import with_open_encoders
 from splitlint.fixes.group_statistics import read_group_statistic
-from splitlint.fixes.helpers import parameter_at
 from splitlint.fixes.imports import drop_if_unused
 from splitlint.fixes.nodes import (
     Expression,
@@ -22,8 +21,7 @@ from splitlint.fixes.nodes import (
     name_of,
     root,
 )
-from splitlint.fixes.outline import parameters
-from splitlint.fixes.preconditions import Declined, as_a, known, require, single
+from splitlint.fixes.preconditions import Declined, as_a, known, require
 from splitlint.fixes.stand_ins import function_stand_in
 from splitlint.fixes.statements import inner_binder
 from splitlint.fixes.statistics import applied_to, read_statistic
@@ -42,26 +40,7 @@ def narrow_statistic(draft: Draft, case: Case) -> str:
 
 
 def _selection(draft: Draft, case: Case, table: Expression) -> str:
-    """In a function that is called above the split, the training rows become a parameter."""
-    script, outline = draft.script, draft.outline
-    scope, lineage = outline.statement(table).scope, script.lineage(table)
-    if all(script.at(each.split.site).scope is scope for each in case.spoiled if each.split):
-        return TrainingRows(draft, case, table).selection(table)
-    require(lineage.made_by is None)
-    parameter = known(parameter_at(outline, lineage.end, may_change=True))
-    given = single(parameter.values)
-    require(not parameter.is_default and script.form(table) in (None, script.form(given)))
-    only_takes_columns = all(isinstance(each, cst.Name | cst.Subscript) for each in lineage.path)
-    require(script.form(table) or only_takes_columns)
-    rows = TrainingRows(draft, case, given)
-    require(rows.calls)
-    selection = rows.selection(given)
-    name = selection[selection.index("[") + 1 : -1]
-    if name in parameters(scope):  # As an earlier fix left it.
-        require(name_of(argument(single(parameter.calls), None, name)) == name)
-    else:
-        parameter.add_twin(draft, name, [name])
-    return selection
+    return TrainingRows(draft, case, table).selection(table)
 
 
 def narrow_bins(draft: Draft, case: Case) -> str:
@@ -106,7 +85,7 @@ def narrow_fit(draft: Draft, case: Case) -> str:
     require(table is None or not inner_binder(table, draft.outline.parents))
     if callee(call) == "fit_transform":
         fitted = _fit_apart(draft, call, _narrowed(draft, case, given))
-        draft.replace(as_a(cst.Attribute, call.func).attr, f"{fitted}transform")
+        draft.replace_method(call, f"{fitted}transform")
         draft.remove_items(call.args, call.args[1:])
     else:
         for node, code in zip(given, _narrowed(draft, case, given), strict=True):

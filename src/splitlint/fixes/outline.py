@@ -89,6 +89,9 @@ class Outline:
     def is_taken(self, name: str) -> bool:
         return bool(self.binders.get(name) or self.readers.get(name))
 
+    def is_shared(self, name: str) -> bool:
+        return name in self._shared
+
     def unbound_names(self) -> set[str]:
         """Those that are read where no binding can have run. Built-in names are left out."""
         return {

@@ -9,10 +9,13 @@ from splitlint.analysis.diagnosis import Diagnosis
 from splitlint.analysis.run import Analysis
 from splitlint.base.findings import Fix
 from splitlint.fixes.case import Case, Strategy
+from splitlint.fixes.changed_values import require_only_scores_change
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.imports import write_imports
+from splitlint.fixes.other_modules import OtherModules
 from splitlint.fixes.preconditions import Declined
 from splitlint.fixes.script import Script
+from splitlint.sources.inquiry import Inquiry
 from splitlint.syntax.parsed import ParsedFile
 
 # Each costs time in step with the file's length.
@@ -73,13 +76,15 @@ STRATEGIES = {
 }
 
 
-def plan(file: ParsedFile, analysis: Analysis, diagnoses: list[Diagnosis]) -> list[Fix | None]:
+def plan(
+    file: ParsedFile, analysis: Analysis, diagnoses: list[Diagnosis], inquiry: Inquiry
+) -> list[Fix | None]:
     """A fix or None for each diagnosis. Fixes edit only this file."""
     own = [each for each in diagnoses if each.code in STRATEGIES and each.site.file is file]
     # A marimo cell names its inputs and outputs, which an edit would have to keep in step.
     if not own or "marimo.App" in file.document.text:
         return [None] * len(diagnoses)
-    script = Script(file)
+    script = Script(file, OtherModules(file.document, inquiry))
     # From the top, so that what several fixes need is inserted above the first of them.
     own.sort(key=lambda each: (file.span(each.site.node), each.code, each.cause.column))
     fixes = {id(each): _first_fix(script, Case(each, analysis)) for each in own[:MOST_PLANS]}
@@ -92,6 +97,7 @@ def _first_fix(script: Script, case: Case) -> Fix | None:
             draft = Draft(script)
             draft.is_safe = case.diagnosis.confidence != "low"
             titles = [_write(draft, strategy, each) for each in case.with_accomplices()]
+            require_only_scores_change(draft, case)
             write_imports(draft)
             return draft.finish(titles[0])
     return None

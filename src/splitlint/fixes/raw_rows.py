@@ -28,6 +28,8 @@ def feed_raw_rows(draft: Draft, feeds: list[Feed]) -> None:
     is_unused = other_uses(script, steps, [feed.argument for feed in feeds]) == ([], []) and all(
         survives(script, feed.raw, outline.statement(feed.argument), statements) for feed in feeds
     )
+    # A step that stays, and is spelled again in the pipeline, has to be kept in step with it.
+    draft.is_safe &= is_unused or all(name_of(step.worker) for step in steps)
     for statement in statements if is_unused else ():
         draft.remove(statement)
     for feed in feeds:

@@ -97,7 +97,7 @@ def _stop_fitting(draft: Draft, call: cst.Call, statement: Statement, name: str)
     if callee(call) == "fit_transform":
         if draft.script.code(own) != name:
             draft.replace(own, name)
-        draft.replace(as_a(cst.Attribute, call.func).attr, "transform")
+        draft.replace_method(call, "transform")
         draft.remove_items(call.args, call.args[1:])
     elif statement.value is call and name_of(statement.target) in ("", name_of(own)):
         require(statement.target is None or name_of(own))

@@ -15,6 +15,7 @@ from splitlint.domain.sites import Site
 from splitlint.fixes.forms import Form, form_of
 from splitlint.fixes.lineage import Lineage, lineage_of
 from splitlint.fixes.nodes import Expression, as_name, is_atom
+from splitlint.fixes.other_modules import OtherModules
 from splitlint.fixes.outline import Outline
 from splitlint.fixes.preconditions import Declined, known, require
 from splitlint.fixes.statements import Statement
@@ -32,8 +33,9 @@ _CATEGORY_TYPE = re.compile(
 
 
 class Script:
-    def __init__(self, file: ParsedFile) -> None:
+    def __init__(self, file: ParsedFile, others: OtherModules) -> None:
         self.file = file
+        self.others = others
         self.text = file.document.text
         self.outline = Outline(file.body)
         # What a fix inserts for others to use too, so that equal edits merge.

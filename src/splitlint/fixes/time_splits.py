@@ -116,6 +116,7 @@ def _sort(
         arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
     if "set_index" not in script.text and "index_col" not in script.text:
         arguments.append("ignore_index=True")  # So that labels go on matching positions.
+    draft.reordered.append((table.value, at))
     draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
 
 

@@ -10,7 +10,7 @@ import libcst as cst
 from splitlint.analysis.assessments import Assessment
 from splitlint.domain.events import Learn
 from splitlint.domain.row_relations import contains
-from splitlint.domain.rows import TRAIN, Part, Rows, Span, Split
+from splitlint.domain.rows import TRAIN, Part, Rows, Span
 from splitlint.fixes.case import Case
 from splitlint.fixes.draft import Draft
 from splitlint.fixes.lineage import Lineage, stacked_tables
@@ -23,13 +23,10 @@ from splitlint.fixes.nodes import (
     literal,
     name_of,
 )
-from splitlint.fixes.outline import parameters
 from splitlint.fixes.portable import portable
 from splitlint.fixes.preconditions import as_a, known, require
 from splitlint.fixes.splits import SplitCall, is_split_call, split_call, split_function
 from splitlint.fixes.statements import Statement
-
-_SEED = "0"
 
 
 class _Cut(NamedTuple):
@@ -37,7 +34,7 @@ class _Cut(NamedTuple):
 
     kind: Literal["first", "mask", "call"]
     code: tuple[str, ...]  # The count, the mask, or the call's settings.
-    unseeded: cst.Call | None = None
+    is_shared: bool = False  # It follows the split when that is changed later.
 
 
 class TrainingRows:
@@ -54,6 +51,8 @@ class TrainingRows:
         chains = [self._chain(each) for each in alike.values()]
         self._cuts = max(chains, key=len)
         require(self._cuts and all(each == self._cuts[: len(each)] for each in chains))
+        # A copy of the split, or of its bound or mask, has to be kept in step with it.
+        draft.is_safe &= all(cut.is_shared for cut in self._cuts)
         # Other runs of this code would lose rows that they are right to learn from.
         require(all(len(s.rows.pieces) == len(self._step.rows.pieces) for s in self._runs()))
 
@@ -127,7 +126,7 @@ class TrainingRows:
         name = known(next(first.names, None))
         require(self._script.lineage(name, self._at).anchor == first.anchor)
         require(self._script.form(name) in ("pandas", "array"))
-        return _Cut("first", (f"len({name.value})",))
+        return _Cut("first", (f"len({name.value})",), is_shared=True)
 
     def _cut(self, part: Part) -> tuple[_Cut, Expression]:
         """With the table that it is taken from."""
@@ -140,7 +139,7 @@ class TrainingRows:
         if is_split_call(split.site.node):
             require(is_first or part.side == TRAIN)
             call = split_call(script, split)
-            return self._settings(split, call), call.tables[0]
+            return self._settings(call), call.tables[0]
         node = as_a(cst.Subscript, split.site.node)
         index = indices(node)[0]
         if split.kind == "mask":
@@ -149,31 +148,24 @@ class TrainingRows:
         span = as_a(cst.Slice, index)
         require(is_first and not span.step and attribute_of(node.value) != "loc")
         stop = portable(script, known(span.upper), self._at, self._counted())
-        return _Cut("first", (stop,)), indexed(node)
+        return _Cut("first", (stop,), is_shared=stop == name_of(span.upper)), indexed(node)
 
     def _is_constant(self, part: Part) -> bool:
         """In a loop, a split must deal the same rows at each turn; `portable` checks its names."""
         call = part.split.site.node
         return not is_split_call(call) or split_call(self._script, part.split).is_repeatable
 
-    def _settings(self, split: Split, call: SplitCall) -> _Cut:
+    def _settings(self, call: SplitCall) -> _Cut:
         script = self._script
         settings = {
             name: portable(script, value, self._at, self._counted())
             for name, value in call.settings.items()
             if name_of(value) != "None"
         }
-        if not call.is_repeatable:
-            # A seed would make repeated runs of the split all alike.
-            require(not call.statement.loops and not self._step.loops)
-            settings["random_state"] = _SEED
-        elif (seed := call.settings.get("random_state")) and not self._is_number(seed):
-            # None, or a generator, would deal other rows the second time.
-            is_given = not name_of(seed) or name_of(seed) in parameters(call.statement.scope)
-            require(split.family is not None and is_given)
-            self._draft.is_safe = False
-        written = tuple(f"{name}={value}" for name, value in settings.items())
-        return _Cut("call", written, None if call.is_repeatable else call.call)
+        # None, or a generator, would deal other rows the second time.
+        is_in_order = literal(call.settings.get("shuffle")) is False
+        require(is_in_order or self._is_number(call.settings.get("random_state")))
+        return _Cut("call", tuple(f"{name}={value}" for name, value in settings.items()))
 
     def _is_number(self, node: Expression | None) -> bool:
         while isinstance(node, cst.Name):
@@ -231,7 +223,6 @@ class TrainingRows:
         if lines:
             split_function(self._draft, at)
             self._draft.insert_before(at, lines)
-        self._seed()
         return name
 
     def _declare(self, rows: str, key: Hashable) -> tuple[str, Statement, list[str]]:
@@ -266,7 +257,6 @@ class TrainingRows:
         stems = (name_of(each) or fallback for each, fallback in zip(tables, "Xy", strict=False))
         names = [script.new_name(f"{stem}_fit", (stem, self._at)) for stem in stems]
         self._draft.insert_before(self._at, self._splitting([*map(script.code, tables)], names))
-        self._seed()
         return names
 
     def _splitting(self, tables: list[str], names: list[str]) -> list[str]:
@@ -278,9 +268,3 @@ class TrainingRows:
             lines.append(draft.call(self._at, head, [*tables, *cut.code]))
             tables = names
         return lines
-
-    def _seed(self) -> None:
-        for cut in self.calls:
-            if cut.unseeded:
-                self._draft.set_arguments(cut.unseeded, random_state=_SEED)
-                self._draft.is_safe = False
