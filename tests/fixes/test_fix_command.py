@@ -1,20 +1,28 @@
 """`check --fix`, `--unsafe-fixes` and `--diff`, on files as people save them."""
 
 import json
+import os
+import signal
 import stat
 import subprocess
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 
 from splitlint.base.findings import Edit, Fix
+from splitlint.cli import fixing
 from splitlint.cli.fixing import plan_changes, write_changes
 from splitlint.cli.inputs import Inputs
+from splitlint.cli.main import cli
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
 from splitlint.engine.fixing import fix_document, fix_finding
 from splitlint.fixes import planner
+from splitlint.sources import inquiry
 from splitlint.sources.document import Document
+from splitlint.sources.graph import ProjectGraph
+from splitlint.sources.writing import write_atomically
 
 START = """\
 import pandas as pd
@@ -32,7 +40,7 @@ PARTS = "X_train = scaler.fit_transform(X_train)  # in place\nX_test = scaler.tr
 SCORE = "print(Ridge().fit(X_train, y_train).score(X_test, y_test))\n"
 LEAKY = START + SCALE + FIT + SPLIT + SCORE
 FIXED = START + SPLIT + SCALE + PARTS + SCORE
-UNSEEDED = START + "X = X.fillna(X.mean())\n" + SPLIT + SCORE
+FILLED = START + "X = X.fillna(X.mean())\n" + SPLIT.replace("y)", "y, random_state=0)") + SCORE
 
 
 def test_fix_writes_the_file_and_says_that_scores_will_change(splitlint, write):
@@ -49,9 +57,9 @@ def test_fix_writes_the_file_and_says_that_scores_will_change(splitlint, write):
 
 
 def test_unsafe_fixes_wait_to_be_asked_for(splitlint, write):
-    path = write("train.py", UNSEEDED)
+    path = write("train.py", FILLED)
     done = splitlint("check", "--fix")
-    assert (done.returncode, path.read_text(encoding="utf-8")) == (1, UNSEEDED)
+    assert (done.returncode, path.read_text(encoding="utf-8")) == (1, FILLED)
     assert "1 can be fixed with --fix --unsafe-fixes." in done.stdout
     write("splitlint.toml", "unsafe-fixes = true\n")
     assert splitlint("check", "--fix").returncode == 0
@@ -74,8 +82,8 @@ def test_diff_is_a_patch_and_changes_nothing(splitlint, write, require, tmp_path
 def test_standard_input_goes_to_standard_output(splitlint):
     done = splitlint("check", "--fix", "-", stdin=LEAKY)
     assert (done.returncode, done.stdout) == (0, FIXED)
-    done = splitlint("check", "--fix", "-", stdin=UNSEEDED)
-    assert (done.returncode, done.stdout) == (1, UNSEEDED)
+    done = splitlint("check", "--fix", "-", stdin=FILLED)
+    assert (done.returncode, done.stdout) == (1, FILLED)
     assert "error[SPL102]" in done.stderr
 
 
@@ -92,7 +100,7 @@ def test_notebook_changes_only_in_its_sources(splitlint, write):
 
 
 def test_what_is_left_is_reported_where_it_now_stands(splitlint, write):
-    second = UNSEEDED.replace("café", "other").partition("\n\n")[2]
+    second = FILLED.replace("café", "other").partition("\n\n")[2]
     path = write("train.py", LEAKY + second)
     done = splitlint("check", "--fix", "--output-format", "json")
     (left,) = json.loads(done.stdout)["findings"]
@@ -106,16 +114,63 @@ def test_findings_in_a_baseline_are_left_alone(splitlint, write):
     assert path.read_text(encoding="utf-8") == LEAKY
 
 
+def inputs_of(paths):
+    unset = "select extend_select ignore config exclude force_exclude stdin_filename"
+    return Inputs(paths=paths, isolated=True, **dict.fromkeys(unset.split()))
+
+
 def test_file_that_changed_meanwhile_is_left_alone(write):
     path = write("train.py", LEAKY)
-    unset = "select extend_select ignore config exclude force_exclude stdin_filename"
-    inputs = Inputs(paths=[path], isolated=True, **dict.fromkeys(unset.split()))
+    inputs = inputs_of([path])
     findings = Checker().check(Document.read(path), Settings()).findings
     changes = plan_changes(findings, inputs, unsafe=False, jobs=1)
     write("train.py", LEAKY + "# saved just now\n")
     assert changes and write_changes(changes, inputs) == []
     assert inputs.errors[0].endswith("no fix was made: the file changed since it was read")
     assert path.read_text(encoding="utf-8").endswith("just now\n")
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="needs root")
+def test_root_keeps_the_owner_of_a_file(splitlint, write):
+    path = write("train.py", LEAKY)
+    os.chown(path, 1234, 5678)
+    assert splitlint("check", "--fix").returncode == 0
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
+
+
+@pytest.mark.parametrize(
+    ("writes", "message"),
+    [
+        (0, "Interrupted: no file was changed.\n"),
+        (2, "Interrupted after fixing 2 files:\n  a.py\n  b.py\n"),
+    ],
+)
+def test_ctrl_c_says_which_files_were_written(write, tmp_path, monkeypatch, writes, message):
+    paths = [write(f"{name}.py", LEAKY) for name in "abc"]
+
+    def write_until_interrupted(path, data, expected):
+        if path == paths[writes]:
+            signal.raise_signal(signal.SIGINT)
+        write_atomically(path, data, expected=expected)
+
+    monkeypatch.setattr(fixing, "write_atomically", write_until_interrupted)
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(cli, ["check", "--fix", "--no-cache", "--jobs=1"])
+    assert done.stderr.startswith(message)
+    assert [path.read_text(encoding="utf-8") for path in paths].count(FIXED) == writes
+
+
+def test_the_project_is_indexed_once_for_any_number_of_files(write, monkeypatch):
+    paths, graphs = [write(f"train_{number}.py", LEAKY) for number in range(4)], []
+    findings = [f for p in paths for f in Checker().check(Document.read(p), Settings()).findings]
+
+    def counted(*arguments):
+        graphs.append(ProjectGraph(*arguments))
+        return graphs[-1]
+
+    monkeypatch.setattr(inquiry, "ProjectGraph", counted)
+    assert len(plan_changes(findings, inputs_of(paths), unsafe=False, jobs=1)) == 4
+    assert len(graphs) == 1
 
 
 def indented(text, indent):
@@ -162,7 +217,7 @@ def test_suppressed_finding_is_not_fixed(tmp_path):
 def test_edit_that_does_not_hold_is_not_made(tmp_path, monkeypatch, replacement):
     document = Document.from_text(tmp_path / "a.py", LEAKY)
 
-    def plan_badly(file, _analysis, diagnoses):
+    def plan_badly(file, _analysis, diagnoses, _inquiry):
         places = (file.locate(each.site.node) for each in diagnoses)
         return [Fix("safe", "", (Edit(place, replacement),)) for place in places]
 
@@ -172,7 +227,7 @@ def test_edit_that_does_not_hold_is_not_made(tmp_path, monkeypatch, replacement)
 
 
 def test_edit_that_only_hides_the_evaluation_is_not_made(tmp_path, monkeypatch):
-    def hide(file, _analysis, _diagnoses):
+    def hide(file, _analysis, _diagnoses, _inquiry):
         return [Fix("safe", "", (Edit(file.locate(file.body[-1]), "pass"),))]
 
     monkeypatch.setattr(planner, "plan", hide)

@@ -25,6 +25,7 @@ from splitlint.sources.discovery import is_excluded
 from splitlint.sources.project import ProjectFiles, Scope
 
 if TYPE_CHECKING:
+    from splitlint.cli.fixing import Change
     from splitlint.engine.changes import Changes
 
 
@@ -67,10 +68,14 @@ def run_check(inputs: Inputs, options: Options) -> Status:
     if options.diff:
         return _show_diff(findings, inputs, options)
     if options.fix:
-        result, action = _fix(result, findings, inputs, options)
-        originals = Originals(inputs.contents)
-        changes = _changes(inputs, options, originals)
-        findings, in_baseline, unchanged = _shown(result, inputs, options, originals, changes)
+        from splitlint.cli.fixing import reporting_interrupts
+
+        with reporting_interrupts() as planned:
+            planned += _plan(findings, inputs, options)
+            result, action = _fix(result, findings, planned, inputs, options)
+            originals = Originals(inputs.contents)
+            changes = _changes(inputs, options, originals)
+            findings, in_baseline, unchanged = _shown(result, inputs, options, originals, changes)
     if options.add_ignore:
         from splitlint.cli.adoption import add_ignore_comments
 
@@ -104,13 +109,24 @@ def _shown(
     return shown, len(result.findings) - len(new), len(new) - len(shown)
 
 
+def _plan(findings: list[Finding], inputs: Inputs, options: Options) -> list[Change]:
+    from splitlint.cli.fixing import plan_changes
+
+    return plan_changes(
+        findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs, quiet=options.quiet
+    )
+
+
 def _fix(
-    result: RunResult, findings: list[Finding], inputs: Inputs, options: Options
+    result: RunResult,
+    findings: list[Finding],
+    planned: list[Change],
+    inputs: Inputs,
+    options: Options,
 ) -> tuple[RunResult, str]:
     """Gives the result for the files as they now are, and a line on what was done."""
     from splitlint.cli import fixing
 
-    planned = fixing.plan_changes(findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs)
     written = fixing.write_changes(planned, inputs)
     if not written:
         return result, "No fix was applied." if findings else ""
@@ -122,7 +138,7 @@ def _fix(
 def _show_diff(findings: list[Finding], inputs: Inputs, options: Options) -> Status:
     from splitlint.cli import fixing
 
-    planned = fixing.plan_changes(findings, inputs, unsafe=options.unsafe_fixes, jobs=options.jobs)
+    planned = _plan(findings, inputs, options)
     is_seen = not options.output_file and is_terminal(sys.stdout)
     emit(fixing.diff(planned, color=_is_colored(options), is_seen=is_seen), options.output_file)
     for error in inputs.errors:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,12 +14,15 @@ import click
 from splitlint.base.findings import Finding
 from splitlint.base.paths import shown_path
 from splitlint.cli.inputs import Inputs
+from splitlint.cli.progress import progress_bar
 from splitlint.config.settings import Settings
+from splitlint.engine.core import Checker
 from splitlint.engine.fixing import fix_document, is_applicable
 from splitlint.engine.pool import Failure, map_files
 from splitlint.output.text import counted, printable
 from splitlint.sources.document import Document, read_bytes
 from splitlint.sources.errors import UnreadableError
+from splitlint.sources.project import ProjectFiles, Scope
 from splitlint.sources.writing import write_atomically
 
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}
@@ -41,7 +45,12 @@ class _Job(NamedTuple):
 
 
 def plan_changes(
-    findings: Sequence[Finding], inputs: Inputs, *, unsafe: bool, jobs: int | None
+    findings: Sequence[Finding],
+    inputs: Inputs,
+    *,
+    unsafe: bool,
+    jobs: int | None,
+    quiet: bool = False,
 ) -> list[Change]:
     """Only the findings that would be shown are fixed, and only in the files that were named."""
     by_path: dict[Path, list[Finding]] = {}
@@ -59,8 +68,13 @@ def plan_changes(
             else:
                 work.append(_Job(path, content, inputs.settings_for(path), own, unsafe))
     changes = []
-    with closing(map_files(_fix, work, jobs)) as finished:
+    fix = partial(_fix, Checker(ProjectFiles(scope=Scope.of(inputs.paths))))
+    with (
+        closing(map_files(fix, work, jobs)) as finished,
+        progress_bar(len(work), quiet=quiet, phase="Fixing") as advance,
+    ):
         for job, result in finished:
+            advance()
             if isinstance(result, Failure):
                 _note_failure(inputs, job.path, f"internal error: {result.message}")
             elif result.fixed:
@@ -68,13 +82,14 @@ def plan_changes(
     return sorted(changes, key=lambda change: change.path)
 
 
-def _fix(job: _Job) -> Change:
+def _fix(checker: Checker, job: _Job) -> Change:
     shown = {(finding.code, finding.location) for finding in job.findings}
     document, fixed, left = fix_document(
         Document.from_bytes(job.path, job.content),
         job.settings,
         unsafe=job.unsafe,
         only=lambda finding: (finding.code, finding.location) in shown,
+        checker=checker,
     )
     return Change(job.path, job.content, document.apply(()), fixed, left)
 
@@ -94,6 +109,29 @@ def write_changes(changes: list[Change], inputs: Inputs) -> list[Change]:
         else:
             written.append(change)
     return written
+
+
+@contextmanager
+def reporting_interrupts() -> Iterator[list[Change]]:
+    """Gives a list for the planned changes. On Ctrl-C, says which of them are on disk."""
+    planned: list[Change] = []
+    try:
+        yield planned
+    except KeyboardInterrupt:
+        # The disk is asked, as the signal may come between a write and any note of it.
+        written = [shown_path(change.path) for change in planned if _is_written(change)]
+        count = counted(len(written), "file")
+        lead = (
+            f"Interrupted after fixing {count}:" if written else "Interrupted: no file was changed."
+        )
+        click.echo("\n  ".join([lead, *map(printable, written)]), err=True)
+        raise
+
+
+def _is_written(change: Change) -> bool:
+    with suppress(UnreadableError):
+        return read_bytes(change.path) == change.after
+    return False
 
 
 def findings_after(findings: list[Finding], changes: list[Change]) -> list[Finding] | None:

@@ -45,7 +45,7 @@ def fix_finding(
     """The document after this finding's fix, safe or not; None if the fix does not hold."""
 
     def work() -> Document | None:
-        version = _Version(document, settings, buffers or {})
+        version = _Version(document, settings, _checker_for(document, buffers))
         wanted = (finding.code, finding.location)
         own = [
             each for each in version.reported if (each.code, each.location) == wanted and each.fix
@@ -63,11 +63,15 @@ def fix_document(
     *,
     unsafe: bool = False,
     only: Callable[[Finding], bool] = lambda _: True,
+    checker: Checker | None = None,
 ) -> Fixed:
-    """Applies fixes until none is left. `only` is asked about the original findings."""
+    """Applies fixes until none is left. `only` is asked about the original findings.
+
+    To fix many files, give each the same `checker`, so that the project is indexed once.
+    """
 
     def work() -> Fixed:
-        first = version = _Version(document, settings, buffers or {})
+        first = version = _Version(document, settings, checker or _checker_for(document, buffers))
         for _ in range(MOST_PASSES):
             wanted = [
                 each
@@ -83,6 +87,10 @@ def fix_document(
         return Fixed(version.document, fixed, version.reported)
 
     return on_deep_stack(work)
+
+
+def _checker_for(document: Document, buffers: Buffers | None) -> Checker:
+    return Checker(ProjectFiles({**(buffers or {}), document.path: document}))
 
 
 def _one_pass(version: _Version, wanted: list[Finding]) -> _Version | None:
@@ -137,13 +145,12 @@ def _edits(findings: Iterable[Finding]) -> list[Edit]:
 class _Version:
     """One state of the document, checked by every rule: a fix must not trade a leak for another."""
 
-    def __init__(self, document: Document, settings: Settings, buffers: Buffers) -> None:
-        self.document, self._settings, self._buffers = document, settings, buffers
+    def __init__(self, document: Document, settings: Settings, checker: Checker) -> None:
+        self.document, self._settings, self._checker = document, settings, checker
         strict = settings._replace(
             rules=settings.rules | (all_rules().keys() - {"SPL002"}),
             min_confidence="low" if settings.min_confidence == "low" else "medium",
         )
-        checker = Checker(ProjectFiles({**buffers, document.path: document}))
         self._report = checker.check(document, strict)
         self.reported = [each for each in self._report.findings if is_wanted(each, settings)]
         self._found = [*self._report.findings, *self._report.suppressed]
@@ -158,7 +165,7 @@ class _Version:
                 document.apply(())  # Its encoding must have every character that a fix writes.
         except UnicodeEncodeError:
             return None
-        following = _Version(document, self._settings, self._buffers)
+        following = _Version(document, self._settings, self._checker)
         earlier: dict[_Mark, list[Finding]] = {}
         for each in self._found:
             if each not in findings:

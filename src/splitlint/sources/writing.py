@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import os
 import stat
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -13,7 +15,7 @@ class FileChangedError(OSError):
 
 
 def write_atomically(path: Path, data: bytes, *, expected: bytes | None = None) -> None:
-    """Replaces the content of `path`, keeping its permissions, and any symlink that leads to it.
+    """Replaces the content of `path`, keeping its owner, its permissions and any symlink to it.
 
     With `expected`, a file that holds anything else is left alone. Raises `OSError`.
     """
@@ -28,6 +30,7 @@ def write_atomically(path: Path, data: bytes, *, expected: bytes | None = None) 
     try:
         with temporary.open("xb") as file:
             if status:
+                _keep_owner(file.fileno(), status)
                 temporary.chmod(stat.S_IMODE(status.st_mode))
             file.write(data)
         if expected is not None and target.read_bytes() != expected:
@@ -36,3 +39,11 @@ def write_atomically(path: Path, data: bytes, *, expected: bytes | None = None) 
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def _keep_owner(descriptor: int, status: os.stat_result) -> None:
+    """Only root may give a file away. Any member of its group may keep that."""
+    if sys.platform != "win32":
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.fchown(descriptor, owner, group)
