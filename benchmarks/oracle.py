@@ -6,6 +6,9 @@ Prints each disagreement with its program, then the totals. `tests/oracle/experi
 a leak, and `tests/oracle/comparison.py` a miss, a false alarm and a fix that holds. The exit
 status is 1 if fewer than 99% of the programs agree, if `tests/oracle/explanations.py` cannot
 explain a false alarm, or if a fix does not hold.
+
+With `--deployed` the programs also save their models, serve new rows or are imported, and the exit
+status is 1 if a safe fix changes those results. `tests/oracle/deployments.py` defines them.
 """
 
 import difflib
@@ -22,6 +25,7 @@ import click
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
 from oracle.comparison import CLAIMS, FAMILY_OF, Judge, Verdict
+from oracle.deployments import deployments, outcome
 from oracle.explanations import explanation
 from oracle.programs import programs, stream
 
@@ -109,11 +113,31 @@ def show_repairs(verdicts, repairs):
     print(f"of those with no finding left, free of leaks: {share(clean, len(silent))}")
 
 
+def safe_fixes_keep_results(count, seed):
+    with tempfile.TemporaryDirectory() as folder:
+        results = (outcome(each, Path(folder)) for each in stream(deployments(), seed))
+        outcomes = list(islice(filter(None, results), count))
+    for each in outcomes:
+        if each.fault:
+            texts = (each.deployment.program.text, each.fixed, each.deployment.second_module)
+            print(f"--- {each.fault}", *texts, sep="\n")
+    for use in ("saved", "served", "imported"):
+        own = [each for each in outcomes if each.deployment.use == use]
+        fixed, broken = sum(bool(e.fixed) for e in own), sum(bool(e.fault) for e in own)
+        print(f"{use}: {len(own)} programs, {fixed} with a safe fix, {broken} harmed by it")
+    return not any(each.fault for each in outcomes)
+
+
 @click.command(help=__doc__)
 @click.option("--programs", "count", type=click.IntRange(1), default=5000, show_default=True)
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option("--cache", metavar="FILE", help="Keep the oracle's results; delete if it changes.")
-def main(count, seed, cache):
+@click.option(
+    "--deployed", is_flag=True, help="Test safe fixes on programs that do more than score."
+)
+def main(count, seed, cache, deployed):
+    if deployed:
+        sys.exit(0 if safe_fixes_keep_results(count, seed) else 1)
     verdicts, repairs, discarded = [], [], 0
     explanations, unexplained = Counter(), 0
     with (

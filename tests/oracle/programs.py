@@ -31,7 +31,12 @@ class Centred(TransformerMixin, BaseEstimator):
     def transform(self, X):
         return X - self.centre_
 """
-_MODULES = {"np": "numpy as np", "pd": "pandas as pd", "imblearn": "imblearn.pipeline"}
+_MODULES = {
+    "pickle": "pickle",
+    "np": "numpy as np",
+    "pd": "pandas as pd",
+    "imblearn": "imblearn.pipeline",
+}
 _MEMBERS = {
     "types": "SimpleNamespace",
     "imblearn.over_sampling": "SMOTE RandomOverSampler",
@@ -150,12 +155,16 @@ def with_imports(script, style="members"):
 
 @st.composite
 def programs(draw):
-    dice = Dice(draw)
     tables, script = draw(plain_scripts())
+    return Program(in_random_dress(Dice(draw), tables, script), tables)
+
+
+def in_random_dress(dice, tables, script, *, keeps_names=False):
+    """The program's text. With `keeps_names`, another module can import its variables."""
     style = dice.pick("members", "members", "members", "modules", "aliases")
     kinds = {table.kind for table in tables}
     task = _TASKS.get(kinds.pop(), "") if len(kinds) == 1 and dice.one_in(3) else ""
-    return Program(task + with_imports(_dressed(dice, script), style), tables)
+    return task + with_imports(script if keeps_names else _dressed(dice, script), style)
 
 
 def stream(strategy, from_seed):

@@ -1,7 +1,11 @@
 """A quick run of the oracle; `benchmarks/oracle.py` makes the long one."""
 
+from itertools import islice
+
 from oracle.comparison import FAMILY_OF, Judge, Verdict
-from oracle.programs import programs, sample
+from oracle.deployments import deployments, outcome
+from oracle.programs import programs, sample, stream
+from splitlint.fixes import planner
 
 COUNT = 80
 # Which programs a seed gives depends on the version of Hypothesis, and a few in a thousand
@@ -25,3 +29,16 @@ def test_the_linter_and_its_fixes_agree_with_what_the_programs_do(tmp_path):
     assert len(repairs) >= COUNT / 8
     faults = [f"{each}\n{each.before.program.text}\n{each.text}" for each in repairs if each.fault]
     assert not faults, "\n".join(faults)
+
+
+def test_no_safe_fix_changes_what_is_saved_served_or_imported(tmp_path):
+    results = (outcome(each, tmp_path) for each in sample(deployments(), 40, from_seed=4))
+    outcomes = [each for each in results if each]
+    assert {each.deployment.use for each in outcomes} == {"saved", "served", "imported"}
+    assert [each for each in outcomes if each.fault] == []
+
+
+def test_the_harm_shows_where_fixes_ignore_other_uses(tmp_path, monkeypatch):
+    monkeypatch.setattr(planner, "require_only_scores_change", lambda _draft, _case: None)
+    results = (outcome(each, tmp_path) for each in islice(stream(deployments(), 4), 300))
+    assert any(each and each.fault for each in results)
