@@ -35,10 +35,6 @@ RECURSIVE_TYPES = {"domain", "interpreter"}
 # Faults of today. An entry that no longer holds fails its test.
 KNOWN_CYCLES = {"libraries", "fixes"}
 KNOWN_OUTWARDS = [
-    "analysis.queries.choices imports rules.overlap.held_out_in_training",
-    "analysis.queries.learned_steps imports rules.overlap.held_out_in_training",
-    "analysis.queries.learned_steps imports rules.target.feature_from_target",
-    "analysis.queries.time_order imports rules.overlap.held_out_in_training",
     "domain.events imports interpreter.values",
 ]
 
