@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import sync_playwright
 
-from splitlint.audit import html
+from splitlint.audit.formats import html
 from splitlint.audit.run import audit_files
 from splitlint.config.resolver import Resolver
 from splitlint.engine.originals import Originals

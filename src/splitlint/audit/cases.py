@@ -9,7 +9,7 @@ from splitlint.analysis.assessments import Study
 from splitlint.analysis.diagnosis import Diagnosis
 from splitlint.analysis.queries.task_evidence import entity_evidence, strongest, time_evidence
 from splitlint.analysis.run import Analysis
-from splitlint.audit.naming import (
+from splitlint.audit.display_names import (
     at,
     metric_names,
     model_name,
@@ -19,7 +19,7 @@ from splitlint.audit.naming import (
     split_manner,
     split_name,
 )
-from splitlint.audit.records import Point, Use, UseKind, verdict_of
+from splitlint.audit.records import ModelUse, ModelUseKind, Point, verdict_of
 from splitlint.domain.events import Choice, Evaluation
 from splitlint.domain.evidence import Evidence
 from splitlint.domain.row_relations import contains, overlap
@@ -27,7 +27,7 @@ from splitlint.domain.rows import Part, Piece, Rows, Span
 from splitlint.hints import words
 
 
-class Case:
+class AuditCase:
     def __init__(self, study: Study, evaluation: Evaluation) -> None:
         self.study, self.evaluation, self.rows = study, evaluation, evaluation.rows
         self.scores = study.uses.scores(evaluation)
@@ -46,7 +46,7 @@ class Case:
         return self.training is not None and contains(self.training.rows, self.rows)
 
     @cached_property
-    def kind(self) -> UseKind:
+    def kind(self) -> ModelUseKind:
         split, assessment = self.split, self.assessment
         if not self.scores:
             return "predictions"
@@ -75,9 +75,9 @@ class Case:
         return strongest(found)
 
     @cached_property
-    def use(self) -> Use:
+    def use(self) -> ModelUse:
         evaluation, sources = self.evaluation, self.rows.sources
-        return Use(
+        return ModelUse(
             self.kind,
             model_name(evaluation),
             at(self.training.site)[0] if self.training else None,
@@ -134,8 +134,8 @@ def fault(diagnosis: Diagnosis) -> Point:
     return Point(verdict, f"{text}.", at(diagnosis.site), diagnosis.code)
 
 
-def cases_of(analysis: Analysis) -> list[Case]:
-    cases = {e: Case(study, e) for study in analysis.studies for e in study.evaluations}
+def cases_of(analysis: Analysis) -> list[AuditCase]:
+    cases = {e: AuditCase(study, e) for study in analysis.studies for e in study.evaluations}
     untrained = [case for case in cases.values() if case.assessment is None]
     for diagnosis in analysis.diagnoses:
         causes = (diagnosis.cause, *diagnosis.cause.accomplices)
@@ -148,7 +148,7 @@ def cases_of(analysis: Analysis) -> list[Case]:
     return list(cases.values())
 
 
-def worth_judging(cases: list[Case]) -> list[Case]:
+def worth_judging(cases: list[AuditCase]) -> list[AuditCase]:
     """Those that claim something about unseen rows, and others that no such case speaks for."""
     scores = [case for case in cases if case.scores and not case.is_on_training_rows]
     scored_rows = {case.rows for case in scores}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import get_args
 
-from splitlint.audit.cases import Case
-from splitlint.audit.judging import Judged
-from splitlint.audit.naming import listed, source_name, split_name
-from splitlint.audit.records import VERDICTS, Answer, Design, Point, Use, UseKind
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import listed, source_name, split_name
+from splitlint.audit.questions.answers import Judged
+from splitlint.audit.records import VERDICTS, Answer, Design, ModelUse, ModelUseKind, Point
 from splitlint.base.findings import Location
 
 
@@ -25,7 +25,7 @@ def gathered(judged: Iterable[Judged]) -> list[list[Judged]]:
 
 def _importance(group: list[Judged]) -> tuple[int, int]:
     first = group[0]
-    return -VERDICTS.index(first.meaning.verdict), get_args(UseKind).index(first.case.kind)
+    return -VERDICTS.index(first.meaning.verdict), get_args(ModelUseKind).index(first.case.kind)
 
 
 def design_of(group: list[Judged]) -> Design:
@@ -54,8 +54,8 @@ def merged(points: Iterable[tuple[str, Point]]) -> tuple[Point, ...]:
     )
 
 
-def distinct_uses(cases: Iterable[Case]) -> tuple[Use, ...]:
-    uses: dict[Use, Use] = {}
+def distinct_uses(cases: Iterable[AuditCase]) -> tuple[ModelUse, ...]:
+    uses: dict[ModelUse, ModelUse] = {}
     for case in cases:
         key = case.use._replace(metrics=(), codes=())
         known = uses.get(key, key)

@@ -9,7 +9,7 @@ from splitlint.base.findings import Finding, Location
 
 Verdict = Literal["sound", "unknown", "leaking"]
 Question = Literal["target", "split", "learned-steps", "final-assessment", "meaning"]
-UseKind = Literal["holdout", "cross-validation", "tuning", "training-score", "predictions"]
+ModelUseKind = Literal["holdout", "cross-validation", "tuning", "training-score", "predictions"]
 NodeKind = Literal["source", "stack", "step", "call", "split", "model", "score", "choice"]
 Standing = Literal["reported", "suppressed", "not selected"]
 
@@ -61,10 +61,10 @@ class Answer(NamedTuple):
         return sorted(self.points, key=lambda point: -VERDICTS.index(point.verdict))
 
 
-class Use(NamedTuple):
+class ModelUse(NamedTuple):
     """One model, applied to rows at one place."""
 
-    kind: UseKind
+    kind: ModelUseKind
     model: str
     trained_at: Location | None
     location: Location
@@ -80,7 +80,7 @@ class Design(NamedTuple):
     """Scores that were got in the same way, and so have the same answers."""
 
     title: str
-    uses: tuple[Use, ...]
+    uses: tuple[ModelUse, ...]
     answers: tuple[Answer, ...]  # One for each question, in order.
 
     @property
@@ -137,7 +137,7 @@ class FileAudit(NamedTuple):
     path: str
     problems: tuple[Point, ...] = ()  # Why some or all of the file was not analysed.
     designs: tuple[Design, ...] = ()
-    other_uses: tuple[Use, ...] = ()  # These claim nothing about unseen rows.
+    other_uses: tuple[ModelUse, ...] = ()  # These claim nothing about unseen rows.
     findings: tuple[Noted, ...] = ()
     blind_spots: tuple[BlindSpot, ...] = ()
     declarations: tuple[Declaration, ...] = ()

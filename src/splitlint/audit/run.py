@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from splitlint.audit.building import has_models, with_answers
+from splitlint.audit.file_audit import has_models, with_answers
 from splitlint.audit.records import Audit, FileAudit, Noted, Point
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding

@@ -47,7 +47,7 @@ def command(
     from splitlint.engine.core import load_analyser
 
     load_analyser()
-    from splitlint.audit.phrases import summary
+    from splitlint.audit.formats.phrases import summary
     from splitlint.audit.run import audit_files
 
     inputs = Inputs(**given)
@@ -73,10 +73,10 @@ def command(
 
 
 def _render(audit: Audit, output_format: str | None, inputs: Inputs, color: bool) -> str:
-    from splitlint.audit import json, markdown, text
+    from splitlint.audit.formats import json, markdown, text
 
     if output_format == "html":
-        from splitlint.audit import html
+        from splitlint.audit.formats import html
         from splitlint.engine.originals import Originals
 
         return html.render(audit, Originals(inputs.contents))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from splitlint import __version__
-from splitlint.audit import layout, phrases
+from splitlint.audit.formats import phrases
+from splitlint.audit.graph import layout
 from splitlint.audit.records import QUESTIONS, SIGNS, VERDICTS, Audit
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Edit, Fix, Location

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
 from splitlint.analysis.queries.task_evidence import strongest
-from splitlint.audit.cases import Case
-from splitlint.audit.naming import at, listed
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import at, listed
 from splitlint.audit.records import Declaration, Point
 from splitlint.base.task import Task
 from splitlint.domain.events import Training
@@ -28,7 +28,7 @@ def new_ones(*columns: str | None) -> str:
     return f"new values of {listed(named)}" if named else "new entities"
 
 
-def target_points(case: Case) -> Iterator[Point]:
+def target_points(case: AuditCase) -> Iterator[Point]:
     faults = case.faults("SPL6", "SPL304")
     yield from _population(case)
     if case.training is None:
@@ -38,7 +38,7 @@ def target_points(case: Case) -> Iterator[Point]:
     yield from faults
 
 
-def _population(case: Case) -> Iterator[Point]:
+def _population(case: AuditCase) -> Iterator[Point]:
     task = case.study.task
     if task.predicts:
         aims = (_POPULATIONS.get(aim) or new_ones(*task.entity_columns) for aim in task.predicts)
@@ -54,7 +54,7 @@ def _population(case: Case) -> Iterator[Point]:
     yield from signs or [Point("unknown", f"{assumed}population are assumed.")]
 
 
-def _forecasts_known_ones(case: Case) -> bool:
+def _forecasts_known_ones(case: AuditCase) -> bool:
     return is_firm(case.time) and not any(
         each.code == "SPL401" and each.confidence != "low" for each in case.diagnoses
     )
@@ -90,7 +90,7 @@ def _label(training: Training) -> Point:
     return Point("sound", f"Predicts {label}, which no feature was found to give away.", where)
 
 
-def declarations(cases: list[Case], task: Task) -> Iterator[Declaration]:
+def declarations(cases: list[AuditCase], task: Task) -> Iterator[Declaration]:
     """The best supported first. Weak signs give alternatives."""
     if is_declared(task) or not cases:
         return

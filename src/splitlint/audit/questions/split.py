@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
-from splitlint.audit.cases import Case
-from splitlint.audit.naming import at, listed, rows_name, split_manner, split_name
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import at, listed, rows_name, split_manner, split_name
 from splitlint.audit.records import Point
 from splitlint.domain.events import Training
 from splitlint.domain.row_relations import relation
@@ -20,7 +20,7 @@ def is_followed(split: Split) -> bool:
     return split.understood and split.kind != "unknown"
 
 
-def is_in_time(case: Case) -> bool:
+def is_in_time(case: AuditCase) -> bool:
     """Whether the held-out rows are known to be the later ones."""
     split = case.split
     if split is None or not is_followed(split) or case.faults("SPL303"):
@@ -29,7 +29,7 @@ def is_in_time(case: Case) -> bool:
     return split.by_time or (is_cut and split.data.order.kind in ("ascending", "descending"))
 
 
-def split_points(case: Case) -> Iterator[Point]:
+def split_points(case: AuditCase) -> Iterator[Point]:
     overlaps = case.faults("SPL2")
     if case.training is None:
         text = "The model's training was not seen, so it may have been trained on these rows."
@@ -46,7 +46,7 @@ def split_points(case: Case) -> Iterator[Point]:
             yield point._replace(text=f"{topic}: {point.clause}")
 
 
-def _separation(case: Case, training: Training) -> Point:
+def _separation(case: AuditCase, training: Training) -> Point:
     split, held_out, trained = case.split, case.use.rows, rows_name(training.rows)
     between = relation(training.rows, case.rows)
     if between == "overlapping":
@@ -62,7 +62,7 @@ def _separation(case: Case, training: Training) -> Point:
     return Point("unknown", f"{manner}: a row may be on both sides.", at(split.site))
 
 
-def _time(case: Case) -> Point:
+def _time(case: AuditCase) -> Point:
     split = case.split
     if case.time is None:
         if case.study.task.predicts:
@@ -75,7 +75,7 @@ def _time(case: Case) -> Point:
     return Point("unknown", "Whether the split respects an order in time is unknown.")
 
 
-def _entities(case: Case) -> Point:
+def _entities(case: AuditCase) -> Point:
     split, task, entity = case.split, case.study.task, case.entity
     if task.predicts and "new-entities" not in task.predicts:
         return Point("sound", "The declared target allows an entity on both sides.")

@@ -7,11 +7,9 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
 from splitlint.analysis.wording import quoted, subject
-from splitlint.audit.assessing import CHOICES, deciding
-from splitlint.audit.cases import Case, fault, part_shape
+from splitlint.audit.cases import AuditCase, fault, part_shape
 from splitlint.audit.designs import merged
-from splitlint.audit.judging import Judged
-from splitlint.audit.naming import (
+from splitlint.audit.display_names import (
     at,
     callee,
     listed,
@@ -22,8 +20,10 @@ from splitlint.audit.naming import (
     split_manner,
     split_name,
 )
+from splitlint.audit.questions.answers import Judged
+from splitlint.audit.questions.final_assessment import CHOICES, deciding
+from splitlint.audit.questions.split import is_followed
 from splitlint.audit.records import Edge, Graph, Node, NodeKind, Point, Verdict, worst
-from splitlint.audit.splitting import is_followed
 from splitlint.domain.events import Choice, Training
 from splitlint.domain.facts import LookAhead
 from splitlint.domain.rows import Rows, Split
@@ -94,7 +94,7 @@ class _Path:
 
     def __init__(self, drawing: _Drawing, judged: Judged, design: int) -> None:
         self.drawing, self.judged, self.design = drawing, judged, design
-        self.case: Case = judged.case
+        self.case: AuditCase = judged.case
         self.edges: dict[tuple[_Box, _Box], str] = {}
         self.culprits: list[_Box] = []
 

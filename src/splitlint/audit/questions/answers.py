@@ -6,15 +6,15 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from splitlint.analysis.confidence import sentence
-from splitlint.audit.assessing import assessment_points
-from splitlint.audit.blind_spots import Gap, gaps_of
-from splitlint.audit.cases import Case
-from splitlint.audit.learning import learned_steps
-from splitlint.audit.meaning import meaning
-from splitlint.audit.naming import at
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import at
+from splitlint.audit.questions.blind_spots import Gap, gaps_of
+from splitlint.audit.questions.final_assessment import assessment_points
+from splitlint.audit.questions.learned_steps import learned_steps
+from splitlint.audit.questions.score_meaning import meaning
+from splitlint.audit.questions.split import split_points
+from splitlint.audit.questions.target import target_points
 from splitlint.audit.records import Answer, Point, Question, worst
-from splitlint.audit.splitting import split_points
-from splitlint.audit.target import target_points
 from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn
 
@@ -23,14 +23,14 @@ _INCOMPLETE = Point("unknown", "Part of the file was not analysed, and may chang
 
 
 class Judged(NamedTuple):
-    case: Case
+    case: AuditCase
     steps: list[tuple[Learn, Point]]
     gaps: list[Gap]
     answers: list[Answer]  # All but the last, which is `meaning`.
     meaning: Point
 
 
-def judge(case: Case, is_partial: bool) -> Judged:
+def judge(case: AuditCase, is_partial: bool) -> Judged:
     steps, gaps = list(learned_steps(case)), gaps_of(case)
     learned = [point for _, point in steps] + case.faults("SPL1")
     learned += [Point("unknown", gap.text, at(gap.site)) for gap in gaps]
@@ -47,7 +47,7 @@ def judge(case: Case, is_partial: bool) -> Judged:
     return Judged(case, steps, gaps, answers, meaning(case, answers))
 
 
-def _caps(case: Case) -> list[Point]:
+def _caps(case: AuditCase) -> list[Point]:
     """What lies beyond a limit of the analysis may change any answer."""
     evaluation = case.evaluation
     doubts = case.assessment.doubts if case.assessment else evaluation.doubts | evaluation.data.caps

@@ -10,8 +10,8 @@ import libcst as cst
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.wording import quoted
-from splitlint.audit.cases import Case
-from splitlint.audit.naming import at, source_name
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import at, source_name
 from splitlint.audit.records import BlindSpot
 from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.rows import Source
@@ -84,11 +84,11 @@ def _unknown_calls(doubts: Iterable[Doubt]) -> list[Gap]:
     ]
 
 
-def gaps_of(case: Case) -> list[Gap]:
+def gaps_of(case: AuditCase) -> list[Gap]:
     return list({gap.site.node: gap for gap in _gaps(case)}.values())
 
 
-def _gaps(case: Case) -> Iterator[Gap]:
+def _gaps(case: AuditCase) -> Iterator[Gap]:
     """Of two gaps at one place, the later says more."""
     lost, split = case.study.ask(_lost_by_node), case.split
     tables = [case.evaluation.data, *([case.training.features] if case.training else [])]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from splitlint.audit.naming import listed
-from splitlint.audit.records import VERDICTS, Audit, FileAudit, Noted, Point, Use
+from splitlint.audit.display_names import listed
+from splitlint.audit.records import VERDICTS, Audit, FileAudit, ModelUse, Noted, Point
 from splitlint.base.findings import Location
 from splitlint.base.paths import shown_path
 from splitlint.output.text import counted, width
@@ -49,7 +49,7 @@ def statement(point: Point) -> str:
     return point.text + only
 
 
-def use_text(use: Use) -> str:
+def use_text(use: ModelUse) -> str:
     metrics = listed(f"`{name}`" if name.isidentifier() else name for name in use.metrics)
     if use.kind == "training-score":
         return f"`{use.model}`: {metrics} on {use.rows}, seen in training"
@@ -58,7 +58,7 @@ def use_text(use: Use) -> str:
     return f"`{use.model}`: predictions for {use.rows}"
 
 
-def use_place(use: Use, file: FileAudit) -> str:
+def use_place(use: ModelUse, file: FileAudit) -> str:
     caller = f", from {where(use.calls[0], file)}" if use.calls else ""
     codes = f"; see {listed(use.codes)}" if use.codes else ""
     return where(use.location, file) + caller + codes

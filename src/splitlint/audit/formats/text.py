@@ -6,7 +6,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator
 
-from splitlint.audit import phrases
+from splitlint.audit.formats import phrases
 from splitlint.audit.records import QUESTIONS, Audit, Design, FileAudit, Verdict
 from splitlint.base.paths import shown_path
 from splitlint.output.text import Paint, painter, printable

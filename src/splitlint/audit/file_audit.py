@@ -5,10 +5,10 @@ from __future__ import annotations
 from splitlint.analysis.run import Analysis
 from splitlint.audit.cases import cases_of, worth_judging
 from splitlint.audit.designs import design_of, distinct_uses, gathered
-from splitlint.audit.graph import graph_of
-from splitlint.audit.judging import folded, judge
+from splitlint.audit.graph.data_flow import graph_of
+from splitlint.audit.questions.answers import folded, judge
+from splitlint.audit.questions.target import declarations
 from splitlint.audit.records import FileAudit
-from splitlint.audit.target import declarations
 from splitlint.base.task import Task
 from splitlint.domain.events import Training
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from splitlint.audit import phrases
+from splitlint.audit.formats import phrases
 from splitlint.audit.records import (
     QUESTIONS,
     SIGNS,
@@ -13,8 +13,8 @@ from splitlint.audit.records import (
     Design,
     FileAudit,
     Graph,
+    ModelUse,
     Point,
-    Use,
     Verdict,
 )
 from splitlint.base.paths import shown_path
@@ -95,7 +95,7 @@ def _file(file: FileAudit) -> Iterator[str]:
         yield from (f"{_prose(condition)}:", _fenced("python", comment))
 
 
-def _uses(uses: tuple[Use, ...], file: FileAudit) -> str:
+def _uses(uses: tuple[ModelUse, ...], file: FileAudit) -> str:
     return "\n".join(
         f"- {_prose(phrases.use_text(use))} ({_plain(phrases.use_place(use, file))})"
         for use in uses

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 
 from splitlint.analysis.queries.learned_steps import saw_labels
-from splitlint.audit.cases import Case, fault
-from splitlint.audit.naming import at, rows_name, step_name
+from splitlint.audit.cases import AuditCase, fault
+from splitlint.audit.display_names import at, rows_name, step_name
 from splitlint.audit.records import Point
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.row_relations import relation
 
 
-def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
+def learned_steps(case: AuditCase) -> Iterator[tuple[Learn, Point]]:
     facts = case.evaluation.data.facts
     if case.assessment:
         facts |= case.assessment.trained_on
@@ -48,7 +48,7 @@ def learned_steps(case: Case) -> Iterator[tuple[Learn, Point]]:
         yield step, point._replace(locations=at(step.site))
 
 
-def _reads_a_summary(case: Case, step: Learn) -> bool:
+def _reads_a_summary(case: AuditCase, step: Learn) -> bool:
     """A table of group means has rows of its own, and yet is made of the scored ones."""
     own = case.training.rows.sources if case.training else []
     return set(step.rows.sources).isdisjoint([*own, *case.rows.sources]) and any(
@@ -56,7 +56,7 @@ def _reads_a_summary(case: Case, step: Learn) -> bool:
     )
 
 
-def _excuse(case: Case, step: Learn) -> str:
+def _excuse(case: AuditCase, step: Learn) -> str:
     if case.split and case.split.key and case.split.key in step.by:
         return f"within each `{case.split.key}`, which is on one side"
     if case.study.task.transductive and case.assessment and not saw_labels(step, case.assessment):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.targets import shown
-from splitlint.audit.assessing import deciding
-from splitlint.audit.cases import Case
-from splitlint.audit.naming import listed, source_name
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import listed, source_name
+from splitlint.audit.questions.final_assessment import deciding
+from splitlint.audit.questions.split import is_followed, is_in_time
+from splitlint.audit.questions.target import new_ones
 from splitlint.audit.records import Answer, Point, worst
-from splitlint.audit.splitting import is_followed, is_in_time
-from splitlint.audit.target import new_ones
 
 # By prefix of the rule's code; the longest decides. A wrong order or unit changes what the score
 # estimates, and does not spoil it for that.
@@ -32,7 +32,7 @@ _DOUBTS = {
 }
 
 
-def meaning(case: Case, answers: list[Answer]) -> Point:
+def meaning(case: AuditCase, answers: list[Answer]) -> Point:
     verdict = worst(answer.verdict for answer in answers)
     if case.assessment and not case.assessment.is_held_out:
         text = "Measures the fit to rows that the model was trained on, at least in part; says "
@@ -59,7 +59,7 @@ def meaning(case: Case, answers: list[Answer]) -> Point:
     )
 
 
-def _scope(case: Case) -> tuple[str, list[str]]:
+def _scope(case: AuditCase) -> tuple[str, list[str]]:
     """The rows that the score stands for, and those that it does not."""
     split, entity = case.split, case.entity
     table = listed(map(source_name, case.rows.sources))

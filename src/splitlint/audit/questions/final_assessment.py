@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from splitlint.analysis.assessments import Study
-from splitlint.audit.cases import Case
-from splitlint.audit.naming import at, rows_name
+from splitlint.audit.cases import AuditCase
+from splitlint.audit.display_names import at, rows_name
 from splitlint.audit.records import Point
 from splitlint.domain.events import Choice, Evaluation, in_order
 from splitlint.domain.facts import NO_FACTS
@@ -66,12 +66,12 @@ class _Ledger:
         return Point("unknown", text, at(*sites))
 
 
-def deciding(case: Case) -> list[Choice]:
+def deciding(case: AuditCase) -> list[Choice]:
     """The choices that this score goes into."""
     return list(case.study.ask(_Ledger).choices[case.evaluation])
 
 
-def assessment_points(case: Case) -> Iterator[Point]:
+def assessment_points(case: AuditCase) -> Iterator[Point]:
     faults = case.faults("SPL5")
     if case.kind == "training-score":
         yield Point("unknown", "No rows are held out for this score.")
@@ -88,7 +88,7 @@ def assessment_points(case: Case) -> Iterator[Point]:
     yield from faults
 
 
-def _holdout_use(case: Case, is_at_fault: bool) -> Point:
+def _holdout_use(case: AuditCase, is_at_fault: bool) -> Point:
     point = case.study.ask(_Ledger).usage(case.rows)
     if point.verdict == "unknown" and not is_at_fault:
         if later := _assessed_afterwards(case, case.evaluation.when):
@@ -96,14 +96,14 @@ def _holdout_use(case: Case, is_at_fault: bool) -> Point:
     return point
 
 
-def _choice(case: Case, choice: Choice) -> Point:
+def _choice(case: AuditCase, choice: Choice) -> Point:
     text = f"This score {CHOICES[choice.how]}, so it flatters what is chosen."
     if later := _assessed_afterwards(case, choice.when):
         return Point("sound", f"{text} {later}", at(choice.site))
     return Point("unknown", f"{text} No untouched rows were seen to assess that.", at(choice.site))
 
 
-def _assessed_afterwards(case: Case, when: int) -> str:
+def _assessed_afterwards(case: AuditCase, when: int) -> str:
     for other in case.study.ask(_Ledger).last_scores.values():
         if other.when > when and other.site != case.evaluation.site:
             if relation(other.rows, case.rows) == "apart":
@@ -111,7 +111,7 @@ def _assessed_afterwards(case: Case, when: int) -> str:
     return ""
 
 
-def _earlier_choices(case: Case) -> Iterator[Point]:
+def _earlier_choices(case: AuditCase) -> Iterator[Point]:
     """Choices whose outcome went into this model, and which may have used its rows."""
     settings = case.training.settings if case.training else NO_FACTS
     doubtful = [

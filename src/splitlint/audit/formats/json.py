@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.audit.records import Audit, Design, FileAudit, Point, Use
+from splitlint.audit.records import Audit, Design, FileAudit, ModelUse, Point
 from splitlint.base.paths import shown_path
 from splitlint.output.json import finding_json, json_text, location_json
 
@@ -57,7 +57,7 @@ def _design(design: Design) -> dict[str, object]:
     }
 
 
-def _use(use: Use) -> dict[str, object]:
+def _use(use: ModelUse) -> dict[str, object]:
     return {
         **use._asdict(),
         "trained_at": use.trained_at and location_json(use.trained_at),

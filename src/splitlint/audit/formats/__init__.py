@@ -1,0 +1,1 @@
+"""An audit as text, Markdown, JSON or a web page."""
