@@ -4,8 +4,8 @@
   # In `entry`, because a user's `args` replace the hook's own.
   entry: splitlint check --force-exclude --hook
   language: python
-  # Programs take settings and queries from the last five.
-  types_or: [python, jupyter, yaml, toml, json, ini, sql]
+  # `--hook` picks the code and the settings among these. A tag for Quarto is too new to rely on.
+  types: [text]
   # For a commit that only deletes files.
   always_run: true
   require_serial: true

@@ -182,3 +182,22 @@ def test_the_base_keeps_its_links(commit, found, write, leaky, tmp_path):
     assert found("--changed-since", "HEAD", "t.py") != []
     commit()
     assert found("--changed-since", "HEAD", "t.py") == []
+
+
+def test_an_old_finding_that_another_file_sets_off_is_not_new(commit, found, write, leaky):
+    script = leaky.replace("X_train, X_test,", "from broken import f\nX = f(X)\nX_train, X_test,")
+    write("train.py", script)
+    write("broken.py", "def f(:\n")
+    commit()
+    write("train.py", f"{script}# A remark.\n")
+    assert "broken.py:1 SPL001" in found()
+    assert found("--changed-since", "HEAD") == []
+
+
+def test_a_clone_without_old_blobs_fetches_them(git, commit, found, write, leaky, tmp_path):
+    for remark in ("", "# A remark.\n"):
+        write("a.py", leaky + remark)
+        commit()
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "--filter=blob:none", tmp_path.as_uri(), "partial")
+    assert found("--changed-since", "HEAD~1", cwd=tmp_path / "partial") == []

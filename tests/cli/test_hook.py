@@ -72,3 +72,17 @@ def test_a_hook_that_is_given_no_names_checks_the_tracked_files(commit, leaky, w
     write("scratch.py", leaky)
     assert commit({"README.md": "Houses\n"}) == ""
     assert "SPL101" in commit({"helper.py": LEAKY_HELPER})
+
+
+def test_markdown_notebooks_and_scripts_with_no_suffix_are_covered(commit, leaky):
+    commit.start({})
+    shown = f"```python\n{leaky}```\n"
+    assert commit({"README.md": shown, "notes.txt": shown}) == ""
+    complaint = commit(
+        {
+            "a.qmd": f"```{{python}}\n{leaky}```\n",
+            "b.md": f"---\njupyter: {{}}\n---\n{shown}",
+            "train": f"#!/usr/bin/env python3\n{leaky}",
+        }
+    )
+    assert all(place in complaint for place in ("a.qmd:8", "b.md:11", "train:8"))

@@ -33,7 +33,7 @@ def test_a_leak_is_found_on_its_line_and_fixed_within_the_chunks(
     text = in_chunks(leaky, front_matter, opening)
     path = write(name, text.replace("\n", "\r\n"))
     line = text[: text.index("X = Standard")].count("\n") + 1
-    assert found(name) == [f"{name}:{line} SPL101"]
+    assert found() == [f"{name}:{line} SPL101"]
     assert splitlint("check", "--fix", "--unsafe-fixes", name).returncode == 0
     assert without_code(path.read_text()) == without_code(text)
     write(name, text)
@@ -63,6 +63,7 @@ def test_plain_markdown_is_no_file_to_check(splitlint, write):
     write("README.md", "# Café\n".encode("latin-1"))
     done = splitlint("check", "--output-format=json", "README.md")
     assert (done.returncode, json.loads(done.stdout)["files_checked"]) == (0, 0)
+    assert splitlint("check", "-o", "README.md").returncode == 0
 
 
 def test_a_broken_chunk_costs_only_itself(found, write, leaky):

@@ -31,6 +31,7 @@ def test_an_error_costs_only_its_own_file(jobs):
     assert [pid == os.getpid() for pid in results.values()] == [jobs == 1] * 2
 
 
+@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
 def test_a_worker_that_dies_is_replaced():
     results = list(map_files(process_of, ["die", "a", "die", "die", "b", "c"], 2))
     failures = [result for _, result in results if isinstance(result, Failure)]

@@ -126,6 +126,7 @@ def test_unreadable_content_names_its_cause(path, data, cause, line):
     assert raised.value.line == line
 
 
+@pytest.mark.skipif(os.name == "nt", reason="makes a named pipe")
 def test_a_huge_file_and_a_pipe_are_refused_without_being_read(tmp_path, write):
     os.truncate(huge := write("huge.py", ""), limits.FILE_BYTES + 1)
     os.mkfifo(pipe := tmp_path / "pipe.py")
@@ -134,6 +135,7 @@ def test_a_huge_file_and_a_pipe_are_refused_without_being_read(tmp_path, write):
             Document.read(path)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="sets POSIX permissions")
 def test_writing_keeps_permissions_and_links(tmp_path, write):
     (target := write("real.py", "old")).chmod(0o751)
     (link := tmp_path / "link.py").symlink_to(target)

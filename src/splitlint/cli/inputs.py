@@ -18,6 +18,7 @@ from splitlint.config.selection import Selection, read_selectors
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.config.tables import Layer, within
 from splitlint.sources.discovery import SUFFIXES, discover, is_excluded
+from splitlint.sources.markdown import is_plain_markdown
 
 if TYPE_CHECKING:
     from splitlint.base.findings import Confidence, Severity
@@ -132,7 +133,8 @@ class Inputs:
             raise click.UsageError(f"--output-file would overwrite the baseline {output_file}")
         if not target.exists():
             return
-        if target.suffix.lower() in SUFFIXES or target in map(Path.resolve, self.files):
+        is_code = target.suffix.lower() in SUFFIXES and not is_plain_markdown(target)
+        if is_code or target in map(Path.resolve, self.files):
             raise click.UsageError(f"--output-file would overwrite the code in {output_file}")
 
     def settings_for(self, path: Path) -> Settings:

@@ -10,13 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from splitlint.base.findings import Finding, Location
+from splitlint.config.settings import Settings
+from splitlint.engine.core import Checker
 from splitlint.engine.entries import Entry, entries_of, uncovered
 from splitlint.engine.originals import Originals
 from splitlint.engine.revision import Revision
-from splitlint.engine.run import SettingsFor, check_files
+from splitlint.engine.run import Runner, SettingsFor, summarised
 from splitlint.sources.discovery import SUFFIXES
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
+from splitlint.sources.project import ProjectFiles, Scope
 
 # A cell, or None in a script, and a line of it.
 _Line = tuple[int | None, int]
@@ -68,11 +71,16 @@ class Changes:
                 path = Path(os.path.realpath(name))
                 return root / path.relative_to(copy) if path.is_relative_to(copy) else path
 
-            result = check_files(
-                sorted(copy / path.relative_to(root) for path in paths),
-                lambda path: self._settings_for(self._current_name(original(path))),
-                jobs=self._jobs,
-            )
+            def settings_for(path: Path) -> Settings:
+                return self._settings_for(self._current_name(original(path)))
+
+            files = sorted(copy / path.relative_to(root) for path in paths)
+            checker = Checker(ProjectFiles(scope=Scope((copy,))), plans_fixes=False)
+            # The script that sets a leak off need not be among the finding's locations.
+            for path in list(files):
+                files += checker.inquiry(settings_for(path)).graph(path).dependants_of([path])
+            runner = Runner(checker, settings_for, jobs=self._jobs)
+            result = summarised(runner.results(files), settings_for)
             originals = Originals()
             return [
                 (finding, entry)

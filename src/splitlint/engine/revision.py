@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from splitlint.config.settings import ConfigError
 from splitlint.sources import limits
-from splitlint.sources.discovery import SUFFIXES
+from splitlint.sources.discovery import SETTINGS_SUFFIXES, SUFFIXES
+from splitlint.sources.git import Repository
 
 # Code, and what it may take settings or queries from. Data is never copied.
-_ANALYSED = (*SUFFIXES, ".toml", ".yaml", ".yml", ".json", ".sql")
+_ANALYSED = SUFFIXES + SETTINGS_SUFFIXES
 _LINK, _SUBMODULE = "120000", "160000"
-# Git sets these for a hook. They hold only in the folder where it started the hook.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _SHALLOW_ADVICE = (
     "this clone is shallow: fetch its history with `git fetch --unshallow`, "
     "or in CI with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)"
@@ -39,7 +38,8 @@ class Revision:
 
     def __init__(self, revision: str, folder: Path) -> None:
         """`folder` is in the repository."""
-        self.root = Path(_git(folder, "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
+        top = (Repository.of(folder.resolve()) or Repository(folder)).top
+        self.root = Path(_git(top, "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
         self.files: dict[Path, _Blob] = {}
         self.differing: set[Path] = set()  # Those of `files` that were since edited or removed.
         self.former_names: dict[Path, Path] = {}  # Of the files that git sees as renamed.
@@ -131,12 +131,7 @@ def _git(folder: Path, *arguments: str) -> str:
 
 
 def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    environment = dict(os.environ)
-    if any(os.path.lexists(above / ".git") for above in (folder, *folder.parents)):
-        environment = {
-            key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES
-        }
     try:
-        return subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
+        return Repository(folder).attempt(*arguments, may_fetch=True)
     except FileNotFoundError:
         raise ConfigError("--changed-since needs git, which is not on the PATH") from None

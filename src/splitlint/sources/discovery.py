@@ -13,8 +13,9 @@ from typing import NamedTuple
 from splitlint.base.paths import absolute_path
 from splitlint.sources import gitignore
 from splitlint.sources.git import Listing, Repository
+from splitlint.sources.markdown import MARKDOWN, QUARTO, is_plain_markdown
 
-SUFFIXES = (".py", ".ipynb")
+SUFFIXES = (".py", ".ipynb", QUARTO, MARKDOWN)
 # Files that are no Python, and that a program's analysis may read.
 SETTINGS_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".sql")
 INSTALL_FOLDERS = ("dist-packages", "site-packages")
@@ -43,9 +44,9 @@ class Discovery(NamedTuple):
 def discover(paths: Iterable[Path], excluded: Excluded, force_exclude: bool) -> Discovery:
     """`excluded` is asked about files and folders, by absolute path.
 
-    A path that is named outright is taken unless it is a settings file, and in spite of exclusions
-    unless `force_exclude` is set. A file that is being deleted is not missing. A folder that
-    cannot be listed comes back as a file, which then fails to be read: nothing passes unseen.
+    A path that is named outright is taken unless it is settings or prose, and in spite of
+    exclusions unless `force_exclude` is set. A file that is being deleted is not missing. A folder
+    that cannot be listed comes back as a file, which then fails to be read: nothing passes unseen.
     """
     files: dict[str, Path] = {}
     absent = []
@@ -56,7 +57,8 @@ def discover(paths: Iterable[Path], excluded: Excluded, force_exclude: bool) -> 
         elif not (force_exclude and is_excluded(path, excluded)):
             for file in walk(path, excluded) if os.path.isdir(path) else [path]:  # noqa: PTH112
                 real = os.path.realpath(file)
-                if not is_settings(file) and (real not in files or real == str(file)):
+                is_code = not (is_settings(file) or is_plain_markdown(file))
+                if is_code and (real not in files or real == str(file)):
                     files[real] = file
     repository = Repository.of(Path.cwd()) if absent else None
     deleted = set(repository.deleted_since(base_revision(repository)) if repository else ())

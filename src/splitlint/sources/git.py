@@ -35,19 +35,27 @@ class Repository(NamedTuple):
 
     def run(self, *arguments: str, stdin: bytes = b"") -> CompletedProcess[bytes] | None:
         """None if git is not installed, or fails."""
-        import subprocess
-
-        environment = {**os.environ, "LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1"}
-        if self.top != Path.cwd():
-            environment = {k: v for k, v in environment.items() if k not in _HOOK_VARIABLES}
-        command = ["git", "-c", "core.fsmonitor=", *arguments]
         try:
-            done = subprocess.run(
-                command, cwd=self.top, env=environment, input=stdin, capture_output=True
-            )
+            done = self.attempt(*arguments, stdin=stdin)
         except OSError:
             return None
         return None if done.returncode else done
+
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", may_fetch: bool = False
+    ) -> CompletedProcess[bytes]:
+        """Raises `OSError` if git is not installed. A partial clone `may_fetch` what it lacks."""
+        import subprocess
+
+        environment = {**os.environ, "LC_ALL": "C"}
+        if not may_fetch:
+            environment["GIT_NO_LAZY_FETCH"] = "1"
+        if self.top != Path.cwd():
+            environment = {k: v for k, v in environment.items() if k not in _HOOK_VARIABLES}
+        command = ["git", "-c", "core.fsmonitor=", *arguments]
+        return subprocess.run(
+            command, cwd=self.top, env=environment, input=stdin, capture_output=True
+        )
 
     def listing(self, folder: Path, *, untracked: bool, skip: Iterable[str]) -> Listing | None:
         """The tracked files, deleted ones included, and perhaps the others that are not ignored."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,17 @@ def is_prose(path: Path, head: bytes) -> bool:
         return False
     text = re.sub(r"\r\n?", "\n", head[:HEAD_BYTES].decode(errors="replace"))
     return not re.search(_NOTEBOOK_KEY, _front_matter(text))
+
+
+def is_plain_markdown(path: Path) -> bool:
+    """As `is_prose`, for a file on disk. Few that cannot be read are notebooks."""
+    if path.suffix.lower() != MARKDOWN:
+        return False
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return is_prose(path, file.read(HEAD_BYTES))
+    return True
 
 
 def rewrite_markdown(path: Path, text: str) -> Iterator[Piece]:

@@ -20,6 +20,7 @@ from splitlint.sources.discovery import (
 )
 from splitlint.sources.document import Document
 from splitlint.sources.imports import imports_in
+from splitlint.sources.markdown import is_plain_markdown
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
 # A folder with more settings files than this holds data.
@@ -83,6 +84,7 @@ class ProjectFiles(Contents):
                 names = self.listing(project.root)
                 suffixes = SUFFIXES + SETTINGS_SUFFIXES
                 found = {project.root / name for name in names if name.lower().endswith(suffixes)}
+            found = {path for path in found if not is_plain_markdown(path)}
             found.update(
                 p for p in (*self.buffers, *self.stand_ins) if self.project_of(p) == project
             )
