@@ -33,7 +33,7 @@ def test_the_listed_traits_are_those_that_handlers_read():
     listed = {Trait(name) for role in ROLES.values() for name in role["traits"]}
     assert listed == set(Trait)
     read = {Trait[name] for name in re.findall(r"Trait\.([A-Z_]+)", HANDLER_SOURCE)}
-    assert listed - read <= set(map(Trait, ROLES["operator"]["traits"]))
+    assert listed == read
 
 
 def test_the_listed_slots_are_those_that_handlers_read():

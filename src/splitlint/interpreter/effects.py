@@ -21,7 +21,7 @@ def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
 
 
 def _only_report(statements: list[cst.CSTNode]) -> bool:
-    """Whether they print remarks, add them to a list, or word those that they then show."""
+    """`print("new best")`, `notes.append("overfits")`, or `text = f"..."; log.info(text)`."""
     shown: set[str] = set()
     worded: set[str] = set()
     for each in statements:
@@ -45,7 +45,7 @@ def _is_remark(call: cst.Call) -> bool:
 
 
 def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:
-    """Whether they only update locals that nothing but their own condition reads."""
+    """`if acc > best: best = acc` in a function, where nothing else reads `best`."""
     if frame.function is None or not isinstance(test, cst.Comparison):
         return False
     names = [
@@ -59,7 +59,7 @@ def _is_idle(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> 
 
 
 def only_feeds_itself(name: str, call: Site) -> bool:
-    """For `name = call(...)`: whether that call is all that reads the name."""
+    """`best = max(best, acc)`, where nothing else reads `best`."""
     arguments = call.node.args if isinstance(call.node, cst.Call) else ()
     is_given = any(variable_name(each.value) == name for each in arguments)
     return is_given and _reads(call.file)[name] == 1

@@ -32,7 +32,7 @@ from splitlint.libraries.scoring.scores import Rivalry
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
 from splitlint.libraries.tables import arithmetic
 
-_MOST_NAMES = 6
+_MOST_PLAIN_NAMES = 6  # They serve only for wording. Those that tell a purpose are all kept.
 
 
 class Meaning(Members, Walking, Instances):
@@ -81,12 +81,12 @@ class Meaning(Members, Walking, Instances):
             machine.trace.named_parts.append(rows)
         depth = len(machine.stack)
         if words.purpose(name) in ("test", "validation"):
-            # A helper calls what it holds out "test", whatever its caller wants that for.
+            # In `train, val = split(df)`, the caller's name overrules the helper's own `test`.
             if rows.named_at_depth is not None and depth < rows.named_at_depth:
                 names.insert(0, name)
             if rows.named_at_depth is None or depth < rows.named_at_depth:
                 rows.named_at_depth = depth
-        if len(names) < _MOST_NAMES and name not in names:
+        if name not in names and (len(names) < _MOST_PLAIN_NAMES or words.purpose(name)):
             names.append(name)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
@@ -94,7 +94,7 @@ class Meaning(Members, Walking, Instances):
         rivalries = of_type(Rivalry, facts)
         for each in rivalries:
             score_tables.choice(context, each.scores, each.facts, site, each.prefers)
-        # Training again and again until a score is good enough picks the best so far.
+        # `while True: fit(); if score > 0.9: break` picks the best so far.
         loops = context.machine.loops
         scores = tuple(
             each

@@ -36,24 +36,19 @@ HANDLERS.update({each.role: each for each in _CLASSES})
 
 
 @handles(Role.SET_OPTIONS)
-def set_options(invocation: Invocation) -> Value | None:
+def set_options(invocation: Invocation) -> Value:
+    """`set_params(max_depth=3)` or `setMaxDepth(3)`: as if it had been made with that option."""
     if target := object_of(invocation.subject, LibraryObject):
-        chosen = only(facts_of(invocation.call.values), Choice)
-        made = _with_options(target.made, invocation.call.kwargs)
-        target.update(made=made, settings=target.content.settings | chosen)
+        call, made, name = invocation.call, target.made, invocation.name.removeprefix("set")
+        options = dict(call.kwargs)
+        if name[:1].isupper() and call.values:
+            options = {name[0].lower() + name[1:]: call.values[0]}
+        amended = made.call._replace(kwargs=made.call.kwargs | options)
+        remade = Invocation(made.context, made.model, made.name, amended)
+        gets_steps = not options.keys().isdisjoint(made.parameters_of("steps"))
+        target.update(
+            made=remade,
+            steps=(target.initial_state(remade) if gets_steps else target.content).steps,
+            settings=target.content.settings | only(facts_of(call.values), Choice),
+        )
     return invocation.subject
-
-
-@handles(Role.SETTER)
-def setter(invocation: Invocation) -> Value | None:
-    target, name = object_of(invocation.subject, LibraryObject), invocation.name.removeprefix("set")
-    if target is None or not invocation.call.values:
-        return None
-    made = _with_options(target.made, {name[:1].lower() + name[1:]: invocation.call.values[0]})
-    target.update(made=made, steps=target.initial_state(made).steps or target.content.steps)
-    return invocation.subject
-
-
-def _with_options(made: Invocation, options: dict[str, Value]) -> Invocation:
-    call = made.call._replace(kwargs=made.call.kwargs | options)
-    return Invocation(made.context, made.model, made.name, call)

@@ -35,7 +35,7 @@ _STOPPING_OPTIONS = ("early_stopping_round", "n_iter_no_change", "od_wait", "od_
 
 
 def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | None]:
-    """Some training calls keep the last rows back to watch."""
+    """`fit(X, y, validation_split=0.2)` keeps the last rows back to watch."""
     share = invocation.given("watched_share")
     if share is None or constant(share) == 0:
         return data, None
@@ -51,7 +51,7 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     sets = tuple(given.content.values()) if isinstance(given, Dict) else items_of(given)
     is_list = all(isinstance(each, Seq | Labelled) for each in map(settled, sets))
     if not is_list and not is_named and not invocation.has(Trait.WATCHES_LIST):
-        sets = sets[:1]  # Features, then labels.
+        sets = sets[:1]  # `validation_data=(X, y)`
     context, site = invocation.context, invocation.site
     firsts = [
         Seq(each.content.values[:1], "tuple") if isinstance(each, Seq) else each for each in sets
@@ -78,7 +78,7 @@ def watch(model: Predictor, invocation: Invocation, sets: list[Data]) -> tuple[S
 
 
 def log_curves(invocation: Invocation, watched: Value | None, curves: tuple[Score, ...]) -> None:
-    """A mapping that the call is given gets each watched set's scores, under that set's name."""
+    """`train(evals=[(rows, "test")], evals_result=log)` fills `log["test"]`."""
     if isinstance(log := invocation.given("log"), Dict):
         names = (key_of(name) for each in items_of(watched) for name in items_of(each)[-1:])
         figures = (Unknown(frozenset({each})) for each in curves)
@@ -128,7 +128,7 @@ def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
 
 
 def _outwaits(callback: Invocation, training: Invocation) -> bool:
-    """Whether the training ends before the callback's patience can."""
+    """`fit(epochs=5, callbacks=[EarlyStopping(patience=10)])` can never stop early."""
     patience, epochs = callback.constant("patience"), training.constant("epochs")
     may_restore = (given := callback.given("restores")) is not None and constant(given, True)
     are_known = isinstance(patience, int) and isinstance(epochs, int)

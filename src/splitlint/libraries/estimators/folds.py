@@ -22,7 +22,7 @@ def one_fold(
     splitter, groups = asked.get("folds"), invocation.given("groups")
     if isinstance(splitter, Seq) and (listed := tables_in(items_of(splitter)[:1])[:2]):
         first, second = (take_like(data, each, invocation.site) for each in (listed[0], listed[-1]))
-        if first.rows != second.rows:  # Else we lost track of what they pick.
+        if first.rows != second.rows:  # `cv=[(a, b)]`. If equal, we lost track of what they pick.
             return first, second
     if isinstance(splitter, Folds):
         folds = Folds(invocation, splitter.splitter, data, splitter.groups)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.interpreter.values import NONE, Seq, Table, Unknown, Value
+from splitlint.interpreter.values import Seq, Table, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.estimator import Estimator
 from splitlint.libraries.estimators.models import Model
@@ -74,15 +74,8 @@ def predict(invocation: Invocation) -> Value | None:
     return Seq([result], is_open=True) if invocation.has(Trait.BY_STAGE) else result
 
 
-@handles(Role.ADD_INPUT)
-def add_input(invocation: Invocation) -> Value:
-    if (model := object_of(invocation.subject, Estimator)) and (name := invocation.given("name")):
-        model.update(steps=(*model.steps, Step(name)))
+@handles(Role.ADD_STEP)
+def add_step(invocation: Invocation) -> Value:
+    if (model := object_of(invocation.subject, Estimator)) and (step := invocation.given("step")):
+        model.update(steps=(*model.steps, Step(step)))
     return invocation.subject
-
-
-@handles(Role.ADD_LAYER)
-def add_layer(invocation: Invocation) -> Value:
-    if model := object_of(invocation.subject, Estimator):
-        model.update(steps=(*model.steps, *map(Step, invocation.call.values)))
-    return NONE

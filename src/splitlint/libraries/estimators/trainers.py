@@ -82,9 +82,8 @@ def trainer_score(invocation: Invocation) -> Value | None:
     if (trainer := object_of(invocation.subject, Predictor)) is None:
         return None
     context, site = invocation.context, invocation.site
-    stage, part = ("validate", "val") if invocation.has(Trait.VALIDATION) else ("test", "test")
-    if invocation.has(Trait.PREDICTS):
-        stage = part = "predict"
+    stage = "predict" if invocation.has(Trait.PREDICTS) else invocation.constant("stage", "test")
+    part = "val" if stage == "validate" else stage
     network, provider = _attach(invocation, trainer, stage)
     if (given := _loader(invocation, "features", provider, part)) is None:
         return Unknown()

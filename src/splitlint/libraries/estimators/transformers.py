@@ -38,7 +38,7 @@ def learn_from(
     doubts: Doubts = NO_DOUBTS,
 ) -> None:
     made, context = estimator.made, invocation.context
-    if data.is_item and invocation.has(Trait.CONTINUES):  # Batch by batch, it learns from them all.
+    if data.is_item and invocation.has(Trait.CONTINUES):  # `scaler.partial_fit(batch)` in a loop.
         data = data._replace(rows=data.rows.whole).as_item(False)
     if (
         made.has(Trait.STATELESS)

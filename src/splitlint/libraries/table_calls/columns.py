@@ -196,7 +196,7 @@ def _renamed(data: Data, mapping: Dict, site: Site) -> Data:
 @handles(Role.COLUMN_EXPRESSION)
 def column_expression(invocation: Invocation) -> Value:
     key, site = _listed(invocation), invocation.site
-    if invocation.has(Trait.EXCLUDES):
+    if invocation.has(Trait.NEGATED):
         return Deferred(lambda table: Table(column_names.drop(table.content, key, site)))
     if key is NONE or text_of(key) == "*" or not invocation.call.values:
         return Deferred(lambda table: Table(table.content))

@@ -18,12 +18,24 @@ from splitlint.libraries.tables.coercion import subject_data
 from splitlint.libraries.tables.column_names import names_in
 from splitlint.libraries.tables.masks import membership, missing
 
+_OPERATORS = {
+    "==": "Equal",
+    "!=": "NotEqual",
+    "<": "LessThan",
+    "<=": "LessThanEqual",
+    ">": "GreaterThan",
+    ">=": "GreaterThanEqual",
+    "-": "Subtract",
+    "&": "BitAnd",
+    "~": "BitInvert",
+}
+
 
 @handles(Role.OPERATOR)
 def operator(invocation: Invocation) -> Value | None:
     operands = [invocation.subject, *invocation.others[:1]]
-    name = "".join(word.title() for word in invocation.model.traits[0].value.split("-"))
-    return operate(invocation.context, name, operands, invocation.site)
+    name = _OPERATORS.get(invocation.constant("symbol"))
+    return operate(invocation.context, name, operands, invocation.site) if name else None
 
 
 @handles(Role.IS_AMONG)

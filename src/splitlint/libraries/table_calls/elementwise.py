@@ -163,7 +163,9 @@ def size(invocation: Invocation) -> Value:
         note_listing(data.rows.pieces[0].source)
     rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
     rows.known = frozenset()
-    return Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has(Trait.SHAPE) else rows
+    return (
+        Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has(Trait.IN_TUPLE) else rows
+    )
 
 
 @handles(Role.MEMBERS)
