@@ -33,7 +33,7 @@ DEPTH = {layer: depth for depth, layer in enumerate(LAYERS)}
 # Their records are mutually recursive types: rows name a split, which names its table's facts.
 RECURSIVE_TYPES = {"domain", "interpreter"}
 # Faults of today. An entry that no longer holds fails its test.
-KNOWN_CYCLES = {"libraries", "fixes"}
+KNOWN_CYCLES = {"libraries"}
 KNOWN_OUTWARDS = [
     "domain.events imports interpreter.values",
 ]

@@ -188,7 +188,7 @@ class _Version:
 
     @cached_property
     def _unbound(self) -> set[str]:
-        from splitlint.fixes.outline import Outline
+        from splitlint.fixes.program.def_use import Outline
 
         file = self._report.file
         return Outline(file.body).unbound_names() if file else set()

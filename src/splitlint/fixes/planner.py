@@ -3,76 +3,91 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from importlib import import_module
 
 from splitlint.analysis.diagnosis import Diagnosis
 from splitlint.analysis.run import Analysis
 from splitlint.base.findings import Fix
-from splitlint.fixes.case import Case, Strategy
-from splitlint.fixes.changed_values import require_only_scores_change
-from splitlint.fixes.draft import Draft
-from splitlint.fixes.imports import write_imports
-from splitlint.fixes.other_modules import OtherModules
-from splitlint.fixes.preconditions import Declined
-from splitlint.fixes.script import Script
+from splitlint.fixes.edit.case import Case, Strategy
+from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.imports import write_imports
+from splitlint.fixes.program.other_modules import OtherModules
+from splitlint.fixes.program.preconditions import Declined
+from splitlint.fixes.program.script import Script
+from splitlint.fixes.safety.changed_values import require_only_scores_change
+from splitlint.fixes.strategies.choose_on_training_rows import (
+    choose_by_folds,
+    watch_validation_part,
+)
+from splitlint.fixes.strategies.drop_feature import drop_features
+from splitlint.fixes.strategies.fill_with_constant import impute_mark, mark_gaps
+from splitlint.fixes.strategies.fit_on_training_rows import (
+    narrow_bins,
+    narrow_fit,
+    narrow_function,
+    narrow_group_statistic,
+    narrow_statistic,
+)
+from splitlint.fixes.strategies.group_copies import keep_copies_together
+from splitlint.fixes.strategies.group_split import honour_groups, split_by_entity
+from splitlint.fixes.strategies.move_below_split import move_below_split
+from splitlint.fixes.strategies.move_into_fold_loop import fit_in_loop, resample_in_loop
+from splitlint.fixes.strategies.move_into_models import move_into_models
+from splitlint.fixes.strategies.pass_training_part import (
+    fit_on_training_part,
+    learn_from_training_part,
+)
+from splitlint.fixes.strategies.reuse_statistic import (
+    borrow_group_statistic,
+    borrow_statistic,
+    share_statistic,
+)
+from splitlint.fixes.strategies.reuse_transformer import reuse_transformer
+from splitlint.fixes.strategies.time_split import fold_forward, sort_by_time, split_forward
+from splitlint.fixes.strategies.trailing_feature import make_trailing
+from splitlint.fixes.strategies.wrap_in_pipeline import wrap_from_training_part, wrap_in_pipeline
 from splitlint.sources.inquiry import Inquiry
 from splitlint.syntax.parsed import ParsedFile
 
 # Each costs time in step with the file's length.
 MOST_PLANS = 100
 
-# By name, so that a check imports only those that it needs.
-_MOVE, _WRAP = "below_split.move_below_split", "pipelines.wrap_in_pipeline"
-_MARK, _IMPUTE_MARK = "gaps.mark_gaps", "gaps.impute_mark"
-_LIFT = "models.move_into_models"
-_WRAP_PART = "pipelines.wrap_from_training_part"
-_PART = "training.learn_from_training_part"
-_BORROW = (
-    "borrowing.share_statistic",
-    "borrowing.borrow_statistic",
-    "borrowing.borrow_group_statistic",
-)
-STRATEGIES = {
+STRATEGIES: dict[str, tuple[Strategy, ...]] = {
     "SPL101": (
-        _MOVE,
-        _PART,
-        "narrowing.narrow_fit",
-        _WRAP_PART,
-        _IMPUTE_MARK,
-        _LIFT,
+        move_below_split,
+        learn_from_training_part,
+        narrow_fit,
+        wrap_from_training_part,
+        impute_mark,
+        move_into_models,
     ),
     "SPL102": (
-        _MOVE,
-        _PART,
-        "narrowing.narrow_statistic",
-        "narrowing.narrow_group_statistic",
-        "narrowing.narrow_bins",
-        "narrowing.narrow_function",
-        *_BORROW,
-        _MARK,
-        _LIFT,
+        move_below_split,
+        learn_from_training_part,
+        narrow_statistic,
+        narrow_group_statistic,
+        narrow_bins,
+        narrow_function,
+        share_statistic,
+        borrow_statistic,
+        borrow_group_statistic,
+        mark_gaps,
+        move_into_models,
     ),
-    "SPL103": (
-        _WRAP,
-        "fold_loops.fit_in_loop",
-        _MARK,
-        _IMPUTE_MARK,
-        _LIFT,
-    ),
-    "SPL104": ("refits.reuse_transformer", *_BORROW),
-    "SPL201": (_MOVE, _WRAP, "fold_loops.resample_in_loop", "copies.keep_copies_together"),
-    "SPL202": ("training.fit_on_training_part",),
-    "SPL301": ("time_splits.split_forward",),
-    "SPL302": ("time_splits.fold_forward",),
-    "SPL303": ("time_splits.sort_by_time",),
-    "SPL304": ("look_ahead.make_trailing",),
-    "SPL401": ("group_splits.split_by_entity",),
-    "SPL402": ("group_splits.honour_groups",),
-    "SPL501": ("choosing.choose_by_folds",),
-    "SPL503": ("choosing.watch_validation_part",),
-    "SPL601": ("features.drop_features",),
-    "SPL602": ("features.drop_features",),
-    "SPL603": ("features.drop_features",),
+    "SPL103": (wrap_in_pipeline, fit_in_loop, mark_gaps, impute_mark, move_into_models),
+    "SPL104": (reuse_transformer, share_statistic, borrow_statistic, borrow_group_statistic),
+    "SPL201": (move_below_split, wrap_in_pipeline, resample_in_loop, keep_copies_together),
+    "SPL202": (fit_on_training_part,),
+    "SPL301": (split_forward,),
+    "SPL302": (fold_forward,),
+    "SPL303": (sort_by_time,),
+    "SPL304": (make_trailing,),
+    "SPL401": (split_by_entity,),
+    "SPL402": (honour_groups,),
+    "SPL501": (choose_by_folds,),
+    "SPL503": (watch_validation_part,),
+    "SPL601": (drop_features,),
+    "SPL602": (drop_features,),
+    "SPL603": (drop_features,),
 }
 
 
@@ -92,7 +107,7 @@ def plan(
 
 
 def _first_fix(script: Script, case: Case) -> Fix | None:
-    for strategy in map(_strategy, STRATEGIES[case.diagnosis.code]):
+    for strategy in STRATEGIES[case.diagnosis.code]:
         with suppress(Declined, RecursionError), script.attempt():
             draft = Draft(script)
             draft.is_safe = case.diagnosis.confidence != "low"
@@ -108,9 +123,3 @@ def _write(draft: Draft, strategy: Strategy, case: Case) -> str:
     title = strategy(own, case)
     draft.adopt(own)
     return title
-
-
-def _strategy(name: str) -> Strategy:
-    module, _, function = name.rpartition(".")
-    strategy: Strategy = getattr(import_module(f"{__package__}.{module}"), function)
-    return strategy

@@ -1,0 +1,1 @@
+"""What a strategy is given, and the text edits and imports that it writes."""

@@ -1,0 +1,121 @@
+"""Steps written by hand that a scikit-learn transformer can stand in for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.fixes.program.dimensions import is_table, is_used_as_table
+from splitlint.fixes.program.expressions import (
+    Expression,
+    callee,
+    has_stars,
+    keywords,
+    listed,
+    literal,
+    name_of,
+    positional,
+    receiver,
+    root,
+    shape,
+    word_set,
+)
+from splitlint.fixes.program.movability import is_unchanged
+from splitlint.fixes.program.script import Script
+
+_SCALING = "sklearn.preprocessing"
+_DOWN = cst.Arg(cst.Integer("0"))
+_FUNCTIONS = {
+    "scale": "StandardScaler",
+    "minmax_scale": "MinMaxScaler",
+    "maxabs_scale": "MaxAbsScaler",
+    "robust_scale": "RobustScaler",
+    "power_transform": "PowerTransformer",
+}
+
+# Each function's class takes these under the same names.
+_SETTINGS = word_set(
+    "with_mean with_std feature_range with_centering with_scaling quantile_range method standardize"
+)
+
+
+class StandIn(NamedTuple):
+    module: str
+    name: str
+    arguments: str
+    source: Expression
+    gives_array: bool  # As the transformer does.
+    statistics: tuple[cst.Call, ...] = ()
+
+
+def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
+    if isinstance(node, cst.BinaryOperation):
+        return _standardising(script, node)
+    if isinstance(node, cst.Call) and (stand_in := function_stand_in(script, node)):
+        return stand_in
+    if not isinstance(node, cst.Call) or len(node.args) != 1 or node.args[0].star:
+        return None
+    given, table = node.args[0].value, receiver(node)
+    for kind in ("mean", "median") if callee(node) == "fillna" else ():
+        if table and (statistic := _of_each_column(script, given, kind, table)):
+            strategy = f"strategy={script.quoted(kind)}"
+            return StandIn("sklearn.impute", "SimpleImputer", strategy, table, False, (statistic,))
+    return None
+
+
+def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
+    """For `scale(X)` and its kin."""
+    if callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
+        return None
+    settings = keywords(call)
+    if not settings.keys() <= _SETTINGS or not is_from_scikit_learn(script, call):
+        return None
+    values = (each for arg in settings.values() for each in listed(arg.value))
+    if any(literal(each) is None for each in values):
+        return None
+    if not (is_table(script.outline, call.args[0].value) or is_used_as_table(script.outline, call)):
+        return None  # The function takes a single column too, and its class does not.
+    written = ", ".join(f"{name}={script.code(arg.value)}" for name, arg in settings.items())
+    return StandIn(_SCALING, _FUNCTIONS[callee(call)], written, call.args[0].value, True)
+
+
+def is_from_scikit_learn(script: Script, call: cst.Call) -> bool:
+    name = name_of(root(call.func))
+    definition = script.outline.definition(name, script.outline.statement(call))
+    small = definition.small if definition else None
+    return isinstance(small, cst.Import | cst.ImportFrom) and "sklearn" in script.code(small)
+
+
+def _standardising(script: Script, node: cst.BinaryOperation) -> StandIn | None:
+    """`(X - X.mean()) / X.std()`"""
+    centred = node.left
+    if not isinstance(node.operator, cst.Divide) or not isinstance(centred, cst.BinaryOperation):
+        return None
+    table = centred.left
+    mean = _of_each_column(script, centred.right, "mean", table)
+    spread = _of_each_column(script, node.right, "std", table)
+    if not (isinstance(centred.operator, cst.Subtract) and mean and spread):
+        return None
+    is_array = script.form(table) in ("array", "matrix")
+    return StandIn(_SCALING, "StandardScaler", "", table, is_array, (mean, spread))
+
+
+def _of_each_column(
+    script: Script, node: Expression, kind: str, table: Expression
+) -> cst.Call | None:
+    """The call behind `node`, if it takes this statistic of each column of the table."""
+    call, at = script.outline.value(node), script.outline.statement(node)
+    if not isinstance(call, cst.Call) or callee(call).removeprefix("nan") != kind:
+        return None
+    operand, options = receiver(call), list(call.args)
+    if name_of(operand) in ("np", "numpy") and options:
+        operand = options.pop(0).value
+    elif not options and script.form(table) == "pandas":
+        options = [_DOWN]
+    is_down = [(name_of(o.keyword) or "axis", literal(o.value)) for o in options] == [("axis", 0)]
+    if not is_down or operand is None or shape(operand) != shape(table):
+        return None
+    made = script.outline.statement(call)
+    is_same = not name_of(node) or not script.outline.changes(name_of(node), made, at)
+    return call if is_same and is_unchanged(script, operand, at) else None

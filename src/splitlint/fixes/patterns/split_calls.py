@@ -1,0 +1,69 @@
+"""Calls of `train_test_split`, as they are written."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.domain.rows import Split
+from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.imports import MODEL_SELECTION, imported
+from splitlint.fixes.program.expressions import (
+    Expression,
+    callee,
+    elements,
+    has_stars,
+    keywords,
+    literal,
+    name_of,
+    positional,
+    shape,
+)
+from splitlint.fixes.program.preconditions import as_a, known, require
+from splitlint.fixes.program.script import Script
+from splitlint.fixes.program.statements import Statement
+
+_FUNCTION = "train_test_split"
+
+
+class SplitCall(NamedTuple):
+    call: cst.Call
+    statement: Statement
+    tables: list[Expression]
+    settings: dict[str, Expression]
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a second call with the same settings deals the rows in the same way."""
+        seed = self.settings.get("random_state")
+        is_seeded = seed is not None and name_of(seed) != "None"
+        return is_seeded or literal(self.settings.get("shuffle")) is False
+
+    def parts(self, table: Expression) -> tuple[Expression, Expression]:
+        """What the training and the held-out part of one of `tables` are assigned to."""
+        targets = elements(self.statement.target)
+        require(self.statement.value is self.call and len(targets) == 2 * len(self.tables))
+        first = 2 * self.tables.index(table)
+        return targets[first], targets[first + 1]
+
+    def matching(self, node: Expression) -> Expression:
+        """The table that is written like this expression."""
+        return known(next((each for each in self.tables if shape(each) == shape(node)), None))
+
+
+def is_split_call(node: object) -> bool:
+    return callee(node) == _FUNCTION
+
+
+def split_call(script: Script, split: Split) -> SplitCall:
+    call, statement = as_a(cst.Call, split.site.node), script.at(split.site)
+    require(is_split_call(call) and not has_stars(call) and positional(call))
+    definition = script.outline.definition(_FUNCTION, statement)
+    require(definition is None or not isinstance(definition.node, cst.FunctionDef))
+    settings = {name: arg.value for name, arg in keywords(call).items()}
+    return SplitCall(call, statement, positional(call), settings)
+
+
+def split_function(draft: Draft, at: Statement) -> str:
+    return imported(draft, MODEL_SELECTION, _FUNCTION, at)

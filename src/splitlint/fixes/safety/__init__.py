@@ -1,0 +1,1 @@
+"""Decides whether an edit changes anything but scores."""

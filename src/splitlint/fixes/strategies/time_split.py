@@ -1,0 +1,182 @@
+"""Makes a split of time-ordered rows hold out the latest ones."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import libcst as cst
+
+from splitlint.domain.rows import Span, Split
+from splitlint.fixes.edit.case import Case
+from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.imports import imported
+from splitlint.fixes.patterns.column_sources import require_no_copy, table_with
+from splitlint.fixes.patterns.split_calls import is_split_call, split_call
+from splitlint.fixes.patterns.splitters import (
+    Folding,
+    replace_splitter,
+    require_no_sampler,
+    require_open_categories,
+    sharers,
+)
+from splitlint.fixes.program.expressions import (
+    Expression,
+    argument,
+    attribute_of,
+    callee,
+    indexed,
+    indices,
+    keywords,
+    literal,
+    name_of,
+    string,
+    strings,
+)
+from splitlint.fixes.program.preconditions import as_a, known, require
+from splitlint.fixes.program.script import Script
+from splitlint.fixes.program.statements import Statement
+from splitlint.syntax.descent import walk
+
+
+def split_forward(draft: Draft, case: Case) -> str:
+    split = case.culprit(Split)
+    call = split_call(draft.script, split)
+    require_no_copy(draft.script, call)
+    # Rows that are in no known order may well be arranged by class.
+    require("stratify" not in call.settings or not _is_taken_as_read(case, split))
+    _sort(draft, case, split, call.tables)
+    draft.set_arguments(call.call, shuffle="False", random_state=None, stratify=None)
+    return "Hold out the latest rows"
+
+
+def fold_forward(draft: Draft, case: Case) -> str:
+    for folding in sharers(draft, case, Folding(draft.script, case.culprit(Split))):
+        # It needs a prediction for every row, and the first rows are never held out.
+        require(callee(folding.call) != "cross_val_predict" and folding.groups is None)
+        require_no_sampler(case, folding.split)
+        tables = [each for each in (folding.features, folding.labels) if each]
+        _sort(draft, case, folding.split, tables)
+        replace_splitter(draft, folding, "TimeSeriesSplit")
+    return "Use `TimeSeriesSplit`"
+
+
+def sort_by_time(draft: Draft, case: Case) -> str:
+    script, split = draft.script, case.culprit(Split)
+    require(split.data.order.kind != "ascending" and not split.by_time)
+    node = split.site.node
+    if is_split_call(node):
+        tables = split_call(script, split).tables
+    elif isinstance(node, cst.Subscript):
+        # Training on the last rows suits a table that runs from newest to oldest.
+        trainings = (each.training for each in case.spoiled)
+        given = (data for each in trainings for data in (each.features, known(each.labels)))
+        parts = [known(next(reversed(data.rows.parts), None)) for data in given]
+        require(all(isinstance(part.side, Span) and part.side.start is None for part in parts))
+        tables = [indexed(as_a(cst.Subscript, part.split.site.node)) for part in parts]
+    else:
+        folding = Folding(script, split)
+        tables = [each for each in (folding.features, folding.labels) if each]
+    _sort(draft, case, split, tables, is_needed=True)
+    return "Sort the rows by time"
+
+
+def _sort(
+    draft: Draft, case: Case, split: Split, tables: list[Expression], *, is_needed: bool = False
+) -> None:
+    script, order, column = draft.script, split.data.order, case.column
+    task = case.analysis.studies[0].task
+    draft.is_safe = "future" in task.predicts or bool(task.time_column)
+    require(not any(part.split.by_chance for part in split.data.rows.parts))
+    require(len(split.data.rows.pieces) == 1 or column)
+    # Parts that overlap may come from two splits, and one edit would mend only one of them.
+    require(all(each.is_held_out for each in case.spoiled))
+    require_open_categories(case, split)
+    if order.kind == "ascending":
+        return
+    if _is_taken_as_read(case, split) and not is_needed:
+        draft.is_safe = False  # The file's own order is taken for that of time.
+        return
+    if order.site and _reverse(draft, order.site.node, column or order.column):
+        return
+    table = table_with(script, tables[0], column)
+    lineage = script.lineage(table)
+    anchor = lineage.anchor
+    # Everything that is split must be taken from this table after it is sorted.
+    taken = []
+    for each in tables:
+        own = script.lineage(each)
+        taken.append(known(next((n for n in own.names if n.value == table.value), None)))
+        require(own.anchor == anchor)
+    at = min(map(script.outline.statement, taken), key=lambda statement: statement.index)
+    at = _first_taking(draft, table.value, at)
+    require(all(at.precedes(s) or at is s for s in map(script.outline.statement, taken)))
+    _require_no_old_index(script, anchor, at)
+    arguments = [script.quoted(column)]
+    if not _is_parsed(draft, column):
+        arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
+    if "set_index" not in script.text and "index_col" not in script.text:
+        arguments.append("ignore_index=True")  # So that labels go on matching positions.
+    draft.reordered.append((table.value, at))
+    draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
+
+
+def _is_taken_as_read(case: Case, split: Split) -> bool:
+    return split.data.order.kind == "as-read" and not case.column
+
+
+def _first_taking(draft: Draft, table: str, at: Statement) -> Statement:
+    """The first statement that takes something from the table which is still used from `at` on."""
+    outline = draft.outline
+    made = known(outline.bindings(table, at)[0])
+    for statement in reversed(outline.statements[made.index + 1 : at.index]):
+        if statement.scope is at.scope and table in map(name_of, statement.reads):
+            uses = (
+                use for name in statement.binds - {table} for use in outline.uses(name, statement)
+            )
+            if any(outline.statement(use).index >= at.index for use in uses):
+                require(statement.precedes(at))
+                at = statement
+    changes = outline.changes(table, at, outline.statements[-1])
+    require(not any(callee(change).startswith("sort") for _, change in changes))
+    return at
+
+
+def _require_no_old_index(script: Script, rows: Hashable, at: Statement) -> None:
+    """A mask or a list of positions that was made before the sort would pick other rows."""
+    outline = script.outline
+    for statement in outline.statements[at.index :]:
+        for read in statement.reads if statement.scope is at.scope else ():
+            taking = next((n for n in outline.above(read) if isinstance(n, cst.Subscript)), None)
+            if taking is None or script.lineage(indexed(taking)).anchor != rows:
+                continue
+            index = indices(taking)[0]
+            if isinstance(index, cst.Slice) or read not in walk(index):
+                continue
+            made, value = outline.bindings(read.value, statement)[0], outline.value(read)
+            is_new = made is not None and made.index >= at.index
+            is_table = script.lineage(read).anchor == rows and read.value != name_of(index)
+            require(is_new or is_table or strings(value) or isinstance(value, cst.ListComp))
+
+
+def _reverse(draft: Draft, node: cst.CSTNode, column: str) -> bool:
+    """Corrects a sort by time that runs from newest to oldest."""
+    if not isinstance(node, cst.Call) or callee(node) not in ("sort_values", "sort_index"):
+        return False
+    is_by_time = callee(node) == "sort_index" or strings(argument(node, 0, "by")) == [column]
+    if not is_by_time or literal(argument(node, None, "ascending")) is not False:
+        return False
+    draft.outline.statement(node)
+    draft.set_arguments(node, ascending=None)
+    return True
+
+
+def _is_parsed(draft: Draft, column: str) -> bool:
+    """Whether the column holds dates or numbers; text such as 1/10/2020 sorts wrongly."""
+    for statement in draft.outline.statements:
+        for node in walk(statement.node):
+            if isinstance(node, cst.Call):
+                dates = keywords(node).get("parse_dates")
+                inside = dates.value if dates else node if callee(node) == "to_datetime" else None
+                if inside and column in (string(n) or attribute_of(n) for n in walk(inside)):
+                    return True
+    return False
