@@ -8,7 +8,7 @@ import sys
 import nbformat
 from oracle import dress
 
-from splitlint.hints import words
+from splitlint.hints.row_names import purpose
 
 
 def _parts(text):
@@ -50,7 +50,7 @@ def renamed(text):
     header, imports, statements = _parts(text)
     parameters = {node.arg for node in ast.walk(ast.parse(text)) if isinstance(node, ast.arg)}
     names = {
-        name: "_".join(filter(None, [f"v{number}", words.purpose(name)]))
+        name: "_".join(filter(None, [f"v{number}", purpose(name)]))
         for number, name in enumerate(dress.variables(_script(statements).body))
         if name not in parameters
     }

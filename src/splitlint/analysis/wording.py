@@ -11,9 +11,8 @@ from splitlint.domain.row_purposes import names_of
 from splitlint.domain.row_relations import distinguishing
 from splitlint.domain.rows import Rows
 from splitlint.domain.sites import Site
-from splitlint.hints.words import purpose, words
+from splitlint.hints.row_names import holds_positions, purpose
 
-_INDEX_WORDS = frozenset({"idx", "index", "indices", "mask", "ids"})
 _UNSEEN = ("test", "validation")
 _LONGEST_QUOTE = 50
 
@@ -57,7 +56,7 @@ def held_out(assessment: Assessment) -> str:
     if assessment.is_fold and not names:
         return "the held-out fold"
     if telling := [name for name in names if name.isidentifier() and purpose(name) in _UNSEEN]:
-        tables = [name for name in telling if _INDEX_WORDS.isdisjoint(words(name))]
+        tables = [name for name in telling if not holds_positions(name)]
         return f"`{(tables or telling)[0]}`"
     otherwise = "the validation set" if assessment.is_watched else "the test set"
     return called(assessment.rows, "the held-out fold" if assessment.is_fold else otherwise, site)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from splitlint.domain.rows import HELD_OUT, Part, Provenance, Rows, Source
-from splitlint.hints.words import Purpose, purpose
+from splitlint.hints.row_names import Purpose, purpose
 
 
 def names_of(rows: Rows) -> list[str]:

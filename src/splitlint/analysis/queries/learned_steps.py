@@ -18,7 +18,7 @@ from splitlint.domain.facts import Origin, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
 from splitlint.domain.rows import Rows, Span
-from splitlint.hints.words import entity_in, is_id, is_moment
+from splitlint.hints.column_names import entity_in, is_id, is_moment
 
 Mistake = Literal["before-split", "outside-folds", "refit"]
 

@@ -13,7 +13,7 @@ from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints.words import is_look_up_key
+from splitlint.hints.column_names import is_look_up_key
 
 
 def origins(facts: Facts) -> set[tuple[str, int]]:

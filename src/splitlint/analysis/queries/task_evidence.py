@@ -15,7 +15,16 @@ from splitlint.domain.facts import Origin, Timestamps, of_type
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints import words
+from splitlint.hints.column_names import (
+    entity_in,
+    is_account,
+    is_date,
+    is_individual,
+    is_item_id,
+    is_known_entity,
+    is_occasion,
+)
+from splitlint.hints.word_lists import words
 
 # These take a column for a date, which only its name shows unless it was parsed as one.
 _OF_A_DATE = (
@@ -69,7 +78,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
         for s in of_type(Timestamps, facts)
     ]
     for name, site in mentions.items():
-        if words.is_date(name):
+        if is_date(name):
             found.append(Evidence(TimeSign.DATE_NAME, site, f"`{name}` looks like a date", name))
     is_forward = assessment.split is not None and assessment.split.kind == "forward"
     if not is_forward and all(each.sign is TimeSign.CENTRED_WINDOW for each in found):
@@ -86,7 +95,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
 
 def _has_one_row_for_each_entity(training: Training) -> bool:
     """Then the order in time was that of each entity's history, and not that of these rows."""
-    return any(map(words.entity_in, training.unique_by)) and not training.labels_look_ahead
+    return any(map(entity_in, training.unique_by)) and not training.labels_look_ahead
 
 
 def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
@@ -106,15 +115,15 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     dealt = features if dealt.rows.pieces[0].source.numbers_rows else dealt
     axis = assessment.split.axis if assessment.split else None
     found += [each for each in dealt.evidence if each.about == "entity" and axis not in each.after]
-    occasions = [name for name in mentions if words.is_occasion(name)]
+    occasions = [name for name in mentions if is_occasion(name)]
     keys = {source.key for source in features.rows.sources}
     for name, site in mentions.items():
-        if not words.entity_in(name) or words.is_occasion(name) or name in keys:
+        if not entity_in(name) or is_occasion(name) or name in keys:
             continue
         if occasions:
             reason = f"`{name}` stands beside `{occasions[0]}`"
             found.append(Evidence(EntitySign.BESIDE_OCCASION, site, reason, name))
-        elif features.is_windows and words.is_known_entity(name):
+        elif features.is_windows and is_known_entity(name):
             found.append(
                 Evidence(EntitySign.WINDOWS, site, f"each `{name}` gives many windows", name)
             )
@@ -127,14 +136,14 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     unique_by = assessment.training.unique_by
     found = [each for each in found if each.column not in unique_by | predicted - {""}]
     # One row for each `patient_nbr` is one row for each `patient_id` too.
-    single = set(filter(None, map(words.entity_in, unique_by)))
-    found = [each for each in found if words.entity_in(each.column) not in single]
+    single = set(filter(None, map(entity_in, unique_by)))
+    found = [each for each in found if entity_in(each.column) not in single]
     if "new-entities" in task.predicts:
         return [each._replace(sign=EntitySign.DECLARED_AIM) for each in found]
-    recommends = any(map(words.is_item_id, mentions))
+    recommends = any(map(is_item_id, mentions))
 
     def is_for_known_users(column: str) -> bool:
-        if not recommends or not words.is_account(column):
+        if not recommends or not is_account(column):
             return False
         is_encoded = any(each.column == column for each in of_type(Origin, features.facts))
         return features.may_have(column) or is_encoded or assessment.training.by_hand
@@ -153,15 +162,15 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
 def _names_a_kind(evidence: Evidence, labels: Data | None) -> bool:
     """A bare `engine` or `unit` that is only grouped by may say what kind a row is of."""
     column = evidence.column
-    if evidence.sign is not EntitySign.GROUPED or len(words.words(column)) > 1:
+    if evidence.sign is not EntitySign.GROUPED or len(words(column)) > 1:
         return False
     shapes_label = labels and any(column in step.by for step in of_type(Learn, labels.facts))
-    return not (shapes_label or words.is_individual(column) or words.is_account(column))
+    return not (shapes_label or is_individual(column) or is_account(column))
 
 
 def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
     column = evidence.column
-    if not column or words.is_individual(column):
+    if not column or is_individual(column):
         return False
     # A filter that we could not follow may have left one row of each game or order.
     is_filtered = any(part.split.kind == "unknown" for part in dealt.rows.parts)
@@ -169,7 +178,7 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
     is_picked = features.rest is None and any(
         f"{name}_".startswith(f"{column}_") for name in features.columns
     )
-    return is_picked or (is_filtered and not words.is_known_entity(column))
+    return is_picked or (is_filtered and not is_known_entity(column))
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:

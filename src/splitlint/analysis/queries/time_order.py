@@ -19,7 +19,7 @@ from splitlint.domain.doubts import Reason
 from splitlint.domain.evidence import Evidence, TimeSign
 from splitlint.domain.row_purposes import names_of
 from splitlint.domain.rows import Split
-from splitlint.hints.words import is_calibration, purpose
+from splitlint.hints.row_names import is_calibration, purpose
 
 
 def _only_calibrates(assessment: Assessment) -> bool:

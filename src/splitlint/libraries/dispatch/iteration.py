@@ -7,7 +7,8 @@ from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import HELD_OUT, TRAIN, Part, RandomSplit
 from splitlint.domain.sites import Site
-from splitlint.hints import words
+from splitlint.hints.column_names import is_individual, walks_columns
+from splitlint.hints.word_lists import words
 from splitlint.interpreter.loops import element
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
@@ -44,8 +45,6 @@ from splitlint.libraries.tables.row_selection import (
     take_unknown,
 )
 
-_COLUMN_WORDS = frozenset({"c", "col", "column", "f", "feat", "feature", "name", "var"})
-
 
 class Walking(Calling):
     def known_items(self, iterable: Value) -> list[Value] | None:
@@ -81,7 +80,7 @@ class Walking(Calling):
         if data.by is not None:
             return group_at(context, data, loop)
         # A frame gives its columns' names, but a dataset that we take for one gives its rows.
-        if data.form == "frame" and _COLUMN_WORDS.intersection(words.words(loop.variable)):
+        if data.form == "frame" and walks_columns(loop.variable):
             return AnyColumn(ColumnNames(data))
         return Table(take_item(data, loop))
 
@@ -115,8 +114,8 @@ class Walking(Calling):
         return items
 
     def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
-        names = (word for loop in loops[:-1] for word in words.words(loop.variable))
-        entity, value = next(filter(words.is_individual, names), None), settled(value)
+        names = (word for loop in loops[:-1] for word in words(loop.variable))
+        entity, value = next(filter(is_individual, names), None), settled(value)
         if entity is None or not isinstance(value, Table):
             return value
         if any(part.split.by_chance for part in value.content.rows.any_parts):

@@ -7,7 +7,8 @@ from splitlint.domain.events import Choice, Training
 from splitlint.domain.facts import only
 from splitlint.domain.rows import HELD_OUT
 from splitlint.domain.table import Data
-from splitlint.hints import words
+from splitlint.hints.callee_names import is_learning_step
+from splitlint.hints.row_names import is_bound
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import Unknown, Value
 from splitlint.libraries.context import Invocation
@@ -16,8 +17,6 @@ from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.transformers import learn_from
 from splitlint.libraries.library_objects import LibraryObject, State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
-
-_LEARNING_WORDS = ("scaler", "imputer", "vectorizer", "vectoriser", "pca", "selector")
 
 
 class UnknownEstimator(Model):
@@ -40,7 +39,7 @@ class UnknownEstimator(Model):
             return None
         # `model.fit(X, y, start, stop)` or `fit(X, y, idx_train=...)` may use only some rows.
         call = invocation.call
-        is_told_more = len(call.args) > 3 or any(map(words.is_bound, call.kwargs))
+        is_told_more = len(call.args) > 3 or any(map(is_bound, call.kwargs))
         doubts = doubt(Reason.UNKNOWN_PICK, call.site, invocation.name, when=is_told_more)
         return self.fit_weights(invocation, data, labels, doubts)
 
@@ -54,8 +53,7 @@ class UnknownEstimator(Model):
         return super().transform(invocation, data)
 
     def _learn(self, invocation: Invocation, data: Data, labels: Data | None) -> None:
-        names = words.words(invocation.site.subject())
-        is_named = any(word.endswith(_LEARNING_WORDS) for word in names)
+        is_named = is_learning_step(invocation.site.subject())
         learn_from(
             self,
             invocation,

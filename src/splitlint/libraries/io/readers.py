@@ -12,7 +12,8 @@ from splitlint.domain.loop_counters import Counter
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.table import Data, Order
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in, is_individual
+from splitlint.hints.word_lists import words
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -83,7 +84,7 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
         tests = tuple(context.machine.conditions) if _loop_values(given) else ()
         source = context.sources.setdefault((identity, tests), source)
     for variable in _names_of_turns(invocation, given):
-        if words.entity_in(variable):
+        if entity_in(variable):
             reason = f"rows are pooled from one file for each `{variable}`"
             source.if_pooled.append(Evidence(EntitySign.POOLED, site, reason, variable))
     data = Data.from_source(source)
@@ -107,8 +108,8 @@ def _names_of_turns(invocation: Invocation, path: Value | None) -> list[str]:
     values = _loop_values(path)
     cells = invocation.context.machine.frame.scope.cells.items() if values else ()
     local = [name for name, cell in cells if any(cell.content is each for each in values)]
-    before = words.words((text_of(path) or "").rpartition(GAP)[0])[-1:] if values else ()
-    return [*(each.name for each in values), *local, *filter(words.is_individual, before)]
+    before = words((text_of(path) or "").rpartition(GAP)[0])[-1:] if values else ()
+    return [*(each.name for each in values), *local, *filter(is_individual, before)]
 
 
 def _loop_values(path: Value | None) -> list[Unknown]:

@@ -9,7 +9,7 @@ from splitlint.domain.facts import NO_FACTS, SUMMARISED, Facts, LookAhead, Origi
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import Family, Rows, Source
 from splitlint.domain.table import AS_READ, Data, Order
-from splitlint.hints import words
+from splitlint.hints.column_names import is_date, is_known_entity
 from splitlint.interpreter.objects import Bound, Function
 from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, items_of, settled
 from splitlint.libraries.context import Context, Invocation, handles
@@ -31,11 +31,11 @@ def group(invocation: Invocation) -> Value | None:
     named = names_in(keys)[0]
     given = tables_in([keys])
     # A column of dates given by value is most often a part of them, such as the hour.
-    names = [*named, *("" if words.is_date(column.name) else column.name for column in given)]
+    names = [*named, *("" if is_date(column.name) else column.name for column in given)]
     mention(data, named, invocation.site)
     for name in names:
         sign = EntitySign.GROUPED_ID if len(names) == 1 else EntitySign.GROUPED_AMONG_KEYS
-        sign = EntitySign.GROUPED if words.is_known_entity(name) else sign
+        sign = EntitySign.GROUPED if is_known_entity(name) else sign
         note_repeats(data, name, "is grouped by", invocation.site, sign)
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
     grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
@@ -69,7 +69,7 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         order = Order("other-key", site, keys[0])
     if keys and holds_time(invocation.context, data.column(keys[0])):
         order = Order("ascending", site, keys[0])
-        if words.is_date(keys[0]):
+        if is_date(keys[0]):
             reason = f"there is one row for each `{keys[0]}`"
             evidence = frozenset({Evidence(TimeSign.ROW_FOR_EACH_DATE, site, reason, keys[0])})
     summary = Data(
@@ -84,7 +84,7 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         unique_by=frozenset(keys if len(keys) == 1 else ()),
         form=data.form,
     )
-    for key in filter(words.is_known_entity, keys) if len(keys) > 1 else ():
+    for key in filter(is_known_entity, keys) if len(keys) > 1 else ():
         note_repeats(summary, key, "has a row for each of several groups", site)
     return summary
 

@@ -9,7 +9,9 @@ from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Part
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in
+from splitlint.hints.row_names import is_about_same_rows, purpose
+from splitlint.hints.word_lists import words
 from splitlint.interpreter.values import (
     Dict,
     Seq,
@@ -100,7 +102,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
 def _pooled_over(data: Data) -> str | None:
     """The entity that a loop was at when it collected these rows."""
     loops = (part.split.loop for part in data.rows.parts if part.split.kind == "item")
-    return next((loop.variable for loop in loops if loop and words.entity_in(loop.variable)), None)
+    return next((loop.variable for loop in loops if loop and entity_in(loop.variable)), None)
 
 
 @handles(Role.BUNDLE)
@@ -163,16 +165,16 @@ def _is_parent(invocation: Invocation, table: Data, other: Data, key: str, valid
     short = ":".join(word[0].replace("o", "1") for word in validation.split("_to_"))
     if stated := invocation.constant("validate"):
         return stated in (validation, short)
-    entity = words.entity_in(key)
+    entity = entity_in(key)
 
     def lists_them(data: Data) -> bool:
         source = data.rows.pieces[0].source
         plurals = (f"{entity}s", f"{entity}es", f"{(entity or '')[:-1]}ies")
         names = (source.label.rpartition("/")[2].partition(".")[0], *source.names[:1])
-        return any(word in plurals for name in names for word in words.words(name)[-1:])
+        return any(word in plurals for name in names for word in words(name)[-1:])
 
     is_summary = key in other.unique_by or other.rows.pieces[0].source.key == key
-    is_summary = is_summary or words.is_about_same_rows(other.rows.pieces[0].source.label)
+    is_summary = is_summary or is_about_same_rows(other.rows.pieces[0].source.label)
     return entity is not None and lists_them(table) and not lists_them(other) and not is_summary
 
 
@@ -183,5 +185,5 @@ def _held_by(right: Data, left: Data, keys: list[str]) -> tuple[Part, ...]:
     return tuple(
         keyed(part, column)
         for part in parts
-        if part.split.kind in ("random", "folds") or words.purpose(part.split.label)
+        if part.split.kind in ("random", "folds") or purpose(part.split.label)
     )

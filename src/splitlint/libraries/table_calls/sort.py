@@ -7,7 +7,7 @@ from typing import Literal
 from splitlint.domain.evidence import Evidence, TimeSign
 from splitlint.domain.facts import Timestamps, of_type
 from splitlint.domain.table import Data, Order
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in, is_date, is_time
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -69,7 +69,7 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
         kind = "ascending" if all(flags) else "descending"
     data = data._replace(order=Order(kind, site, keys[0].name if keys else ""))
     for key in times[:1]:
-        is_sure = words.is_date(key.name) or len(keys) > 1 or bool(of_type(Timestamps, key.facts))
+        is_sure = is_date(key.name) or len(keys) > 1 or bool(of_type(Timestamps, key.facts))
         reason = f"rows are sorted by `{key.name}`" if key.name else "rows are sorted by date"
         data = data.with_evidence(
             Evidence(
@@ -82,8 +82,8 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
 def _may_be_time(data: Data, keys: list[Data]) -> bool:
     """A lone key that is no id, in a table that names no time, may be its time all the same."""
     named = (name for source in data.rows.sources for name in source.mentions)
-    is_plain = len(keys) == 1 and bool(keys[0].name) and not words.entity_in(keys[0].name)
-    return is_plain and not data.date_index and not any(map(words.is_time, named))
+    is_plain = len(keys) == 1 and bool(keys[0].name) and not entity_in(keys[0].name)
+    return is_plain and not data.date_index and not any(map(is_time, named))
 
 
 @handles(Role.REVERSE)

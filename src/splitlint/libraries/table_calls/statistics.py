@@ -9,7 +9,7 @@ from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage
 from splitlint.domain.evidence import EntitySign
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.table import Data
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in, is_date, is_id, is_individual
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
     Const,
@@ -58,13 +58,13 @@ def _doubts_about(invocation: Invocation, data: Data, by: tuple[str, ...]) -> Do
     screens = invocation.has(Trait.SCREENS) or any(part.split.is_about_gaps for part in data.mask)
     # `df.date.max()` is a mark in the calendar, and `df.user_id.max()` a count.
     is_end = invocation.has(Trait.BEST) and data.is_one_column
-    is_end = is_end and (holds_time(context, data) or words.is_id(data.name))
+    is_end = is_end and (holds_time(context, data) or is_id(data.name))
     # `np.load(path).mean()` in `__getitem__`
     is_for_one_item = any(each.name == "__getitem__" for each in context.machine.stack)
     is_of_one_row = (
         (is_for_one_item and source.site and site.caller in source.site.callers())
         # `df.groupby(["date", "store"])`
-        or (len(by) > 1 and any(map(words.is_date, by)))
+        or (len(by) > 1 and any(map(is_date, by)))
         # `df.explode("tags").groupby(level=0)`
         or (data.by == () and any(each.about == "entity" for each in data.evidence))
     )
@@ -103,10 +103,8 @@ def summary(invocation: Invocation) -> Value | None:
         return Unknown(amount=length(data))
     if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
         return _of_each_row(invocation, data)
-    if invocation.has(Trait.COUNTS) and words.entity_in(data.name):
-        sign = (
-            EntitySign.COUNTED_INDIVIDUALS if words.is_individual(data.name) else EntitySign.COUNTED
-        )
+    if invocation.has(Trait.COUNTS) and entity_in(data.name):
+        sign = EntitySign.COUNTED_INDIVIDUALS if is_individual(data.name) else EntitySign.COUNTED
         note_repeats(data, data.name, "is counted", invocation.site, sign)
     facts = influences(facts_of([Table(data), *invocation.others]))
     if of_type(Evaluation, data.facts):

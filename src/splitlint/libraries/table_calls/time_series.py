@@ -10,7 +10,7 @@ from splitlint.domain.facts import FORWARD_FILLED, Facts, LookAhead, Noise, Orig
 from splitlint.domain.rows import Rows, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import DATES, Data, Order
-from splitlint.hints import words
+from splitlint.hints.column_names import is_known_ahead
 from splitlint.interpreter.values import Const, Dict, Table, Value, amount_of, text_of
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.library_values import ColumnNames
@@ -68,7 +68,7 @@ def shift(invocation: Invocation) -> Value | None:
         sign = -sign
     data = data._replace(by=None, by_facts=frozenset())
     shifted = data.changing(lambda facts: moved(facts, sign * (_FAR if steps is None else steps)))
-    if sign < 0 and not words.is_known_ahead(data.name):
+    if sign < 0 and not is_known_ahead(data.name):
         shifted = _looking_ahead(shifted, site, "shift", steps)
     if invocation.has(Trait.DIFFERENCE):
         shifted = combine(data, [Table(shifted)]) if data.rest is None else _both(data, shifted)

@@ -18,7 +18,7 @@ from splitlint.domain.row_relations import distinguishing
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints.words import entity_in
+from splitlint.hints.column_names import entity_in
 from splitlint.interpreter.values import Seq, Slice, Table, Text, Value, items_of, settled, text_of
 from splitlint.libraries.context import Context
 from splitlint.libraries.library_values import AnyColumn, ColumnNames, Indexer

@@ -13,7 +13,7 @@ from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
     Const,

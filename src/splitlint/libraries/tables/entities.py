@@ -7,7 +7,7 @@ from splitlint.domain.evidence import EntitySign, Evidence
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in, is_individual
 
 
 def multiplied(data: Data, site: Site, reason: str, column: str = "") -> Data:
@@ -27,7 +27,7 @@ def rejoined(data: Data, since: int) -> Data:
 
 def note_listing(listed: Source) -> None:
     """Individuals are counted, or gone through one by one, where they have several rows."""
-    if (column := listed.lists) and listed.site and words.is_individual(column.name):
+    if (column := listed.lists) and listed.site and is_individual(column.name):
         note_repeats(
             column,
             column.name,
@@ -41,7 +41,7 @@ def note_repeats(
     data: Data, column: str, how: str, site: Site, sign: EntitySign = EntitySign.TAKEN_TOGETHER
 ) -> None:
     """The evidence is about the table, whichever of its rows or copies the code used."""
-    if column not in data.unique_by and words.entity_in(column):
+    if column not in data.unique_by and entity_in(column):
         for source in data.rows.sources:
             if source.key != column:
                 source.entities.append(Evidence(sign, site, f"`{column}` {how}", column))

@@ -26,7 +26,8 @@ from splitlint.domain.rows import (
 )
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints import words
+from splitlint.hints.column_names import is_birth_date, is_time
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.values import (
     Const,
     Seq,
@@ -55,11 +56,11 @@ MIRRORED = {
 
 def holds_time(context: Context, column: Data) -> bool:
     name = column.name
-    if words.is_birth_date(name):
+    if is_birth_date(name):
         return False
     is_declared = name == context.task.time_column
     is_parsed = bool(of_type(Timestamps, column.facts)) and UNNAMED not in column.facts
-    return is_declared or words.is_time(name) or is_parsed
+    return is_declared or is_time(name) or is_parsed
 
 
 def comparison(
@@ -75,7 +76,7 @@ def comparison(
         split: Split = RandomSplit(noise[0].site, column, (facts, column.rows, key_of(other)))
         split.family = seed_family(context, None)
         return (Part(split, TRAIN if is_below or operator == "NotEqual" else HELD_OUT),)
-    meant_for = words.purpose(text_of(other) or "")
+    meant_for = purpose(text_of(other) or "")
     if meant_for and (dealt_part := _dealt_in(column, _SIDES[meant_for])):
         return (dealt_part if operator == "Equal" else dealt_part.complement(),)
     if column.form == "positions" and not facts:

@@ -29,7 +29,7 @@ from splitlint.domain.rows import (
 )
 from splitlint.domain.sites import Site
 from splitlint.domain.table import AS_READ, Data, Order
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.values import (
     Const,
     Slice,

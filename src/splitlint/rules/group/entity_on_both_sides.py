@@ -19,7 +19,7 @@ from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, tr
 from splitlint.domain.doubts import NO_DOUBTS, Reason
 from splitlint.domain.evidence import Evidence
 from splitlint.domain.rows import HELD_OUT, Split
-from splitlint.hints import words
+from splitlint.hints.column_names import belongs_to, entity_in, is_individual
 
 
 def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
@@ -52,7 +52,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
     if best and is_firm(in_time) and not study.task.predicts:
-        is_of_people = words.is_individual(best.column) or assessment.data.is_windows
+        is_of_people = is_individual(best.column) or assessment.data.is_windows
         return best.doubted(Reason.MAY_SUIT_TASK, when=not (is_of_people or best.is_declared))
     return best
 
@@ -65,16 +65,12 @@ def _deals_own_rows(split: Split, assessment: Assessment) -> bool:
 
 def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
     """Whether one entity of the evidence's kind has several values of `key`."""
-    if (
-        not key
-        or key == evidence.column
-        or words.entity_in(key) == words.entity_in(evidence.column)
-    ):
+    if not key or key == evidence.column or entity_in(key) == entity_in(evidence.column):
         return False
     tables = assessment.training.features.tables
     as_noted = evidence._replace(doubts=NO_DOUBTS)
     is_listed = any(table.key == key and as_noted in table.entities for table in tables)
-    return is_listed or words.belongs_to(key, evidence.column)
+    return is_listed or belongs_to(key, evidence.column)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

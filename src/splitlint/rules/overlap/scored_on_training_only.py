@@ -15,7 +15,7 @@ from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing
 from splitlint.domain.rows import TRAIN, Part, Rows, Split
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 
 
 def check(study: Study) -> Iterator[Diagnosis]:

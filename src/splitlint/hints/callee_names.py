@@ -1,0 +1,28 @@
+"""What the names of functions, objects and modules suggest, where no model describes them."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+
+from splitlint.hints.word_lists import ends_in_word, name_pattern, word_list, words
+
+
+def is_metric(function: str) -> bool:
+    return bool(name_pattern("callees", "metrics").search(function))
+
+
+def is_regression(estimator: str) -> bool:
+    return bool(name_pattern("callees", "regressions").search(estimator))
+
+
+def is_network(name: str) -> bool:
+    return ends_in_word(name, "callees", "networks")
+
+
+def is_learning_step(name: str) -> bool:
+    endings = tuple(word_list("callees", "learning-steps"))
+    return any(word.endswith(endings) for word in words(name))
+
+
+def is_test_file(path: PurePath) -> bool:
+    return bool(name_pattern("callees", "test-files").search(path.stem))
