@@ -24,5 +24,9 @@ def is_learning_step(name: str) -> bool:
     return any(word.endswith(endings) for word in words(name))
 
 
+def is_report(function: str) -> bool:
+    return function.endswith(tuple(word_list("callees", "reports")))
+
+
 def is_test_file(path: PurePath) -> bool:
     return bool(name_pattern("callees", "test-files").search(path.stem))

@@ -8,11 +8,10 @@ from functools import lru_cache
 import libcst as cst
 
 from splitlint.domain.sites import Site
+from splitlint.hints.callee_names import is_report
 from splitlint.interpreter.machine import Frame
 from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
 from splitlint.syntax.parsed import ParsedFile
-
-_REPORTING = ("print", "info", "debug", "warning", "warn", "write")
 
 
 def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
@@ -36,7 +35,7 @@ def _only_report(statements: list[cst.CSTNode]) -> bool:
 
 def _shows(call: cst.Call) -> bool:
     name = dotted_name(call)
-    return name.endswith(_REPORTING) or (name.endswith(".append") and _is_remark(call))
+    return is_report(name) or (name.endswith(".append") and _is_remark(call))
 
 
 def _is_remark(call: cst.Call) -> bool:

@@ -6,6 +6,7 @@ from splitlint.domain.events import Choice, Score
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.table import Data
+from splitlint.hints.word_lists import name_pattern
 from splitlint.interpreter.loops import run_loop
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import (
@@ -141,5 +142,5 @@ def _acts_on_watched(callback: Invocation) -> bool:
         return False
     if not callback.has(Trait.MONITORS):
         return True
-    monitored = (text_of(callback.get("monitor")) or "").lower()
-    return "val" in monitored or "test" in monitored
+    monitored = text_of(callback.get("monitor")) or ""
+    return bool(name_pattern("figures", "held-out").search(monitored))

@@ -53,14 +53,9 @@ class UnknownEstimator(Model):
         return super().transform(invocation, data)
 
     def _learn(self, invocation: Invocation, data: Data, labels: Data | None) -> None:
-        is_named = is_learning_step(invocation.site.subject())
-        learn_from(
-            self,
-            invocation,
-            data,
-            labels,
-            doubt(Reason.MAY_LEARN_NOTHING, invocation.site, when=not is_named),
-        )
+        name = invocation.site.subject()
+        reason = Reason.NAME_MATCH if is_learning_step(name) else Reason.MAY_LEARN_NOTHING
+        learn_from(self, invocation, data, labels, doubt(reason, invocation.site, name))
 
     def assumed_trainings(self, data: Data) -> tuple[Training, ...]:
         """`load(path).predict(X_test)`, after a random split, was trained on the other part."""

@@ -177,7 +177,7 @@ def dataset(invocation: Invocation) -> Value:
         return Seq([with_labels(rows("train")), with_labels(rows("test"))], "tuple")
     if isinstance(part, Seq):
         return Seq([rows(text_of(each) or "") for each in items_of(part)])
-    if part is None and invocation.has(Trait.BY_PART):
+    if part is None and invocation.has(Trait.BY_NAME):
         return Dict({name: rows(name) for name in ("train", "validation", "test")})
     if part is not None and text_of(part) is None:
         return Unknown(site=invocation.site, made_by=invocation.name)

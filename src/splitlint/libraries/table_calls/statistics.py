@@ -183,13 +183,13 @@ def encode(invocation: Invocation) -> Value | None:
         return None
     categories = learn(invocation, data, "categories")
     names, is_complete = names_in(invocation.given("columns"))
-    if data.name and not invocation.has(Trait.WITH_CATEGORIES):  # The dummies outlive their column.
+    if data.name and not invocation.has(Trait.WITH_PARAMETERS):  # The dummies outlive their column.
         names, is_complete = [data.name], True
     if names and is_complete:
         for name in names:
             data = data.dropping([name]).setting(f"{name}_*", data.column_facts(name) | categories)
     else:
         data = data.influenced(categories)
-    if invocation.has(Trait.WITH_CATEGORIES):
+    if invocation.has(Trait.WITH_PARAMETERS):
         return Seq([Table(data), Unknown(categories)], "tuple")
     return Table(data._replace(form="frame"))

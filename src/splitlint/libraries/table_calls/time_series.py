@@ -60,7 +60,7 @@ def shift(invocation: Invocation) -> Value | None:
         return Table(data)
     if of_type(Noise, periods.facts()):  # A shift by a random amount augments a signal.
         return Table(data)
-    amount = amount_of(periods).scaled(-1 if invocation.has(Trait.LEADS) else 1)
+    amount = amount_of(periods).scaled(-1 if invocation.has(Trait.NEGATED) else 1)
     sign = amount.sign()
     sign = 1 if sign is None else sign
     steps = None if amount.terms else abs(int(amount.constant))
@@ -111,9 +111,9 @@ def fill(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     method = invocation.constant("method")
-    is_backward = invocation.has(Trait.BACKWARD) or method in ("bfill", "backfill", "backward")
+    is_backward = method in ("bfill", "backfill", "backward")
     is_two_sided = invocation.has(Trait.TWO_SIDED) and method not in ("pad", "ffill")
-    is_forward = invocation.has(Trait.FORWARD) or method in ("pad", "ffill", "forward")
+    is_forward = method in ("pad", "ffill", "forward")
     if data.order.kind == "descending":
         is_forward, is_backward = is_backward, is_forward
     data = data._replace(by=None) if is_forward or is_backward or is_two_sided else data
