@@ -12,7 +12,7 @@ def names_of(rows: Rows) -> list[str]:
     """What the program calls these rows, the most specific names first."""
     source, parts = rows.pieces[-1]
     names = _names_of(source, parts)
-    # Rows that were taken apart and stacked again are still what they were taken from.
+    # `concat([test[test.y == 0], test[test.y == 1]])` is still `test`.
     return (
         names + _names_of(source, shared) if 0 < len(shared := rows.parts) < len(parts) else names
     )

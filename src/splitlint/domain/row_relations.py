@@ -122,9 +122,9 @@ def _cross(p: Part, q: Part) -> bool:
     if "unknown" in (p.split.kind, q.split.kind):
         return False
     if Family.EVERY_NTH in (p.split.family, q.split.family) and (p.is_one_row or q.is_one_row):
-        return False  # Leaving one out by its number.
+        return False  # `X[arange(n) != i]` against `X[i]`.
     if p.split.family is not None and p.split.family == q.split.family:
-        # One fold that was picked out by number crosses the others that a loop goes through.
+        # `folds[0]` crosses the others that `for fold in folds` goes through.
         is_picked = p.split.site == q.split.site and (p.split.loop is None) != (
             q.split.loop is None
         )

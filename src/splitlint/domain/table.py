@@ -62,7 +62,7 @@ class Copies(NamedTuple):
 
     @property
     def are_of_rows(self) -> bool:
-        """Numbers that are drawn from a range copy no rows until they are used to pick some."""
+        """`np.random.choice(n, n)` copies no rows until it is used to pick some."""
         return not self.rows.pieces[0].source.numbers_rows
 
 
@@ -165,13 +165,13 @@ class Data(NamedTuple):
         if self.rest is not None:
             tables = frozenset(fact for fact in self.rest if isinstance(fact, Source))
             return self.rest - tables - {UNNAMED, NUMBERS_ONLY} | {Origin(name, 0, tables)}
-        # A name that some step made up, such as a dummy column.
+        # A name that some step made up: `get_dummies(df)["city_Oslo"]`.
         return self.blurred_facts()
 
     def blurred_facts(self) -> Facts:
         """The facts of a column that may be any of these."""
         facts = without(self.facts, Origin, Source, Written)
-        # A column that is shifted ahead is most often the label, and so no fair guess.
+        # `df["y"] = df.close.shift(-1)` is most often the label, so `df[name]` hardly is it.
         labels = {fact for fact in facts if isinstance(fact, LookAhead) and fact.how == "shift"}
         return facts - labels | {UNNAMED}
 
@@ -235,7 +235,7 @@ class Data(NamedTuple):
             columns[name] = columns.get(name, NO_FACTS) | facts
         open_ones = [data for data in (self, other) if data.rest is not None]
         rests = [data.rest for data in open_ones if data.rest is not None]
-        # A name is absent if either side has lost it, unless the other is the same table whole.
+        # `a.drop(columns="y").join(b)` has no `y`, unless `b` holds the columns of `a` again.
         same_table = len(rests) == 2 and only(rests[0], Source) == only(rests[1], Source)
         combine = frozenset.intersection if same_table else frozenset.union
         return self._with(

@@ -65,7 +65,7 @@ class Leak(NamedTuple):
 
     @property
     def _may_stay_within_groups(self) -> bool:
-        """An order or a game arrives whole, and a split by one id may keep others whole too."""
+        """`groupby("order_id").mean()`: an order arrives whole, and a split may keep it so."""
         if not (ids := [key for key in self.step.by if is_id(key)]):
             return False
         are_apart = self.mistake == "refit" or all(
@@ -122,7 +122,7 @@ class Leak(NamedTuple):
 
 
 def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
-    """A tail of stacked tables, or a fold listed by hand, may hold rows of the last one alone."""
+    """`concat([scale(a), b])[n:]`, or a fold listed by hand, may hold rows of `b` alone."""
     rows = assessment.rows
     is_tail = any(
         part.split.kind in ("position", "mask")
@@ -138,7 +138,7 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
 
 
 def _runs_along_rows(step: Learn, assessment: Assessment) -> bool:
-    """The table was transposed between the step and the split, so each row was learned alone."""
+    """`split(scaler.fit_transform(X.T).T)` has scaled each row by itself."""
     if step.kind == "statistic" and step.data.form == "array":
         return False  # It may run over both axes.
     # A statistic is recorded only if it runs across the rows as they were read.

@@ -26,7 +26,7 @@ def offending_trainings(assessment: Assessment) -> list[Training]:
 
 
 def _looks_back(assessment: Assessment, training: Training) -> bool:
-    """Whether the latest rows are only the input of a forecast, which other rows then score."""
+    """`mse(test, model.predict(train[-60:]))`: the training rows are only the forecast's input."""
     truths = [each.truth for each in assessment.scores if each.truth]
     return (
         (purpose_of(training.rows), purpose_of(assessment.rows)) == ("train", None)
@@ -53,9 +53,9 @@ def is_blurred(assessment: Assessment, training: Training) -> bool:
         return True
     parts = distinguishing(assessment.rows.whole, training.rows)
     if any(part.split.is_about_gaps and part.side != TRAIN for part in parts):
-        return True  # Rows with gaps are dropped before training, in ways that we do not record.
+        return True  # `fit(df.dropna())` never saw `df[df.y.isna()]`, and we record no `dropna`.
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
-    # A loop that only slides a window keeps its range of positions, which we can compare.
+    # `[x[i - w : i] for i in range(w, n)]` keeps its range of positions, which we can compare.
     is_slid = training.features.is_windows and not any(part.split.by_chance for part in parts)
     return training.features.is_collected and not is_slid and not is_split_afterwards
 
@@ -85,7 +85,7 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
     is_drawn = any(part.split.is_draw for part in training.rows.any_parts)
     is_left_over = any(p.split.cause or (p.split.is_draw and p.side != TRAIN) for p in parts)
     if is_drawn and meant_for is None and not is_left_over:
-        return False  # Such as a replay memory, which is not one side of a split.
+        return False  # `fit(sample(memory, 64))` is not one side of a split.
     if meant_for is None and any(_is_a_glance(part, training) for part in parts):
         return False
     is_in_part = bool(parts) and not contains(training.rows.whole, rows)
@@ -97,7 +97,7 @@ def _is_set_aside(assessment: Assessment, training: Training) -> bool:
 
 
 def _is_a_glance(part: Part, training: Training) -> bool:
-    """The latest row or the history so far, to forecast from, or a training part's first rows."""
+    """`predict(X[-1:])` or `predict(X[:t])` forecasts, and `predict(X_train[:5])` is a check."""
     side, data = part.side, part.split.data
     if part.split.kind != "position" or not isinstance(side, Span):
         return False
@@ -114,12 +114,12 @@ def _looks_held_out(part: Part, training: Training) -> bool:
         return (part.split.by_chance or part.split.kind == "forward") and part.side != TRAIN
     if any(other.split.axis == part.split.axis for other in training.rows.any_parts):
         return True
-    # A few rows of a training part are scored only to see how the fit went.
+    # `score(X_train[-100:])` only shows how the fit went.
     is_training_part = purpose_of(training.rows) == "train" or any(
         other.split.by_chance and other.side == TRAIN for other in training.rows.parts
     )
     is_by_order = part.split.kind == "position" or part.split.by_time
     if part.side == Span(ONE, None):
-        return False  # A recursion has no prediction for its first row.
+        return False  # `fitted[1:]`: a recursion has no prediction for its first row.
     is_cut = is_by_order and (part.side.stop is None or part.split.by_chance)
     return is_cut and not is_training_part and part.split.loop is None

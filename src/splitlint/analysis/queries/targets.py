@@ -25,7 +25,7 @@ def holds_unnamed(features: Data, origin: Origin) -> bool:
     rest = features.rest
     is_there = rest is not None and bool(origin.tables) and origin.tables <= rest
     is_named = origin.column in features.dropped or origin.column in features.columns
-    # A column's number says nothing of its name, nor of its number from the other end.
+    # `X[:, 1:]` may or may not lack the column "y", or the column -1.
     known = {_counting(name) for name in (*features.dropped, *features.columns)}
     own = _counting(origin.column)
     is_comparable = known <= {own} or (own == "from the end" and "by name" not in known)
@@ -48,7 +48,7 @@ def same_row_label(training: Training) -> Data | None:
     if _lies_ahead(labels, features):
         return None
     if training.by_hand and any(source.doubts for source in features.rows.sources):
-        return None  # A batch of unknown shape may carry its label beside what the network reads.
+        return None  # `loss(net(batch), batch.y)`: the network need not read all of `batch`.
     if NUMBERS_ONLY in features.facts and training.task != "regression":
         return None
     is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)
@@ -152,7 +152,7 @@ def revealing_columns(training: Training) -> list[str]:
         return []  # A label from other rows; SPL304 reports features that look ahead as it does.
     keys = training.unique_by.union(source.key or "" for source in features.rows.sources)
     if all(name in keys or (name != labels.name and is_look_up_key(name)) for name, _ in needed):
-        return []  # The label was looked up by the rows' key, which tells nothing by itself.
+        return []  # `y = df.image_id.map(labels)`: the key tells nothing by itself.
     derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
     raw = [
         origin.column

@@ -94,7 +94,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
 
 
 def _has_one_row_for_each_entity(training: Training) -> bool:
-    """Then the order in time was that of each entity's history, and not that of these rows."""
+    """After `sort_values("day").groupby("patient").last()` the order is gone."""
     return any(map(entity_in, training.unique_by)) and not training.labels_look_ahead
 
 
@@ -129,7 +129,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
             )
         else:
             found.append(Evidence(EntitySign.ID_NAME, site, f"`{name}` looks like an id", name))
-    # A model that tells entities apart must have seen each of them.
+    # `fit(X, df.speaker_id)` must have seen each speaker.
     labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
     predicted = predicted if len(predicted) == 1 else set()
@@ -172,9 +172,9 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
     column = evidence.column
     if not column or is_individual(column):
         return False
-    # A filter that we could not follow may have left one row of each game or order.
+    # `df[keep(df)]` may have left one row of each game or order.
     is_filtered = any(part.split.kind == "unknown" for part in dealt.rows.parts)
-    # An id that is picked as a feature is of use only for entities that the model has met.
+    # `X = df[["shop_id", "day"]]` is of use only for shops that the model has met.
     is_picked = features.rest is None and any(
         f"{name}_".startswith(f"{column}_") for name in features.columns
     )

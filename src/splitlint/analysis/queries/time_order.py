@@ -50,7 +50,7 @@ def timed_splits(
 def _grounds(split: Split, evidence: Evidence, assessment: Assessment) -> Grounds:
     if split.key is None or split.by_time or split.key == evidence.column or evidence.is_declared:
         return Grounds.of(evidence)
-    # Whole series dealt by their id may be meant for unseen series, unless they share a calendar.
+    # `GroupKFold` by `engine` may be meant for unseen series, unless they share a calendar.
     features, forecasts = assessment.training.features, assessment.training.labels_look_ahead
     has_calendar = any(
         each.about == "time" and is_firm(each) and each.column for each in features.evidence

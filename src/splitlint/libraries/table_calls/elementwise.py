@@ -63,7 +63,7 @@ def describe(invocation: Invocation) -> Value | None:
     """What is said about a table, such as its types, holds none of its rows."""
     if not isinstance(invocation.subject, Table):
         return None
-    # What a program does with a table of no rows is a guard, and not its work.
+    # `if df.empty:` guards the program's work, and is taken to be false.
     return FALSE if invocation.has(Trait.IS_EMPTY) else Unknown(frozenset({NO_ROWS}))
 
 
@@ -181,7 +181,7 @@ def transpose(invocation: Invocation) -> Value | None:
     if not isinstance(subject, Table) or invocation.call.args:
         return subject
     data = subject.content
-    # Named columns were most likely stacked one under another, and are now set upright.
+    # `np.array([df.a, df.b]).T` sets upright what was stacked one under another.
     if data.is_transposed:
         return Table(data._replace(layout=Layout.ROWS))
     is_upright = data.is_item or data.is_windows or data.rest is None

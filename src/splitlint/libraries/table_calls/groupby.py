@@ -30,7 +30,7 @@ def group(invocation: Invocation) -> Value | None:
         keys = Seq(item for each in invocation.call.args for item in items_of(each))
     named = names_in(keys)[0]
     given = tables_in([keys])
-    # A column of dates given by value is most often a part of them, such as the hour.
+    # `groupby(df.date.dt.hour)` groups by a part of the date, and not by `date`.
     names = [*named, *("" if is_date(column.name) else column.name for column in given)]
     mention(data, named, invocation.site)
     for name in names:
@@ -90,7 +90,7 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
 
 
 def timeless(facts: Facts) -> Facts:
-    """A summary of a whole history has no earlier or later rows."""
+    """The rows of `df.groupby("id").mean()` are neither earlier nor later than each other."""
     return without(facts, Evidence, LookAhead)
 
 
@@ -121,7 +121,8 @@ def transform_groups(invocation: Invocation) -> Value | None:
     context, function = invocation.context, invocation.given("function")
     if (data := subject_data(invocation)) is None or function is None:
         return None
-    if isinstance(given := settled(function), Table):  # What we took for a table transforms one.
+    # `pipeline.transform(df)`, taken for a table's.
+    if isinstance(given := settled(function), Table):
         return Table(given.content.influenced(influences(data.facts)).vague(invocation.site))
     if data.window:
         return context.machine.call_method(Table(data), "mean", invocation.call.passing())

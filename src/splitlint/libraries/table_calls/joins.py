@@ -74,7 +74,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     same_rows = all(data.rows == tables[0].rows for data in tables)
     if invocation.has(Trait.NEW_AXIS) and not is_open and not same_rows and not is_sideways:
         if all(of_type(Evaluation, data.facts) for data in tables):
-            return Seq(given)  # Predictions for several parts, which an index takes apart again.
+            return Seq(given)  # `stack([p_train, p_test])`, which an index takes apart again.
     if invocation.has(Trait.SIDEWAYS):
         is_sideways = not are_vectors or same_rows or all(map(is_guessed, tables[1:]))
     elif invocation.has(Trait.NEW_AXIS) or isinstance(axis, Unknown):
@@ -84,7 +84,7 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     if is_sideways:
         result = side_by_side([beyond_loops(data) if is_open else data for data in tables])
     else:
-        # What looks like vectors under `hstack` may well be blocks of features.
+        # `hstack([a, a2])` may be given blocks of features, and not vectors.
         may_copy = not invocation.has(Trait.SIDEWAYS) or tables[0].form == "positions"
         may_copy &= is_open or not invocation.has(Trait.NEW_AXIS)
         may_copy &= is_open or not any(isinstance(v, Table) and v.is_sample for v in given)
@@ -135,7 +135,7 @@ def join(invocation: Invocation) -> Value | None:
     keys = names_in(invocation.given("on"))[0]
     mention(left, keys, site)
     if (direction := invocation.constant("direction")) in ("forward", "nearest"):
-        # The nearest row within a tolerance may be the same moment, by another clock.
+        # With `direction="nearest", tolerance=...` it may be the same moment, by another clock.
         aligns = direction == "nearest" and invocation.given("tolerance")
         ahead = right.influenced(frozenset({LookAhead(site, "align" if aligns else "join", None)}))
         right = ahead.dropping(keys)

@@ -69,7 +69,7 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     """The same draw from each table."""
     context, site, first = invocation.context, invocation.site, tables[0]
     seed, size = invocation.given("seed"), invocation.given("size")
-    # A few row numbers are drawn to split, even where the default lets one come twice.
+    # `np.random.choice(n, 200)` is meant as a split, though it may draw a number twice.
     draws_numbers = invocation.has(Trait.OR_COUNT) and not invocation.given("replace")
     is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)
     repeats = invocation.constant("replace") == 1  # Some libraries take a fraction in its place.
@@ -171,7 +171,7 @@ def drop_missing(invocation: Invocation) -> Value | None:
     names = names_in(invocation.given("columns"))[0]
     if len(names) != 1 or not data.may_have(names[0]) or len(data.rows.pieces) == 1:
         return Table(data)
-    # In tables that were stacked, a label's gaps mark the rows to predict.
+    # `concat([train, test]).dropna(subset="y")` gives the training rows back.
     gaps = missing(data.column(names[0]), invocation.site)
     return Table(take_mask(data, (gaps.complement(),), invocation.site))
 
@@ -212,7 +212,7 @@ def distinct(invocation: Invocation) -> Value | None:
     names = names_in(invocation.given("columns"))[0]
     if data.form == "positions" and not data.name:
         return Table(data)
-    if names and data.order.column not in names:  # The sort only said which row of each to keep.
+    if names and data.order.column not in names:  # `sort_values("day").drop_duplicates("id")`
         kept = frozenset(each for each in data.evidence if each.site != data.order.site)
         data = data._replace(evidence=kept) if data.order.column else data
     if data.form == "frame" and (names or data.rest is not None or len(data.columns) > 1):

@@ -80,7 +80,7 @@ def _sorted(invocation: Invocation, data: Data, keys: list[Data]) -> Data:
 
 
 def _may_be_time(data: Data, keys: list[Data]) -> bool:
-    """A lone key that is no id, in a table that names no time, may be its time all the same."""
+    """`sort_values("step")`, in a table that names no time, may sort by time all the same."""
     named = (name for source in data.rows.sources for name in source.mentions)
     is_plain = len(keys) == 1 and bool(keys[0].name) and not entity_in(keys[0].name)
     return is_plain and not data.date_index and not any(map(is_time, named))

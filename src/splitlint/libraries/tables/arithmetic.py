@@ -114,12 +114,12 @@ def _threshold(context: Context, data: Data, cut: Unknown, site: Site) -> Facts:
         return NO_FACTS
     chosen = in_order(Choice, cut.known)
     context.use(chosen, Usage.APPLIED, site)
-    # One that no call picked as the best counts once the predictions that it cuts are scored.
+    # `proba > cuts[recall > 0.9][0]` is a choice too, though it calls no `argmax`.
     return NO_FACTS if chosen else choice(context, curves, cut.known, site)
 
 
 def _end_to_end(context: Context, operands: list[Value], site: Site) -> Table | None:
-    """Some rows, extended by a list that a comprehension made from rows."""
+    """`rows + [flip(row) for row in rows]` stacks, and does not add."""
     is_list = any(
         each.is_list if isinstance(each, Table) else isinstance(each, Seq) and each.content.is_open
         for each in operands
@@ -133,7 +133,7 @@ def _end_to_end(context: Context, operands: list[Value], site: Site) -> Table | 
 
 
 def _are_lists(first: Data, second: Data) -> bool:
-    """Columns with no row in common are added only to join them end to end."""
+    """`train_texts + test_texts`: with no row in common, they can only be joined end to end."""
     if first.is_item or second.is_item or SUMMARISED in first.facts | second.facts:
         return False
     if any(data.rows.pieces[0].source.numbers_rows for data in (first, second)):
@@ -142,7 +142,7 @@ def _are_lists(first: Data, second: Data) -> bool:
 
 
 def _without_own_row(total: Table, own: Table) -> tuple[Table, Value]:
-    """A running total less the row's own value holds earlier rows only."""
+    """`y.cumsum() - y` holds earlier rows only."""
     origins = of_type(Origin, own.facts())
     if len(origins) == 1 and {origins[0], origins[0]._replace(offset=-1)} <= total.facts():
         return Table(total.content.changing(lambda facts: facts - {origins[0]})), Const(0)

@@ -109,7 +109,7 @@ def _spread(data: Data, stored: Data) -> Data:
 
 
 def _in_some_rows(context: Context, data: Data, rows: Value, stored: Data, site: Site) -> Data:
-    """What is stored in some rows also depends on how those rows were picked."""
+    """After `df.loc[df.y > 0, "flag"] = 1`, `flag` depends on `y`."""
     picked_by: Facts = NO_FACTS
     if isinstance(rows, Table) and rows.content.form != "positions":
         picked_by = without(rows.facts(), Source)

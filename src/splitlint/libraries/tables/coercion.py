@@ -193,14 +193,14 @@ def _put_together(
     if not found:
         return None
     extra = influences(facts_of(v for v in values if isinstance(settled(v), Unknown)))
-    # The features of one row are listed inside the list of rows, or while a loop is at that row.
+    # The inner list of `[[row.a, row.b] for row in rows]` is one row's features.
     is_one_row = found[0].is_item and (depth > 0 or beyond_loops(found[0]).is_item)
     is_row_of_parts = is_open and depth > 0 and all(data.is_item for data in found)
     found = [rejoined(data, items.born) for data in found] if is_row_of_parts else found
     if (not is_open or is_one_row) and all(data.rows == found[0].rows for data in found):
         return side_by_side(found).influenced(extra)
     if all(beyond_loops(data).is_item and data.is_item for data in found):
-        # A feature that only some rows get is still a feature of the row that the loop is at.
+        # `if row.a > 0: features.append(row.b)` still adds to the row that the loop is at.
         widest = min(found, key=lambda data: len(data.rows.any_parts))
         if all(contains(widest.rows, data.rows) for data in found):
             return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
@@ -267,7 +267,7 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
         parts = item.content.values if isinstance(item, Seq) else (item,)
         held = _holding_rows(context, parts, site, depth)
         if not any(data.is_item for data in held):
-            # We lost track of the index, but what `__getitem__` sums up is most often one item.
+            # In `x = self.load(i); x - x.mean()` we lost the index, but `x` is likely one item.
             for step in of_type(Learn, machine.trace.events[before:]):
                 machine.trace.note(doubt(Reason.MAY_BE_ONE_SAMPLE, step.site))
         held = list(map(beyond_loops, held))

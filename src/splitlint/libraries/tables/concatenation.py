@@ -28,7 +28,7 @@ _MOST_COMPARED = Cap(50, "tables that are compared for copies")
 
 
 def side_by_side(tables: list[Data]) -> Data:
-    # A list of ids says less about the rows than the values that stand beside it do.
+    # In `column_stack([df.id.unique(), X])` the rows are those of `X`, and not of the ids.
     first = min(tables, key=lambda data: (is_guessed(data), key_column(data) is not None))
     return reduce(Data.beside, [data for data in tables if data is not first], first)
 
@@ -59,7 +59,7 @@ def row_on_row(
         rows=rows,
         columns=columns,
         rest=NO_FACTS.union(*(data.rest or () for data in open_ones)) if open_ones else None,
-        # A test table that lacks the label says nothing of the training table beside it.
+        # `concat([train.drop(columns="y"), test])` has no `y`, though `test` never dropped it.
         dropped=frozenset().union(*(data.dropped for data in open_ones)),
         column_doubt=next(filter(None, (data.column_doubt for data in tables)), None),
         doubts=doubts.union(*(data.doubts for data in tables)),
@@ -80,7 +80,7 @@ def _stacked_order(tables: list[Data], site: Site) -> Order:
     if len({source for data in tables for source in data.rows.sources}) == 1:
         if all(last and last[0].split.by_chance for last in lasts):  # Dealt, and put together.
             return Order("shuffled", site, token=object())
-    # Series that each came in order from their source now follow one another.
+    # `concat([download("A"), download("B")])` is in order by symbol, and no longer by date.
     are_series = all(
         data.order.kind == "ascending" and data.order.site == data.rows.pieces[0].source.site
         for data in tables
@@ -110,17 +110,17 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
             for inner, outer in ((data, earlier), (earlier, data)):
                 if not contains(outer.rows, inner.rows):
                     continue
-                # A join or a rule that we could not follow may have kept them apart.
+                # In `concat([df.merge(a), df.merge(b)])` the two joins may keep different rows.
                 parts = distinguishing(inner.rows, outer.rows)
                 known = (inner.joined, inner.unique_by) == (outer.joined, outer.unique_by)
                 known = known and all(p.split.kind != "unknown" for p in parts)
                 if known and not _is_padding(inner):
-                    # One class, or a noisy version, beside the whole is there on purpose.
+                    # `concat([df, df[df.y == 1]])` and `vstack([X, X + noise])` copy on purpose.
                     is_meant = any(p.split.is_equality and not p.split.loop for p in parts) or bool(
                         of_type(Noise, inner.facts - outer.facts)
                     )
                     if is_collected and inner.is_collected and not is_meant:
-                        continue  # Batches that a loop filled, and the rest that it left over.
+                        continue  # `out.append(batch)` in a loop, and once more after it.
                     mine, theirs = (only(each.facts, Origin) for each in (inner, outer))
                     how = Copying.STACKED if mine <= theirs or theirs <= mine else Copying.MELTED
                     doubts = doubt(Reason.MAY_NOT_COPY, site, when=is_collected and not is_meant)
@@ -129,13 +129,13 @@ def _copies(tables: list[Data], site: Site, is_collected: bool) -> list[Copies]:
 
 
 def _is_padding(data: Data) -> bool:
-    """One row that is put before or after its series."""
+    """`concatenate([x[:1], x])`: one row that is put before or after its series."""
     return is_member(data) or (length(data) == ONE and not data.is_collected and not data.is_item)
 
 
 def beyond_loops(data: Data) -> Data:
     """What a value that one turn of a finished loop gave stands for over all of its turns."""
-    if _group_that_it_stands_for(data):  # The order of a group's rows is not that of the groups.
+    if _group_that_it_stands_for(data):  # `[g.x.diff().mean() for _, g in groups]` has no order.
         data = data._replace(evidence=frozenset(e for e in data.evidence if e.about != "time"))
     parts = data.rows.any_parts
     latest = max((part.split.loop.born for part in parts if part.split.loop), default=0)
@@ -144,7 +144,7 @@ def beyond_loops(data: Data) -> Data:
         if split.loop is None or not split.loop.is_over:
             continue
         if split.kind == "position" and (split.loop.ended or latest) < latest:
-            continue  # One of the runs that an earlier loop listed, which a later one worked on.
+            continue  # `runs = [x[i : i + n] for i in ...]`, then `for run in runs`: it stays one.
         if split.kind == "position" and isinstance(part.side, Span):
             data = _over_range(data, part, part.side)
             continue
@@ -166,7 +166,7 @@ def _group_that_it_stands_for(data: Data) -> str | None:
 
 
 def _alike_in_each(rows: Rows, turn: Part) -> Rows:
-    """Splits of the separate groups that a loop walks over make one split of them all."""
+    """`for _, g in groups: tests.append(g[-5:])` makes one split of all the groups."""
     for part in rows.any_parts if turn.split.kind != "folds" else ():
         if turn in part.split.data.rows.parts and part.split.loop is None:
             split = copy(part.split)
@@ -181,13 +181,13 @@ def _alike_in_each(rows: Rows, turn: Part) -> Rows:
 
 
 def _is_within_item(rows: Rows) -> bool:
-    """What is collected from inside one row, while a loop is still at that row, is part of it."""
+    """`for row in X: parts = [f(row[k]) for k in keys]`: `parts` is still that one row."""
     loops = (part.split.loop for part in rows.parts if part.split.kind == "item")
     return any(loop and not loop.is_over for loop in loops)
 
 
 def without_cross_fitted(data: Data, fold: Part) -> Data:
-    """Forgets the steps that learned from the other folds only."""
+    """After `oof[test] = encoder.fit(X[train]).transform(X[test])` no row learned from itself."""
     other = fold.complement()
     return data.changing(
         lambda facts: frozenset(
@@ -217,9 +217,9 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
         begin, end = counter.start, counter.stop
         offset = start.minus(Amount.of(counter))
         if width == ONE and offset.minus(end).sign() in (0, 1):
-            # An offset as long as the loop is no lag: it leads to another part of the table.
+            # `[x[n + i] for i in range(n)]` is no lag: it reads another part of the table.
             begin, end = begin.plus(offset), end.plus(offset)
-        # A range that stops within a window's width of the end covers the table.
+        # `x[i : i + w] for i in range(len(x) - w)` covers the table.
         to_the_end = length(whole).terms <= end.terms and bool(length(whole).terms)
         to_the_end = to_the_end or end.plus(width).plus(ONE) in (
             length(whole),

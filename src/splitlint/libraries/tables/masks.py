@@ -90,7 +90,7 @@ def comparison(
             return (Part(split, HELD_OUT if operator == "Equal" else TRAIN),)
 
     origins = origins and origins | only(facts, Sought)
-    # Any other column that records an earlier split tells its sides apart in an unknown way.
+    # After `df.loc[test_rows, "part"] = 1`, which side `df.part == 1` picks is unknown.
     is_stored = column.form == "array" and facts == frozenset(column.rows.sources)
     is_known = (bool(origins) or is_stored) and not of_type(Split, facts) and column.exact
     is_time = holds_time(context, column)
@@ -130,7 +130,7 @@ def membership(column: Data, values: Value, site: Site) -> tuple[Part, ...]:
     if given := tables_in([values]):
         listed = given[0] if isinstance(values, Table) else beyond_loops(given[0])
         parts = [part for part in _lasting(listed, column) if part not in column.rows.parts]
-        # Rows that are already apart are being thinned by value, not split again.
+        # `test[test.user.isin(train.user)]` thins the test rows, and is no new split.
         if parts and not (
             column.name
             and relation(column.rows, listed.rows) == "apart"
@@ -163,7 +163,7 @@ def missing(column: Data, site: Site) -> Part:
 
 
 def keyed(part: Part, column: Data) -> Part:
-    """Rows picked by their value in a column go together with all that share the value."""
+    """`df[df.id.isin(test_ids)]` keeps the rows of each `id` on one side."""
     split = part.split
     if split.key is not None or column.form == "positions":
         return part

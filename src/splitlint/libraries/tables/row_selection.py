@@ -91,7 +91,7 @@ def take_slice(data: Data, key: Slice, site: Site) -> Data:
 
 
 def just_after(date: str) -> str:
-    """A year or month holds many rows, so a cut after it differs from one before it."""
+    """`df[:"2020"]` and `df["2020":]` share a year, so a cut after it is not one before it."""
     return date + " " if len(date) <= len("2020-01") else date
 
 
@@ -126,7 +126,7 @@ def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site)
 
 
 def _on_its_side(data: Data, is_tail: bool) -> Data:
-    """Training and test rows that were stacked are cut apart again, even by a bare number."""
+    """`concat([train, test])[891:]` is taken to be `test`, though 891 is a bare number."""
     *others, last = data.rows.pieces
     if not others or data.order.site or purpose_of(Rows((last,))) not in ("test", "validation"):
         return data
@@ -146,7 +146,7 @@ def _unstack(data: Data, start: Amount | None, stop: Amount | None) -> Rows | No
     for piece in pieces:
         seams.append(seams[-1].plus(_length_of(piece)))
     first, last = start or ZERO, stop or seams[-1]
-    # A cut just short of a seam takes the next table, with a few rows to look back on.
+    # `both[len(train) - 60 :]` takes the next table, with a few rows to look back on.
     short = (
         seam for seam in seams[1:-1] if stop is None and seam.terms and seam.terms <= first.terms
     )
@@ -184,7 +184,7 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
             data = data._replace(rows=rows if side == HELD_OUT else others)
             continue
         if split.is_equality and side == HELD_OUT and _is_sorted_by(data, split.key):
-            data = data._replace(order=AS_READ)  # The next key now leads, and we did not keep it.
+            data = data._replace(order=AS_READ)  # `df.sort_values(["id", "day"])[df.id == k]`
         if isinstance(split, Filter):
             split = copy(split)
             split.site, split.data = site, data
@@ -207,7 +207,7 @@ def take_like(data: Data, selector: Data, site: Site) -> Data:
         return take_unknown(data, site, selector.rows)
     is_fold = bool(mask) and selector.renumbered == mask[-1].split.site
     if is_fold and selector.rows.sources == data.rows.sources:
-        # A fold's numbers count within the rows that were split, not within the whole.
+        # The numbers of `kfold.split(X_train)` count within `X_train`, and not within `X`.
         mask = [part for part in mask[:-1] if part.split.kind != "random"] + mask[-1:]
     if set(selector.rows.sources) < set(data.rows.sources):
         data = data._replace(rows=selector.rows)

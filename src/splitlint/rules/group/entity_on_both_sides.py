@@ -28,7 +28,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     if split is None or not split.understood or split.kind == "unknown":
         return None
     parts = list(set(assessment.rows.parts) ^ set(assessment.training.rows.parts))
-    # One entity's own rows, taken for a model of its own, have no other side to be on.
+    # `split(df[df.patient == p])` is for a model of that one patient.
     parts += [p for p in split.data.rows.parts if p.split.is_equality and p.side == HELD_OUT]
     kept_together = {part.split.key for part in parts}
     found = [

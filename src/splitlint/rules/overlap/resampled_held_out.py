@@ -20,12 +20,12 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
         return []
     truth = assessment.truth
     if truth is not None and not truth.copies:
-        return []  # Predictions for a row's copies are pooled, and scored against its one label.
+        return []  # `accuracy(y_test, vote(predict(copies)))` scores each row once.
     unshared = assessment.data.copies.difference(shared_copies(assessment))
     own = [copies for copies in unshared if copies.how is not Copying.MELTED and copies.are_of_rows]
     if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
         return own
-    # Rows of unknown origin that went through the same step may be the training rows, made anew.
+    # `fit(balance(load()))`, then `score(balance(load()))`: those may be the training rows.
     steps = {copies.site.node for copies in assessment.training.features.copies}
     return [copies for copies in own if copies.site.node not in steps]
 
@@ -50,7 +50,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if copies.site.node in reported:
             continue
         first = spoiled[0]
-        # A bootstrap of the test rows, drawn again and again, estimates the score's spread.
+        # `for _ in range(999): score(resample(test))` estimates the score's spread.
         is_bootstrap = len(first.evaluation.loops) > len(first.training.loops)
         if is_bootstrap:
             continue

@@ -23,11 +23,11 @@ from splitlint.domain.table import Data
 def _is_sure(feature: Facts, labels: Data) -> bool:
     needed = origins(labels.facts)
     if SUMMARISED in labels.facts and (labels.name, 0) not in needed:
-        return False  # A summary's only origins are its keys, which all of its columns share.
+        return False  # All columns of `groupby("id").mean()` come from `id`, and say no more.
     own = (step for step in of_type(Learn, labels.facts - feature) if step.kind == "statistic")
     if any(not origins(step.data.facts) <= needed for step in own):
         return False  # The label also sums up a column that the feature knows nothing of.
-    # A group's total less the row's own label is a total of the other rows.
+    # `groupby("id").y.transform("sum") - df.y` is a total of the other rows.
     steps = [step for step in of_type(Learn, feature) if step.by and labels.name not in step.by]
     has_total = any(step.is_total for step in steps)
     return not has_total or not any(needed <= origins(step.data.facts) for step in steps)

@@ -31,19 +31,19 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
         return []
     found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
     sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
-    # A loop that shifts by one more step each turn lays out a window, which ends in the label.
+    # `for i in range(n): df[i] = x.shift(-i)` lays out a window, which ends in the label.
     found = {e for e in found if e.how != "shift" or e.steps is not None or e.site not in sites}
     if assessment.training.forecasts and labels is None and features.is_one_column:
         found = {each for each in found if each.how != "shift"}  # That column is the label.
     if not features.exact or features.is_windows:
-        # The column that looks ahead may be the label, which a vague choice of columns leaves out.
+        # `df[cfg.features]` may leave out the shifted column, which may be the label.
         is_known = labels is not None and labels.exact and not features.is_windows
         found = {e for e in found if e.how != "shift" or (is_known and e.site not in sites)}
     return list(found)
 
 
 def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
-    """Windows of a signal may be labelled once the whole of it is recorded."""
+    """`fit(windows(filtfilt(x)), activity)` may classify a signal that is recorded in full."""
     features, labels = assessment.training.features, assessment.training.labels
     if (
         evidence.sign is not TimeSign.OVERLAPPING_WINDOWS
@@ -57,7 +57,7 @@ def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
 
 
 def _may_stay_in_the_past(ahead: LookAhead, assessment: Assessment) -> bool:
-    """A filled series that is forecast from one origin leaks only if it has a gap just there."""
+    """`ARIMA(s.bfill()[:n]).forecast()` leaks only if `s` has a gap just at `n`."""
     training = assessment.training
     is_own_series = training.forecasts and ahead not in training.exogenous
     has_one_origin = not assessment.is_fold and not training.loops

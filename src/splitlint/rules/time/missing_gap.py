@@ -54,7 +54,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for split, spoiled in by_culprit(study.held_out, _too_close):
         if horizon := _horizon(spoiled[0]):
             steps = f"{horizon.steps} rows" if horizon.steps else "some rows"
-            # Rows picked in an unknown way may be spaced so that labels do not overlap.
+            # `df[::5]` may space the rows so that their labels do not overlap.
             is_thinned = any(
                 p.split.kind == "unknown" or p.split.is_draw for p in spoiled[0].rows.parts
             )
