@@ -24,7 +24,7 @@ from splitlint.domain.events import Choice, Evaluation
 from splitlint.domain.evidence import Evidence
 from splitlint.domain.row_relations import contains, overlap
 from splitlint.domain.rows import Part, Piece, Rows, Span
-from splitlint.hints import words
+from splitlint.hints.column_names import entity_in, is_date
 
 
 class AuditCase:
@@ -60,10 +60,10 @@ class AuditCase:
     def group(self) -> str | None:
         """The entity that the split is meant to keep together; "" if it has no name."""
         split = self.split
-        if split is None or split.key is None or split.by_time or words.is_date(split.key):
+        if split is None or split.key is None or split.by_time or is_date(split.key):
             return None
         is_meant = split.by_chance or split.is_fold or split.key in self.study.task.entity_columns
-        return split.key if is_meant or words.entity_in(split.key) else None
+        return split.key if is_meant or entity_in(split.key) else None
 
     @cached_property
     def time(self) -> Evidence | None:

@@ -32,7 +32,7 @@ from splitlint.fixes.program.movability import is_unchanged
 from splitlint.fixes.program.preconditions import known, require
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.program.statements import Statement, reads_in
-from splitlint.hints.words import words
+from splitlint.hints.word_lists import words
 from splitlint.syntax.descent import walk
 
 _Table = TypeVar("_Table", bound=Expression)

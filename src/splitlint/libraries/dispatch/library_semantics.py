@@ -9,7 +9,7 @@ from splitlint.domain.events import Choice, Evaluation, Score, Usage, in_order
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import Part, Source
 from splitlint.domain.sites import Site
-from splitlint.hints import words
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.effects import only_feeds_itself
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Instance
@@ -65,7 +65,7 @@ class Meaning(Members, Walking, Instances):
                 if only_feeds_itself(name, choice.site):
                     self.context.use([choice], Usage.DESCRIBED, choice.site)
         elif isinstance(value, Instance):
-            if not value.name and words.purpose(name):
+            if not value.name and purpose(name):
                 value.name = name
         elif isinstance(value, (Table, Labelled)):
             data = value.content if isinstance(value, Table) else value.features
@@ -80,13 +80,13 @@ class Meaning(Members, Walking, Instances):
         if isinstance(rows, Part) and not names:
             machine.trace.named_parts.append(rows)
         depth = len(machine.stack)
-        if words.purpose(name) in ("test", "validation"):
+        if purpose(name) in ("test", "validation"):
             # In `train, val = split(df)`, the caller's name overrules the helper's own `test`.
             if rows.named_at_depth is not None and depth < rows.named_at_depth:
                 names.insert(0, name)
             if rows.named_at_depth is None or depth < rows.named_at_depth:
                 rows.named_at_depth = depth
-        if name not in names and (len(names) < _MOST_PLAIN_NAMES or words.purpose(name)):
+        if name not in names and (len(names) < _MOST_PLAIN_NAMES or purpose(name)):
             names.append(name)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:

@@ -43,7 +43,7 @@ _SLICED = re.compile(r"(\w+)\[(-?\d{1,12}%?)?:(-?\d{1,12}%?)?\]")
 @handles(Role.READ)
 def read(invocation: Invocation) -> Value | None:
     context, given = invocation.context, invocation.given("path")
-    if invocation.has(Trait.ARRAY):  # One file of a listing is one image, sound or recording.
+    if invocation.has(Trait.ARRAY):  # `for f in files: imread(f)` reads one row of `files`.
         for each in _loop_values(given):
             as_data(context, each, invocation.site)
     if listed := [data for data in _path_items(given) if data.is_item]:
@@ -80,7 +80,7 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
     if given is not None or invocation.model.role is Role.DATASET:
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
         identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
-        # Each test of a listed name picks out files of its own.
+        # `for f in files: if "test" in f: read(f)` reads other files than its `else` does.
         tests = tuple(context.machine.conditions) if _loop_values(given) else ()
         source = context.sources.setdefault((identity, tests), source)
     for variable in _names_of_turns(invocation, given):

@@ -8,7 +8,7 @@ from splitlint.domain.events import Choice, Direction, Kept, Score
 from splitlint.domain.facts import NO_FACTS, Facts
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import fits
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import (
     Const,

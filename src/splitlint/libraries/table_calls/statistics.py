@@ -120,7 +120,7 @@ def subject_inputs(subject: Value) -> tuple[Value, ...]:
 def _is_along_row(invocation: Invocation, data: Data) -> bool:
     axes = items_of(invocation.get("axis"))
     if isinstance(invocation.subject, Seq) and not invocation.subject.content.is_open:
-        return True  # Several tables over the same rows, combined element by element.
+        return True  # `np.mean([a, b], axis=0)` combines them element by element.
     if data.is_transposed:
         return any(constant(axis) == 0 for axis in axes) or (not axes and data.form == "frame")
     return bool(axes) and all(
@@ -167,7 +167,7 @@ def rescale(invocation: Invocation) -> Value | None:
 
 
 def _deciding_edges(bins: Value) -> Value:
-    """The least value as the first edge, or the greatest as the last, moves no row."""
+    """In `cut(x, [x.min(), 10, x.max()])` the outer edges move no row."""
     if not isinstance(bins, Seq):
         return bins
     edges = list(bins.content.values)

@@ -58,7 +58,7 @@ def shift(invocation: Invocation) -> Value | None:
     site, periods = invocation.site, invocation.get("periods") or Const(1)
     if invocation.constant("axis", 0) not in (0, "index") or data.is_item:
         return Table(data)
-    if of_type(Noise, periods.facts()):  # A shift by a random amount augments a signal.
+    if of_type(Noise, periods.facts()):  # `np.roll(x, randint(9))` augments a signal.
         return Table(data)
     amount = amount_of(periods).scaled(-1 if invocation.has(Trait.NEGATED) else 1)
     sign = amount.sign()
@@ -150,7 +150,7 @@ def reindex(invocation: Invocation) -> Value | None:
     if invocation.constant("axis") in (1, "columns"):
         names, rows = rows, None
     data = data if rows is None else _with_gaps(data)
-    if names is not None:  # The given names now decide which dummy columns there are.
+    if names is not None:  # `reindex(columns=train.columns)` takes on the dummies of `train`.
         own = {step for step in of_type(Learn, data.facts) if step.kind == "categories"}
         listed = of_type(Learn, names.content.facts) if isinstance(names, ColumnNames) else []
         data = select(data.changing(lambda facts: facts - own), names, invocation.site)
