@@ -162,8 +162,9 @@ class Server:
 
     def ask(self, method, params):
         self.tell(method, params, id=1)
-        while "id" not in self.receive():
+        while "id" not in (answer := self.receive()):
             pass
+        return answer["result"]
 
     def receive(self):
         length = int(self.process.stdout.readline().split(b":")[1])
@@ -241,6 +242,30 @@ def measure(path, edits):
         f"  resident MB, by tenth of the edits: {' '.join(f'{level:.1f}' for level in levels)}"
     )
     return ratio <= TARGET_RATIO and levels[-1] - levels[0] <= TARGET_GROWTH_MB
+
+
+def measure_code_action(path, edits):
+    """The median wall seconds from an edit to its diagnostics, and of a request for its fix."""
+    text, server = path.read_text(encoding="utf-8"), Server()
+    document = {"uri": path.absolute().as_uri()}
+    opened = {**document, "version": 0, "languageId": "python", "text": text}
+    server.tell("textDocument/didOpen", {"textDocument": opened})
+    server.diagnostics(0)
+    waits = []
+    for version in range(1, edits + 1):
+        started = time.perf_counter()
+        change = {"textDocument": {**document, "version": version}}
+        edited = f"size = {version}\n{text}"
+        server.tell("textDocument/didChange", {**change, "contentChanges": [{"text": edited}]})
+        where = server.diagnostics(version)[0]["range"]
+        shown = time.perf_counter()
+        request = {"textDocument": document, "range": where, "context": {"diagnostics": []}}
+        actions = server.ask("textDocument/codeAction", request)
+        waits.append((shown - started, time.perf_counter() - shown))
+        if not any(action.get("isPreferred") for action in actions):
+            sys.exit(f"{path.name} got no fix")
+    server.stop()
+    return tuple(map(statistics.median, zip(*waits, strict=True)))
 
 
 def main():

@@ -1,16 +1,19 @@
 """Workers and the cache change how long a run takes, and nothing else."""
 
+import random
 import subprocess
 import sys
 
 import pytest
-from programs import CALLER, CLEAN, CLEAN_HELPER, HELPER, LEAKY, WRITER
+from programs import CALLER, CLEAN, CLEAN_HELPER, FIT, HELPER, LEAKY, WRITER
 
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
 from splitlint.engine.run import check_files
+from splitlint.engine.schedule import Schedule, schedule
 from splitlint.sources.document import Document
 from splitlint.sources.project import ProjectFiles
+from splitlint.syntax import workspace
 from splitlint.syntax.workspace import Trees
 
 
@@ -188,3 +191,54 @@ def test_libcst_is_not_imported_for_cached_or_irrelevant_files(write, splitlint)
     assert not imports_libcst()
     write("a.py", LEAKY)
     assert [imports_libcst(), imports_libcst()] == [True, False]
+
+
+@pytest.fixture
+def project(write):
+    """Two helpers with their callers, and a script that reads what another writes."""
+    texts = {
+        "prepare": WRITER.replace("houses", "flats"),
+        "reader": CLEAN.replace("houses", "flats"),
+    }
+    for name in ("first", "second"):
+        texts[name] = HELPER
+        texts |= {f"{n}_{name}": CALLER.replace("helper", name) for n in "ab"}
+    return [write(f"{name}.py", text) for name, text in texts.items()]
+
+
+def test_findings_depend_neither_on_the_order_of_files_nor_on_what_is_kept(project, monkeypatch):
+    expected = run(*project, use_cache=False)
+    assert len(expected.findings) == 3
+    for seed in range(4):
+        random.Random(seed).shuffle(project)
+        plan = Schedule([list(project)], set(project[: 3 * seed]))
+        monkeypatch.setattr("splitlint.engine.run.schedule", lambda *_, plan=plan: plan)
+        assert run(*project, use_cache=False, jobs=1 + seed % 2) == expected
+    monkeypatch.setattr(workspace, "_KEPT_CHARACTERS", 0)
+    assert run(*project, use_cache=False) == expected
+
+
+def test_a_module_is_parsed_once_however_many_files_import_it(project, monkeypatch):
+    parsed = []
+    parse = workspace.parse
+    monkeypatch.setattr(workspace, "parse", lambda d, *r: parsed.append(d.path) or parse(d, *r))
+    run(*project[2:], use_cache=False)
+    assert sorted(parsed) == sorted(project[2:])
+
+
+def test_files_with_the_same_imports_are_grouped(project):
+    groups = schedule(project, ProjectFiles()).groups
+    assert {"a_first.py", "b_first.py", "first.py"} in [{p.name for p in g} for g in groups]
+
+
+def test_a_result_without_fixes_does_not_serve_a_run_that_shows_them(write, analysed):
+    def fix(**options):
+        result = check_files([path], lambda _: Settings(), use_cache=True, **options)
+        return result.findings[0].fix
+
+    path = write(
+        "a.py", LEAKY.replace(FIT, "scaler = StandardScaler()\nX = scaler.fit_transform(table)")
+    )
+    assert fix(plans_fixes=False) is None
+    assert fix() is not None
+    assert (fix(plans_fixes=False), len(analysed)) == (None, 2)

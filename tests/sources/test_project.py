@@ -20,7 +20,7 @@ WORDS = SimpleNamespace(
 
 @pytest.fixture(params=[0, 10_000], ids=["indexed", "scanned"])
 def inquiry(request, monkeypatch):
-    monkeypatch.setattr(search, "_EFFORT_BEFORE_INDEXING", request.param)
+    monkeypatch.setattr(search, "_PASSES_BEFORE_INDEXING", request.param)
     return Inquiry(Indexes(ProjectFiles()), lambda: WORDS)
 
 
@@ -148,10 +148,10 @@ def test_searches_do_not_keep_reading_a_file_that_is_too_large_to_keep(tmp_path,
     path = tmp_path / "prepare.py"
     path.write_text("table.to_csv('clean.csv')\n")
     files = ProjectFiles()
-    assert files.excerpts(path, ".csv", 5) == b"clean.csv"
-    assert not files.excerpts(path, ".npy", 5)
+    assert files.lines_with(path, ".csv") == ["table.to_csv('clean.csv')"]
+    assert not files.lines_with(path, ".npy")
     path.unlink()
-    assert files.excerpts(path, ".csv", 5) == b"clean.csv"
+    assert files.lines_with(path, ".csv") == ["table.to_csv('clean.csv')"]
     assert files.text(path) == "table.to_csv('clean.csv')\n"
 
 

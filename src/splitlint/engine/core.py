@@ -69,11 +69,19 @@ class Checker:
         self._indexes = Indexes(self.files)
         self._trees = trees  # These may outlive a checker: they are never out of date.
 
+    @property
+    def trees(self) -> Trees:
+        """Imports LibCST."""
+        from splitlint.syntax.workspace import Trees
+
+        self._trees = self._trees or Trees()
+        return self._trees
+
     def with_buffers(self, buffers: Mapping[Path, Document]) -> Checker:
         """A checker that sees these edits, and spares itself a new graph of the project."""
         own = self.files
         files = ProjectFiles({**own.buffers, **buffers}, own.stand_ins, own.scope)
-        checker = Checker(files, self._trees, plans_fixes=self.plans_fixes)
+        checker = Checker(files, self.trees, plans_fixes=self.plans_fixes)
         checker._indexes = Indexes(files, self._indexes)
         return checker
 
@@ -152,11 +160,10 @@ class Checker:
         """The analysis is None if it ran out of stack."""
         load_analyser()
         from splitlint.analysis.run import analyse
-        from splitlint.syntax.workspace import Trees, Workspace
+        from splitlint.syntax.workspace import Workspace
 
-        self._trees = self._trees or Trees()
-        file = self._trees.checked(document)
-        workspace = Workspace(file, inquiry, self._trees)
+        file = self.trees.checked(document)
+        workspace = Workspace(file, inquiry, self.trees)
         try:
             analysis = analyse(file, workspace, task, settings.models)
         except RecursionError:

@@ -66,8 +66,15 @@ def map_files(
     function. On Linux workers inherit what is already imported. Use `contextlib.closing`: closing
     the generator ends the workers.
     """
-    pending = deque(items)
-    if (count := worker_count(jobs, len(items))) > 1:
+    return map_groups(function, [[item] for item in items], jobs)
+
+
+def map_groups(
+    function: Callable[[_Item], _Result], groups: Sequence[Sequence[_Item]], jobs: int | None
+) -> Generator[tuple[_Item, _Result | Failure], None, None]:
+    """As `map_files`. The items of a group go to one worker, until another has nothing to do."""
+    pending = _Pending(groups)
+    if (count := worker_count(jobs, len(pending))) > 1:
         pool: _Pool[_Item, _Result] = _Pool(function)
         try:
             yield from pool.drain(pending, count)
@@ -75,7 +82,7 @@ def map_files(
             pool.close()
     # Whatever is left found no worker, as in a sandbox that allows no new process.
     while pending:
-        item = pending.popleft()
+        item = pending.take(None)
         yield item, attempt(function, item)
         if pending:
             _sweep()
@@ -84,6 +91,23 @@ def map_files(
 def _sweep() -> None:
     """Frees what one item left behind, at half the cost while it is in the processor's cache."""
     gc.collect(0)
+
+
+class _Pending(Generic[_Item]):
+    def __init__(self, groups: Sequence[Sequence[_Item]]) -> None:
+        self._unclaimed = deque(deque(group) for group in groups if group)
+        self._claimed: dict[object, deque[_Item]] = {}
+        self._count = sum(map(len, groups))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def take(self, worker: object) -> _Item:
+        if not self._claimed.get(worker):
+            longest = None if self._unclaimed else max(self._claimed.values(), key=len)
+            self._claimed[worker] = longest or self._unclaimed.popleft()
+        self._count -= 1
+        return self._claimed[worker].popleft()
 
 
 class _Pool(Generic[_Item, _Result]):
@@ -97,7 +121,7 @@ class _Pool(Generic[_Item, _Result]):
         self._busy: dict[Any, _Item] = {}
 
     def drain(
-        self, pending: deque[_Item], count: int
+        self, pending: _Pending[_Item], count: int
     ) -> Generator[tuple[_Item, _Result | Failure], None, None]:
         from multiprocessing.connection import wait
 
@@ -140,9 +164,9 @@ class _Pool(Generic[_Item, _Result]):
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return ours
 
-    def _assign(self, connection: Any, pending: deque[_Item]) -> None:
+    def _assign(self, connection: Any, pending: _Pending[_Item]) -> None:
         if pending:
-            self._busy[connection] = pending.popleft()
+            self._busy[connection] = pending.take(connection)
             with suppress(OSError):  # A dead worker shows when its answer is awaited.
                 connection.send(self._busy[connection])
 

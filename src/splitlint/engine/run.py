@@ -13,8 +13,9 @@ from splitlint.config.settings import Settings
 from splitlint.engine.cache import ResultCache, cache_folder
 from splitlint.engine.core import Checker, is_wanted, load_analyser, unreadable
 from splitlint.engine.merging import merged
-from splitlint.engine.pool import Failure, attempt, map_files, worker_count
+from splitlint.engine.pool import Failure, attempt, map_groups, worker_count
 from splitlint.engine.results import FileResult
+from splitlint.engine.schedule import schedule
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Record, files_read
@@ -68,7 +69,7 @@ class _Worker:
         def check() -> FileResult:
             report = self._checker.check(document, job.settings, inquiry)
             if report.file:  # Before the garbage collector wakes, which would walk the tree.
-                report.file.release()
+                self._checker.trees.release(report.file)
             return FileResult(report.findings, is_modelling=report.file is not None)
 
         started = time.process_time()
@@ -149,10 +150,18 @@ class Runner:
                 slow.append(job)
             else:
                 yield job, attempt(worker, job)
-        if worker_count(self._jobs, len(slow)) > 1:
-            load_analyser()  # Once here, not once in each worker.
-            slow.sort(key=_size, reverse=True)
-        yield from map_files(worker, slow, self._jobs)
+        is_shared = len(slow) > 1 and any(attempt(worker.is_modelling, job) for job in slow)
+        groups = self._grouped(slow) if is_shared else [slow]
+        yield from map_groups(worker, groups, self._jobs)
+
+    def _grouped(self, work: list[_Job]) -> list[list[_Job]]:
+        load_analyser()  # Once here, not once in each worker.
+        by_path = {job.path: job for job in work}
+        plan = attempt(lambda paths: schedule(paths, self.checker.files), list(by_path))
+        if isinstance(plan, Failure):  # The file at fault will fail again in its own check.
+            return [[job] for job in work]
+        self.checker.trees.expect(plan.imported)
+        return [[by_path[path] for path in group] for group in plan.groups]
 
 
 def check_files(
@@ -192,10 +201,3 @@ def summarised(results: Results, settings_for: SettingsFor) -> RunResult:
     # A finding in a shared module also answers to that module's own settings.
     wanted = (f for f in findings if is_wanted(f, settings_for(Path(f.location.path))))
     return RunResult(merged(wanted), checked, errors, has_modelling_code)
-
-
-def _size(job: _Job) -> int:
-    try:
-        return job.path.stat().st_size
-    except OSError:
-        return 0

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from splitlint.sources.document import Document, read_bytes
@@ -103,30 +102,24 @@ class Contents:
                 self._digests[path] = str(error)
         return self._digests[path]
 
-    def excerpts(self, path: Path, ascii_word: str, width: int) -> bytes:
-        """Up to `width` bytes before each occurrence of the word, each still followed by it.
+    def lines_with(self, path: Path, ascii_word: str) -> list[str]:
+        """The lines of the file's code that hold the word, and perhaps some that do not run.
 
-        A file is decoded only to spare reading it again and again.
+        A file is decoded only where it must be, or to spare reading it again and again.
         """
         was_let_go = path in self._digests and path not in self._contents
-        if path in self.buffers or path in self._texts or (was_let_go and self._room_for_texts > 0):
-            data = " ".join([self.text(path), *self.scripts_run_by(path)]).encode()
-        else:
+        is_decoded = path in self.buffers or path in self._texts
+        if not (is_decoded or (was_let_go and self._room_for_texts > 0)):
             try:
-                data = self._read(path)
+                lines = list(_lines_with(self._read(path), ascii_word.encode()))
+                if lines and path.suffix != ".py":
+                    lines = self.document(path).written_lines_with(ascii_word)
             except UnreadableError:
-                return b""
-        word = ascii_word.encode()
-        return b"".join([before[-width:] + word for before in data.split(word)[:-1]])
-
-    def lines_with(self, path: Path, word: str) -> list[str]:
-        """The lines of the file's Python that hold the word, and perhaps some that do not run."""
-        if path in self._contents and path not in self.buffers:
-            with suppress(UnreadableError):
-                lines = self.document(path).written_lines_with(word)
-                if all(map(is_kept_or_dropped, lines)):
-                    return lines
-        return [line for line in self.text(path).split("\n") if word in line]
+                return []
+            if all(map(is_kept_or_dropped, lines)):
+                return lines
+        code = "\n%run ".join([self.text(path), *self.scripts_run_by(path)])
+        return list(_lines_with(code.encode(), ascii_word.encode()))
 
     def listing(self, folder: Path) -> frozenset[str]:
         """Empty for anything but a folder that can be read."""
@@ -153,6 +146,15 @@ class Contents:
             # A file that changes during the run gets a digest that no content has.
             self._digests[path] = "changed"
         return data
+
+
+def _lines_with(data: bytes, word: bytes) -> Iterator[str]:
+    end = 0
+    while (found := data.find(word, end)) >= 0:
+        start = data.rfind(b"\n", 0, found) + 1
+        end = data.find(b"\n", found) + 1 or len(data)
+        lines = data[start:end].splitlines()  # A lone carriage return ends a line too.
+        yield from (line.decode(errors="replace") for line in lines if word in line)
 
 
 def _read_file(path: Path) -> bytes:

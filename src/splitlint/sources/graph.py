@@ -6,13 +6,16 @@ programs that write the tables and models that it reads.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from splitlint.sources.discovery import is_settings
 from splitlint.sources.mentions import Words, is_test, name_key, words_in
 from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.search import Searches
+
+# A name that more programs write, such as `submission.csv`, links none of them to a reader.
+MOST_WRITERS = 16
 
 
 class ProjectGraph:
@@ -22,8 +25,9 @@ class ProjectGraph:
         self._files = files
         self._root = project.root
         self._search = Searches(files, files.members(project), words)
-        self._writers: dict[str, set[Path]] = {}
+        self._writers: dict[str, list[Path]] = {}
         self._readers: dict[str, set[Path]] = {}
+        self._abilities: dict[Path, bool] = {}
         self._users: dict[Path, set[Path]] = {}
         self._words: dict[Path, set[str]] = {}
         self._imported_words: dict[Path, set[str]] = {}
@@ -36,19 +40,16 @@ class ProjectGraph:
         """The files that import or run it, however indirectly."""
         return _closure([path], self._search.importers)
 
-    def writers_of(self, file_name: str) -> set[Path]:
-        """Programs that can write, and that hold the name or use a variable or key that does."""
+    def writers_of(self, file_name: str) -> list[Path]:
+        """Programs that may write it, sorted. The search ends once there are too many to matter."""
         name = name_key(file_name)
         if name not in self._writers:
-            found = set()
-            for holder in self._search.holders(name, only_if_unread=True):
-                variables = self._search.mentions_in(holder).unread.get(name)
-                if variables is not None:
-                    found.add(holder)
-                if variables:
-                    loaders = filter(self._can_write, _closure([holder], self._loaders_of))
-                    found |= {path for path in loaders if self._uses(path, variables, holder)}
-            self._writers[name] = set(filter(self._can_write, found))
+            found: set[Path] = set()
+            for path in self._possible_writers(name):
+                found.add(path)
+                if len(found) > MOST_WRITERS + 1:  # One of them may be the reader itself.
+                    break
+            self._writers[name] = sorted(found)
         return self._writers[name]
 
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
@@ -57,6 +58,15 @@ class ProjectGraph:
             own = self._words_in(definer) if used else set()
             self._imported_words[definer] = {word for words in used for word in words & own}
         return function_name in self._imported_words[definer]
+
+    def _possible_writers(self, name: str) -> Iterator[Path]:
+        """Those that can write, and that hold the name or use a variable or key that does."""
+        for holder in self._search.possible_writers(name):
+            if self._can_write(holder):
+                yield holder
+            if variables := self._search.mentions_in(holder).unread[name]:
+                loaders = filter(self._can_write, _closure([holder], self._loaders_of))
+                yield from (path for path in loaders if self._uses(path, variables, holder))
 
     def _users_of(self, path: Path) -> set[Path]:
         if path not in self._users:
@@ -76,34 +86,36 @@ class ProjectGraph:
             return set()
         sources = [writer, *_closure([writer], self._files.imported_by)]
         names = {name for path in sources for name in self._search.mentions_in(path).unread}
-        names |= self._search.data_files_under(self._words_in(writer))
-        return {
-            reader
-            for name in names
-            if (readers := self._readers_of(name) - {writer}) and writer in self.writers_of(name)
-            for reader in readers
-        }
+        names |= self._search.data_files_under(words_in(self._files.text(writer)))
+        readers: set[Path] = set()
+        for name in names:
+            writers = self.writers_of(name)
+            # `f"{part}.csv"` leaves only its suffix, and may be any such file that has no writer.
+            if name.startswith(".") and writers == [writer]:
+                others = (
+                    each for each in self._search.data_files(name) if not self.writers_of(each)
+                )
+                readers.update(*map(self._readers_of, others))
+            elif writer in writers and len(writers) <= MOST_WRITERS + 1:
+                readers |= self._readers_of(name)
+        return readers
 
     def _readers_of(self, name: str) -> set[Path]:
         if name not in self._readers:
-            # `f"{part}.csv"` leaves only its suffix, and may be any such file.
-            every = self._search.data_files() if name.startswith(".") else [name]
-            self._readers[name] = {
-                holder
-                for each in every
-                if each.endswith(name)
-                for holder in self._search.holders(each)
-                if each in self._search.mentions_in(holder).unwritten
-            }
+            self._readers[name] = set(self._search.possible_readers(name))
         return self._readers[name]
 
     def _can_write(self, path: Path) -> bool:
         """By itself, or through a helper that it imports. What a test writes is not real data."""
-        if is_settings(path) or is_test(path, self._files.text(path)):
-            return False
-        return self._search.mentions_in(path).has_writer or any(
-            self._search.mentions_in(module).has_writer for module in self._files.imported_by(path)
-        )
+        if path not in self._abilities:
+            is_program = not (is_settings(path) or is_test(path, self._files.text(path)))
+            self._abilities[path] = is_program and (
+                self._has_writer(path) or any(map(self._has_writer, self._files.imported_by(path)))
+            )
+        return self._abilities[path]
+
+    def _has_writer(self, path: Path) -> bool:
+        return self._search.mentions_in(path).has_writer
 
     def _uses(self, path: Path, variables: set[str], holder: Path) -> bool:
         near = {path, *self._files.imported_by(path)} - {holder}

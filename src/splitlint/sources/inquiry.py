@@ -125,7 +125,7 @@ class Inquiry:
         return self._note("reaches_trigger", module, (), answer)
 
     def writers_of(self, reader: Path, file_name: str) -> list[Path]:
-        found = self.graph(reader).writers_of(file_name) - {reader}
+        found = set(self.graph(reader).writers_of(file_name)) - {reader}
         return self._note_paths("writers_of", reader, (file_name,), found)
 
     def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:

@@ -91,11 +91,6 @@ def _temporary_folders(text: str) -> str:
     return rf"\b(?:{'|'.join([_TEMPORARY_FOLDERS, *names])})\b(?!\s*=)"
 
 
-def only_reads(lines: list[str], name: str, words: Words) -> bool:
-    """A quick way to rule a file out: each of its lines with this file name is plainly a read."""
-    return "." in name and name not in mentions_in("\n".join(lines), words).unread
-
-
 def _possible_names(text: str, writers: frozenset[str]) -> Iterator[str]:
     """Each string that may name a file, with the line's text before it.
 

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from splitlint.sources.discovery import is_settings
-from splitlint.sources.mentions import Mentions, Words, mentions_in, only_reads, settings_mentions
+from splitlint.sources.mentions import Mentions, Words, mentions_in, settings_mentions
 from splitlint.sources.project import Members, ProjectFiles
 
 _Key = TypeVar("_Key", bound=Hashable)
-# A hook asks about a few names, and scanning for one is far cheaper than indexing them all.
-# Effort counts in searches of excerpts, each of which takes a pass over the files to collect.
-_EFFORT_BEFORE_INDEXING = 2000
-_EFFORT_OF_A_PASS = 25
-_EXCERPT_WIDTH = 48
+# A hook asks about a few words, and a pass over the files' bytes is far cheaper than an index.
+_PASSES_BEFORE_INDEXING = 40
+# An import, a `%run`, or a line that may go on with the names of an import.
+_MAY_IMPORT = re.compile(r"import\b|from\b|run\b|^[\w\s,.()]*(?:[#\\;].*)?$")
+
+_Holders = dict[str, list[tuple[Path, Mentions]]]
 
 
 class Searches:
@@ -28,8 +29,8 @@ class Searches:
         self._files = files
         self._code, self._settings = members
         self._words = words
-        self._effort_left = _EFFORT_BEFORE_INDEXING
-        self._excerpts: dict[str, list[tuple[Path, bytes]]] = {}
+        self._passes_left = _PASSES_BEFORE_INDEXING
+        self._by_suffix: dict[str, _Holders] = {}
         self._mentions: dict[Path, Mentions] = {}
         self._importers: dict[Path, set[Path]] = {}
 
@@ -41,18 +42,16 @@ class Searches:
                 self._mentions[path] = mentions_in(self._files.text(path), self._words)
         return self._mentions[path]
 
-    def holders(self, name: str, *, only_if_unread: bool = False) -> list[Path]:
-        """The code and settings that name this data file."""
-        settings = self._settings_by_data_file.get(name, [])
-        if (scanned := self._scan(name)) is None:
-            return self._code_by_data_file.get(name, []) + settings
-        if only_if_unread:
-            lines = ((path, self._files.lines_with(path, name)) for path in scanned)
-            scanned = [path for path, own in lines if not only_reads(own, name, self._words)]
-        return [path for path in scanned if name in self.mentions_in(path).names] + settings
+    def possible_writers(self, name: str) -> Iterator[Path]:
+        """The code and settings that name this data file, other than plainly to read it."""
+        return self._holders(name, lambda mentions: name in mentions.unread)
 
-    def data_files(self) -> Iterable[str]:
-        return self._code_by_data_file
+    def possible_readers(self, name: str) -> Iterator[Path]:
+        """The code and settings that name this data file, other than plainly to write it."""
+        return self._holders(name, lambda mentions: name in mentions.unwritten)
+
+    def data_files(self, suffix: str) -> list[str]:
+        return [name for name in self._index_for(suffix) if name.endswith(suffix)]
 
     def data_files_under(self, keys: set[str]) -> set[str]:
         """Those that some settings file holds under one of these keys."""
@@ -66,7 +65,8 @@ class Searches:
             if near is None:
                 found = set(self._code_by_import.get(module, ()))
             else:
-                found = {path for path in near if module in self._files.imported_by(path)}
+                paths = (path for path, lines in near if any(map(_MAY_IMPORT.search, lines)))
+                found = {path for path in paths if module in self._files.imported_by(path)}
             self._importers[module] = found - {module}
         return self._importers[module]
 
@@ -74,22 +74,39 @@ class Searches:
         """The code and settings in which this is part of a path: a name, a stem or a suffix."""
         return self._by_path_part.get(part, [])
 
-    def _scan(self, name: str) -> list[Path] | None:
-        """The files that may hold `name`; None once an index is the better way."""
-        # Most names share a suffix, and need only be looked for where that stands.
-        end = Path(name).suffix or name
-        self._effort_left -= 1 if end in self._excerpts else _EFFORT_OF_A_PASS
-        if self._effort_left < 0 or not (name and name.isascii()):
+    def _holders(self, name: str, counts: Callable[[Mentions], bool]) -> Iterator[Path]:
+        if "." in name:
+            near = [path for path, seen in self._index_for(name).get(name, ()) if counts(seen)]
+        elif (scanned := self._scan(name)) is not None:
+            near = [path for path, _ in scanned]
+        else:
+            near = [path for path, _ in self._code_by_data_file.get(name, ())]
+        # A line alone does not show whether it runs, or whether its folder is a temporary one.
+        paths = (*near, *self._settings_by_data_file.get(name, ()))
+        return (path for path in paths if counts(self.mentions_in(path)))
+
+    def _index_for(self, name: str) -> _Holders:
+        """Most names share a suffix, and need only be looked for on the lines where that stands."""
+        suffix = name[name.rindex(".") :]
+        if suffix not in self._by_suffix:
+            if (scanned := self._scan(suffix)) is None:
+                return self._code_by_data_file
+            self._by_suffix[suffix] = _by_data_file(
+                (path, mentions_in("\n".join(lines), self._words)) for path, lines in scanned
+            )
+        return self._by_suffix[suffix]
+
+    def _scan(self, word: str) -> list[tuple[Path, list[str]]] | None:
+        """The files that may hold it, with its lines; None once an index is the better way."""
+        self._passes_left -= 1
+        if self._passes_left < 0 or not (word and word.isascii()):
             return None
-        if end not in self._excerpts:
-            found = ((p, self._files.excerpts(p, end, _EXCERPT_WIDTH)) for p in self._code)
-            self._excerpts[end] = [(path, excerpts) for path, excerpts in found if excerpts]
-        wanted = name[-_EXCERPT_WIDTH:].encode()
-        return [path for path, excerpts in self._excerpts[end] if wanted in excerpts]
+        found = ((path, self._files.lines_with(path, word)) for path in self._code)
+        return [(path, lines) for path, lines in found if lines]
 
     @cached_property
-    def _code_by_data_file(self) -> dict[str, list[Path]]:
-        return _index(self._code, lambda path: self.mentions_in(path).names)
+    def _code_by_data_file(self) -> _Holders:
+        return _by_data_file((path, self.mentions_in(path)) for path in self._code)
 
     @cached_property
     def _settings_by_data_file(self) -> dict[str, list[Path]]:
@@ -118,6 +135,14 @@ class Searches:
             return set(re.findall(r"[\w.-]+", text))
 
         return _index([*self._code, *self._settings], parts)
+
+
+def _by_data_file(files: Iterable[tuple[Path, Mentions]]) -> _Holders:
+    index = defaultdict(list)
+    for path, mentions in files:
+        for name in mentions.names:
+            index[name].append((path, mentions))
+    return index
 
 
 def _index(paths: list[Path], keys: Callable[[Path], Iterable[_Key]]) -> dict[_Key, list[Path]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from splitlint.base.findings import Location
@@ -14,7 +15,7 @@ from splitlint.syntax.parsed import ParsedFile, Problem, parse
 from splitlint.syntax.parser import Batches
 
 # The tree of ordinary code takes about 25 bytes for each of its characters.
-_KEPT_CHARACTERS = 3_000_000
+_KEPT_CHARACTERS = 6_000_000
 
 
 class Trees:
@@ -28,10 +29,21 @@ class Trees:
         self._batches = Batches() if incremental else None
         self._kept: dict[Path, ParsedFile] = {}
         self._characters = 0
+        self._expected: set[Path] = set()
+
+    def expect(self, modules: Iterable[Path]) -> None:
+        """Others import these, so the tree from a check of one is worth keeping."""
+        self._expected.update(modules)
 
     def checked(self, document: Document) -> ParsedFile:
+        if not self._batches and (document.path in self._expected or document.path in self._kept):
+            return self.imported(document)
         self._batches = self._batches and Batches(self._batches)
         return parse(document, self._batches)
+
+    def release(self, checked: ParsedFile) -> None:
+        if self._kept.get(checked.path) is not checked:
+            checked.release()
 
     def imported(self, document: Document) -> ParsedFile:
         file = self._kept.pop(document.path, None)
@@ -99,7 +111,10 @@ class Workspace:
         return self._parsed[path]
 
     def writers_of(self, file_name: str, reader: Path) -> list[Path]:
-        """The project's other files that may write a data file with this base name."""
+        """The project's other files that may write a data file with this base name.
+
+        More than `graph.MOST_WRITERS` of them stand for any number, and tell nothing.
+        """
         return self._inquiry.writers_of(reader, file_name)
 
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
