@@ -13,6 +13,7 @@ from lsprotocol import types
 
 from splitlint.base.findings import Edit
 from splitlint.engine.pool import Failure, attempt
+from splitlint.engine.stack import on_deep_stack
 from splitlint.engine.suppression import add_ignore
 from splitlint.output.text import printable
 from splitlint.server.diagnostics import diagnostic
@@ -43,11 +44,15 @@ async def code_actions(
     if not findings or not (touched or fix_all):
         return []
 
-    def work(_: None) -> Repairs | None:
-        is_current = view.buffers is session.buffers
-        return repairs(buffer, view.buffers, touched, fix_all) if is_current else None
+    def work() -> Repairs | None:
+        if view.buffers is not session.buffers:
+            return None
+        checker = session.analyst.planner(view.buffers)
+        return repairs(buffer, checker, touched, findings if fix_all else [])
 
-    found = await asyncio.get_running_loop().run_in_executor(_one_thread, attempt, work, None)
+    found = await asyncio.get_running_loop().run_in_executor(
+        _one_thread, attempt, on_deep_stack, work
+    )
     gc.collect(1)
     if found is None or view.buffers is not session.buffers:
         return []

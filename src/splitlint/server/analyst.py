@@ -72,6 +72,12 @@ class Analyst:
         leaks = [each for each in outcome.findings if all_rules()[each.code].family != "tool"]
         return Outcome(leaks, outcome.suppressed, reads=outcome.reads)
 
+    def planner(self, buffers: Mapping[Path, Buffer]) -> Checker:
+        """A checker that also plans fixes, and shares this one's graph and trees."""
+        checker = self._checker.with_buffers({path: b.document for path, b in buffers.items()})
+        checker.plans_fixes = True
+        return checker
+
     def _timed(
         self, work: Callable[[], _Result], buffers: Mapping[Path, Buffer]
     ) -> _Result | Failure:

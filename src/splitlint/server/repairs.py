@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from splitlint.base.findings import Edit, Finding, Fix, Location
 from splitlint.config.resolver import Resolver
 from splitlint.engine.core import Checker
-from splitlint.engine.fixing import fix_document, fix_finding
+from splitlint.engine.fixing import fix_document
 from splitlint.server.buffers import Buffer
 from splitlint.server.positions import Text
 from splitlint.server.shifting import hunks_between
 from splitlint.sources.document import Document
-from splitlint.sources.project import ProjectFiles
 
 
 class Repairs(NamedTuple):
@@ -23,24 +22,26 @@ class Repairs(NamedTuple):
 
 
 def repairs(
-    buffer: Buffer, buffers: Mapping[Path, Buffer], findings: Sequence[Finding], fix_all: bool
+    buffer: Buffer, checker: Checker, findings: Sequence[Finding], shown: Sequence[Finding]
 ) -> Repairs:
-    """The fix of each of `findings` that has one, and with `fix_all` every safe fix as one."""
-    document = buffer.document
-    documents = {path: other.document for path, other in buffers.items()}
+    """The fix of each of `findings` that has one, and the safe fixes of `shown` as one."""
     settings = Resolver().settings_for(buffer.path)
-    wanted = {(finding.code, finding.location) for finding in findings}
-    planned = Checker(ProjectFiles(documents)).check(document, settings).findings if wanted else []
-    each = [
-        (finding, finding.fix._replace(edits=tuple(_edits(buffer, fixed))))
-        for finding in planned
-        if finding.fix
-        and (finding.code, finding.location) in wanted
-        and (fixed := fix_finding(document, finding, settings, documents))
-    ]
-    if not fix_all:
+    fix = partial(fix_document, buffer.document, settings, checker=checker)
+    each = []
+    for wanted in findings:
+        is_wanted = partial(_is_same, wanted)
+        document, fixed, _ = fix(unsafe=True, only=is_wanted)
+        for finding in filter(is_wanted, fixed):
+            if finding.fix:
+                each.append((finding, finding.fix._replace(edits=tuple(_edits(buffer, document)))))
+    if not shown:
         return Repairs(each, [])
-    return Repairs(each, list(_edits(buffer, fix_document(document, settings, documents).document)))
+    everything = fix(only=lambda finding: any(_is_same(finding, other) for other in shown))
+    return Repairs(each, list(_edits(buffer, everything.document)))
+
+
+def _is_same(a: Finding, b: Finding) -> bool:
+    return (a.code, a.location) == (b.code, b.location)
 
 
 def _edits(buffer: Buffer, fixed: Document) -> Iterator[Edit]:

@@ -29,7 +29,7 @@ class Session:
         self._publish = publish
         self._scope = Scope()
         self._trees = Trees(incremental=True)
-        self._analyst = Analyst(self._trees)
+        self.analyst = Analyst(self._trees)
         self._typed_in: Path | None = None
         self._queue: dict[Path, Moment] = {}
         self._unsettled: set[Path] = set()
@@ -98,9 +98,9 @@ class Session:
         async with self._one_check:
             while self._queue:
                 path = next(iter(self._queue))
-                buffers, analyst = self.buffers, self._analyst
+                buffers, analyst = self.buffers, self.analyst
                 outcome = await asyncio.to_thread(analyst.check, path, buffers)
-                if buffers is self.buffers and analyst is self._analyst and path in self._queue:
+                if buffers is self.buffers and analyst is self.analyst and path in self._queue:
                     self.board.accept(path, outcome, moment := self._queue.pop(path))
                     if moment is not Moment.TYPING:
                         self._unsearched[path] = None
@@ -119,10 +119,10 @@ class Session:
 
     async def _attend_to_closed_files(self) -> None:
         """One step. If it is overtaken by an edit, it stays in its queue."""
-        buffers, analyst = self.buffers, self._analyst
+        buffers, analyst = self.buffers, self.analyst
 
         def is_current() -> bool:
-            return buffers is self.buffers and analyst is self._analyst
+            return buffers is self.buffers and analyst is self.analyst
 
         if path := next(iter(self._unsearched), None):
             users = await asyncio.to_thread(analyst.closed_users, path, buffers)
@@ -147,11 +147,11 @@ class Session:
             self._closed_queue.pop(user, None)
 
     def _forget_disk(self) -> None:
-        self._analyst = Analyst(self._trees, self._scope)
+        self.analyst = Analyst(self._trees, self._scope)
 
     def _settle(self) -> None:
         gc.collect()
-        if self._analyst.slowest_seconds < _CHEAP_SECONDS:
+        if self.analyst.slowest_seconds < _CHEAP_SECONDS:
             self._forget_disk()
         typed_first = sorted(self._unsettled, key=lambda path: path != self._typed_in)
         self._unsettled.clear()

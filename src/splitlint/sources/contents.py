@@ -107,11 +107,14 @@ class Contents:
 
         A file is decoded only where it must be, or to spare reading it again and again.
         """
-        was_let_go = path in self._digests and path not in self._contents
+        word, kept = ascii_word.encode(), self._contents.get(path)
+        if kept is not None and word not in kept and path not in self.buffers:
+            return []
+        was_let_go = kept is None and path in self._digests
         is_decoded = path in self.buffers or path in self._texts
         if not (is_decoded or (was_let_go and self._room_for_texts > 0)):
             try:
-                lines = list(_lines_with(self._read(path), ascii_word.encode()))
+                lines = list(_lines_with(self._read(path), word))
                 if lines and path.suffix != ".py":
                     lines = self.document(path).written_lines_with(ascii_word)
             except UnreadableError:
@@ -119,7 +122,7 @@ class Contents:
             if all(map(is_kept_or_dropped, lines)):
                 return lines
         code = "\n%run ".join([self.text(path), *self.scripts_run_by(path)])
-        return list(_lines_with(code.encode(), ascii_word.encode()))
+        return list(_lines_with(code.encode(), word))
 
     def listing(self, folder: Path) -> frozenset[str]:
         """Empty for anything but a folder that can be read."""

@@ -89,7 +89,7 @@ def rewrite_cell(cell: str) -> list[Piece]:
 
 def is_kept_or_dropped(line: str) -> bool:
     """True only if rewriting digs no code out of this line, as from a comment or a string."""
-    return not any(sign in line for sign in ("%", "# MAGIC", "get_ipython"))
+    return not (re.match(r"\s*# ?(?:%|MAGIC)", line) or "get_ipython" in line)
 
 
 def _is_shared(magic: str) -> bool:
