@@ -13,7 +13,6 @@ from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import Span
 from splitlint.engine.core import Checker
 from splitlint.interpreter.entry_points import Interpreter
-from splitlint.interpreter.machine import Route
 from splitlint.interpreter.values import NONE, Const, Seq, Table, Text
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.catalogue import catalogue
@@ -88,15 +87,13 @@ class Probe(Meaning):
 def run(tmp_path):
     """Interprets a program beside other files, and returns the machine."""
 
-    def run(code, files=None, route=None):
+    def run(code, files=None):
         for name, text in {"pyproject.toml": "", "main.py": code, **(files or {})}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(dedent(text))
         file = parse(Document.from_text(tmp_path / "main.py", PRELUDE + dedent(code)))
         assert not file.problems
-        machine = Interpreter(
-            Workspace(file, Checker().inquiry(Settings()), Trees()), route or Route()
-        )
+        machine = Interpreter(Workspace(file, Checker().inquiry(Settings()), Trees()))
         machine.semantics = Probe(machine)
         machine.run_script(file)
         return machine

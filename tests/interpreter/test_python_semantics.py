@@ -2,8 +2,6 @@
 
 import pytest
 
-from splitlint.interpreter.machine import Route
-
 CARRIERS = {
     "alias": "a = b = df; x = b",
     "reassignment": "x = other; x = df",
@@ -42,7 +40,7 @@ CARRIERS = {
     "match": "match 'b':\n  case 'a':\n    x = other\n  case 'b':\n    x = df",
     "guard": "def f(t):\n  if unknown():\n    raise ValueError\n  return t\nx = f(df)",
     "optional": "x = None\nif unknown():\n  x = df",
-    "try": "try:\n  x = df\nexcept OSError:\n  x = other",
+    "try": "try:\n  x = df\nexcept OSError:\n  x = None",
     "break": "for x in (other, df, other):\n  if x is None:\n    continue\n"
     "for x in (df, other):\n  break",
 }
@@ -88,14 +86,24 @@ BRANCHED = """
 """
 
 
-@pytest.mark.parametrize("arm", [0, 1])
-def test_branches_are_never_mixed(ask, arm):
-    assert ask(BRANCHED, route=Route(arm)) == ["apart"]
+def test_branches_are_never_mixed(ask):
+    assert ask(BRANCHED) == ["apart", "apart"]
 
 
-def test_a_branch_that_matters_asks_for_another_route(run):
-    assert run(BRANCHED).route.next().arm == 1
-    assert run("if unknown():\n  print(1)\nelse:\n  n = 2").route.next() is None
+def test_arms_that_leave_the_same_rows_go_on_as_one(ask):
+    code = """
+        if unknown():
+            df = df - df.mean()
+        learned(df)
+    """
+    assert ask(code) == [["mean of a.csv"]]
+
+
+def test_each_alternative_is_followed_before_a_cap_bites(run):
+    arms = "".join(f"elif mode == {n}:\n    df = pd.read_csv('{n}.csv')\n" for n in range(12))
+    machine = run(f"if mode is None:\n    pass\n{arms}rows(df)")
+    assert len(set(machine.semantics.answers)) == 8
+    assert [each.subject for each in machine.trace.doubts] == ["8 alternatives for one value"]
 
 
 def test_one_flag_tested_twice_has_one_value(ask):
@@ -105,9 +113,11 @@ def test_one_flag_tested_twice_has_one_value(ask):
             df = df - df.mean()
         if not flag:
             df = df - other.mean()
-        learned(df)
+        if flag:
+            model = Ridge().fit(df, df.y)
+            learned(model)
     """
-    assert ask(code) == [["mean of a.csv"]]
+    assert ask(code) == [["mean of a.csv", "Ridge of a.csv"]]
 
 
 def test_functions_that_nobody_calls_are_entered_with_their_defaults(ask):

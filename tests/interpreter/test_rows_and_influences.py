@@ -142,7 +142,7 @@ WRITER = """
 """
 
 
-def test_a_table_is_followed_through_the_file_that_one_place_writes(ask):
+def test_a_table_is_followed_through_a_file_from_each_place_that_writes_it(ask):
     code = "learned(pd.read_csv('ready.csv'))"
     assert ask(code, {"prepare.py": WRITER}) == [["mean of raw.csv"]]
-    assert ask(code, {"prepare.py": WRITER, "again.py": WRITER}) == [[]]
+    assert ask(code, {"prepare.py": WRITER, "again.py": WRITER}) == [["mean of raw.csv"]] * 2

@@ -34,9 +34,7 @@ DEPTH = {layer: depth for depth, layer in enumerate(LAYERS)}
 RECURSIVE_TYPES = {"domain", "interpreter"}
 # Faults of today. An entry that no longer holds fails its test.
 KNOWN_CYCLES = {"libraries"}
-KNOWN_OUTWARDS = [
-    "domain.events imports interpreter.values",
-]
+KNOWN_OUTWARDS = []
 
 
 def imported_names(nodes, package, *, for_types):

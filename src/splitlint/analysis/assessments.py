@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from splitlint.base.task import Task
+from splitlint.domain.conditional_facts import guards_in, holding
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, Trace, Training, Usage
-from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.facts import Fact, Facts, of_type
+from splitlint.domain.guards import NEVER, Guard
 from splitlint.domain.row_purposes import purpose_of, telling_name
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
 from splitlint.domain.rows import Part, Rows, Split
@@ -138,7 +140,17 @@ class Assessment:
         """Columns that were picked in a way that we could not follow hardly include the label."""
         labels = self.training.labels
         is_doubtful = labels and labels.name and not features.exact and not features.is_one_column
-        return (features.dropping([labels.name]) if labels and is_doubtful else features).facts
+        facts = (features.dropping([labels.name]) if labels and is_doubtful else features).facts
+        return holding(facts, self.evaluation.guard)
+
+    def guard_of(self, culprit: object) -> Guard:
+        """The paths on which the culprit reaches this evaluation."""
+        own = self._guards.get(culprit)
+        return self.evaluation.guard & own if own else self.evaluation.guard
+
+    @cached_property
+    def _guards(self) -> dict[Fact, Guard]:
+        return guards_in(self.training.features.facts | self.data.facts)
 
 
 class Study:
@@ -205,7 +217,7 @@ def by_culprit(
     """One entry for each place in the code that is at fault, with all that it spoils."""
     found: dict[object, tuple[_Culprit, list[Assessment]]] = {}
     for assessment in assessments:
-        own = list(culprits(assessment))
+        own = [each for each in culprits(assessment) if assessment.guard_of(each) is not NEVER]
         if len({each.site.node for each in own}) < len(own):
             own.sort(key=_call_path)  # They come in no fixed order, and the first is shown.
         for culprit in own:

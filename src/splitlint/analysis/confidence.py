@@ -14,6 +14,7 @@ from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.domain.doubts import Doubt, Reason, has_reason
 from splitlint.domain.events import Event
 from splitlint.domain.evidence import EntitySign, Evidence, FlowSign, Sign, TimeSign
+from splitlint.domain.guards import Guard
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.rows import Split
 from splitlint.hints.words import is_test_file
@@ -69,31 +70,28 @@ def sentence(said: Doubt | Sign) -> str:
     return str(_entry(said.reason)["says"].format(subject=subject if said.subject else "this"))
 
 
-def weighed(found: list[Diagnosis], usual: Study) -> list[Diagnosis]:
-    """`usual` is the run that takes the first arm of every undecided branch."""
+def weighed(found: list[Diagnosis], study: Study) -> list[Diagnosis]:
     blamed = {
         _making(each.cause.culprit)
         for each in found
         if isinstance(each.cause.culprit, Split) and is_firm(each.grounds)
     }
-    sound = [e for e in usual.held_out if e.split and _making(e.split) not in blamed]
-    rivals = {each.evaluation.site.node for each in sound}
-    preferred = {asked for each in sound for asked, holds in each.evaluation.conditions if holds}
+    sound = [e.evaluation for e in study.held_out if e.split and _making(e.split) not in blamed]
+    preferred = {each.guard for each in sound}
 
-    def is_fallback(assessment: Assessment) -> bool:
-        """A split that is made only where a sound one cannot be may never run."""
-        evaluation = assessment.evaluation
-        if evaluation not in usual.of and evaluation.site.node in rivals:
-            return True
-        return any(not holds and asked in preferred for asked, holds in evaluation.conditions)
+    def is_fallback(guard: Guard) -> bool:
+        """`GroupKFold() if groups is not None else KFold()` is meant to take its first arm."""
+        return any(not e.agrees(guard) and e.surprises < guard.surprises for e in preferred)
 
     def on_path(each: Diagnosis, one: Assessment) -> Grounds:
         site, grounds = one.evaluation.site, each.grounds.with_doubts(one.doubts)
         if has_reason(Reason.UNIT_TEST, one.evaluation.doubts) and _is_made_up_there(each, one):
             grounds = grounds.doubted(Reason.MADE_UP_ROWS, site)
+        guard = one.guard_of(each.cause.culprit)
+        grounds = grounds.doubted(Reason.OPTION_OFF, each.site, when=guard.changed_options)
         if isinstance(each.cause.culprit, Split):
             grounds = grounds.doubted(Reason.NOT_SCORED, site, when=_is_unjudged(one))
-            grounds = grounds.doubted(Reason.FALLBACK, each.site, when=is_fallback(one))
+            grounds = grounds.doubted(Reason.FALLBACK, each.site, when=is_fallback(guard))
         return grounds
 
     def settled(each: Diagnosis) -> Diagnosis:

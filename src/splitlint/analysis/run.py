@@ -1,4 +1,4 @@
-"""Interprets a file along each route that matters, and puts every rule's question to each trace."""
+"""Interprets a file, and puts every rule's question to its trace."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from splitlint.base.task import Task
 from splitlint.domain.events import Learn, Trace
 from splitlint.domain.sites import Site
 from splitlint.interpreter.entry_points import Interpreter
-from splitlint.interpreter.machine import Route
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.schema import CallModel
@@ -26,14 +25,12 @@ if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Workspace
 
-_MOST_ROUTES = 4
-
 
 _LEARNS_TOO_EARLY = ("SPL101", "SPL102", "SPL103")
 
 
 class Analysis(NamedTuple):
-    studies: list[Study]  # One for each route.
+    studies: list[Study]
     diagnoses: list[Diagnosis]
 
     @property
@@ -54,9 +51,9 @@ def _rules() -> list[Rule]:
 
 
 def interpret(
-    file: ParsedFile, workspace: Workspace, task: Task, models: tuple[CallModel, ...], route: Route
+    file: ParsedFile, workspace: Workspace, task: Task, models: tuple[CallModel, ...]
 ) -> Interpreter:
-    machine = Interpreter(workspace, route)
+    machine = Interpreter(workspace)
     machine.semantics = Meaning(machine, catalogue(models), task)
     machine.run_script(file)
     return machine
@@ -65,14 +62,9 @@ def interpret(
 def analyse(
     file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
 ) -> Analysis:
-    studies: list[Study] = []
-    route: Route | None = Route()
-    while route is not None and len(studies) < _MOST_ROUTES:
-        trace = interpret(file, workspace, task, user_models, route).trace
-        studies.append(Study(trace, task))
-        route = None if trace.cut_short else route.next()
-    found = [each for s in studies if s.evaluations for rule in _rules() for each in rule(s)]
-    return Analysis(studies, _one_for_each_cause(weighed(found, studies[0])))
+    study = Study(interpret(file, workspace, task, user_models).trace, task)
+    found = [each for rule in _rules() for each in rule(study)] if study.evaluations else []
+    return Analysis([study], _one_for_each_cause(weighed(found, study)))
 
 
 def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts
 from splitlint.domain.facts import NO_FACTS, Facts, LookAhead, of_type
+from splitlint.domain.guards import ALWAYS, Guard
 
 if TYPE_CHECKING:
     from splitlint.domain.loop_counters import Loop
     from splitlint.domain.rows import Part, Rows
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Data
-    from splitlint.interpreter.values import Value
 
 _ticks = count()
 Direction = Literal["higher", "lower"]
@@ -32,10 +32,11 @@ Kept = Literal["candidate", "figure", "file"]
 class Event:
     """Something that happened at a site. `when` orders the events of a trace."""
 
-    __slots__ = ("doubts", "loops", "site", "when")
+    __slots__ = ("doubts", "guard", "loops", "site", "when")
     site: Site
     when: int
     loops: tuple[Loop, ...]
+    guard: Guard  # The paths on which it happened.
     doubts: Doubts  # About the path that led here, and about the event itself.
 
 
@@ -100,7 +101,6 @@ class Evaluation(Event):
     data: Final[Data]
     model: Final[object]
     occasion: Final[Occasion] = "call"
-    conditions: Final[tuple[tuple[Value, bool], ...]] = ()  # The undecided ones that lead to it.
 
     @property
     def rows(self) -> Rows:
@@ -170,7 +170,8 @@ _Event = TypeVar("_Event", bound=Event)
 
 
 class Trace:
-    def __init__(self) -> None:
+    def __init__(self, current_guard: Callable[[], Guard] = lambda: ALWAYS) -> None:
+        self._current_guard = current_guard
         self.events: list[Event] = []
         self.named_parts: list[Part] = []  # Those that a variable held.
         self.saved_parts: set[Part] = set()  # Those that were written to a file.
@@ -183,6 +184,7 @@ class Trace:
     ) -> _Event:
         event.doubts = self.current_doubts | doubts if doubts else self.current_doubts
         event.site, event.when, event.loops = site, next(_ticks), loops
+        event.guard = self._current_guard()
         self.events.append(event)
         return event
 

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from splitlint.base.findings import Confidence
+    from splitlint.domain.guards import Guard
     from splitlint.domain.linear_forms import Amount
     from splitlint.domain.rows import Source
     from splitlint.domain.sites import Site
 
 # Besides the records below, the events of the trace serve as facts.
-Facts = frozenset[object]
+Fact = object
+Facts = frozenset[Fact]
 NO_FACTS: Facts = frozenset()
 
 _Fact = TypeVar("_Fact")
@@ -97,6 +99,13 @@ class Written(NamedTuple):
 
     site: Site
     column: str
+
+
+class Conditional(NamedTuple):
+    """The value has this other fact only on the paths that meet the guard."""
+
+    fact: Fact
+    guard: Guard
 
 
 class Reach(NamedTuple):

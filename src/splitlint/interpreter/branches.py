@@ -1,207 +1,177 @@
-"""Conditions: deciding those that are constant, and joining the arms of the others."""
+"""Running code once for each set of paths: the arms of a branch, and the cases of an operation."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Container
+from typing import Any, NamedTuple, TypeVar
 
-from splitlint.domain.events import Learn
-from splitlint.interpreter.journal import Cell, Changes
-from splitlint.interpreter.machine import Exit, Machine
-from splitlint.interpreter.objects import Function, Instance
-from splitlint.interpreter.values import (
-    Const,
-    Dict,
-    Items,
-    Seq,
-    Table,
-    Text,
-    Unknown,
-    Value,
-    facts_of,
-    is_none,
-    settled,
-    text_of,
-)
+from splitlint.domain.clock import now
+from splitlint.domain.doubts import Cap
+from splitlint.domain.guards import ALWAYS, NEVER, Guard, any_of
+from splitlint.interpreter.conditions import guard_of
+from splitlint.interpreter.joins import Join
+from splitlint.interpreter.journal import Contents, Slot, Snapshot
+from splitlint.interpreter.machine import Exit, Jump, Machine, Outcome
+from splitlint.interpreter.objects import Scope
+from splitlint.interpreter.paths import Case
+from splitlint.interpreter.values import Value
 
-if TYPE_CHECKING:
-    import libcst as cst
+_CASES = Cap(8, "combinations of alternatives for one operation")
+_REPLAYED = Cap(60_000, "steps for further combinations of alternatives")
+_GUARDS = Cap(50_000, "distinct conditions on paths")
+_STEPS_FOR_A_CASE = 5
+
+# What an expression gives, how a statement ends, or None for one that runs off its end.
+_Result = TypeVar("_Result", bound=Value | Exit | None)
 
 
 class Arm(NamedTuple):
-    run: Callable[[], Exit | None]
+    guard: Guard
+    run: Callable[[], Any]
     conditions: tuple[tuple[Value, bool], ...] = ()
 
 
-def truth(value: Value) -> bool | None:
-    if isinstance(value, Const):
-        return bool(value.value)
-    if isinstance(value, Seq):
-        return None if value.content.is_open else bool(value.content.values)
-    if isinstance(value, Dict):
-        return True if value.content and not value.is_open else None
-    return True if value.is_always_true else None
-
-
-def question(condition: Value) -> tuple[Hashable, bool]:
-    """What a condition asks, and the answer for which it holds."""
-    if isinstance(condition, Unknown) and condition.test:
-        return condition.test
-    return condition, True
-
-
-def decide(machine: Machine, condition: Value) -> bool | None:
-    decided = truth(condition)
-    if decided is not None:
+def decide(machine: Machine, condition: Value, among: Guard) -> Guard:
+    """Those of the paths `among` on which the condition holds."""
+    diagram = machine.path.diagram
+    holds = among & guard_of(diagram, condition)
+    if holds is NEVER or holds is among:
         machine.decisions += 1
-        return decided
-    asked, holds_for = question(condition)
-    if assumed := machine.route.assumed.get(asked):
-        answer, first_asked_at = assumed
-        machine.route.retested.add(first_asked_at)
-        return answer == holds_for
-    machine.tested.append(condition)
-    return None
+    else:
+        machine.tested.append(condition)
+    return holds
 
 
-def is_tracked(value: Value | None) -> bool:
-    """Whether losing this value could lose a finding."""
-    value = None if value is None else settled(value)
-    if isinstance(value, Seq):
-        return any(not isinstance(item, (Const, Text)) for item in value.content.values)
-    if isinstance(value, Unknown):
-        return bool(value.known)
-    return value is not None and not isinstance(value, (Const, Text))
+def run_arms(machine: Machine, arms: list[Arm]) -> Any:
+    """Runs every arm from the same state. Returns their values joined, or how they all ended."""
+    path, entry = machine.path, machine.path.guard
+    arms = [arm for arm in arms if arm.guard is not NEVER]
+    if len(arms) == 1:
+        return arms[0].run()
+    outcomes = []
+    for arm in arms:
+        depth, snapshot = len(machine.conditions), machine.journal.snapshot()
+        machine.conditions.extend(arm.conditions)
+        path.guard = arm.guard
+        outcomes.append(_undo(machine, snapshot, arm.run()))
+        del machine.conditions[depth:]
+    path.guard = entry
+    return _converge(Join(machine, are_turns=bool(machine.loops)), outcomes)
 
 
-def join(preferred: Value | None, other: Value | None) -> Value | None:
-    """One value for two paths: the preferred path's, unless that says nothing."""
-    if preferred is None or other is None or preferred is other:
-        return preferred or other
-    if isinstance(preferred, Const):
-        if isinstance(other, Const) and preferred.value == other.value:
-            return preferred
-        if (text := text_of(preferred)) is not None:
-            return Text(text)
-        if is_tracked(other) or (is_none(preferred) and not isinstance(other, Const)):
-            return other
-        return Unknown(facts_of([other]))
-    return preferred
+def each_case(machine: Machine, operation: Callable[[], _Result]) -> _Result:
+    """Runs an operation once for each combination of the alternatives that it turns out to read."""
+    path, journal = machine.path, machine.journal
+    outer, events, snapshot = path.case, len(machine.trace.events), journal.snapshot()
+    case = path.case = Case(path.guard, snapshot.taken)
+    result = operation()
+    if case.chosen is ALWAYS:
+        journal.release(snapshot)
+    else:
+        result = _further_cases(machine, operation, case, (snapshot, events, result))
+    path.case = outer
+    return result
 
 
-def choose(machine: Machine, values: list[Value]) -> Value:
-    """One of the values that different paths gave."""
-    tracked = list(dict.fromkeys(value for value in values if is_tracked(value)))
-    if sum(_is_material(value) for value in tracked) > 1:
-        route = machine.route
-        route.arms_that_matter = max(route.arms_that_matter, len(tracked))
-        return tracked[min(route.arm, len(tracked) - 1)]
-    if len(tracked) > 1 and all(map(_is_statistic, tracked)):
-        return Unknown(facts_of(tracked), inputs=tuple(tracked))
-    chosen = tracked[0] if tracked else values[0]
-    for value in values:
-        chosen = join(chosen, value) or chosen
-    return chosen
+def _further_cases(
+    machine: Machine, operation: Callable[[], Any], case: Case, run: tuple[Snapshot, int, Any]
+) -> Any:
+    path, entry = machine.path, case.entry
+    snapshot, events, result = run
+    outcomes: list[Outcome] = []
+    remaining, count, questions = entry, 1, None
+    while True:
+        remaining &= case.wanted & ~case.chosen
+        # A test of a value that each run makes anew would offer its first arm again and again.
+        is_stuck = case.read_own and questions not in (None, path.diagram.questions)
+        is_last = remaining is NEVER or is_stuck or _is_capped(machine, count)
+        if is_last and not outcomes:
+            machine.journal.release(snapshot)
+            path.guard = entry
+            return result
+        outcome = _undo(machine, snapshot, result)
+        if case.is_void:
+            del machine.trace.events[events:]
+        else:
+            outcomes.append(outcome)
+        if is_last:
+            break
+        count, questions = count + 1, path.diagram.questions
+        events, snapshot = len(machine.trace.events), machine.journal.snapshot()
+        case = path.case = Case(entry, snapshot.taken, case.taken)
+        path.guard = remaining
+        replayed, steps = machine.steps_replayed, machine.steps_taken
+        result = operation()
+        machine.steps_replayed = replayed + machine.steps_taken - steps + _STEPS_FOR_A_CASE
+    path.case, path.guard = None, entry
+    result = _converge(Join(machine), outcomes)
+    if not any(isinstance(each.result, Exit) for each in outcomes):
+        path.guard = entry  # The paths whose cases did not run go on too.
+    return result
 
 
-def _is_statistic(value: Value) -> bool:
-    is_figure = isinstance(value, Unknown) and not (value.became or value.inputs)
-    return is_figure and all(isinstance(fact, Learn) for fact in value.facts())
+def _is_capped(machine: Machine, cases: int) -> bool:
+    return (
+        machine.note_cap(_CASES, cases + 1)
+        or machine.note_cap(_REPLAYED, machine.steps_replayed)
+        or machine.note_cap(_GUARDS, machine.path.diagram.size)
+    )
 
 
-def run_arms(
-    machine: Machine, arms: list[Arm], node: cst.CSTNode, *, is_exhaustive: bool
-) -> Exit | None:
-    """Runs every arm from the same state, and goes on from the one that the route prefers."""
-    outcomes = [_try(machine, arm) for arm in arms]
-    going_on = [index for index, (ended, _) in enumerate(outcomes) if ended is None]
-    if not is_exhaustive and len(going_on) > 1 and node not in machine.route.doubted:
-        going_on.pop()  # The arm that does nothing.
-    ends = [ended for ended, _ in outcomes if ended is not None]
-    ended = None if going_on else min(ends, key=lambda each: each.value)
-    going_on = going_on or [[each for each, _ in outcomes].index(ended)]
-    preferred = going_on[min(machine.route.arm, len(going_on) - 1)]
+def _undo(machine: Machine, snapshot: Snapshot, result: Any) -> Outcome:
+    return Outcome(machine.path.guard, machine.journal.restore(snapshot), now(), result)
 
-    kept = dict(outcomes[preferred][1])
-    for index, (how, changes) in enumerate(outcomes):
-        if index != preferred and how is not Exit.RAISE:
-            for cell, content in changes.items():
-                kept[cell] = _merge(cell, kept.get(cell, cell.content), content)
-    for cell, content in outcomes[preferred][1].items():
-        if any(cell not in changes for how, changes in outcomes if how is None):
-            kept[cell] = _merge(cell, kept[cell], cell.content) if content is not None else None
 
-    mattering = [i for i in going_on if any(map(_is_material, outcomes[i][1].values()))]
-    if mattering and not machine.loops:
-        for condition, answer in arms[preferred].conditions:
-            if isinstance(condition, Unknown) and not condition.known:
-                asked, holds_for = question(condition)
-                machine.route.assumed[asked] = (answer == holds_for, node)
-    if mattering and len(going_on) > 1 and not _depends_on_rows(arms):
-        machine.route.arms_that_matter = max(machine.route.arms_that_matter, len(going_on))
-    for cell, content in kept.items():
-        machine.journal.write(cell, content)
-    return ended
+def _converge(
+    join: Join,
+    outcomes: list[Outcome],
+    dead: Container[Slot[Any]] = (),
+    start: Contents | None = None,
+) -> Any:
+    going_on = [each for each in outcomes if not isinstance(each.result, Exit)]
+    if not going_on:
+        return min((each.result for each in outcomes), key=lambda ended: ended.value)
+    path = join.machine.path
+    case, path.case = path.case, None  # Nothing that a join reads is a choice of a path.
+    path.guard = any_of(each.guard for each in going_on)
+    join.states(going_on, dead, start or {})
+    values = [(each.guard, each.result) for each in going_on if each.result is not None]
+    result = join.values(values) if values else None
+    path.case = case
+    return result
+
+
+def jump(machine: Machine, value: Value | None = None) -> Jump:
+    """Sets the present paths aside, with their state, until the run gets to where they go."""
+    return Jump(machine.path.guard, machine.journal.snapshot(), value)
+
+
+def land(machine: Machine, jumps: list[Jump], left: Scope | None = None) -> Value | None:
+    """Goes on from the paths that jumped here, and returns the values that they brought.
+
+    `left` is a scope that nothing can read any more.
+    """
+    for each in reversed(jumps):
+        machine.journal.release(each.state)
+    if len(jumps) == 1 and not jumps[0].state.contents:
+        machine.path.guard = jumps[0].guard
+        return jumps[0].value
+    outcomes = [Outcome(e.guard, e.state.contents, e.state.taken, e.value) for e in jumps]
+    join = Join(machine, are_turns=bool(machine.loops))
+    dead = set(left.cells.values()) if left else ()
+    return _converge(join, outcomes, dead, outcomes[0].contents)  # type: ignore[no-any-return]
 
 
 def run_aside(machine: Machine, run: Callable[[], Exit | None]) -> None:
-    """Runs an unlikely path, such as an exception handler, and keeps only what it adds."""
-    _, changes = _try(machine, Arm(run))
-    for cell, content in changes.items():
-        if cell.content is None:
-            machine.journal.write(cell, content)
-
-
-def _try(machine: Machine, arm: Arm) -> tuple[Exit | None, Changes]:
-    depth = len(machine.conditions)
-    machine.conditions.extend(arm.conditions)
-    machine.journal.begin()
-    ended = arm.run()
-    del machine.conditions[depth:]
-    return ended, machine.journal.roll_back()
-
-
-def _merge(cell: Cell[Any], preferred: Any, other: Any) -> Any:
-    if isinstance(cell, Seq):
-        if preferred is other:
-            return preferred
-        before = cell.content.values
-        if len(preferred.values) < len(before):  # What one path removes, we take to be gone.
-            return preferred
-        added = [value for value in other.values[len(before) :] if value not in preferred.values]
-        kept, own = preferred.values[: len(before)], preferred.values[len(before) :]
-        return Items((*kept, *_either(own, added)), True)
-    if isinstance(cell, Dict):
-        return {**other, **preferred}
-    if isinstance(cell, Table) or not isinstance(preferred or other, Value):
-        return preferred or other
-    if preferred is cell.content and isinstance(preferred, Unknown) and is_tracked(other):
-        return preferred if preferred.became else other
-    return join(preferred, other)
-
-
-def _either(own: tuple[Value, ...], others: list[Value]) -> list[Value]:
-    """What two paths add to a list. If each adds a table of the same rows, it gets them once."""
-    match [*map(settled, own)], [*map(settled, others)]:
-        case [Table() as first], [Table() as second] if first.content.rows == second.content.rows:
-            return [Table(first.content.beside(second.content))]
-    return [*own, *others]
-
-
-def _is_material(content: object) -> bool:
-    """Whether another run, with this in place of its rival, could find something new."""
-    if isinstance(content, Seq):
-        return any(isinstance(item, Table) for item in content.content.values)
-    if isinstance(content, Table):
-        return not content.content.is_item
-    if isinstance(content, Value):
-        return not isinstance(content, (Const, Text, Unknown, Dict, Function, Instance))
-    return isinstance(content, tuple) and not isinstance(content, Items)
-
-
-def _depends_on_rows(arms: list[Arm]) -> bool:
-    return any(
-        isinstance(condition, Table) or bool(condition.facts())
-        for arm in arms
-        for condition, _ in arm.conditions
-    )
+    """Runs a path that is taken not to happen, and keeps only the names that it adds."""
+    frame, guard, snapshot = machine.frame, machine.path.guard, machine.journal.snapshot()
+    jumps = frame.jumps
+    frame.jumps = defaultdict(list)
+    run()
+    for each in (each for pending in frame.jumps.values() for each in pending):
+        machine.journal.release(each.state)
+    frame.jumps, machine.path.guard = jumps, guard
+    for slot, content in machine.journal.restore(snapshot).items():
+        if slot.alternatives is None and slot.content is None:
+            machine.journal.write(slot, content)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 import libcst as cst
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.sites import Site
-from splitlint.interpreter.branches import choose
+from splitlint.interpreter.branches import land
 from splitlint.interpreter.imports import module_attribute
-from splitlint.interpreter.machine import Frame
+from splitlint.interpreter.machine import Exit, Frame
 from splitlint.interpreter.objects import (
     Bound,
     Call,
@@ -23,6 +26,7 @@ from splitlint.interpreter.python import containers
 from splitlint.interpreter.python.stdlib import FUNCTIONS
 from splitlint.interpreter.statements import Statements
 from splitlint.interpreter.values import (
+    HALTED,
     NONE,
     Const,
     Dict,
@@ -32,29 +36,44 @@ from splitlint.interpreter.values import (
     Value,
     facts_of,
     key_of,
+    operand,
+    picked,
 )
 
-_DEEPEST_CALL = 40
+_DEPTH = Cap(40, "calls inside each other")
 
 
 class Calls(Statements):
     def call(self, callee: Value, call: Call) -> Value:
+        return operand(self._call(callee, call))
+
+    def call_method(self, receiver: Value, name: str, call: Call) -> Value:
+        return operand(self._call_method(receiver, name, call))
+
+    def attribute(self, owner: Value, name: str, site: Site) -> Value:
+        return operand(self.get_attribute(owner, name, site))
+
+    def invoke(self, target: Value, method: str | None, call: Call) -> Value:
+        return self._call_method(target, method, call) if method else self._call(target, call)
+
+    def _call(self, callee: Value, call: Call) -> Value:
         if isinstance(callee, Function):
             return self.call_function(callee, call)
         if isinstance(callee, Bound):
             args, kwargs = [*callee.args, *call.args], {**callee.kwargs, **call.kwargs}
-            return self.call(callee.callee, call._replace(args=args, kwargs=kwargs))
+            return self._call(callee.callee, call._replace(args=args, kwargs=kwargs))
         if isinstance(callee, Class):
             return self.instantiate(callee, call)
         if isinstance(callee, Instance):
-            return self.call_method(callee, "__call__", call)
+            return self._call_method(callee, "__call__", call)
+        call = call.resolved()
         if isinstance(callee, Unknown):
             plain = FUNCTIONS.get(callee.qualified or "")
             if plain and (result := plain(self, call)):
                 return result
         return self.semantics.call(callee, call)
 
-    def call_method(self, receiver: Value, name: str, call: Call) -> Value:
+    def _call_method(self, receiver: Value, name: str, call: Call) -> Value:
         if isinstance(receiver, Instance):
             if result := self.semantics.call_instance(receiver, name, call):
                 return result
@@ -64,7 +83,8 @@ class Calls(Statements):
         if isinstance(receiver, (Module, Class)) or (
             isinstance(receiver, Unknown) and receiver.qualified and not receiver.became
         ):
-            return self.call(self.attribute(receiver, name, call.site), call)
+            return self._call(self.attribute(receiver, name, call.site), call)
+        call = call.resolved()
         plain = containers.call_method(self, receiver, name, call)
         return plain or self.semantics.call_method(receiver, name, call)
 
@@ -73,12 +93,12 @@ class Calls(Statements):
     ) -> Value:
         found = (None if after else instance.scope.get(name)) or instance.cls.find(name, after)
         if found is None:
-            return self.semantics.call_method(instance, name, call)
+            return self.semantics.call_method(instance, name, call.resolved())
         if found is instance:
             return Unknown()
-        return self.call(self._bound(found, instance, name, call.site), call)
+        return self._call(operand(self._bound(found, instance, name, call.site)), call)
 
-    def attribute(self, owner: Value, name: str, site: Site) -> Value:
+    def get_attribute(self, owner: Value, name: str, site: Site) -> Value:
         if isinstance(owner, Module):
             return module_attribute(self, owner, name)
         if isinstance(owner, Class):
@@ -88,8 +108,11 @@ class Calls(Statements):
             return found or Unknown(site=site, name=name)
         if isinstance(owner, Super):
             owner = owner.instance
-        if isinstance(owner, Instance) and (found := owner.scope.get(name) or owner.cls.find(name)):
-            return self._bound(found, owner, name, site)
+        if isinstance(owner, Instance):
+            if (cell := owner.scope.cells.get(name)) and cell.content:
+                return cell.content
+            if found := owner.cls.find(name):
+                return self._bound(found, owner, name, site)
         if isinstance(owner, (Const, Text)):  # Such as the parent of a path.
             return Unknown()
         return self.semantics.attribute(owner, name, site)
@@ -105,6 +128,8 @@ class Calls(Statements):
 
     def instantiate(self, cls: Class, call: Call) -> Instance:
         self.called.add(cls.site.node)
+        if cls.foreign_bases() or cls.find("__getitem__"):  # Libraries read its arguments.
+            call = call.resolved()
         instance = Instance(cls, call)
         if not self.semantics.adopt(instance):
             return instance
@@ -116,8 +141,7 @@ class Calls(Statements):
             if name not in given and isinstance(default := cls.find(name), Factory):
                 given[name] = self.call(default.make, call.passing())
         for name, value in given.items():
-            self.semantics.name(value, name)
-            instance.scope.cell(name).content = value
+            self.store(instance.scope, name, value)
         if cls.find("__post_init__"):
             self.call_own_method(instance, "__post_init__", call.passing())
         return instance
@@ -133,43 +157,55 @@ class Calls(Statements):
     def _run_function(self, function: Function, call: Call, is_entry: bool) -> Value:
         node = function.node
         self.called.add(node)
-        if (
-            function in self.stack
-            or len(self.stack) > _DEEPEST_CALL
-            or not self.has_steps(call.site)
-        ):
-            values = call.values
-            return Unknown(facts_of(values), inputs=tuple(values), made_by=function.name)
-        outer, scope = self.frame, Scope(function.closure)
+        too_deep = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
+        if too_deep or function in self.stack or not self.has_steps(call.site):
+            values = call.resolved().values
+            return Unknown(facts_of(values) | too_deep, inputs=tuple(values), made_by=function.name)
+        arguments = self._match_arguments(function, call)
+        outer, path, scope = self.frame, self.path, Scope(function.closure)
         frame = self.frame = Frame(function.file, scope, None if is_entry else call.site, function)
+        # What the body reads is no reason to run the whole call again.
+        guard, case, path.case = path.guard, path.case, None
         self.stack.append(function)
-        self._bind_parameters(function, call)
+        for name, (where, value) in arguments.items():
+            self.bind(name, value or Unknown(site=self.site(where), name=name))
+        ended: Exit | None
         if isinstance(node, cst.Lambda):
-            frame.returns.append(self.evaluate(node.body))
-        elif self.run_block(node.body.body) is None:
-            frame.returns.append(NONE)
+            ended = self.leave(Exit.RETURN, self.evaluate(node.body))
+        elif (ended := self.run_block(node.body.body)) is None:
+            self.leave(Exit.RETURN, NONE)
+        path.guard, returns = guard, frame.jumps[Exit.RETURN]
+        has_closure = any(isinstance(each.value, Function) for each in returns)
+        result = land(self, returns, None if has_closure else scope) if returns else None
         self.stack.pop()
-        self.frame = outer
+        self.frame, path.case = outer, case
         if frame.yields:
-            return Seq((v for v, _ in frame.yields), is_open=any(o for _, o in frame.yields))
-        return choose(self, frame.returns) if frame.returns else Unknown()
+            items = (operand(value) for value, _ in frame.yields)
+            return Seq(items, is_open=any(in_loop for _, in_loop in frame.yields))
+        # One that seems to raise on every path may have been misread, so its caller goes on.
+        return result or (HALTED if ended is Exit.HALT else Unknown())
 
-    def _bind_parameters(self, function: Function, call: Call) -> None:
+    def _match_arguments(
+        self, function: Function, call: Call
+    ) -> dict[str, tuple[cst.Name, Value | None]]:
+        """Each parameter's node and value, which is None where the caller's is not known."""
         parameters = function.node.params
         positional = [*parameters.posonly_params, *parameters.params]
         kwargs = dict(call.kwargs)
+        matched: dict[str, tuple[cst.Name, Value | None]] = {}
         for position, each in enumerate([*positional, *parameters.kwonly_params]):
             name = each.name.value
             if position < min(len(call.args), len(positional)):
                 value: Value | None = call.args[position]
             else:
                 value = kwargs.pop(name, None if call.is_open else function.defaults.get(name))
-            self.bind(name, value or Unknown(site=self.site(each.name), name=name))
-        if isinstance(parameters.star_arg, cst.Param):
-            extra = Seq(call.args[len(positional) :], "tuple", call.is_open)
-            self.bind(parameters.star_arg.name.value, extra)
-        if parameters.star_kwarg:
-            entries = Dict(dict(kwargs.items()))
+            matched[name] = each.name, value
+        if isinstance(rest := parameters.star_arg, cst.Param):
+            extra = Seq(map(picked, call.args[len(positional) :]), "tuple", call.is_open)
+            matched[rest.name.value] = rest.name, extra
+        if named := parameters.star_kwarg:
+            entries: dict[Hashable, Value] = {name: picked(each) for name, each in kwargs.items()}
             if call.is_open:
-                entries.content[Unknown()] = Unknown()
-            self.bind(parameters.star_kwarg.name.value, entries)
+                entries[Unknown()] = Unknown()
+            matched[named.name.value] = named.name, Dict(entries)
+        return matched

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from splitlint.domain.doubts import Reason, doubt
+from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.hints.words import is_test_file, purpose
+from splitlint.interpreter.calling_order import callers_first, in_order_of_use
 from splitlint.interpreter.calls import Calls
 from splitlint.interpreter.imports import run_module
 from splitlint.interpreter.machine import Frame, dispatch_table
@@ -35,27 +40,37 @@ class Interpreter(Calls):
         start = len(self.defined)
         run_module(self, file, scope, "__main__")
         outer, self.frame = self.frame, Frame(file, scope)
-        # Callers tend to follow what they call, so the last definition goes first.
-        for defined in reversed(self.defined[start:]):
-            if isinstance(defined, Class):
-                if defined.site.file is file:
-                    self._enter_class(defined)
-            elif defined.file is file and defined.owner is None and defined.closure is scope:
-                self._enter(defined)
+        own = [each for each in self.defined[start:] if _is_top_level(each, file, scope)]
+        for defined in callers_first([each for each in own if self._has_uncalled_code(each)]):
+            if self._has_uncalled_code(defined):
+                with self._aside():
+                    if isinstance(defined, Class):
+                        self._enter_class(defined)
+                    else:
+                        self._enter(defined)
         self.frame = outer
 
+    def _has_uncalled_code(self, defined: Function | Class) -> bool:
+        if isinstance(defined, Class):
+            return bool(self._uncalled_methods(defined))
+        return defined.node not in self.called
+
+    @contextmanager
+    def _aside(self) -> Iterator[None]:
+        """What one entry point does is not seen by the next."""
+        path, snapshot = self.path, self.journal.snapshot()
+        outer = path.guard, path.case
+        path.guard, path.case = ALWAYS, None
+        yield
+        path.guard, path.case = outer
+        self.journal.restore(snapshot)
+
     def _enter(self, function: Function, instance: Instance | None = None) -> None:
-        if function.node in self.called:
-            return
         args = [instance] if instance and function.binding != "static" else []
         call = self._unseen_call(function)._replace(args=[*args])
-        if instance is None:
-            self.journal.begin()
-        outer, self.is_in_unit_test = self.is_in_unit_test, _is_unit_test(function)
-        self.call_function(function, call, is_entry=True)
-        self.is_in_unit_test = outer
-        if instance is None:
-            self.journal.roll_back()
+        reason = Reason.UNIT_TEST if _is_unit_test(function) else Reason.UNCALLED
+        with self.trace.doubting(doubt(reason, call.site, function.name)):
+            self.call_function(function, call, is_entry=True)
 
     def _unseen_call(self, function: Function) -> Call:
         """Defaults and telling names count, unless a caller in another file may overrule them."""
@@ -75,33 +90,33 @@ class Interpreter(Calls):
             unknown.source = Source(site, provenance=Provenance.PARAMETER)
         return Call(site, [], given, is_open=True)
 
+    def _uncalled_methods(self, cls: Class) -> list[Function]:
+        methods = (cell.content for cell in cls.scope.cells.values())
+        return [
+            each
+            for each in methods
+            if isinstance(each, Function)
+            and each.node not in self.called
+            and each.name not in ("forward", "call")
+        ]
+
     def _enter_class(self, cls: Class) -> None:
         """Calls its unused methods in turn on one instance, as a user of the class would."""
-        methods = [
-            cell.content
-            for cell in cls.scope.cells.values()
-            if isinstance(cell.content, Function) and cell.content.node not in self.called
-        ]
-        methods = [each for each in methods if each.name not in ("forward", "call")]
-        if not methods:
-            return
-        self.journal.begin()
         instance = Instance(cls, Call(cls.site, [], {}))
         if self.semantics.adopt(instance):
             if isinstance(initialiser := cls.find("__init__"), Function):
-                call = self._unseen_call(initialiser)._replace(args=[instance])
-                self.call_function(initialiser, call, is_entry=True)
-            for method in sorted(methods, key=_last_if_private):
-                self._enter(method, instance)
-        self.journal.roll_back()
+                self._enter(initialiser, instance)
+            for method in in_order_of_use(self._uncalled_methods(cls)):
+                if method.node not in self.called:
+                    self._enter(method, instance)
+
+
+def _is_top_level(defined: Function | Class, file: ParsedFile, scope: Scope) -> bool:
+    if isinstance(defined, Class):
+        return defined.site.file is file
+    return defined.file is file and defined.owner is None and defined.closure is scope
 
 
 def _is_unit_test(uncalled: Function) -> bool:
     """As pytest would collect it."""
     return uncalled.name.startswith("test") and is_test_file(uncalled.file.path)
-
-
-def _last_if_private(method: Function) -> tuple[bool, bool]:
-    """Drivers such as `run` go first, so that their helpers get real arguments."""
-    is_driver = method.name.startswith(("run", "main", "execute", "initiate"))
-    return method.name.startswith("_"), not is_driver

@@ -3,34 +3,45 @@
 from __future__ import annotations
 
 import builtins
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, Literal
 
 import libcst as cst
 
+from splitlint.domain.guards import NEVER
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.sites import Site
-from splitlint.interpreter.branches import choose, decide, is_tracked, truth
+from splitlint.interpreter.branches import Arm, decide, each_case, run_arms
+from splitlint.interpreter.conditions import truth
 from splitlint.interpreter.imports import module_attribute, star_import
+from splitlint.interpreter.joins import Join
 from splitlint.interpreter.loops import element, known_items, run_loop
 from splitlint.interpreter.machine import Exit, Machine
 from splitlint.interpreter.nodes import variable_name
 from splitlint.interpreter.objects import Call, Function, Imported, Instance, Scope
 from splitlint.interpreter.python import containers
-from splitlint.interpreter.python.operators import formatted, negation, plain_result
+from splitlint.interpreter.python.operators import COMPARISONS, formatted, negation, plain_result
 from splitlint.interpreter.values import (
     FALSE,
     NONE,
     TRUE,
     Const,
     Dict,
+    Either,
     Seq,
     Slice,
+    Text,
     Unknown,
     Value,
+    each_value,
     facts_of,
+    is_tracked,
     items_of,
     key_of,
+    operand,
+    picked,
     settled,
 )
 
@@ -54,6 +65,8 @@ class Expressions(Machine):
             if cell is not None and (value := cell.content) is not None:
                 if type(value) is Imported:
                     value = cell.content = module_attribute(self, value.module, value.name)
+                elif type(value) is Either and Imported in map(type, each_value(value)):
+                    return self.combine(self._imported, [value])
                 return value
             scope = scope.parent
         if name in _KEYWORDS:
@@ -67,6 +80,18 @@ class Expressions(Machine):
                 found = Unknown(qualified=library)
         module.cell(name).content = found
         return found
+
+    def _imported(self, values: list[Value]) -> Value:
+        (value,) = values
+        return (
+            module_attribute(self, value.module, value.name) if type(value) is Imported else value
+        )
+
+    def combine(self, make: Callable[[list[Value]], Value], values: list[Value]) -> Value:
+        """What `make` gives for the values, which it only puts together and does not look into."""
+        if Either in map(type, values):
+            return each_case(self, lambda: make([picked(each) for each in values]))
+        return make(values)
 
     def evaluate_Integer(self, node: cst.Integer) -> Value:
         return Const(int(node.value, 0)) if len(node.value) < 20 else Unknown()
@@ -82,64 +107,85 @@ class Expressions(Machine):
         return Const(node.raw_value)
 
     def evaluate_ConcatenatedString(self, node: cst.ConcatenatedString) -> Value:
-        return formatted([self.evaluate(node.left), self.evaluate(node.right)])
+        return self.combine(formatted, [self.evaluate(node.left), self.evaluate(node.right)])
 
     def evaluate_FormattedString(self, node: cst.FormattedString) -> Value:
-        return formatted(
+        return self.combine(
+            formatted,
             [
                 self.evaluate(part.expression)
                 if isinstance(part, cst.FormattedStringExpression)
                 else Const(getattr(part, "value", ""))
                 for part in node.parts
-            ]
+            ],
         )
 
     def evaluate_Ellipsis(self, node: cst.Ellipsis) -> Value:
         return Slice(NONE, NONE, NONE)
 
     def evaluate_Tuple(self, node: cst.Tuple) -> Value:
-        values, is_open = self._elements(node.elements)
-        return Seq(values, "tuple", is_open)
+        return self._sequence(node.elements, "tuple")
 
     def evaluate_List(self, node: cst.List) -> Value:
-        values, is_open = self._elements(node.elements)
-        return Seq(values, "list", is_open)
+        return self._sequence(node.elements, "list")
 
     def evaluate_Set(self, node: cst.Set) -> Value:
-        values, is_open = self._elements(node.elements)
-        return Seq(values, "set", is_open)
+        return self._sequence(node.elements, "set")
 
-    def _elements(self, elements: Sequence[cst.BaseElement]) -> tuple[list[Value], bool]:
-        values: list[Value] = []
-        is_open = False
-        for each in elements:
-            value = self.evaluate(each.value)
-            if type(each) is cst.Element:
-                values.append(value)
-            else:
-                items = known_items(self, value) if isinstance(value, (Seq, Dict)) else None
-                values.extend(items_of(value) if items is None else items)
-                is_open = is_open or items is None
-        return values, is_open
+    def _sequence(
+        self, elements: Sequence[cst.BaseElement], kind: Literal["tuple", "list", "set"]
+    ) -> Value:
+        def make(given: list[Value]) -> Value:
+            values: list[Value] = []
+            is_open = False
+            for each, value in zip(elements, given, strict=True):
+                if type(each) is cst.Element:
+                    values.append(value)
+                else:
+                    items = known_items(self, value) if isinstance(value, (Seq, Dict)) else None
+                    values.extend(items_of(value) if items is None else items)
+                    is_open = is_open or items is None
+            return Seq(values, kind, is_open)
+
+        return self.combine(make, [self.evaluate(each.value) for each in elements])
 
     def evaluate_Dict(self, node: cst.Dict) -> Value:
-        entries: dict[Hashable, Value] = {}
-        for each in node.elements:
-            if isinstance(each, cst.DictElement):
-                key = key_of(self.evaluate(each.key))
-                entries[key] = value = self.evaluate(each.value)
-                if isinstance(key, str) and type(value) is not Const:
-                    self.semantics.name(value, key)
-            else:
-                value = self.evaluate(each.value)
-                entries.update(value.content if isinstance(value, Dict) else {value: value})
-        return Dict(entries)
+        keys = [
+            picked(self.evaluate(each.key)) if isinstance(each, cst.DictElement) else None
+            for each in node.elements
+        ]
+
+        def make(values: list[Value]) -> Value:
+            entries: dict[Hashable, Value] = {}
+            for key, value in zip(keys, values, strict=True):
+                if key is None:
+                    entries.update(value.content if isinstance(value, Dict) else {value: value})
+                    continue
+                entries[name := key_of(key)] = value
+                if isinstance(name, str) and type(value) is not Const:
+                    self.semantics.name(value, name)
+            return Dict(entries)
+
+        return self.combine(make, [self.evaluate(each.value) for each in node.elements])
 
     def evaluate_Attribute(self, node: cst.Attribute) -> Value:
-        return self.attribute(self.evaluate(node.value), node.attr.value, self.site(node))
+        owner, name = self.evaluate(node.value), node.attr.value
+        if type(owner) is Instance and (cell := owner.scope.cells.get(name)) and cell.content:
+            return cell.content
+        site = self.site(node)
+        return each_case(self, lambda: self.get_attribute(operand(owner), name, site))
+
+    @abstractmethod
+    def get_attribute(self, owner: Value, name: str, site: Site) -> Value:
+        """As `attribute`, but the result may differ between paths."""
+
+    @abstractmethod
+    def invoke(self, target: Value, method: str | None, call: Call) -> Value:
+        """As `call` or `call_method`, but arguments and result may differ between paths."""
 
     def evaluate_Subscript(self, node: cst.Subscript) -> Value:
-        return self.item(self.evaluate(node.value), self.subscript_key(node), self.site(node))
+        owner, key, site = self.evaluate(node.value), self.subscript_key(node), self.site(node)
+        return each_case(self, lambda: self._get_item(operand(owner), operand(key), site))
 
     def subscript_key(self, node: cst.Subscript) -> Value:
         keys: list[Value] = []
@@ -149,29 +195,40 @@ class Expressions(Machine):
                 keys.append(self.evaluate(index.value))
             elif isinstance(index, cst.Slice):
                 bounds = (index.lower, index.upper, index.step)
-                start, stop, step = (self.evaluate(b) if b else NONE for b in bounds)
-                keys.append(Slice(start, stop, step))
-        return keys[0] if len(keys) == 1 else Seq(keys, "tuple")
+                ends = [self.evaluate(bound) if bound else NONE for bound in bounds]
+                keys.append(self.combine(lambda given: Slice(given[0], given[1], given[2]), ends))
+        return keys[0] if len(keys) == 1 else self.combine(lambda given: Seq(given, "tuple"), keys)
 
     def item(self, owner: Value, key: Value, site: Site) -> Value:
+        return operand(self._get_item(owner, key, site))
+
+    def _get_item(self, owner: Value, key: Value, site: Site) -> Value:
         if isinstance(owner, Instance) and owner.cls.find("__getitem__"):
-            return self.call_method(owner, "__getitem__", Call(site, [key], {}))
+            return self.invoke(owner, "__getitem__", Call(site, [key], {}))
         plain = containers.get_item(self, owner, key, site)
         return plain or self.semantics.item(owner, key, site)
 
     def operate(self, operator: str, operands: list[Value], node: cst.CSTNode) -> Value:
-        plain = plain_result(operator, operands)
-        return plain or self.semantics.operate(operator, operands, self.site(node))
+        # `part is None` must see the None that `part * 2` would fail on.
+        resolve = picked if operator in COMPARISONS else operand
+
+        def operation() -> Value:
+            given = [resolve(each) for each in operands]
+            plain = plain_result(operator, given)
+            return plain or self.semantics.operate(operator, given, self.site(node))
+
+        is_plain = type(operands[0]) is type(operands[-1]) is Const
+        return operation() if is_plain else each_case(self, operation)
 
     def evaluate_BinaryOperation(self, node: cst.BinaryOperation) -> Value:
         operands = [self.evaluate(node.left), self.evaluate(node.right)]
         return self.operate(type(node.operator).__name__, operands, node)
 
     def evaluate_UnaryOperation(self, node: cst.UnaryOperation) -> Value:
-        operand = self.evaluate(node.expression)
+        value = self.evaluate(node.expression)
         if isinstance(node.operator, cst.Not):
-            return negation(operand)
-        return self.operate(type(node.operator).__name__, [operand], node)
+            return self.combine(lambda given: negation(given[0]), [value])
+        return self.operate(type(node.operator).__name__, [value], node)
 
     def evaluate_Comparison(self, node: cst.Comparison) -> Value:
         left, results = self.evaluate(node.left), []
@@ -183,32 +240,33 @@ class Expressions(Machine):
         return undecided[0] if undecided else results[0]
 
     def evaluate_BooleanOperation(self, node: cst.BooleanOperation) -> Value:
-        left = self.evaluate(node.left)
-        settles = isinstance(node.operator, cst.Or)
-        decided = truth(left)
-        if decided is not None:
-            self.decisions += 1
-            return left if decided == settles else self.evaluate(node.right)
+        left, path = self.evaluate(node.left), self.path
+        entry, is_or = path.guard, isinstance(node.operator, cst.Or)
+        holds = decide(self, left, entry)
+        goes_on = entry & ~holds if is_or else holds
+        if goes_on is NEVER:
+            return left
+        path.guard = goes_on
         right = self.evaluate(node.right)
-        if truth(right) is (not settles):
+        path.guard = entry
+        if goes_on is entry or truth(right) is (not is_or):
+            return right if goes_on is entry else left
+        if is_or and not isinstance(settled(left), (Unknown, Text, Const, Either)):
             return left
-        if settles and not isinstance(settled(left), Unknown):
-            return left
-        if not settles and truth(right) is False:
-            return right
-        if settles and is_tracked(right) and not isinstance(right, Unknown):
-            return right
-        return Unknown(facts_of([left, right]), inputs=(left, right), made_by="and/or")
+        if is_or and not (isinstance(left, Unknown) and isinstance(right, Unknown)):
+            return Join(self).values([(entry & holds, left), (goes_on, right)])
+        operands = (left, right)
+        return Unknown(facts_of(operands), inputs=operands, operator="Or" if is_or else "And")
 
     def evaluate_IfExp(self, node: cst.IfExp) -> Value:
         condition = self.evaluate(node.test)
-        decided = decide(self, condition)
-        if decided is not None:
-            return self.evaluate(node.body if decided else node.orelse)
-        values = [self.evaluate(node.body), self.evaluate(node.orelse)]
-        if any(map(is_tracked, values)):
+        entry = self.path.guard
+        holds = decide(self, condition, entry)
+        arms = [(holds, node.body), (entry & ~holds, node.orelse)]
+        value: Value = run_arms(self, [Arm(g, partial(self.evaluate, each)) for g, each in arms])
+        if holds is not NEVER and holds is not entry and is_tracked(value):
             self.semantics.act_on(condition, self.site(node.test))
-        return choose(self, values)
+        return value
 
     def evaluate_NamedExpr(self, node: cst.NamedExpr) -> Value:
         value = self.evaluate(node.value)
@@ -220,7 +278,7 @@ class Expressions(Machine):
 
     def evaluate_Yield(self, node: cst.Yield) -> Value:
         if isinstance(node.value, cst.From):
-            given = self.evaluate(node.value.item)
+            given = operand(self.evaluate(node.value.item))
             items = known_items(self, given)
             values = items or [element(self, given, Loop(self.site(node)))]
             self.frame.yields.extend((value, items is None) for value in values)
@@ -242,19 +300,21 @@ class Expressions(Machine):
         return Function(node, name, self.frame.file, self.frame.scope, defaults)
 
     def evaluate_Call(self, node: cst.Call) -> Value:
-        function = node.func
+        function, method = node.func, None
         if type(function) is cst.Attribute:
-            receiver = self.evaluate(function.value)
-            return self.call_method(receiver, function.attr.value, self._arguments(node))
-        callee = self.evaluate(function)
-        return self.call(callee, self._arguments(node))
+            method, function = function.attr.value, function.value
+        target = self.evaluate(function)
+        given = [self.evaluate(each.value) for each in node.args]
+        return each_case(
+            self, lambda: self.invoke(operand(target), method, self._arguments(node, given))
+        )
 
-    def _arguments(self, node: cst.Call) -> Call:
+    def _arguments(self, node: cst.Call, given: list[Value]) -> Call:
         args: list[Value] = []
         kwargs: dict[str, Value] = {}
         is_open = False
-        for each in node.args:
-            value = self.evaluate(each.value)
+        for each, value in zip(node.args, given, strict=True):
+            value = operand(value) if each.star else value
             if each.keyword:
                 kwargs[each.keyword.value] = value
             elif not each.star:
@@ -272,32 +332,51 @@ class Expressions(Machine):
         return Call(self.site(node), args, kwargs, is_open)
 
     def evaluate_ListComp(self, node: cst.ListComp | cst.SetComp | cst.GeneratorExp) -> Value:
-        values: list[Value] = []
+        source, site = self.evaluate(node.for_in.iter), self.site(node)
 
-        def produce(conditions: list[tuple[Value, bool]]) -> None:
-            value = self.evaluate(node.elt)
-            values.append(self.semantics.kept_if(value, conditions, self.site(node)))
+        def operation() -> Value:
+            values: list[Value] = []
 
-        iterable, is_exact = self._comprehend(node.for_in, produce)
-        items = Seq(values, is_open=not is_exact)
-        return self.semantics.collect(items, iterable, self.site(node))
+            def produce(conditions: list[tuple[Value, bool]]) -> None:
+                value = self.evaluate(node.elt)
+                keep = self.semantics.kept_if
+                values.append(self.combine(lambda one: keep(one[0], conditions, site), [value]))
+
+            def collect() -> Value:
+                items = Seq(map(operand, values), is_open=not is_exact)
+                return self.semantics.collect(items, iterable, site)
+
+            iterable = operand(source)
+            is_exact = self._comprehend(node.for_in, iterable, produce)
+            return each_case(self, collect)
+
+        return each_case(self, operation)
 
     evaluate_SetComp = evaluate_GeneratorExp = evaluate_ListComp
 
     def evaluate_DictComp(self, node: cst.DictComp) -> Value:
-        entries: dict[Hashable, Value] = {}
+        source = self.evaluate(node.for_in.iter)
 
-        def produce(conditions: list[tuple[Value, bool]]) -> None:
-            key = key_of(self.evaluate(node.key))
-            entries[key] = self.evaluate(node.value)
+        def operation() -> Value:
+            entries: dict[Hashable, Value] = {}
 
-        self._comprehend(node.for_in, produce)
-        return Dict(entries)
+            def produce(conditions: list[tuple[Value, bool]]) -> None:
+                key = key_of(operand(self.evaluate(node.key)))
+                entries[key] = self.evaluate(node.value)
+
+            self._comprehend(node.for_in, operand(source), produce)
+            values = list(entries.values())
+            return self.combine(lambda given: Dict(dict(zip(entries, given, strict=True))), values)
+
+        return each_case(self, operation)
 
     def _comprehend(
-        self, outermost: cst.CompFor, produce: Callable[[list[tuple[Value, bool]]], None]
-    ) -> tuple[Value, bool]:
-        """Returns the outermost iterable, and whether each item was decided."""
+        self,
+        outermost: cst.CompFor,
+        iterable: Value,
+        produce: Callable[[list[tuple[Value, bool]]], None],
+    ) -> bool:
+        """Returns whether each item was decided."""
         is_exact = True
 
         def walk(clause: cst.CompFor, iterable: Value, above: list[tuple[Value, bool]]) -> None:
@@ -312,10 +391,10 @@ class Expressions(Machine):
                     if (decided := truth(condition)) is False:
                         return None
                     if decided is None:
-                        conditions.append((condition, True))
+                        conditions.append((operand(condition), True))
                         is_exact = False
                 if inner := clause.inner_for_in:
-                    walk(inner, self.evaluate(inner.iter), conditions)
+                    walk(inner, operand(self.evaluate(inner.iter)), conditions)
                 else:
                     produce(conditions)
                 return None
@@ -325,9 +404,8 @@ class Expressions(Machine):
             )
             is_exact = is_exact and unrolled
 
-        iterable = self.evaluate(outermost.iter)
         frame, enclosing = self.frame, self.frame.scope
         frame.scope = Scope(enclosing)
         walk(outermost, iterable, [])
         frame.scope = enclosing
-        return iterable, is_exact
+        return is_exact

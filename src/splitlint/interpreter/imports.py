@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from splitlint.domain.guards import ALWAYS
 from splitlint.interpreter.machine import Frame, Machine
 from splitlint.interpreter.objects import Imported, Module, Scope
 from splitlint.interpreter.values import Const, Unknown, Value
@@ -60,6 +61,9 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
     outer = getattr(machine, "frame", None), machine.loops, machine.conditions, machine.repetition
     machine.frame = Frame(file, scope)
     machine.loops, machine.conditions, machine.repetition = (), [], 1
+    path = machine.path
+    guard, case = path.guard, path.case
+    path.guard, path.case = ALWAYS, None
     for statement in file.body:
         # A block that seems to raise on every path may have been misread, so it ends only itself.
         ended = machine.run_block([statement])
@@ -69,6 +73,7 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
             and not file.document.is_notebook
         ):
             break
+    path.guard, path.case = guard, case
     frame, machine.loops, machine.conditions, machine.repetition = outer
     machine.frame = frame or machine.frame
 

@@ -9,8 +9,8 @@ from splitlint.domain.events import Evaluation, Score, Training
 from splitlint.domain.linear_forms import ONE, Amount
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.sites import Site
-from splitlint.interpreter.branches import is_tracked
-from splitlint.interpreter.journal import Changes
+from splitlint.interpreter.branches import jump, land
+from splitlint.interpreter.journal import Contents, stored
 from splitlint.interpreter.machine import Exit, Machine
 from splitlint.interpreter.values import (
     Const,
@@ -25,6 +25,7 @@ from splitlint.interpreter.values import (
     amount_of,
     constant,
     is_none,
+    is_tracked,
     settled,
 )
 
@@ -77,19 +78,46 @@ def run_loop(
     machine: Machine, iterable: Value, body: Body, site: Site, variable: str = ""
 ) -> tuple[Exit | None, bool]:
     """Returns how the loop ended, and whether it was unrolled."""
+    jumps = machine.frame.jumps
+    outer = {ended: jumps.pop(ended, []) for ended in (Exit.BREAK, Exit.CONTINUE)}
     items = known_items(machine, iterable)
-    outer_repetition = machine.repetition
-    if items is not None and _worth_unrolling(items, outer_repetition):
-        machine.repetition *= max(1, len(items))
-        ended = None
-        for item in items:
-            ended = body(item)
-            if ended not in (None, Exit.CONTINUE):
-                break
-        machine.repetition = outer_repetition
-        return ended if ended in (Exit.RETURN, Exit.RAISE) else None, True
+    if items is not None and _worth_unrolling(items, machine.repetition):
+        result = _unroll(machine, items, body), True
+    else:
+        _summarise(machine, iterable, body, Loop(site, variable))
+        result = None, False
+    jumps.update(outer)
+    return result
 
-    loop = Loop(site, variable)
+
+def _unroll(machine: Machine, items: list[Value], body: Body) -> Exit | None:
+    outer_repetition, ended = machine.repetition, None
+    machine.repetition *= max(1, len(items))
+    for item in items:
+        if ended := _resume(machine, Exit.CONTINUE, _run_body(machine, body, item)):
+            break
+    machine.repetition = outer_repetition
+    return _resume(machine, Exit.BREAK, ended)
+
+
+def _run_body(machine: Machine, body: Body, item: Value) -> Exit | None:
+    """What the body reads is no reason to run the whole loop again."""
+    case, machine.path.case = machine.path.case, None
+    ended = body(item)
+    machine.path.case = case
+    return ended
+
+
+def _resume(machine: Machine, jumped: Exit, ended: Exit | None) -> Exit | None:
+    """Goes on with the paths that jumped here, and with those that simply came."""
+    if not (jumps := machine.frame.jumps.pop(jumped, None)):
+        return None if ended is jumped else ended
+    land(machine, jumps if ended else [*jumps, jump(machine)])
+    return None
+
+
+def _summarise(machine: Machine, iterable: Value, body: Body, loop: Loop) -> None:
+    outer_repetition = machine.repetition
     machine.loops += (loop,)
     machine.repetition *= 2
     may_differ = _run_turn(machine, iterable, body, loop) or _has_several_samples(iterable)
@@ -99,7 +127,6 @@ def run_loop(
     machine.loops = machine.loops[:-1]
     machine.repetition = outer_repetition
     loop.is_over, loop.ended = True, now()
-    return None, False
 
 
 def _has_several_samples(iterable: Value) -> bool:
@@ -123,11 +150,14 @@ def _worth_unrolling(items: list[Value], repetition: int) -> bool:
 def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool:
     """Returns whether another turn could go differently."""
     events, decisions = len(machine.trace.events), machine.decisions
-    machine.journal.begin()
-    ended = body(element(machine, iterable, loop))
-    changes = machine.journal.roll_back()
-    widened = _widen(machine, changes, loop)
-    if ended not in (None, Exit.CONTINUE):
+    guard, before = machine.path.guard, machine.journal.snapshot()
+    ended = _run_body(machine, body, element(machine, iterable, loop))
+    ended = _resume(machine, Exit.CONTINUE, ended)
+    if _resume(machine, Exit.BREAK, ended):
+        machine.path.guard = guard  # The loop may have no turns at all.
+    machine.journal.release(before)
+    widened = _widen(machine, before.contents, loop)
+    if ended:
         return False
     scored = any(
         isinstance(e, (Evaluation, Score, Training)) for e in machine.trace.events[events:]
@@ -135,12 +165,12 @@ def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool
     return scored or (widened and machine.decisions > decisions)
 
 
-def _widen(machine: Machine, changes: Changes, loop: Loop) -> bool:
-    """Keeps a turn's changes, but forgets the exact value of whatever each turn changes anew."""
+def _widen(machine: Machine, earlier: Contents, loop: Loop) -> bool:
+    """Forgets the exact value of whatever each turn changes anew."""
     widened = False
-    for cell, content in changes.items():
-        before = cell.content
-        if isinstance(cell, Seq):
+    for cell, before in earlier.items():
+        content = stored(cell)
+        if isinstance(content, Items):
             content = Items(content.values, True)
         elif isinstance(content, Const) and before is not None:
             if not isinstance(before, Const) or before.value != content.value:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from enum import Enum
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Trace
+from splitlint.domain.guards import Guard
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.sites import Site
-from splitlint.interpreter.journal import Journal
+from splitlint.interpreter.journal import Contents, Journal, Snapshot
 from splitlint.interpreter.objects import Call, Class, Function, Module, Scope
+from splitlint.interpreter.paths import Path
 from splitlint.interpreter.values import Value
 
 if TYPE_CHECKING:
@@ -30,10 +34,37 @@ class Exit(Enum):
     BREAK = 2
     RETURN = 3
     RAISE = 4
+    HALT = 5  # `sys.exit()`
+
+
+class Outcome(NamedTuple):
+    """Where some paths have got to."""
+
+    guard: Guard
+    contents: Contents  # Of the slots in which their state differs from the present one.
+    taken: int  # Slots that were born later do not exist for them.
+    result: Any
+
+
+class Jump(NamedTuple):
+    """Paths that have met a `return`, `break` or `continue`."""
+
+    guard: Guard
+    state: Snapshot
+    value: Value | None
 
 
 class Frame:
-    __slots__ = ("caller", "file", "function", "outer_names", "returns", "scope", "yields")
+    __slots__ = (
+        "caller",
+        "file",
+        "function",
+        "jumps",
+        "outer_names",
+        "scope",
+        "statement",
+        "yields",
+    )
 
     def __init__(
         self,
@@ -43,52 +74,28 @@ class Frame:
         function: Function | None = None,
     ) -> None:
         self.file, self.scope, self.caller, self.function = file, scope, caller, function
-        self.outer_names: dict[str, Scope] = {}  # From `global` and `nonlocal`.
-        self.returns: list[Value] = []
+        self.statement: cst.CSTNode | None = None  # The one that is being run.
+        self.outer_names: dict[str, Scope] = {}  # By `global`, `nonlocal`.
+        self.jumps: dict[Exit, list[Jump]] = defaultdict(list)
         self.yields: list[tuple[Value, bool]] = []  # Each with whether a long loop gave it.
-
-
-class Route:
-    """Which arm of each undecided branch one run goes on from, so that no path mixes two."""
-
-    def __init__(
-        self,
-        arm: int = 0,
-        doubted: frozenset[cst.CSTNode] = frozenset(),
-        untraced: frozenset[str] = frozenset(),
-    ) -> None:
-        self.arm = arm
-        self.untraced = untraced  # Files for which an earlier run found no one writer.
-        self.traced: dict[str, bool] = {}  # Whether this run did, for each that it asked about.
-        self.doubted = doubted  # Branches without an `else` that this run goes past.
-        self.assumed: dict[Hashable, tuple[bool, cst.CSTNode]] = {}
-        self.retested: set[cst.CSTNode] = set()
-        self.arms_that_matter = 1
-
-    def next(self) -> Route | None:
-        if self.arm + 1 < max(self.arms_that_matter, 2 if self.retested else 1):
-            untraced = self.untraced.union(path for path, did in self.traced.items() if not did)
-            return Route(self.arm + 1, frozenset(self.retested), untraced)
-        return None
 
 
 class Machine(ABC):
     frame: Frame
     semantics: Semantics
 
-    def __init__(self, workspace: Workspace, route: Route) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.route = route
-        self.trace = Trace()
+        self.path = Path()
+        self.trace = Trace(lambda: self.path.guard)
         self.journal = Journal()
-        self.modules: dict[Path, Module] = {}
+        self.modules: dict[PurePath, Module] = {}
         self.loops: tuple[Loop, ...] = ()
         self.repetition = 1  # How many times the loops around this point run their bodies.
         self.conditions: list[tuple[Value, bool]] = []  # The undecided ones that lead here.
         self.tested: list[Value] = []  # Every undecided condition so far.
         self.decisions = 0  # How many conditions constants have decided.
-        self.steps_granted = self.steps_left = 0
-        self.is_in_unit_test = False
+        self.steps_granted = self.steps_left = self.steps_replayed = 0
         self.stack: list[Function] = []
         self.defined: list[Function | Class] = []
         self.called: set[cst.CSTNode] = set()
@@ -100,6 +107,14 @@ class Machine(ABC):
     def site(self, node: cst.CSTNode) -> Site:
         frame = self.frame
         return Site(frame.file, node, frame.caller)
+
+    def note_cap(self, cap: Cap, count: int) -> bool:
+        """Whether the cap bites, which is then a doubt about the statement at hand."""
+        if count <= cap.limit:
+            return False
+        statement = self.frame.statement
+        self.trace.note(cap.doubts(count, self.site(statement) if statement else None))
+        return True
 
     @abstractmethod
     def evaluate(self, node: cst.BaseExpression) -> Value: ...

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from splitlint.domain.clock import now
 from splitlint.domain.facts import Facts
-from splitlint.interpreter.journal import Cell
-from splitlint.interpreter.values import Value, facts_of
+from splitlint.interpreter.journal import Slot
+from splitlint.interpreter.values import Either, Value, facts_of, operand, picked
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -25,19 +25,19 @@ class Scope:
 
     def __init__(self, parent: Scope | None = None) -> None:
         self.parent = parent
-        self.cells: dict[str, Cell[Value | None]] = {}
+        self.cells: dict[str, Slot[Value | None]] = {}
         self.star_imports: list[Value] = []
         self.born = now()
 
-    def cell(self, name: str) -> Cell[Value | None]:
+    def cell(self, name: str) -> Slot[Value | None]:
         cell = self.cells.get(name)
         if cell is None:
-            cell = self.cells[name] = Cell(None, self.born)
+            cell = self.cells[name] = Slot(None, self.born)
         return cell
 
     def get(self, name: str) -> Value | None:
         cell = self.cells.get(name)
-        return None if cell is None else cell.content
+        return None if cell is None or cell.content is None else operand(cell.content)
 
     @property
     def outermost(self) -> Scope:
@@ -163,6 +163,13 @@ class Call(NamedTuple):
     def passing(self, *args: Value, **kwargs: Value) -> Call:
         """Another call at the same site."""
         return Call(self.site, list(args), kwargs)
+
+    def resolved(self) -> Call:
+        """With the arguments of the case that is being run. A keyword is often None on purpose."""
+        if Either not in map(type, self.args) and Either not in map(type, self.kwargs.values()):
+            return self
+        args = [operand(each) for each in self.args]
+        return Call(self.site, args, {k: picked(v) for k, v in self.kwargs.items()}, self.is_open)
 
     @property
     def values(self) -> list[Value]:

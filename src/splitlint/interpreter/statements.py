@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import ClassVar
 
 import libcst as cst
 
+from splitlint.domain.guards import NEVER
 from splitlint.domain.sites import Site
 from splitlint.hints.words import purpose
-from splitlint.interpreter.branches import Arm, decide, run_arms, run_aside
+from splitlint.interpreter.branches import Arm, decide, each_case, jump, run_arms, run_aside
 from splitlint.interpreter.effects import has_effect
 from splitlint.interpreter.expressions import Expressions
 from splitlint.interpreter.imports import import_module, import_name
@@ -20,6 +21,7 @@ from splitlint.interpreter.nodes import dotted_name, small_statements, variable_
 from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
 from splitlint.interpreter.python import containers
 from splitlint.interpreter.values import (
+    HALTED,
     NONE,
     Const,
     Dict,
@@ -28,7 +30,10 @@ from splitlint.interpreter.values import (
     Unknown,
     Value,
     constant,
+    each_value,
     items_of,
+    operand,
+    picked,
     settled,
 )
 
@@ -37,8 +42,9 @@ class Statements(Expressions):
     runners: ClassVar[dict[str, Callable[..., Exit | None]]]
 
     def run_block(self, body: Sequence[cst.CSTNode]) -> Exit | None:
-        runners = self.runners
+        runners, frame = self.runners, self.frame
         for statement in body:
+            frame.statement = statement
             run = runners.get(type(statement).__name__)
             if run is not None and (ended := run(self, statement)) is not None:
                 return ended
@@ -49,8 +55,7 @@ class Statements(Expressions):
 
     def run_Expr(self, node: cst.Expr) -> Exit | None:
         value = self.evaluate(node.value)
-        leaves = isinstance(value, Unknown) and value.made_by in ("sys.exit", "builtins.exit")
-        return Exit.RAISE if leaves else None
+        return Exit.HALT if value is HALTED else None
 
     def run_Assign(self, node: cst.Assign) -> None:
         value = self.evaluate(node.value)
@@ -63,40 +68,60 @@ class Statements(Expressions):
 
     def run_AugAssign(self, node: cst.AugAssign) -> None:
         current, value = self.evaluate(node.target), self.evaluate(node.value)
+        self.assign(
+            node.target,
+            each_case(self, lambda: self._updated(node, operand(current), operand(value))),
+        )
+
+    def _updated(self, node: cst.AugAssign, current: Value, value: Value) -> Value:
         operator = type(node.operator).__name__.removesuffix("Assign")
         if isinstance(current, Seq) and current.kind == "list" and operator == "Add":
             self.call_method(current, "extend", Call(self.site(node), [value], {}))
-            return
-        result = self.operate(operator, [current, value], node)
+            return current
+        result = operand(self.operate(operator, [current, value], node))
         table = settled(current)
         if isinstance(table, Table) and isinstance(result, Table) and not table.content.is_item:
             self.journal.write(table, result.content)
-            result = table
-        self.assign(node.target, result)
+            return table
+        return result
 
     def assign(self, target: cst.BaseExpression, value: Value) -> None:
         if isinstance(target, cst.Name):
             self.bind(target.value, value)
         elif isinstance(target, (cst.Tuple, cst.List)):
-            self._unpack(target, value)
+            each_case(self, lambda: self._unpack(target, operand(value)))
         elif isinstance(target, cst.Subscript):
             self._store_item(target, value)
         elif isinstance(target, cst.Attribute):
-            owner, name = self.evaluate(target.value), target.attr.value
-            if isinstance(owner, (Instance, Class, Module)) and owner.scope is not None:
-                self.semantics.name(value, name)
-                self.journal.write(owner.scope.cell(name), value)
-            else:
-                self.semantics.set_attribute(owner, name, value, self.site(target))
+            owner = self.evaluate(target.value)
+            each_case(self, lambda: self._store_attribute(target, operand(owner), value))
 
     def bind(self, name: str, value: Value) -> None:
         frame = self.frame
+        self.store(frame.outer_names.get(name, frame.scope), name, value)
+
+    def store(self, scope: Scope, name: str, value: Value) -> None:
         if type(value) is not Const:
-            self.semantics.name(value, name)
-        self.journal.write(frame.outer_names.get(name, frame.scope).cell(name), value)
+            for each in each_value(value):
+                self.semantics.name(each, name)
+        self.journal.write(scope.cell(name), value)
+
+    def _store_attribute(self, target: cst.Attribute, owner: Value, value: Value) -> None:
+        if isinstance(owner, (Instance, Class, Module)) and owner.scope is not None:
+            self.store(owner.scope, target.attr.value, value)
+        else:
+            self.semantics.set_attribute(owner, target.attr.value, picked(value), self.site(target))
 
     def _store_item(self, target: cst.Subscript, value: Value | None) -> None:
         owner, key = self.evaluate(target.value), self.subscript_key(target)
+        each_case(
+            self,
+            lambda: self._set_item(target, operand(owner), operand(key), value and picked(value)),
+        )
+
+    def _set_item(
+        self, target: cst.Subscript, owner: Value, key: Value, value: Value | None
+    ) -> None:
         if value is not None and isinstance(owner, Dict):
             # It goes by its key, and by the dictionary's name if that is telling.
             holder = target.value.value if isinstance(target.value, cst.Name) else ""
@@ -160,17 +185,20 @@ class Statements(Expressions):
             self.frame.outer_names[each.name.value] = scope or self.frame.scope
 
     def run_Return(self, node: cst.Return) -> Exit:
-        self.frame.returns.append(self.evaluate(node.value) if node.value else NONE)
-        return Exit.RETURN
+        return self.leave(Exit.RETURN, self.evaluate(node.value) if node.value else NONE)
+
+    def leave(self, how: Exit, value: Value | None = None) -> Exit:
+        self.frame.jumps[how].append(jump(self, value))
+        return how
 
     def run_Raise(self, node: cst.Raise) -> Exit:
         return Exit.RAISE
 
     def run_Break(self, node: cst.Break) -> Exit:
-        return Exit.BREAK
+        return self.leave(Exit.BREAK)
 
     def run_Continue(self, node: cst.Continue) -> Exit:
-        return Exit.CONTINUE
+        return self.leave(Exit.CONTINUE)
 
     def run_If(self, node: cst.If) -> Exit | None:
         cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]] = []
@@ -178,65 +206,80 @@ class Statements(Expressions):
         while isinstance(clause, cst.If):
             cases.append((partial(self.evaluate, clause.test), clause.test, clause.body))
             clause = clause.orelse
-        return self._run_cases(cases, clause.body if clause else None, node)
+        return self._run_cases(cases, clause.body if clause else None)
 
     def run_Match(self, node: cst.Match) -> Exit | None:
         subject = self.evaluate(node.subject)
 
-        def matches(case: cst.MatchCase) -> Value:
-            pattern = case.pattern
-            if isinstance(pattern, (cst.MatchValue, cst.MatchSingleton)) and not case.guard:
+        def fits(pattern: cst.MatchPattern) -> Value:
+            if isinstance(pattern, (cst.MatchValue, cst.MatchSingleton)):
                 return self.operate("Equal", [subject, self.evaluate(pattern.value)], pattern)
-            catches_all = isinstance(pattern, cst.MatchAs) and not (pattern.pattern or case.guard)
-            return Const(True) if catches_all else Unknown()
+            if isinstance(pattern, cst.MatchOr):
+                either = (fits(each.pattern) for each in pattern.patterns)
+                return reduce(lambda *pair: Unknown(inputs=pair, operator="Or"), either)
+            if not isinstance(pattern, cst.MatchAs):
+                return Unknown()
+            if pattern.name:
+                self.bind(pattern.name.value, subject)
+            return fits(pattern.pattern) if pattern.pattern else Const(True)
+
+        def matches(case: cst.MatchCase) -> Value:
+            tests = (fits(case.pattern), self.evaluate(case.guard) if case.guard else Const(True))
+            return Unknown(inputs=tests, operator="And")
 
         cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]]
         cases = [(partial(matches, case), case.pattern, case.body) for case in node.cases]
-        return self._run_cases(cases, None, node)
+        return self._run_cases(cases, None)
 
     def _run_cases(
         self,
         cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]],
         otherwise: cst.BaseSuite | None,
-        node: cst.CSTNode,
     ) -> Exit | None:
         arms: list[Arm] = []
         failed: tuple[tuple[Value, bool], ...] = ()
+        path, entry = self.path, self.path.guard
         for test, test_node, suite in cases:
             condition = test()
-            decided = decide(self, condition)
-            if decided:
+            holds = decide(self, condition, path.guard)
+            if holds is path.guard:
                 otherwise = suite
                 break
-            if decided is None:
+            if holds is not NEVER:
                 if condition.facts() and has_effect(suite, test_node, self.frame):
                     ends_loop = any(isinstance(each, cst.Break) for each in small_statements(suite))
                     self.semantics.act_on(condition, self.site(test_node), ends_loop=ends_loop)
-                arms.append(Arm(partial(self.run_block, suite.body), (*failed, (condition, True))))
+                condition = operand(condition)
+                run = partial(self.run_block, suite.body)
+                arms.append(Arm(holds, run, (*failed, (condition, True))))
                 failed = (*failed[-3:], (condition, False))
-        last = Arm(partial(self.run_block, otherwise.body if otherwise else ()), failed)
-        if not arms:
-            return last.run()
-        return run_arms(self, [*arms, last], node, is_exhaustive=otherwise is not None)
+                path.guard &= ~holds
+        last = Arm(path.guard, partial(self.run_block, otherwise.body if otherwise else ()), failed)
+        path.guard = entry if arms else path.guard
+        return run_arms(self, [*arms, last])  # type: ignore[no-any-return]
 
     def run_For(self, node: cst.For) -> Exit | None:
         def body(item: Value) -> Exit | None:
             self.assign(node.target, item)
-            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
+            return self._run_loop_body(node)
 
         iterable, name = self.evaluate(node.iter), variable_name(node.target)
-        ended, _ = run_loop(self, iterable, body, self.site(node), name)
+        site = self.site(node)
+        ended = each_case(self, lambda: run_loop(self, operand(iterable), body, site, name)[0])
         if ended is None and node.orelse:
             run_aside(self, partial(self.run_block, node.orelse.body.body))
         return ended
 
     def run_While(self, node: cst.While) -> Exit | None:
         def body(_: Value) -> Exit | None:
-            condition = self.evaluate(node.test)
-            self.semantics.act_on(condition, self.site(node.test))
-            return self.run_block(node.body.body) if self.has_steps(self.site(node)) else Exit.BREAK
+            self.semantics.act_on(self.evaluate(node.test), self.site(node.test))
+            return self._run_loop_body(node)
 
         return run_loop(self, Unknown(), body, self.site(node))[0]
+
+    def _run_loop_body(self, node: cst.For | cst.While) -> Exit | None:
+        has_steps = self.has_steps(self.site(node))
+        return self.run_block(node.body.body) if has_steps else self.leave(Exit.BREAK)
 
     def has_steps(self, site: Site) -> bool:
         if self.steps_left <= 0 and self.trace.cut_short is None:
@@ -253,14 +296,20 @@ class Statements(Expressions):
         return self.run_block(node.body.body)
 
     def run_Try(self, node: cst.Try | cst.TryStar) -> Exit | None:
-        ended = self.run_block(node.body.body)
-        if ended is None and node.orelse:
-            ended = self.run_block(node.orelse.body.body)
-        returns = len(self.frame.returns)
+        """A handler is an arm of its own. It starts from all that the body may have done."""
+        path, entry, handlers = self.path, self.path.guard, []
         for handler in node.handlers:
+            if not _is_for_imports(handler):
+                fails = path.diagram.ask(object(), usual=False)
+                handlers.append(Arm(path.guard & fails, partial(self.run_block, handler.body.body)))
+                path.guard &= ~fails
+        finished = self.run_block(node.body.body)
+        if finished is None and node.orelse:
+            finished = self.run_block(node.orelse.body.body)
+        ended: Exit | None = run_arms(self, [Arm(path.guard, lambda: finished), *handlers])
+        path.guard = entry if ended else path.guard
+        for handler in filter(_is_for_imports, node.handlers):
             run_aside(self, partial(self.run_block, handler.body.body))
-            ended = None if ended is Exit.RAISE else ended
-        del self.frame.returns[returns:]
         return (self.run_block(node.finalbody.body.body) if node.finalbody else None) or ended
 
     run_TryStar = run_Try
@@ -288,7 +337,9 @@ class Statements(Expressions):
 
     def run_ClassDef(self, node: cst.ClassDef) -> None:
         frame, enclosing = self.frame, self.frame.scope
-        bases = [base for each in node.bases for base in items_of(self.evaluate(each.value))]
+        bases = [
+            base for each in node.bases for base in items_of(operand(self.evaluate(each.value)))
+        ]
         made = Class(node.name.value, bases, Scope(enclosing), self.site(node))
         frame.scope = made.scope
         self.run_block(node.body.body)
@@ -300,6 +351,11 @@ class Statements(Expressions):
         made.fields = list(dict.fromkeys([*inherited, *_annotated_names(node.body)]))
         self.defined.append(made)
         self.bind(made.name, made)
+
+
+def _is_for_imports(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:
+    """Libraries are taken to be installed."""
+    return dotted_name(handler.type) in ("ImportError", "ModuleNotFoundError")
 
 
 def _annotated_names(suite: cst.BaseSuite) -> list[str]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from splitlint.domain.facts import NO_FACTS, Facts
 from splitlint.domain.linear_forms import Amount
-from splitlint.interpreter.journal import Cell
+from splitlint.interpreter.journal import Cell, Slot
+from splitlint.interpreter.paths import Alternatives
 
 if TYPE_CHECKING:
     from splitlint.domain.rows import Source
@@ -38,17 +39,31 @@ class Length(Const):
     __slots__ = ()
 
 
+class Option(Const):
+    """An option's default. It serves as the value, but a test of it may go either way."""
+
+    __slots__ = ("test",)
+
+    def __init__(self, value: Any, test: Unknown | None = None) -> None:
+        super().__init__(value)
+        self.test = test  # For `args.shuffle == "yes"`: the comparison, which is left open.
+
+
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+
+
+HALTED = Const(None)  # What a call that ends the program gives.
 
 
 class Text(Value):
     """A string that is partly known, or known for just one path through the program."""
 
-    __slots__ = ("inputs", "pattern")
+    __slots__ = ("inputs", "joined", "pattern")
 
     def __init__(self, pattern: str, inputs: tuple[Value, ...] = ()) -> None:
         self.pattern = pattern
         self.inputs = inputs  # What fills the gaps.
+        self.joined: Alternatives | None = None  # What it was on each path.
 
 
 class Unknown(Value):
@@ -62,15 +77,17 @@ class Unknown(Value):
         "became",
         "children",
         "inputs",
+        "joined",
         "key",
         "known",
         "made_by",
         "name",
+        "operator",
         "parent",
         "qualified",
         "site",
         "source",
-        "test",
+        "stored",
     )
 
     def __init__(
@@ -83,6 +100,7 @@ class Unknown(Value):
         amount: Amount | None = None,
         inputs: tuple[Value, ...] = (),
         made_by: str | None = None,
+        operator: str = "",
     ) -> None:
         self.known = known
         self.site = site
@@ -96,13 +114,17 @@ class Unknown(Value):
         self.children: dict[Hashable, Value] | None = None
         self.source: Source | None = None  # The file that it was read from.
         self.became: Value | None = None
-        self.test: tuple[Hashable, bool] | None = None  # The question that it answers, and how.
+        self.operator = operator  # The comparison or logical operator that gave it.
+        self.joined: Alternatives | None = None  # What it was on each path.
+        self.stored: dict[Hashable, Slot[Value | None]] | None = None  # Members that were set.
 
     def facts(self, depth: int = 0) -> Facts:
         return self.known if self.became is None else self.became.facts(depth)
 
     def child(self, key: Hashable, site: Site | None = None) -> Value:
         """Its attribute or item, which is the same value each time."""
+        if self.stored and key in self.stored:
+            return picked(self.stored[key].content or NONE)
         if self.children is None:
             self.children = {}
         child = self.children.get(key)
@@ -112,6 +134,27 @@ class Unknown(Value):
             if self.qualified and isinstance(key, str):
                 child.qualified = f"{self.qualified}.{key}"
         return child
+
+    def member(self, key: Hashable) -> Slot[Value | None]:
+        """The place where the program may set an attribute or item."""
+        if self.stored is None or key not in self.stored:
+            self.stored = {**(self.stored or {}), key: Slot(self.child(key), born=0)}
+        return self.stored[key]
+
+    def has_member(self, key: Hashable) -> bool:
+        return key in (self.stored or ()) or key in (self.children or ())
+
+
+class Either(Value):
+    """Different values on different paths. Only variables and expressions hold one."""
+
+    __slots__ = ("joined",)
+
+    def __init__(self, joined: Alternatives) -> None:
+        self.joined = joined
+
+    def facts(self, depth: int = 0) -> Facts:
+        return facts_of((value for _, value in self.joined.options), depth)
 
 
 class Table(Cell["Data"], Value):
@@ -147,13 +190,13 @@ class Seq(Cell[Items], Value):
     ) -> None:
         super().__init__(Items(tuple(values), is_open))
         self.kind = kind
-        self._ranking: Cell[Value | None] | None = None
+        self._ranking: Slot[Value | None] | None = None
 
     @property
-    def ranking(self) -> Cell[Value | None]:
+    def ranking(self) -> Slot[Value | None]:
         """The scores that it was sorted by, so that taking its first item is a choice."""
         if self._ranking is None:
-            self._ranking = Cell(None, self.born)
+            self._ranking = Slot(None, self.born)
         return self._ranking
 
     @property
@@ -219,6 +262,44 @@ def facts_of(values: Iterable[Value], depth: int = 0) -> Facts:
 def settled(value: Value) -> Value:
     """What use has shown an unknown value to be."""
     return value.became or value if type(value) is Unknown else value
+
+
+def picked(value: Value) -> Value:
+    """What it is in the case that is being run."""
+    return value.joined.pick() if type(value) is Either else value
+
+
+def operand(value: Value) -> Value:
+    """As `picked`, but a None or a blank beside a real value is what a failed path left."""
+    return value.joined.pick(_is_blank) if type(value) is Either else value
+
+
+def each_value(value: Value) -> list[Value]:
+    return [each for _, each in value.joined.options] if type(value) is Either else [value]
+
+
+def _is_blank(value: Value) -> bool:
+    return is_scalar(value) and not value.facts() and not text_of(value)
+
+
+def is_scalar(value: Value) -> bool:
+    """Whether it is a number, a string or a figure, for all that we know."""
+    if not isinstance(value, Unknown):
+        return isinstance(value, (Const, Text))
+    if value.became or value.qualified or value.source or value.stored:
+        return False
+    whole = value.parent if isinstance(value.parent, Unknown) else value
+    return not any(isinstance(settled(each), Table) for each in whole.inputs)
+
+
+def is_tracked(value: Value | None) -> bool:
+    """Whether losing this value could lose a finding."""
+    value = None if value is None else settled(value)
+    if isinstance(value, Seq):
+        return any(not isinstance(item, (Const, Text)) for item in value.content.values)
+    if isinstance(value, Unknown):
+        return bool(value.known)
+    return value is not None and not isinstance(value, (Const, Text))
 
 
 def is_none(value: Value | None) -> bool:

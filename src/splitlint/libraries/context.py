@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from splitlint.base.task import Task
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Event, Training, Usage, Use
+from splitlint.domain.guards import Guard
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.interpreter.journal import Cell
+from splitlint.interpreter.journal import Cell, Slot
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
@@ -23,17 +24,28 @@ from splitlint.libraries.specs.schema import CallModel
 _Event = TypeVar("_Event", bound=Event)
 
 
+class Writing(NamedTuple):
+    """A value was saved in a file."""
+
+    site: Site
+    guard: Guard
+    path: str
+    value: Value
+
+
 class Context:
     def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
         self.machine, self.catalogue, self.task = machine, catalogue, task
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
-        self.written: dict[str, list[tuple[Site, str, Value]]] = {}  # By the file's base name.
+        # By the file's base name: what any path or script wrote, and what the present path did.
+        self.written: dict[str, list[Writing]] = {}
+        self.on_disk: dict[str, Cell[tuple[Writing, ...]]] = {}
         self.scripts_run: set[Path] = set()
         self.writers_steps = 0  # The expressions that those scripts have evaluated.
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
-        self.gradients: Cell[tuple[Training, ...]] = Cell(())  # No optimiser has applied them yet.
+        self.gradients: Cell[frozenset[Training]] = Cell(frozenset())  # Not yet applied.
         self.has_expressions = False  # Whether any call may be given a column expression.
-        self.fresh_seed: Cell[Value | None] = Cell(None)  # Set globally, and not yet drawn from.
+        self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:
         return self.machine.trace.record(event, site, self.machine.loops, doubts)
@@ -47,7 +59,7 @@ class Context:
         picked = (p.split.key for p in data.rows.parts if p.split.is_equality and p.split.key)
         return (*(data.by or ()), *self.group_keys, *picked)
 
-    def write(self, cell: Cell[Any], content: object) -> None:
+    def write(self, cell: Slot[Any], content: object) -> None:
         self.machine.journal.write(cell, content)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from splitlint.domain.events import Choice, Score, Training
@@ -33,6 +34,20 @@ class State(NamedTuple):
     reloaded_after: Training | None = None  # Its weights were replaced after this training.
     curves: tuple[Score, ...] = ()  # Of the sets that its last training watched.
     stopped_by: Choice | None = None  # What that training chose by those sets.
+
+    def join(self, other: State) -> State | None:
+        """One state for two paths that trained it alike, as `if amp: ... else: ...` does."""
+        mine, theirs = (set(map(_what_it_saw, each.trainings)) for each in (self, other))
+        is_alike = mine == theirs and bool(mine) and self.steps == other.steps
+        if not is_alike or self.made is not other.made or self.settings != other.settings:
+            return None
+        latest = max(self, other, key=lambda each: each.trainings[-1].when)
+        return latest._replace(stopped_by=self.stopped_by or other.stopped_by)
+
+
+def _what_it_saw(training: Training) -> Hashable:
+    features, labels = training.features, training.labels
+    return features.rows.whole, features.facts, features.copies, labels and labels.facts
 
 
 class LibraryObject(Cell[State], Value):

@@ -102,6 +102,13 @@ class ScoreTable(NamedTuple):
     columns: dict[Hashable, Facts]
     ranked_by: Ranking | None
 
+    def join(self, other: ScoreTable) -> ScoreTable:
+        columns = {
+            name: self.columns.get(name, NO_FACTS) | other.columns.get(name, NO_FACTS)
+            for name in {**self.columns, **other.columns}
+        }
+        return ScoreTable(columns, self.ranked_by or other.ranked_by)
+
 
 class Results(Cell[ScoreTable], Value):
     """A table of scores, by column. Its rows are candidates, not data."""

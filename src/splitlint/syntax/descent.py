@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
 from typing import Any
@@ -30,6 +31,19 @@ def walk(node: cst.CSTNode) -> list[Any]:
     found = [node]
     for each in found:
         found += children(each)
+    return found
+
+
+def walk_suite(node: cst.CSTNode) -> list[Any]:
+    """As `walk`, but into the lines of a compound statement too. Parents precede their children."""
+    found: list[Any] = [node]
+    for each in found:
+        found += children(each)
+        if type(each) is cst.IndentedBlock:
+            found += each.body
+        elif isinstance(each, cst.BaseCompoundStatement):
+            for clause in filter(None, (getattr(each, name, None) for name in CLAUSES)):
+                found += clause if isinstance(clause, Sequence) else [clause]
     return found
 
 

@@ -163,7 +163,7 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds |
     others = [
         other
         for other in sets.values()
-        if other.assessing
+        if any(each.guard.agrees(choice.guard) for each in other.assessing)
         and other.meant_for != "train"
         and other not in used.neighbours
         and not (used.tables and other.tables and used.tables.isdisjoint(other.tables))

@@ -5,26 +5,20 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from splitlint.hints import words
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Bound, Call, Class, Instance, Scope
 from splitlint.interpreter.values import (
     NONE,
     Const,
     Dict,
+    Option,
     Seq,
     Unknown,
     Value,
     constant,
-    is_none,
     text_of,
 )
 
-# These pick which part of a program runs, and every part is worth checking.
-_SWITCHES = frozenset(
-    {"mode", "phase", "stage", "task", "command", "action", "model", "method", "dataset"}
-)
-_SEEDS = frozenset({"seed", "state"})  # No one value is meant.
 _METHODS = ("add_argument", "set_defaults", "parse_args", "parse_known_args")
 
 
@@ -62,7 +56,7 @@ def parse(machine: Machine, call: Call) -> Value:
     options, defaults = Unknown(site=call.site), call.args[0]
     if isinstance(defaults, Dict) and len(call.values) == 1:
         entries = defaults.content.items()
-        options.children = {name: each for name, each in entries if _is_setting(str(name), each)}
+        options.children = {name: option for name, each in entries if (option := _option(each))}
     return options
 
 
@@ -72,7 +66,7 @@ def parse_known(machine: Machine, call: Call) -> Value:
 
 def environment(machine: Machine, call: Call) -> Value | None:
     default = call.args[1] if len(call.args) > 1 else NONE
-    return default if _is_setting(text_of(call.args[0]) or "", default) else None
+    return _option(default)
 
 
 def from_json(machine: Machine, call: Call) -> Value | None:
@@ -88,8 +82,7 @@ def _as_value(read: Any) -> Value:
     return Seq(map(_as_value, read)) if isinstance(read, list) else Const(read)
 
 
-def _is_setting(name: str, default: Value) -> bool:
-    if not isinstance(default, Const) or is_none(default) or default.value == "":
-        return False
-    is_toggle = default.value in (0, 1) and words.purpose(name) is not None
-    return not is_toggle and (_SWITCHES | _SEEDS).isdisjoint(words.words(name))
+def _option(default: Value) -> Value | None:
+    """None where the default says nothing of what a run will have."""
+    is_telling = isinstance(default, Const) and default.value not in (None, "")
+    return Option(constant(default)) if is_telling else None

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 
+from splitlint.domain.guards import NEVER
 from splitlint.domain.row_relations import contains
 from splitlint.domain.sites import Site
-from splitlint.interpreter.branches import choose, is_tracked
+from splitlint.interpreter.conditions import guard_of
+from splitlint.interpreter.joins import Join
 from splitlint.interpreter.loops import known_items
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
@@ -17,6 +19,7 @@ from splitlint.interpreter.values import (
     Const,
     Dict,
     Items,
+    Option,
     Seq,
     Slice,
     Table,
@@ -26,6 +29,7 @@ from splitlint.interpreter.values import (
     constant,
     facts_of,
     is_none,
+    is_tracked,
     items_of,
     key_of,
     settled,
@@ -148,6 +152,10 @@ def _any_of(machine: Machine, values: list[Value], key: Value) -> Value:
 def _lookup(
     machine: Machine, owner: Dict, key: Value, site: Site, default: Value | None = None
 ) -> Value:
+    is_registry = type(key) is Option and not any(v.facts() for v in owner.content.values())
+    is_open_key = is_registry or (isinstance(key, Text) and key.joined)
+    if is_open_key and (found := _by_key(machine, owner, key)):
+        return found
     if (found := owner.content.get(key_of(key))) is not None:
         return found
     if owner.default is not None:
@@ -161,13 +169,25 @@ def _lookup(
     values = list(owner.content.values())
     if isinstance(key, Text) and key.pattern in owner.content:
         return owner.content[key.pattern]
-    if not machine.loops and not key.facts() and not owner.is_open and any(map(is_tracked, values)):
-        return choose(machine, values)
+    if not machine.loops and not key.facts() and (found := _by_key(machine, owner, key)):
+        return found
     found = _any_of(machine, values, key)
     if isinstance(key, Const) and isinstance(found, Seq) and found.kind == "list":
         # One of the lists that items were sorted into holds only some of those items.
         return Unknown(found.facts(), site=site, inputs=(found,), made_by="")
     return found
+
+
+def _by_key(machine: Machine, owner: Dict, key: Value) -> Value | None:
+    """`models[name]` is each of the models, on the paths where `name` is its key."""
+    if owner.is_open or not any(map(is_tracked, owner.content.values())):
+        return None
+    path, options = machine.path, []
+    for each, value in owner.content.items():
+        is_key = Unknown(inputs=(key, Const(each)), operator="Equal")
+        if (guard := path.guard & guard_of(path.diagram, is_key)) is not NEVER:
+            options.append((guard, value))
+    return Join(machine).values(options) if options else None
 
 
 def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value | None:
@@ -276,6 +296,8 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
             result = getattr(text, name)(*arguments)
         except (TypeError, ValueError):
             return Unknown()
+        if type(receiver) is Option and isinstance(result, str):
+            return receiver if result == text else Option(result)
         return Seq(map(Const, result)) if isinstance(result, list) else _bounded(result)
     return Unknown(facts_of(call.values))
 

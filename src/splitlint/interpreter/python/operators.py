@@ -8,10 +8,11 @@ from typing import Any
 
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.text_patterns import GAP
-from splitlint.interpreter.branches import question, truth
+from splitlint.interpreter.conditions import truth
 from splitlint.interpreter.values import (
     Const,
     Dict,
+    Option,
     Seq,
     Table,
     Text,
@@ -47,7 +48,6 @@ _ON_CONSTANTS: dict[str, Callable[..., Any]] = {
 }
 ORDERINGS = frozenset({"LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual"})
 COMPARISONS = ORDERINGS | {"Equal", "NotEqual", "In", "NotIn", "Is", "IsNot"}
-NEGATIVE = frozenset({"NotEqual", "NotIn", "IsNot"})
 # Constants may double at each line, so they are folded only while they are small.
 _LONGEST_TEXT = 2_000
 _LARGEST_NUMBER = 1e18
@@ -57,6 +57,10 @@ MOST_ITEMS = 1_000
 
 def plain_result(name: str, operands: list[Value]) -> Value | None:
     left, right = operands[0], operands[-1]
+    if _tests_option(name, left, right):
+        by_default = [Const(each.value) if type(each) is Option else each for each in operands]
+        answer, test = plain_result(name, by_default), unknown_result(name, operands)
+        return Option(answer.value, test) if isinstance(answer, Const) else test
     if name in ("Is", "IsNot"):
         return _identity(name, left, right)
     if name in ("Add", "Divide", "Modulo") and (text := _text(name, left, right)):
@@ -74,20 +78,29 @@ def plain_result(name: str, operands: list[Value]) -> Value | None:
     return None
 
 
+def _tests_option(name: str, left: Value, right: Value) -> bool:
+    """`args.scaling == "none"` goes as the user says. A size or a rate is taken as it stands."""
+    if name not in COMPARISONS or name in ORDERINGS:
+        return False
+    option, other = (left, right) if type(left) is Option else (right, left)
+    if type(option) is not Option:
+        return False
+    if name in ("In", "NotIn"):
+        return isinstance(other, Seq) and option is left
+    return isinstance(other, Const) and (isinstance(option.value, str) or other.value in (0, 1))
+
+
 def negation(value: Value) -> Value:
     if (decided := truth(value)) is not None:
         return Const(not decided)
-    result = Unknown(value.facts(), inputs=(value,))
-    asked, holds_for = question(value)
-    result.test = (asked, not holds_for)
-    return result
+    test = Unknown(value.facts(), inputs=(value,), operator="Not")
+    return Option(not value.value, test) if type(value) is Option else test
 
 
 def unknown_result(name: str, operands: list[Value]) -> Unknown:
     result = Unknown(facts_of(operands), inputs=tuple(operands))
     if name in COMPARISONS:
-        positive = name.replace("Not", "")
-        result.test = ((positive, *map(key_of, operands)), name not in NEGATIVE)
+        result.operator = name
     else:
         result.amount = _amount(name, [amount_of(operand) for operand in operands])
     return result
@@ -135,9 +148,13 @@ def _identity(name: str, left: Value, right: Value) -> Value:
     other = settled(left if isinstance(right, Const) else right)
     if isinstance(left, Const) and isinstance(right, Const):
         return Const((left.value is right.value) == (name == "Is"))
-    if (is_none(left) or is_none(right)) and (not isinstance(other, Unknown) or other.known):
+    if (is_none(left) or is_none(right)) and _is_never_none(other):
         return Const(name == "IsNot")
     return unknown_result(name, [left, right])
+
+
+def _is_never_none(value: Value) -> bool:
+    return bool(value.known) if isinstance(value, Unknown) else not isinstance(value, Text)
 
 
 def _text(name: str, left: Value, right: Value) -> Value | None:

@@ -23,6 +23,7 @@ from splitlint.interpreter.python import command_line
 from splitlint.interpreter.python.containers import entries_of, joined_path
 from splitlint.interpreter.python.operators import MOST_ITEMS, formatted
 from splitlint.interpreter.values import (
+    HALTED,
     NONE,
     Const,
     Dict,
@@ -64,6 +65,11 @@ _handles("argparse.parse_args")(command_line.parse)
 _handles("argparse.parse_known_args")(command_line.parse_known)
 _handles("os.environ.get os.getenv")(command_line.environment)
 _handles("json.loads")(command_line.from_json)
+
+
+@_handles("sys.exit exit quit os._exit", 0)
+def _halt(machine: Machine, call: Call) -> Value:
+    return HALTED
 
 
 @_handles("len")

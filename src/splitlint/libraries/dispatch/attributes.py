@@ -48,7 +48,7 @@ from splitlint.libraries.tables.concatenation import is_guessed
 class Members(Calling):
     def attribute(self, owner: Value, name: str, site: Site) -> Value:
         owner = settled(owner)
-        if isinstance(owner, Unknown) and (owner.qualified or name in (owner.children or ())):
+        if isinstance(owner, Unknown) and (owner.qualified or owner.has_member(name)):
             return owner.child(name, site)
         if isinstance(owner, Deferred):
             inner = owner
@@ -89,7 +89,7 @@ class Members(Calling):
         owner = settled(owner)
         if isinstance(owner, Unknown):
             context.machine.semantics.name(value, name)
-            owner.children = {**(owner.children or {}), name: value}
+            context.write(owner.member(name), value)
         elif isinstance(owner, Table):
             data = owner.content
             if model is None:
@@ -155,7 +155,7 @@ class Members(Calling):
             elif is_empty_table(owner) and (stored := tables_in([value])):
                 data = as_data(context, value, site) or stored[0]
                 owner.became = Table(data._replace(columns={}, rest=None, form="frame"))
-            elif (
+            elif not _is_whole_table(value, key) and (
                 tables_in([value])
                 or value.facts()
                 or isinstance(key, Table)
@@ -163,7 +163,7 @@ class Members(Calling):
             ):
                 as_data(context, owner, site)
             else:
-                owner.children = {**(owner.children or {}), key_of(key): value}
+                context.write(owner.member(key_of(key)), value)
         elif isinstance(owner, Unknown) and value is None:
             as_data(context, owner, site)
         owner = settled(owner)
@@ -171,3 +171,9 @@ class Members(Calling):
             score_tables.store(context, owner, key, value)
         elif isinstance(owner, (Table, Indexer)):
             assignment.set_item(context, owner, key, value, site)
+
+
+def _is_whole_table(value: Value, key: Value) -> bool:
+    """`store["X"] = X` puts a table in a mapping, since it would not fit in one column."""
+    data = value.content if isinstance(value, Table) and isinstance(key, Const) else None
+    return data is not None and data.rest is not None and data.exact and not is_guessed(data)

@@ -11,6 +11,7 @@ from splitlint.hints import words
 from splitlint.interpreter.objects import Call, Function, Instance
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
 from splitlint.libraries.context import HANDLERS, Context, Invocation
+from splitlint.libraries.dispatch.callbacks import call_back
 from splitlint.libraries.estimators.networks import Network
 from splitlint.libraries.library_objects import LibraryObject, State, object_of
 from splitlint.libraries.library_values import (
@@ -148,10 +149,8 @@ class Calling:
             data = combine(receiver.data, [each for each in call.values if each.facts()])
             sought = call.args[:1] if name in ("find", "rfind", "count") else ()
             return Table(data.influenced(frozenset(Sought(key_of(each)) for each in sought)))
-        if isinstance(receiver, Unknown) and receiver.children:
-            if isinstance(
-                stored := receiver.children.get(name), (Function, LibraryObject, Instance)
-            ):
+        if isinstance(receiver, Unknown) and receiver.has_member(name):
+            if isinstance(stored := receiver.child(name), (Function, LibraryObject, Instance)):
                 return self.context.machine.call(stored, call)
         if known := object_of(receiver, LibraryObject):
             model = catalogue.method(
@@ -185,7 +184,9 @@ class Calling:
         if facts and len(call.values) > 1 and _METRIC.search(short):
             if only(facts, Evaluation, Forecast):
                 return scored(self.context, call)
-        if "stop" in short and has_scores(Seq(call.args[:1])):
+        if called_back := call_back(self.context, name, call):
+            facts |= _what_may_pass(called_back)
+        if "early" in short and "stop" in short and has_scores(Seq(call.args[:1])):
             return steered(self.context, call)
         if name and tables_in(inputs):
             facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))

@@ -36,10 +36,11 @@ class Instances(Calling):
     def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
         known, cls = object_of(instance, LibraryObject), instance.cls
         if isinstance(known, Network) and name in ("__call__", "forward"):
-            return known.forward(call)
+            return known.forward(call.resolved())
         machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
         if model is None:
             return None
+        call = call.resolved()
         if not cls.find(name):
             if model.role is Role.FIT and name != "fit" and cls.find("fit"):  # From a mixin.
                 machine.call_method(instance, "fit", call)

@@ -31,14 +31,14 @@ def predict_fold(
     options = invocation.given("options")
     groups = options.content.get("groups") if isinstance(options, Dict) else options
     fitting = call.passing(groups=groups) if groups else call.passing()
-    context.machine.journal.begin()
+    before = context.machine.journal.snapshot()
     if isinstance(model, Instance) and (
         inner := object_of(model, Estimator)
     ):  # Its copy starts afresh.
         inner.update(trainings=())
     fit_step(context, model, fitting, trained, labels)
     predicted = step_call(context, model, "predict", call, held_out)
-    context.machine.journal.roll_back()
+    context.machine.journal.restore(before)
     return predicted
 
 

@@ -99,7 +99,7 @@ def gradient_step(invocation: Invocation) -> Value:
             truth = next((s.truth for s in scores if s.evaluation is evaluation and s.truth), None)
             labels = truth if truth and truth.exact else None
             step = network.train(site, evaluation.data, labels, forward_pass=evaluation)
-            context.write(context.gradients, (*context.gradients.content, step))
+            context.write(context.gradients, context.gradients.content | {step})
     return NONE
 
 
@@ -107,8 +107,8 @@ def gradient_step(invocation: Invocation) -> Value:
 def apply_gradients(invocation: Invocation) -> None:
     """Other objects have a `step` too, so the call keeps its usual meaning."""
     context = invocation.context
-    if pending := context.gradients.content:
+    if pending := sorted(context.gradients.content, key=lambda each: each.when):
         # An attack's `for _ in range(k): loss.backward()` is zeroed before the training's own.
         applied = [each for each in pending if each.loops == pending[-1].loops]
         context.use(applied, Usage.APPLIED, invocation.site)
-        context.write(context.gradients, ())
+        context.write(context.gradients, frozenset())

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from splitlint.domain.doubts import NO_DOUBTS, Doubts, Reason, doubt
+from splitlint.domain.conditional_facts import holding
+from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import (
     Evaluation,
     Learn,
@@ -15,6 +16,7 @@ from splitlint.domain.events import (
     in_order,
 )
 from splitlint.domain.facts import NO_FACTS, Facts, Origin, only, without
+from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
@@ -69,6 +71,8 @@ class Predictor(Estimator):
         doubts: Doubts = NO_DOUBTS,
     ) -> Training:
         state, made, context = self.content, self.made, self.made.context
+        if (guard := context.machine.path.guard) is not ALWAYS:
+            data = data.changing(lambda facts: holding(facts, guard))
         training = Training(
             made.name,
             data,
@@ -102,10 +106,8 @@ class Predictor(Estimator):
             data,
             self,
             occasion,
-            tuple(context.machine.conditions),
         )
-        in_test = doubt(Reason.UNIT_TEST, None, when=context.machine.is_in_unit_test)
-        return context.record(evaluation, site, in_test)
+        return context.record(evaluation, site)
 
     def assumed_trainings(self, data: Data) -> tuple[Training, ...]:
         """For a model that is applied to `data`, and that we did not see trained."""

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from splitlint.domain.conditional_facts import unconditional
+from splitlint.domain.doubts import Cap
+from splitlint.domain.facts import Noise, of_type
+from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints import words
-from splitlint.interpreter.values import NONE, Dict, Table, Value, settled, text_of
-from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.interpreter.journal import Cell
+from splitlint.interpreter.paths import Alternatives
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled, text_of
+from splitlint.libraries.context import Context, Invocation, Writing, handles
 from splitlint.libraries.specs.roles import Role, Trait
 
-_MOST_WRITERS = 4
+_WRITERS = Cap(4, "places that write one file")
 # Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
-_MOST_STEPS_OF_WRITERS = 30_000
+_STEPS_OF_WRITERS = Cap(30_000, "steps in the scripts that write files")
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -27,8 +33,12 @@ def write(invocation: Invocation) -> Value:
     if isinstance(value, Table):
         invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
     if path is not None and value is not None:
-        entry = (invocation.site, path, _snapshot(value))
-        invocation.context.written.setdefault(_base_name(path), []).append(entry)
+        context, name = invocation.context, _base_name(path)
+        writing = Writing(invocation.site, context.machine.path.guard, path, _snapshot(value))
+        context.written.setdefault(name, []).append(writing)
+        on_disk = context.on_disk.setdefault(name, Cell((), born=0))
+        others = () if on_disk.alternatives else on_disk.content
+        context.write(on_disk, (*(each for each in others if each.path != path), writing))
     return NONE
 
 
@@ -42,49 +52,80 @@ def _base_name(path: str) -> str:
 
 
 def handed_over(context: Context, path: str) -> Value | None:
-    """What was written to `path`: by this program, or by the one place in the project that does."""
+    """What was written to `path`: by this program, or by the places in the project that do."""
     name = _base_name(path)
     is_placeholder = name.startswith("<")  # Such as "<your path>", which stands for any file.
     if is_placeholder or (GAP in name and not name.replace(GAP, "").partition(".")[0]):
         return None
-    own = [value for _, where, value in context.written.get(name, ()) if _agree(where, path)]
-    route = context.machine.route
-    if own or GAP in name or name.endswith(_WEIGHTS) or path in route.untraced:
-        return own[-1] if own else None
-    writes = _writes_elsewhere(context, path)
-    route.traced[path] = route.traced.get(path, False) or len(writes) == 1
-    if len(writes) == 1:
-        return next(iter(writes.values()))
-    context.written.pop(name, None)
-    return None
+    on_disk = context.on_disk[name].content if name in context.on_disk else ()
+    if own := [each.value for each in on_disk if _agree(each.path, path)]:
+        return own[-1]
+    if not (GAP in name or name.endswith(_WEIGHTS)):
+        _run_writers(context, path)
+    return _from_another_run(context, path)
 
 
-def _writes_elsewhere(context: Context, path: str) -> dict[object, Value]:
-    """Runs the scripts that may write `path`, and stops once two places do."""
+def _from_another_run(context: Context, path: str) -> Value | None:
+    """Each place that may have written the file last gives an alternative."""
+    machine, reader = context.machine, context.machine.frame.file
+    last: list[Writing] = []
+    for each in context.written.get(_base_name(path), ()):
+        where = each.path if each.site.file is reader else _from_its_folder(each.site, each.path)
+        if _agree(where, path) and not _is_made_up(each.value):
+            last = [*(old for old in last if not _overwrites(each, old)), each]
+    if not last or machine.note_cap(_WRITERS, len({each.site.node for each in last})):
+        return None
+    options, others = [], ALWAYS
+    for each in last[-_WRITERS.limit :]:
+        wrote = others if each is last[-1] else others & machine.path.diagram.ask((path, each))
+        options.append((wrote, each.value))
+        others &= ~wrote
+    return _without_guards(Alternatives(machine.path, options, born=0).pick())
+
+
+def _overwrites(later: Writing, earlier: Writing) -> bool:
+    scripts = [(each.site.callers() or [each.site])[0].file for each in (later, earlier)]
+    return scripts[0] is scripts[1] and earlier.guard.implies(later.guard)
+
+
+def _is_made_up(value: Value) -> bool:
+    """A generator of toy rows says nothing of the real table that has the same name."""
+    if not isinstance(value, Table):
+        return bool(of_type(Noise, value.facts())) and not isinstance(value, (Seq, Dict))
+    has_noise = bool(of_type(Noise, value.facts()))
+    return all(e.numbers_rows or (e.guessed and has_noise) for e in value.content.rows.sources)
+
+
+def _without_guards(saved: Value) -> Value:
+    def member(value: Value) -> Value:
+        value = settled(value)
+        return Table(value.content.changing(unconditional)) if isinstance(value, Table) else value
+
+    if isinstance(saved, Dict):
+        return Dict({key: member(each) for key, each in saved.content.items()})
+    if isinstance(saved, Seq):
+        return Seq(map(member, saved.content.values), saved.kind, saved.content.is_open)
+    return member(saved)
+
+
+def _run_writers(context: Context, path: str) -> None:
     machine = context.machine
-    writes: dict[object, Value] = {}
     context.scripts_run.add(machine.frame.file.path)
     for candidate in _possible_writers(context, path):
-        is_new = candidate not in context.scripts_run
-        if is_new and context.writers_steps > _MOST_STEPS_OF_WRITERS:
-            return {}
-        if is_new and (file := machine.workspace.parsed(candidate)):
+        if candidate in context.scripts_run:
+            continue
+        if machine.note_cap(_STEPS_OF_WRITERS, context.writers_steps):
+            return
+        if file := machine.workspace.parsed(candidate):
             context.scripts_run.add(candidate)
             # The writer's own models are for a check of the writer to report on.
             events, machine.trace.events = machine.trace.events, []
             stack, machine.stack = machine.stack, []
+            on_disk, context.on_disk = context.on_disk, {}
             spent, before = context.writers_steps, machine.steps_taken
             machine.run_script(file)
             context.writers_steps = spent + machine.steps_taken - before
-            machine.trace.events, machine.stack = events, stack
-        writes = {
-            site.node: value
-            for site, where, value in context.written.get(_base_name(path), ())
-            if _agree(_from_its_folder(site, where), path)
-        }
-        if len(writes) > 1:
-            break
-    return writes
+            machine.trace.events, machine.stack, context.on_disk = events, stack, on_disk
 
 
 def _possible_writers(context: Context, path: str) -> list[Path]:
@@ -93,7 +134,7 @@ def _possible_writers(context: Context, path: str) -> list[Path]:
     if not found and words.purpose(_base_name(path)):  # A writer may build it: f"{part}.csv".
         found = workspace.writers_of("}." + path.rpartition(".")[2], reader)
         return found if len(found) == 1 else []
-    return found if len(found) <= _MOST_WRITERS else []
+    return [] if context.machine.note_cap(_WRITERS, len(found)) else found
 
 
 def _from_its_folder(writer: Site, path: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from splitlint.domain.events import Choice, Direction, Score, Usage, in_order
 from splitlint.domain.facts import Facts, of_type
-from splitlint.interpreter.branches import is_tracked
 from splitlint.interpreter.loops import run_loop
 from splitlint.interpreter.machine import Exit
 from splitlint.interpreter.objects import Call
@@ -16,6 +15,7 @@ from splitlint.interpreter.values import (
     Value,
     constant,
     facts_of,
+    is_tracked,
     items_of,
     settled,
 )

@@ -178,7 +178,7 @@ def _has_shuffled_labels(evaluation: Evaluation) -> bool:
 
 def _compete(first: Score, second: Score) -> bool:
     a, b = first.evaluation, second.evaluation
-    if first is second:
+    if first is second or not first.guard.agrees(second.guard):
         return False
     if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
         # One model under two settings such as thresholds, and not on two subgroups or classes.

@@ -252,7 +252,7 @@ def narrowed(names: ColumnNames, conditions: list[tuple[Value, bool]]) -> Column
     for condition, answer in conditions:
         tests = condition.inputs if isinstance(condition, Unknown) and answer else ()
         for test in tests or (condition,):
-            is_negated = isinstance(condition, Unknown) and condition.made_by is None
+            is_negated = isinstance(condition, Unknown) and condition.operator not in ("And", "Or")
             if isinstance(test, NameTest):
                 keeps = test.keeps == (answer != is_negated)
                 data = NameTest(test.names, keeps, test.is_open).applied(data)

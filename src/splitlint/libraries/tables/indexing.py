@@ -67,7 +67,7 @@ def _picks_columns(data: Data, key: Value) -> bool:
         return data.form == "frame" and _is_list_of_names(key.content, data)
     if not isinstance(key, Unknown) or data.form != "frame":
         return False
-    if any(isinstance(each, Unknown) and each.test for each in (key, *key.inputs[:1])):
+    if any(isinstance(each, Unknown) and each.operator for each in (key, *key.inputs[:1])):
         return False  # A condition, or its inverse.
     is_number = key.amount is not None and loop_of(key) is not None
     return not is_number and not _ROW_WORDS.intersection(words(key.name))

@@ -12,6 +12,7 @@ from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Training
 from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import Noise, of_type
+from splitlint.domain.guards import NEVER, Guard
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing
 from splitlint.domain.rows import TRAIN, Part, Rows, Split
@@ -20,16 +21,19 @@ from splitlint.hints.row_names import purpose
 
 def check(study: Study) -> Iterator[Diagnosis]:
     honest = [each for each in study.held_out if each.is_scored]
-    judged = {each.training.model for each in honest}
-    judged |= {each.training.made_at for each in honest if each.training.made_at}
-    judged |= {each.training.model for each in study.assessments if offending_trainings(each)}
+    judged: dict[object, Guard] = {}  # The paths on which a model, or its like, has another score.
+    for each in (*honest, *filter(offending_trainings, study.assessments)):
+        for model in (each.training.model, each.training.made_at if each.is_held_out else None):
+            if model:
+                judged[model] = judged.get(model, NEVER) | each.evaluation.guard
     tested = {each.training.model for each in honest if purpose_of(each.rows) != "validation"}
     by_model: dict[object, list[Assessment]] = {}
     for each in study.assessments:
         training = each.training
         if not each.is_scored or each.is_held_out or not training.supervised or not _is_sure(each):
             continue
-        is_only_score = training.model not in judged and training.made_at not in judged
+        others = judged.get(training.model, NEVER) | judged.get(training.made_at, NEVER)
+        is_only_score = not others.agrees(each.evaluation.guard)
         stands_for_test = training.model not in tested and _is_presented_as_test(each)
         if is_only_score or (stands_for_test and not offending_trainings(each)):
             by_model.setdefault(training.site.node, []).append(each)

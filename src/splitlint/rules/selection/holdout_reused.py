@@ -21,9 +21,9 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if each.is_scored and is_holdout and purpose_of(each.rows) == "test":
             by_rows.setdefault(each.rows, []).append(each)
     for rows, spoiled in by_rows.items():
-        first = spoiled[0].training
+        first, guard = spoiled[0].training, spoiled[0].evaluation.guard
         rivals = (e for e in spoiled if e.training is not first and e.training.rows == first.rows)
-        second = next(rivals, None)
+        second = next((e for e in rivals if e.evaluation.guard.agrees(guard)), None)
         if second and rows not in chosen_on:
             yield Diagnosis(
                 "SPL505",

@@ -1,0 +1,145 @@
+"""The conditions under which something holds, as a reduced ordered binary decision diagram.
+
+Equal formulas are one object, so `is` compares them. Later tests sit nearer the root, which makes
+it cheap to add one more test to a path.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import reduce
+from math import inf
+from typing import NamedTuple
+
+
+class Atom(NamedTuple):
+    """One question that the program asks, and that its code does not answer."""
+
+    rank: int
+    usual: bool | None = None  # The answer that its author most likely expects.
+    default: bool | None = None  # The answer under the options' defaults.
+
+
+class Guard:
+    """`if atom then yes else no`."""
+
+    __slots__ = ("_diagram", "_negation", "atom", "no", "yes")
+    _diagram: Diagram
+    yes: Guard
+    no: Guard
+
+    def __init__(self, atom: Atom) -> None:
+        self.atom = atom
+        self._negation: Guard | None = None
+
+    def __invert__(self) -> Guard:
+        if self._negation is None:
+            self._negation = self._diagram.node(self.atom, ~self.yes, ~self.no)
+            self._negation._negation = self
+        return self._negation
+
+    def __and__(self, other: Guard) -> Guard:
+        if self is other or other is ALWAYS or self is NEVER:
+            return self
+        if self is ALWAYS or other is NEVER:
+            return other
+        if self._negation is other:
+            return NEVER
+        top, rest = (self, other) if self.atom.rank >= other.atom.rank else (other, self)
+        diagram = top._diagram
+        found = diagram.conjunctions.get((top, rest))
+        if found is None:
+            yes, no = (rest.yes, rest.no) if rest.atom is top.atom else (rest, rest)
+            found = diagram.node(top.atom, top.yes & yes, top.no & no)
+            diagram.conjunctions[top, rest] = found
+        return found
+
+    def __or__(self, other: Guard) -> Guard:
+        return ~(~self & ~other)
+
+    def agrees(self, other: Guard) -> bool:
+        """Whether some path meets both."""
+        return self & other is not NEVER
+
+    def implies(self, other: Guard) -> bool:
+        return self & other is self
+
+    @property
+    def changed_options(self) -> float:
+        """The fewest options that must be set to other than their defaults for it to hold."""
+        return self._fewest_answers_against(lambda atom: atom.default, {})
+
+    @property
+    def surprises(self) -> float:
+        """The fewest tests that must go against their usual answers for it to hold."""
+        return self._fewest_answers_against(lambda atom: atom.usual, {})
+
+    def _fewest_answers_against(
+        self, expected: Callable[[Atom], bool | None], known: dict[Guard, float]
+    ) -> float:
+        if self is ALWAYS or self is NEVER:
+            return 0 if self is ALWAYS else inf
+        if self not in known:
+            answer = expected(self.atom)
+            known[self] = min(
+                self.yes._fewest_answers_against(expected, known) + (answer is False),
+                self.no._fewest_answers_against(expected, known) + (answer is True),
+            )
+        return known[self]
+
+
+ALWAYS, NEVER = Guard(Atom(-1)), Guard(Atom(-1))
+ALWAYS._negation, NEVER._negation = NEVER, ALWAYS
+
+
+def any_of(guards: Iterable[Guard]) -> Guard:
+    return reduce(Guard.__or__, guards, NEVER)
+
+
+class Diagram:
+    """The guards of one run. Those of two runs must not meet."""
+
+    def __init__(self) -> None:
+        self.conjunctions: dict[tuple[Guard, Guard], Guard] = {}
+        self._nodes: dict[tuple[int, Guard, Guard], Guard] = {}
+        self._atoms: dict[Hashable, Guard] = {}
+        self._equalities: dict[Hashable, dict[Hashable, Guard]] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self._nodes)
+
+    @property
+    def questions(self) -> int:
+        return len(self._atoms)
+
+    def node(self, atom: Atom, yes: Guard, no: Guard) -> Guard:
+        if yes is no:
+            return yes
+        guard = self._nodes.get((atom.rank, yes, no))
+        if guard is None:
+            guard = self._nodes[atom.rank, yes, no] = Guard(atom)
+            guard._diagram, guard.yes, guard.no = self, yes, no
+        return guard
+
+    def ask(
+        self, question: Hashable, usual: bool | None = None, default: bool | None = None
+    ) -> Guard:
+        """Where the answer is yes. Equal questions have one answer."""
+        if question not in self._atoms:
+            atom = Atom(len(self._atoms), usual, default)
+            self._atoms[question] = self.node(atom, ALWAYS, NEVER)
+        return self._atoms[question]
+
+    def equals(
+        self,
+        symbol: Hashable,
+        constant: Hashable,
+        usual: bool | None = None,
+        default: bool | None = None,
+    ) -> Guard:
+        """Where `symbol == constant`, which rules out the others that it was tested for."""
+        seen = self._equalities.setdefault(symbol, {})
+        if constant not in seen:
+            seen[constant] = self.ask((symbol, constant), usual, default) & ~any_of(seen.values())
+        return seen[constant]
