@@ -2,6 +2,10 @@
 
 import pytest
 
+from splitlint.config.settings import Settings
+from splitlint.engine.core import Checker
+from splitlint.sources.document import Document
+
 XY = 'import joblib\nX, y = df[["a", "b", "c"]], df["y"]\n'
 SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
 SPLIT = "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=1)\n"
@@ -59,6 +63,18 @@ USES = {
         SAVE,
     ),
     "saved by a helper": (SCALED, "def keep():\n    " + SAVE + "keep()\n"),
+    "saved on the line of a `with`": (SCALED, 'with open("m", "wb") as f: joblib.dump(model, f)\n'),
+    "saved on the line of an `if`": (SCALED, "if len(df): " + SAVE),
+    "saved after a semicolon": (SCALED, "print(1); " + SAVE),
+    "saved in a handler": (SCALED, "try:\n    model = load()\nexcept NameError:\n    " + SAVE),
+    "saved unless it is replaced": (SCALED, "if len(df) < 9:\n    model = None\n" + SAVE),
+    "saved after an empty loop": (SCALED, "for model in []:\n    pass\n" + SAVE),
+    "saved by a lambda": (SCALED, "keep = lambda: " + SAVE),
+    "given to a decorator": (SCALED, "import acme\n@acme.serve(model)\ndef route():\n    pass\n"),
+    "kept by a class": (SCALED, "class Service:\n    estimator = model\n"),
+    "kept as a default": (SCALED, "def keep(kept=model):\n    joblib.dump(kept, 'm')\n"),
+    "served by a one-line function": (SCALED, "def serve(rows): return model.predict(rows)\n"),
+    "kept by a magic": (SCALED, "get_ipython().run_line_magic('store', 'model')\n"),
     "returned": (SCALED, "def trained():\n    return model\n"),
     "read by reflection": (SCALED, 'joblib.dump(globals()["model"], "m.pkl")\n'),
     "given to an unknown function": (SCALED, "import acme\nacme.publish(model)\n"),
@@ -131,6 +147,12 @@ VARIANTS = {
 }
 
 HARMLESS = {
+    "made through its module": "from sklearn import linear_model\n"
+    + XY
+    + SCALE
+    + SPLIT
+    + "model = linear_model.Ridge().fit(X_train, y_train)\n"
+    + SCORE,
     "scores saved": SCALED + 'joblib.dump({"r2": round(score, 2)}, "scores.pkl")\n',
     "shown": SCALED + 'print(f"{X_train.shape}", X_test[:2], model.coef_)\n',
     "scored predictions shown": SCALED
@@ -201,3 +223,13 @@ def test_a_spread_of_fewer_rows_may_be_zero(bench):
     parts = "X_train, X_test = X_train / spread, X_test / spread\n"
     (fix,) = fixes(bench, XY + SPLIT + "spread = X.std()\n" + parts + FIT + SCORE)
     assert fix.applicability == "unsafe"
+
+
+@pytest.mark.parametrize("cell", ["%store model", "%timeit model.fit(X, y)", "joblib.dump(model,"])
+def test_a_cell_that_is_not_analysed_may_use_the_value(tmp_path, bench, cell):
+    def has_fix(*cells):
+        document = Document.from_cells(tmp_path / "a.ipynb", [bench.program(SCALED), *cells])
+        return any(each.fix for each in Checker().check(document, Settings()).findings)
+
+    assert has_fix("%matplotlib inline")
+    assert not has_fix(cell)

@@ -20,11 +20,13 @@ from splitlint.fixes.program.row_identity import Lineage, lineage_of
 from splitlint.fixes.program.statements import Statement
 from splitlint.fixes.program.table_types import Form, form_of
 from splitlint.sources.lexing import Span
+from splitlint.sources.mentions import words_in
 from splitlint.syntax.descent import walk
 from splitlint.syntax.parsed import ParsedFile
 
 # Comments that mark a cell or set something for the file describe no statement.
 _MARKER = re.compile(r"#\s*(%%|In ?\[|COMMAND|<codecell>|!|-\*-|splitlint: (task|ignore-file))")
+_MAGIC = re.compile(r"\s*(\w+\s*=\s*)?([%!]|get_ipython\()")
 # Their tables look like those of pandas, and have no `iloc`.
 _OTHER_TABLES = ("polars", "pyspark", "dask")
 _CATEGORY_TYPE = re.compile(
@@ -76,6 +78,20 @@ class Script:
     def has_category_type(self) -> bool:
         """A column of pandas' categorical type refuses a new value."""
         return "ategor" in self.text and bool(_CATEGORY_TYPE.search(self.text))
+
+    @cached_property
+    def words_outside_outline(self) -> set[str]:
+        """Those of magics and decorators, whose reads the outline does not list."""
+        document = self.file.document
+        lines = (
+            each for sign in ("%", "!", "get_ipython") for each in document.written_lines_with(sign)
+        )
+        texts = [line for line in lines if _MAGIC.match(line)]
+        for statement in self.outline.statements:
+            texts += (
+                self.file.code(d.decorator) for d in getattr(statement.node, "decorators", ())
+            )
+        return words_in(" ".join(texts))
 
     def code(self, node: cst.CSTNode) -> str:
         """The node's code on one line, to be written elsewhere."""

@@ -23,6 +23,7 @@ from splitlint.fixes.program.expressions import (
     indexed,
     indices,
     keywords,
+    literal,
     name_of,
     positional,
     receiver,
@@ -50,6 +51,7 @@ _CHANGED_BY_FAMILY = {"preprocessing": Aspect.NONE, "target": Aspect.COLUMNS}
 def require_only_scores_change(draft: Draft, case: Case) -> None:
     require(harmless.REFLECTION.isdisjoint(draft.outline.readers))
     require("autolog" not in draft.script.text)  # MLflow then saves every model that is fitted.
+    require(not draft.script.file.problems)  # A cell that does not parse may use anything.
     _Uses(draft, case).judge_all()
 
 
@@ -226,7 +228,7 @@ class _Uses:
         if self._modelling_call(call, taint, None) or name in harmless.COLLECTS:
             return
         if name in harmless.CHARTS or name in ("barh", "summary"):
-            self._chart(taint)
+            self._chart(call, taint)
         elif taint is SCORE:
             self._flow.add(call, SCORE if name in harmless.SCORE_SUMMARIES else taint.as_value)
         else:
@@ -243,7 +245,7 @@ class _Uses:
             require(taint is SCORE or "file" not in keywords(call))
             self._shown.add(taint.predicted_by)
         elif library in harmless.CHART_LIBRARIES or (owner and name in harmless.CHARTS):
-            self._chart(taint)
+            self._chart(call, taint)
         elif is_builtin and name == "len":
             if taint.changes & Aspect.SHAPE:
                 flow.add(call, taint.as_value)
@@ -269,10 +271,12 @@ class _Uses:
             require(is_builtin and name in harmless.BUILTINS)
             flow.add(call, taint)
 
-    def _chart(self, taint: Taint) -> None:
-        """Its other arguments, such as a list of names, have to match the value in length."""
+    def _chart(self, call: cst.Call, taint: Taint) -> None:
+        """Its other data, such as a list of names, has to match the value in length."""
         self._shown.add(taint.predicted_by)
-        require(not taint.changes & Aspect.SHAPE)
+        data = [arg for arg in call.args if literal(arg.value) is None]
+        is_alone = len(data) == 1 and harmless.library_of(self._outline, call.func)
+        require(is_alone or not taint.changes & Aspect.SHAPE)
 
     def _joined(self, call: cst.Call, taint: Taint) -> None:
         """For `DataFrame(values, columns=names)`, where the names stay as they were."""

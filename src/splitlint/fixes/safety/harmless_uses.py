@@ -50,7 +50,7 @@ METHODS = word_set(
     "nlargest value_counts nunique unique isnull isna notnull notna any all clip fillna ffill "
     "dropna drop filter select_dtypes assign rename join reindex reset_index sort_values "
     "sort_index groupby shift diff rolling add sub mul items keys values get format split "
-    "get_n_splits get_support get_params"
+    "get_n_splits get_support get_params count"
 )
 # These take the value as an argument: `column.map(means)`.
 METHODS_GIVEN = METHODS | word_set("map apply transform where replace")
@@ -58,12 +58,12 @@ COLLECTS = word_set("append extend")
 FUNCTIONS = word_set(
     "array asarray mean median std var min max sum nanmean nanmedian nanstd nanmin nanmax abs "
     "round exp expm1 argmax argmin unique bincount isnan nan_to_num where minimum maximum clip "
-    "concat concatenate hstack vstack column_stack get_dummies"
+    "concat concatenate hstack vstack column_stack get_dummies to_numeric"
 )
 COMPOSERS = word_set("make_pipeline make_column_transformer make_union clone")
 BUILDERS = word_set("DataFrame Series")
 BUILTINS = word_set(
-    "str repr format int float round abs min max sum sorted list tuple dict range enumerate next"
+    "type str repr format int float round abs min max sum sorted list tuple dict range enumerate next"
 )
 # Any other function that is given a score may choose by it.
 SCORE_SUMMARIES = word_set(

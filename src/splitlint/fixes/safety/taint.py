@@ -17,7 +17,6 @@ from splitlint.fixes.program.expressions import (
     name_of,
     positional,
     receiver,
-    root,
 )
 from splitlint.fixes.program.forward_uses import calls_of
 from splitlint.fixes.program.preconditions import as_a, known, require
@@ -101,12 +100,13 @@ class Propagation:
 
     def mutate(self, node: Expression, taint: Taint, written: Expression | None = None) -> None:
         """For an object that is changed in place. `written` may name the columns that change."""
-        if name := root(node):
-            self._mutate(name.value, self._outline.statement(node), taint, written)
-        elif isinstance(node, cst.Call):  # `make_pipeline(scaler, model).fit(X, y)`
-            while callee(node) in _LOOKUPS and (inner := receiver(node)):
-                node = inner
-            for read in self._sources(node):
+        owner = node
+        while isinstance(owner, cst.Attribute | cst.Subscript):
+            owner = owner.value
+        if isinstance(owner, cst.Name):
+            self._mutate(owner.value, self._outline.statement(node), taint, written)
+        else:  # `make_pipeline(scaler, model).fit(X, y)`
+            for read in self._sources(owner):
                 self.mutate(read, taint)
 
     def _mutate(self, name: str, at: Statement, taint: Taint, written: Expression | None) -> None:
@@ -179,6 +179,7 @@ class Propagation:
     ) -> None:
         """Declines for a variable that code out of sight may read."""
         require(not self._outline.is_shared(name))
+        require(taint is SCORE or name not in self._script.words_outside_outline)
         require(scope is None or isinstance(scope.node, cst.FunctionDef))
         if scope is None and taint is not SCORE and not self._runs_only_as_script(at):
             require(name not in self._script.others.names_in_users)
