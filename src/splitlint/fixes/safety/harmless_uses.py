@@ -63,7 +63,8 @@ FUNCTIONS = word_set(
 COMPOSERS = word_set("make_pipeline make_column_transformer make_union clone")
 BUILDERS = word_set("DataFrame Series")
 BUILTINS = word_set(
-    "type str repr format int float round abs min max sum sorted list tuple dict range enumerate next"
+    "type str repr format int float round abs min max sum sorted list tuple dict range "
+    "enumerate next"
 )
 # Any other function that is given a score may choose by it.
 SCORE_SUMMARIES = word_set(
