@@ -75,7 +75,7 @@ class Assessment:
         if not self.is_held_out or self._is_batch_of_training_rows:
             return False
         split = self.split
-        # In stacked tables, the label's gaps mark the test rows.
+        # `test = df[df.age.isna()]` fills gaps; in stacked tables, the label's mark the test rows.
         imputes = split is not None and split.is_about_gaps and len(split.data.rows.sources) == 1
         if self.is_scored or (purpose_of(self.rows) in ("test", "validation") and not imputes):
             return True
@@ -137,7 +137,7 @@ class Assessment:
         return self._without_label(self.data)
 
     def _without_label(self, features: Data) -> Facts:
-        """Columns that were picked in a way that we could not follow hardly include the label."""
+        """`df[cfg.features]`, which we cannot follow, hardly includes the label."""
         labels = self.training.labels
         is_doubtful = labels and labels.name and not features.exact and not features.is_one_column
         facts = (features.dropping([labels.name]) if labels and is_doubtful else features).facts
@@ -188,7 +188,7 @@ def _is_for_judging(evaluation: Evaluation, uses: Uses) -> bool:
 
 
 def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
-    """Rows of another table that are predicted only so that a model can be trained on them."""
+    """`fit(pool, model.predict(pool))`: the rows are predicted only to be trained on."""
     if assessment.is_scored or assessment.split or purpose_of(assessment.rows):
         return False
     return any(overlap(rows, assessment.rows) for rows in trained)

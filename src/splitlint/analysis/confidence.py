@@ -17,7 +17,7 @@ from splitlint.domain.evidence import EntitySign, Evidence, FlowSign, Sign, Time
 from splitlint.domain.guards import Guard
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.rows import Split
-from splitlint.hints.words import is_test_file
+from splitlint.hints.callee_names import is_test_file
 
 _SECTIONS = {FlowSign: "flow", TimeSign: "time", EntitySign: "entity", Reason: "doubt"}
 

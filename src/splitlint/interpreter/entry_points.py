@@ -10,7 +10,8 @@ from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
-from splitlint.hints.words import is_test_file, purpose
+from splitlint.hints.callee_names import is_test_file
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.calling_order import callers_first, in_order_of_use
 from splitlint.interpreter.calls import Calls
 from splitlint.interpreter.imports import run_module

@@ -12,7 +12,7 @@ from splitlint.domain.guards import ALWAYS, NEVER, any_of
 from splitlint.domain.rows import Piece
 from splitlint.domain.table import Data
 from splitlint.domain.table_join import join_tables
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell, Contents, Slot, stored
 from splitlint.interpreter.machine import Machine, Outcome
 from splitlint.interpreter.paths import Alternatives, Guarded

@@ -10,7 +10,7 @@ import libcst as cst
 
 from splitlint.domain.guards import NEVER
 from splitlint.domain.sites import Site
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.branches import Arm, decide, each_case, jump, run_arms, run_aside
 from splitlint.interpreter.effects import has_effect
 from splitlint.interpreter.expressions import Expressions

@@ -18,7 +18,7 @@ from splitlint.domain.linear_forms import ONE
 from splitlint.domain.row_purposes import names_of, purpose_of
 from splitlint.domain.row_relations import contains, overlap
 from splitlint.domain.rows import TRAIN, Rows, Source
-from splitlint.hints.words import purpose
+from splitlint.hints.row_names import purpose
 from splitlint.libraries.tables.row_selection import length
 
 

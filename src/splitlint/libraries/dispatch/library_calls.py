@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Sought, only
-from splitlint.hints import words
+from splitlint.hints.callee_names import is_metric, is_network
 from splitlint.interpreter.objects import Call, Function, Instance
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
 from splitlint.libraries.context import HANDLERS, Context, Invocation
@@ -34,8 +32,6 @@ from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import has_scores, tables_in
 from splitlint.libraries.tables.interfaces import interface_of, with_interface
 
-_METRIC = re.compile(r"score|error|loss|criteri|metric|accura|auc|^r?m[sa]l?p?e$|^f1|^r2|^acc$")
-_NETWORK_WORDS = frozenset({"model", "net", "network", "classifier", "encoder"})
 _LONGEST_CHAIN = 12
 _UNMODELLED = CallModel((), Role.UNKNOWN)
 # Roles that know what to do with a table of scores.
@@ -119,7 +115,7 @@ class Calling:
             if self.context.catalogue.method(callee.key, "estimator", "table"):
                 return self.context.machine.call_method(callee.parent, callee.key, call)
         name = callee.name or (callee.key if isinstance(callee.key, str) else "")
-        if _NETWORK_WORDS.intersection(words.words(name)[-1:]) and tables_in(call.values):
+        if is_network(name) and tables_in(call.values):
             callee.became = Network.holding(
                 State(Invocation(self.context, _UNMODELLED, name, call))
             )
@@ -181,7 +177,7 @@ class Calling:
         inputs = call.values if receiver is None else [receiver, *call.values]
         facts = NO_FACTS.union(*map(_what_may_pass, inputs))
         short = name.rpartition(".")[2].lower()
-        if facts and len(call.values) > 1 and _METRIC.search(short):
+        if facts and len(call.values) > 1 and is_metric(short):
             if only(facts, Evaluation, Forecast):
                 return scored(self.context, call)
         if called_back := call_back(self.context, name, call):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from splitlint.domain.conditional_facts import holding
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import (
@@ -20,6 +18,7 @@ from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.hints.callee_names import is_regression
 from splitlint.interpreter.values import Seq, Value, settled
 from splitlint.libraries.context import Context
 from splitlint.libraries.estimators.estimator import Estimator
@@ -27,7 +26,6 @@ from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data
 
-_REGRESSION = re.compile(r"Regressor$|^(LinearRegression|OLS|(Ridge|Lasso|ElasticNet)(CV)?)$|SVR$")
 _MOST_EARLIER = 7
 
 
@@ -57,7 +55,7 @@ class Predictor(Estimator):
             return "forecast"
         if made.has(Trait.UNSUPERVISED):
             return "unsupervised"
-        return "regression" if _REGRESSION.search(made.name) else "supervised"
+        return "regression" if is_regression(made.name) else "supervised"
 
     def train(
         self,

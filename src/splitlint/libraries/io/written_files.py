@@ -10,7 +10,7 @@ from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints import words
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.paths import Alternatives
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled, text_of
@@ -131,7 +131,7 @@ def _run_writers(context: Context, path: str) -> None:
 def _possible_writers(context: Context, path: str) -> list[Path]:
     workspace, reader = context.machine.workspace, context.machine.frame.file.path
     found = workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
-    if not found and words.purpose(_base_name(path)):  # A writer may build it: f"{part}.csv".
+    if not found and purpose(_base_name(path)):  # A writer may build it: f"{part}.csv".
         found = workspace.writers_of("}." + path.rpartition(".")[2], reader)
         return found if len(found) == 1 else []
     return [] if context.machine.note_cap(_WRITERS, len(found)) else found

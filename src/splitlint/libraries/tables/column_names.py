@@ -19,7 +19,7 @@ from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP, fits
-from splitlint.hints.words import words
+from splitlint.hints.column_names import names_a_column
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import (
     NONE,
@@ -100,8 +100,7 @@ def _names_one_column(key: Value) -> bool:
     """For a name from outside the program, such as `settings["text_column"]`."""
     if not isinstance(key, Unknown) or key.amount is not None:
         return False
-    name = key.key if isinstance(key.key, str) else key.name
-    return len(words(name)) > 1 and words(name)[-1] in ("col", "column", "field")
+    return names_a_column(key.key if isinstance(key.key, str) else key.name)
 
 
 def drop(data: Data, key: Value, site: Site) -> Data:

@@ -9,7 +9,7 @@ from splitlint.domain.row_purposes import meant_as
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.hints.words import purpose, words
+from splitlint.hints.row_names import picks_rows, purpose
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -43,7 +43,6 @@ from splitlint.libraries.tables.row_selection import (
 
 WHOLE = Slice(NONE, NONE, NONE)
 _WIDEST = Cap(40, "columns that a slice names by number")
-_ROW_WORDS = frozenset({"idx", "index", "indices", "indexes", "mask", "msk", "rows", "ix", "inds"})
 
 
 def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
@@ -59,7 +58,7 @@ def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
 def _picks_columns(data: Data, key: Value) -> bool:
     if isinstance(key, (ColumnNames, AnyColumn, NameTest)) or text_of(key) is not None:
         return True
-    if data.is_item:  # An item may be a table in turn, such as one subject's trials.
+    if data.is_item:  # `for trials in subjects: trials[train_idx]` still picks rows.
         return not (isinstance(key, Table) and key.content.form == "positions")
     if isinstance(key, Seq):
         return not tables_in([key]) and (data.form == "frame" or bool(names_in(key)[0]))
@@ -70,7 +69,7 @@ def _picks_columns(data: Data, key: Value) -> bool:
     if any(isinstance(each, Unknown) and each.operator for each in (key, *key.inputs[:1])):
         return False  # A condition, or its inverse.
     is_number = key.amount is not None and loop_of(key) is not None
-    return not is_number and not _ROW_WORDS.intersection(words(key.name))
+    return not is_number and not picks_rows(key.name)
 
 
 def _is_list_of_names(key: Data, frame: Data) -> bool:
@@ -78,7 +77,7 @@ def _is_list_of_names(key: Data, frame: Data) -> bool:
     if key.mask or key.form == "positions":
         return False
     is_foreign = set(key.rows.sources).isdisjoint(frame.tables) and not _may_be_anything(frame)
-    # Another table's column lists names, unless it flags the rows of one part.
+    # `df[ranking.feature]` picks columns, and `df[flags.is_test]` rows.
     return key.rows.pieces[0].source.guessed or (is_foreign and not purpose(key.name))
 
 
@@ -91,13 +90,13 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     if named := named_part(context, data, columns, site):
         return Table(named)
     if isinstance(constant(rows), int) and data.is_one_column and of_type(Evaluation, data.facts):
-        return Table(data)  # One of a model's outputs, as likely as one row of them.
+        return Table(data)  # `model(X)[0]` is as likely one of several outputs as one row.
     if data.form == "frame" and isinstance(owner, Table) and isinstance(constant(rows), int):
         data = data.vague(site)  # A column's number, or an item of a tuple.
         return Table(data if _may_be_anything(data) else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
     if _has_further_axes(key) and not (isinstance(columns, Slice) and columns.is_whole):
-        result = result.vague(site)  # The second axis may be the steps of a window.
+        result = result.vague(site)  # In `X[:, -1, 0]`, -1 may be a step of a window.
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
 
@@ -157,7 +156,7 @@ def take_columns(data: Data, key: Value, site: Site) -> Data:
         if data.is_item and loop_of(key.start) and loop_of(key.stop):
             data = cut_up(data, site)
         elif data.form == "array" and loop_of(key.stop) and (loop := loop_of(key.start)):
-            return take_item(data, loop)  # A window of a recording whose channels are its rows.
+            return take_item(data, loop)  # `signal[:, i : i + w]`, whose rows are channels.
         return _columns_at(data, key, site)
     if isinstance(key, Unknown):
         data = data.influenced(frozenset({PickedBy(key)}))

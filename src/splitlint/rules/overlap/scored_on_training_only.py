@@ -42,11 +42,11 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for spoiled in by_model.values():
         first = spoiled[0]
         is_mislabelled = any(map(_is_presented_as_test, spoiled))
-        # A script that saved the model scores it itself, and a loop by hand is easily misread.
+        # After `joblib.load(path)`, the script that saved the model has scored it itself.
         is_own = first.training in trainings and not first.training.by_hand
         is_alone = is_own and first.training.name not in kinds_judged
         unused = _unused_splits(study, first.training.rows) if is_alone else []
-        # A table that is named for testing, yet has the training rows, may have been misread.
+        # `test_acc = score(load(cfg))` has the training rows only if we read `load` rightly.
         is_whole = not first.rows.whole.parts
         is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
         is_in_doubt = (
@@ -99,7 +99,7 @@ def _leaves_a_part(part: Part, named: list[Part]) -> bool:
     is_mask = bool(of_type(Noise, split.data.facts))
     if split.by_chance and part.side == TRAIN and not split.is_draw and not is_mask:
         return True
-    # A slice, a mask or a draw may be all that is wanted, unless the rest is kept too.
+    # `df[:1000]` may be all that is wanted, unless `df[1000:]` is kept too.
     others = [each for each in named if each.split.axis == split.axis and each != part]
     is_cut = split.kind == "position" or split.by_time or split.by_chance
     return any(
