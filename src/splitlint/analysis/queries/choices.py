@@ -61,7 +61,7 @@ def _may_be_shaped(study: Study, choice: Choice, evaluation: Evaluation) -> bool
     """Whether the choice may have made this model, and not just one that has fixed settings."""
     later = study.of.get(evaluation)
     if later is None or later.training.made_at is None:
-        return True  # It may be the chosen one, loaded from a file.
+        return True  # `load(path)` may give the chosen one.
     candidates = {t.made_at for score in choice.scores for t in score.evaluation.trainings[-1:]}
     behind = of_type(Choice, later.training.settings | later.trained_on | later.given)
     is_rebuilt = any(each.site.node is choice.site.node for each in behind)
@@ -86,7 +86,7 @@ def _sets(study: Study) -> dict[Rows, _Set]:
     for each in filter(study.uses.scores, study.evaluations):
         own, assessment = sets[each.rows], study.of.get(each)
         own.scored.append(each)
-        if assessment is None:  # An unknown model counts only on rows that are named for it.
+        if assessment is None:  # `load(path).score(X_test, y_test)` counts by the rows' name.
             own.assessing += [each] if own.meant_for else []
         elif assessment in unseen and not _is_cross_validation(assessment):
             own.assessing.append(each)
@@ -119,12 +119,13 @@ def spent_tests(study: Study) -> list[Spent]:
         is_range = is_range or all(study.uses.of(score, Usage.SPREAD) for score in choice.scores)
         is_of_curve = all(score.ranges_over == "thresholds" for score in choice.scores)
         is_idle = is_of_curve and not study.uses.of(choice, Usage.APPLIED)
-        # An end beside the other end or a deviation shows a spread; a curve's peak is a metric.
+        # `max(s)` picks nothing beside `min(s)` or `std(s)`, nor adds to an `argmax(s)`.
+        # `max(tpr - fpr)` is a metric, until predictions are cut at its threshold.
         is_redundant = is_range or is_idle or not picks.isdisjoint(choice.scores)
         if study.uses.of(choice, Usage.DESCRIBED) or (choice.keeps == "figure" and is_redundant):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
-            # Branches that act on one comparison make one choice.
+            # `better = a > b`, and then two `if better:`, make one choice.
             node = first_sites.setdefault(frozenset(choice.scores), choice.site.node)
             earlier = found.get(node)
             if earlier is None or not is_firm(earlier.grounds):
@@ -148,16 +149,16 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds |
         return None
     cuts = [split] if split else [] if assessment else [p.split for p in evaluation.rows.parts]
     if any(each.is_fold and each.loop not in choice.loops for each in cuts):
-        return None  # Choosing by cross-validation.
+        return None  # `max(cross_val_score(m, X, y).mean() for m in models)`
     shared = assessment.training.rows.parts if assessment else []
     parts = (part for part in evaluation.rows.parts if part not in shared)
     if any(part.split.kind == "item" and part.split.loop in choice.loops for part in parts):
-        return None  # A choice for each row is a prediction.
+        return None  # `for x in X_test: argmin(errors(x))` is a prediction.
     if _is_one_of_several_folds(evaluation, choice):
         return None
     is_by_index = split is not None and (split.is_fold or split.kind == "unknown")
     if is_by_index and "validation" in map(purpose, names_of(evaluation.rows)):
-        meant_for = "validation"  # `test_index` is only what splitters call a fold's positions.
+        meant_for = "validation"  # `X_val = X[test_index]`: the splitter's word does not count.
     sets = study.ask(_sets)
     used = sets.get(evaluation.rows) or _Set(evaluation.rows)
     others = [
@@ -188,7 +189,7 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds |
 
 
 def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
-    """Folds that are few and picked by hand show only in that their rows take turns."""
+    """`for year in (2019, 2020): score(df[df.year == year])` shows folds by taking turns."""
     others = {score.evaluation for score in choice.scores}
     is_unnamed = purpose_of(evaluation.rows) is None
     return any(
@@ -232,7 +233,7 @@ def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
     uses = [each for near in other.neighbours for each in near.scored]
     loops = choice.loops
     if other.meant_for == "test":
-        # An outer loop repeats the whole experiment, with its choice and its one final score.
+        # `for seed in seeds: choose(valid); score(test)` has one final score for each seed.
         afterwards = {each.site for each in uses if each.when > choice.when}
         uses = [each for each in uses if each.when > choice.when or each.site not in afterwards]
         loops = loops[-1:]

@@ -29,7 +29,7 @@ class Instances(Calling):
                 break
         if object_of(instance, Network) is None:
             return True
-        # Building a network's layers tells us nothing, unless other methods use what it sets up.
+        # `__init__` only builds layers, unless a method such as `train_dataloader` reads its work.
         methods = {name for each in cls.lineage() for name in each.scope.cells}
         return any(name != "forward" and not name.startswith("_") for name in methods)
 

@@ -13,7 +13,7 @@ from splitlint.libraries.estimators.searches import Calibrator, Search
 from splitlint.libraries.estimators.transformers import Resampler, Transformer
 from splitlint.libraries.library_objects import LibraryObject, Splitter, object_of
 from splitlint.libraries.scoring.metrics import Scorer
-from splitlint.libraries.scoring.model_selection import Callback, Scheduler, Tuner
+from splitlint.libraries.scoring.model_selection import Callback
 from splitlint.libraries.specs.roles import Role
 
 _CLASSES: tuple[type[LibraryObject], ...] = (
@@ -24,12 +24,10 @@ _CLASSES: tuple[type[LibraryObject], ...] = (
     Pipeline,
     PlainObject,
     Resampler,
-    Scheduler,
     Scorer,
     Search,
     SideBySide,
     Splitter,
-    Tuner,
     Transformer,
 )
 HANDLERS.update({each.role: each for each in _CLASSES})

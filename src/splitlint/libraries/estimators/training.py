@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.conditional_facts import holding
-from splitlint.domain.doubts import NO_DOUBTS, Doubts
+from splitlint.domain.doubts import NO_DOUBTS, Cap, Doubts
 from splitlint.domain.events import (
     Evaluation,
     Learn,
@@ -26,7 +26,7 @@ from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data
 
-_MOST_EARLIER = 7
+_EARLIER = Cap(7, "earlier trainings of one model")
 
 
 class Predictor(Estimator):
@@ -83,11 +83,13 @@ class Predictor(Estimator):
             forward_pass,
             by_hand=self.role is Role.NETWORK,
         )
-        context.record(training, site, self.doubts | doubts)
         goes_on = (continues or self.keeps_weights) and state.reloaded_after is None
+        earlier = state.trainings if goes_on else ()
+        doubts |= self.doubts | context.machine.trace.note(_forgotten(earlier, site))
+        context.record(training, site, doubts)
         step = context.record(Learn("model", data, made.name, labels, made_at=made.site), site)
         self.update(
-            trainings=(*(state.trainings[-_MOST_EARLIER:] if goes_on else ()), training),
+            trainings=(*earlier[-_EARLIER.limit :], training),
             reloaded_after=None,
             learned=self.steps_behind(data) | {step},
         )
@@ -118,6 +120,15 @@ class Predictor(Estimator):
             inherited = without(inherited, Evaluation)
         facts: Facts = inherited | self.facts() | {evaluation}
         return data.series(facts)._replace(form="array", copies=data.copies).vague(None)
+
+
+def _forgotten(earlier: tuple[Training, ...], site: Site) -> Doubts:
+    """Nothing is lost with an earlier epoch over rows that a later one went through too."""
+    if len(earlier) <= _EARLIER.limit:
+        return NO_DOUBTS
+    kept = {each.rows.whole for each in earlier[-_EARLIER.limit :]}
+    is_lost = any(each.rows.whole not in kept for each in earlier[: -_EARLIER.limit])
+    return _EARLIER.doubts(len(earlier), site) if is_lost else NO_DOUBTS
 
 
 def features_and_labels(

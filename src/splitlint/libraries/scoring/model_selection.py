@@ -98,13 +98,6 @@ def rank(invocation: Invocation) -> Value:
     return Results(results.columns, ranked_by)
 
 
-class Tuner(LibraryObject):
-    """It searches for the best value of an objective, as Optuna's study does."""
-
-    __slots__ = ()
-    role = Role.STUDY
-
-
 @handles(Role.OPTIMISE)
 def optimise(invocation: Invocation) -> Value | None:
     context, study = invocation.context, object_of(invocation.receiver, LibraryObject)
@@ -134,14 +127,6 @@ def optimise(invocation: Invocation) -> Value | None:
 class Callback(LibraryObject):
     __slots__ = ()
     role = Role.CALLBACK
-
-    def call(self, invocation: Invocation) -> Value:
-        return steered(invocation.context, invocation.call)
-
-
-class Scheduler(LibraryObject):
-    __slots__ = ()
-    role = Role.SCHEDULER
 
     def call(self, invocation: Invocation) -> Value:
         return steered(invocation.context, invocation.call)
