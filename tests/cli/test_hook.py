@@ -86,3 +86,11 @@ def test_markdown_notebooks_and_scripts_with_no_suffix_are_covered(commit, leaky
         }
     )
     assert all(place in complaint for place in ("a.qmd:8", "b.md:11", "train:8"))
+
+
+def test_commit_all_in_a_linked_worktree(commit, git, leaky, write, tmp_path):
+    commit.start({"jobs/helper.py": SOUND_HELPER, "jobs/train.py": leaky.replace(FIT, CALL)})
+    git("worktree", "add", "linked")
+    write("linked/jobs/helper.py", LEAKY_HELPER)
+    done = git("commit", "--all", "-m", "Change", cwd=tmp_path / "linked", check=False)
+    assert (done.returncode, "jobs/helper.py:3" in done.stderr) == (1, True)

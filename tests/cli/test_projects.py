@@ -18,7 +18,7 @@ def caller(leaky):
 def test_a_helper_is_checked_through_its_callers(write, found, splitlint, caller, leaky):
     write("helper.py", LEAKY_HELPER)
     write("train.py", caller)
-    write("own_leak.py", f"import helper\n{leaky}")
+    write("own_leak.py", leaky.replace(FIT, f"{FIT}import helper\nhelper.prepare(None)\n"))
     assert found("helper.py") == ["helper.py:3 SPL101"]
     assert "Checked 1 file and 2 dependent files: 1 " in splitlint("check", "helper.py").stdout
     assert found("helper.py", "--exclude", "train.py") == []
@@ -91,3 +91,9 @@ def test_statistics_name_the_slowest_files(write, splitlint, leaky):
     done = splitlint("check", "--statistics", "--no-cache")
     assert done.stderr.splitlines()[-1].endswith(" s  train.py")
     assert "train.py" not in done.stdout
+
+
+def test_a_constant_is_blamed_for_the_leak_that_it_switches_on(write, found, leaky):
+    write("settings.py", "SCALE = True\n")
+    write("train.py", leaky.replace(FIT, f"import settings\nif settings.SCALE:\n    {FIT}"))
+    assert found("settings.py") == ["train.py:9 SPL101"]

@@ -117,14 +117,20 @@ def _build() -> bytes:
     """Installs from git share a version number, so the code and the models themselves count."""
     files = [*_files_under(Path(splitlint.__file__).parent), *_files_under(KNOWLEDGE)]
     if (parser := find_spec("libcst")) and parser.origin:
-        files += Path(parser.origin).parent.glob("_version.py")
-    return digest(b"\0".join([sys.version.encode(), *map(Path.read_bytes, files)])).encode()
+        files += map(str, Path(parser.origin).parent.glob("_version.py"))
+    return digest(b"\0".join([sys.version.encode(), *map(_content, files)])).encode()
 
 
-def _files_under(root: Path) -> Iterator[Path]:
+def _files_under(root: Path) -> Iterator[str]:
+    """As strings: each run reads hundreds of them, and a `Path` for each doubles the time."""
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(set(folders) - {"__pycache__"})
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith((".py", ".toml")))
+        yield from (f"{folder}/{name}" for name in sorted(names) if name.endswith((".py", ".toml")))
+
+
+def _content(name: str) -> bytes:
+    with open(name, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()
 
 
 def _finding(*values: Any) -> Finding:

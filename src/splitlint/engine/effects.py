@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-from splitlint.base.findings import Finding
+from splitlint.base.findings import CONFIDENCES, SEVERITIES, Finding, Location
 from splitlint.engine.pool import Failure
 from splitlint.engine.results import FileResult
 from splitlint.engine.run import Results, Runner, RunResult, summarised
-from splitlint.sources.discovery import base_revision
+from splitlint.sources.discovery import base_revision, is_settings
 from splitlint.sources.document import read_bytes
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.git import Repository
+from splitlint.sources.mentions import constants_in, words_in
 from splitlint.sources.project import Project
 
 
@@ -72,41 +73,73 @@ def _effects(runner: Runner, causes: list[Path], dependants: list[Path]) -> Resu
     has_deletions = not all(map(os.path.lexists, causes))
 
     def passes_through(finding: Finding) -> bool:
-        places = (finding.location, *(item.location for item in finding.related))
-        return any(place.path in names for place in places)
+        return not names.isdisjoint(_files_of(finding))
 
+    checked = {path: each for path, each in results.items() if isinstance(each, FileResult)}
     in_doubt = [
         path
-        for path, result in results.items()
-        if isinstance(result, FileResult)
-        and (result.reads or has_deletions)
-        and not all(map(passes_through, result.findings))
+        for path, result in checked.items()
+        if (result.reads or has_deletions) and not all(map(passes_through, result.findings))
     ]
-    before = (
-        runner.with_stand_ins(_earlier(causes)).results(in_doubt, "Comparing") if in_doubt else {}
-    )
-    for path, result in results.items():
-        if isinstance(result, FileResult):
-            earlier = before.get(path, result)
-            old = set() if isinstance(earlier, Failure) else set(map(_identity, earlier.findings))
-            caused = [f for f in result.findings if passes_through(f) or _identity(f) not in old]
-            results[path] = result._replace(findings=caused)
+    before = _results_before(runner, causes, in_doubt, checked) if in_doubt else {}
+    for path, result in checked.items():
+        earlier = before.get(path, result)
+        old = {} if isinstance(earlier, Failure) else {_place(f): f for f in earlier.findings}
+        caused = [
+            finding
+            for finding in result.findings
+            if passes_through(finding) or _is_worse(finding, old.get(_place(finding)))
+        ]
+        results[path] = result._replace(findings=caused)
     return results
 
 
-def _identity(finding: Finding) -> tuple[object, ...]:
-    return finding.code, finding.location, finding.severity
+def _results_before(
+    runner: Runner, causes: list[Path], users: list[Path], now: dict[Path, FileResult]
+) -> Results:
+    """With each cause as git has it. One with no uncommitted change is taken away instead."""
+    committed = _committed(causes)
+    changed = {path: old for path, old in committed.items() if _differs(path, old)}
+    files = runner.checker.files
+
+    @cache
+    def options_in(name: str) -> set[str]:
+        path = Path(name)
+        text = files.settings_text(path) or "" if is_settings(path) else files.text(path)
+        return set() if path in changed else constants_in(text, is_settings=is_settings(path))
+
+    # Without `SCALE = True`, both arms of `if SCALE:` count, so its absence would clear nothing.
+    def uses_an_option(user: Path) -> bool:
+        options = set().union(*map(options_in, now[user].reads))
+        involved = {str(user)}.union(*map(_files_of, now[user].findings)) - now[user].reads
+        return any(options & words_in(files.text(Path(name))) for name in involved)
+
+    comparable = [user for user in users if not uses_an_option(user)]
+    earlier = runner.with_stand_ins(dict.fromkeys(causes) | changed)
+    return dict.fromkeys(users, FileResult([])) | earlier.results(comparable, "Comparing")
 
 
-def _earlier(paths: list[Path]) -> dict[Path, bytes | None]:
-    """Each file as git has it. One with no uncommitted change is compared with its absence."""
-    earlier: dict[Path, bytes | None] = dict.fromkeys(paths)
-    for path, content in _committed(paths).items():
-        earlier[path] = content
-        with suppress(UnreadableError):
-            if read_bytes(path).splitlines() == content.splitlines():
-                earlier[path] = None
-    return earlier
+def _differs(path: Path, content: bytes) -> bool:
+    try:
+        return read_bytes(path).splitlines() != content.splitlines()
+    except UnreadableError:
+        return True
+
+
+def _files_of(finding: Finding) -> set[str]:
+    return {finding.location.path, *(item.location.path for item in finding.related)}
+
+
+def _place(finding: Finding) -> tuple[str, Location]:
+    return finding.code, finding.location
+
+
+def _is_worse(finding: Finding, old: Finding | None) -> bool:
+    return (
+        old is None
+        or SEVERITIES.index(finding.severity) > SEVERITIES.index(old.severity)
+        or CONFIDENCES.index(finding.confidence) > CONFIDENCES.index(old.confidence)
+    )
 
 
 def _committed(paths: Iterable[Path]) -> dict[Path, bytes]:

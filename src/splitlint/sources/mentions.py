@@ -74,6 +74,14 @@ def settings_mentions(text: str) -> Mentions:
     return Mentions(False, frozenset(keys), keys, frozenset(keys))
 
 
+def constants_in(text: str, *, is_settings: bool) -> set[str]:
+    """The names that may be options: every key, or what code binds to a plain value."""
+    if is_settings:
+        return set(re.findall(r"""\b(\w+)["']?[ \t]*[:=]""", text))
+    bound = r"""(?m)^[ \t]*["']?(?:self\.)?(\w+)(?:["']:|(?::[^=\n]*)? *=)"""
+    return set(re.findall(rf"""{bound} *(?:True|False|None|["'\d])""", text))
+
+
 def is_test(path: Path, text: str) -> bool:
     """Whether a test runner would collect or load it. `test_model.py` may also be a script."""
     if path.name == "conftest.py" or path.parent.name == "tests":
