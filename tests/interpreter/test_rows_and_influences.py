@@ -145,4 +145,4 @@ WRITER = """
 def test_a_table_is_followed_through_a_file_from_each_place_that_writes_it(ask):
     code = "learned(pd.read_csv('ready.csv'))"
     assert ask(code, {"prepare.py": WRITER}) == [["mean of raw.csv"]]
-    assert ask(code, {"prepare.py": WRITER, "again.py": WRITER}) == [["mean of raw.csv"]] * 2
+    assert ask(code, {"prepare.py": WRITER, "again.py": WRITER}) == [["mean of raw.csv"] * 2]

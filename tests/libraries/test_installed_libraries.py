@@ -19,7 +19,7 @@ from sklearn.utils import all_estimators, get_tags
 
 from splitlint.libraries.specs.catalogue import Catalogue, load_toml
 from splitlint.libraries.specs.roles import Trait
-from splitlint.libraries.specs.schema import read_models
+from splitlint.libraries.specs.validation import read_models
 
 INSTALLED = ("sklearn", "imblearn", "pandas", "numpy", "scipy", "statsmodels")
 MORE = tuple(os.environ.get("MORE_LIBRARIES", "").split())

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from splitlint.libraries.specs.catalogue import load_toml
-from splitlint.libraries.specs.schema import ModelError, read_models
+from splitlint.libraries.specs.schema import ModelError
+from splitlint.libraries.specs.validation import read_models
 
 PAGE = (Path(__file__).parents[2] / "docs/libraries.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```toml\n(.*?)```.*?```python\n(.*?)```", PAGE, flags=re.S)

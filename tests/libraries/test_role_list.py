@@ -11,7 +11,7 @@ from splitlint.libraries.context import HANDLERS
 from splitlint.libraries.dispatch import handlers  # noqa: F401
 from splitlint.libraries.specs.catalogue import library_names, load_toml
 from splitlint.libraries.specs.roles import Role, Trait
-from splitlint.libraries.specs.schema import read_models
+from splitlint.libraries.specs.validation import read_models
 
 ROLES = load_toml("all-roles")
 HANDLER_SOURCE = "".join(

@@ -33,8 +33,6 @@ DEPTH = {layer: depth for depth, layer in enumerate(LAYERS)}
 # Their records are mutually recursive types: rows name a split, which names its table's facts.
 RECURSIVE_TYPES = {"domain", "interpreter"}
 # Faults of today. An entry that no longer holds fails its test.
-KNOWN_CYCLES = {"libraries"}
-KNOWN_OUTWARDS = []
 
 
 def imported_names(nodes, package, *, for_types):
@@ -78,13 +76,11 @@ def test_imports_point_inwards():
         for other in imported
         if DEPTH[layer_of(other)] > DEPTH[layer_of(module)]
     ]
-    assert outwards == KNOWN_OUTWARDS
+    assert outwards == []
 
 
 @pytest.mark.parametrize("layer", LAYERS)
-def test_no_import_cycle(layer, request):
-    if layer in KNOWN_CYCLES:
-        request.applymarker(pytest.mark.xfail(reason="a known cycle", strict=True))
+def test_no_import_cycle(layer):
     graph = import_graph(for_types=layer not in RECURSIVE_TYPES)
     sorter = TopologicalSorter({name: graph[name] for name in graph if layer_of(name) == layer})
     try:

@@ -10,7 +10,7 @@ from splitlint.base.task import Task
 from splitlint.domain.conditional_facts import guards_in, holding
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, Trace, Training, Usage
-from splitlint.domain.facts import Fact, Facts, of_type
+from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.guards import NEVER, Guard
 from splitlint.domain.row_purposes import purpose_of, telling_name
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
@@ -149,8 +149,8 @@ class Assessment:
         return self.evaluation.guard & own if own else self.evaluation.guard
 
     @cached_property
-    def _guards(self) -> dict[Fact, Guard]:
-        return guards_in(self.training.features.facts | self.data.facts)
+    def _guards(self) -> dict[object, Guard]:
+        return dict(guards_in(self.training.features.facts | self.data.facts).items())
 
 
 class Study:

@@ -197,7 +197,8 @@ def _read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
     described = {key: table[key] for key in _MODEL_KEYS if key in table}
     if not described:
         return ()
-    from splitlint.libraries.specs.schema import ModelError, read_models
+    from splitlint.libraries.specs.schema import ModelError
+    from splitlint.libraries.specs.validation import read_models
 
     try:
         return read_models(described)

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
-    from splitlint.base.findings import Confidence
+    from splitlint.domain.doubts import Doubt
+    from splitlint.domain.events import Direction, Event, Score, Training
+    from splitlint.domain.evidence import Evidence
     from splitlint.domain.guards import Guard
     from splitlint.domain.linear_forms import Amount
-    from splitlint.domain.rows import Source
+    from splitlint.domain.rows import Source, Split
     from splitlint.domain.sites import Site
+    from splitlint.domain.table import Data
 
-# Besides the records below, the events of the trace serve as facts.
-Fact = object
-Facts = frozenset[Fact]
+# An event stands for what it computed, a source for its unnamed columns, and a split for its sides.
+Fact: TypeAlias = (
+    "Origin | Mark | LookAhead | Timestamps | Noise | Sought | PickedBy | Written | Conditional"
+    " | Reach | Packed | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
+)
+Facts: TypeAlias = "frozenset[Fact]"
 NO_FACTS: Facts = frozenset()
 
 _Fact = TypeVar("_Fact")
@@ -52,22 +58,6 @@ class LookAhead(NamedTuple):
     site: Site
     how: Literal["shift", "window", "fill", "filter", "join", "align"]
     steps: int | None  # None where it is unknown or unbounded.
-
-
-Sign = Literal["declared", "overlapping-windows", "centred-window", "grouping", "other"]
-
-
-class Evidence(NamedTuple):
-    """A sign that rows are ordered in time, or that one entity has several of them."""
-
-    about: Literal["time", "entity"]
-    confidence: Confidence
-    site: Site
-    reason: str
-    column: str = ""
-    cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
-    sign: Sign = "other"
-    after: frozenset[object] = frozenset()  # The axes of the splits that had been made by then.
 
 
 class Timestamps(NamedTuple):
@@ -114,6 +104,31 @@ class Reach(NamedTuple):
     loop: object
     first: Amount
     last: Amount
+
+
+class Packed:
+    """The value is these columns, packed into one vector."""
+
+    __slots__ = ("data",)
+
+    def __init__(self, data: Data) -> None:
+        self.data = data
+
+
+class Forecast(NamedTuple):
+    """A prediction of what comes next, whose rows are those that it is compared with."""
+
+    model: object
+    trainings: tuple[Training, ...]
+    site: Site
+
+
+class Rivalry(NamedTuple):
+    """The value says which of two competing scores is better."""
+
+    scores: tuple[Score, ...]
+    facts: Facts
+    prefers: Direction
 
 
 def of_type(kind: type[_Fact], facts: Iterable[object]) -> list[_Fact]:

@@ -30,6 +30,7 @@ from splitlint.interpreter.values import (
     NONE,
     Const,
     Dict,
+    Returned,
     Seq,
     Text,
     Unknown,
@@ -160,7 +161,7 @@ class Calls(Statements):
         too_deep = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
         if too_deep or function in self.stack or not self.has_steps(call.site):
             values = call.resolved().values
-            return Unknown(facts_of(values) | too_deep, inputs=tuple(values), made_by=function.name)
+            return Returned(function.name, facts_of(values) | too_deep, inputs=tuple(values))
         arguments = self._match_arguments(function, call)
         outer, path, scope = self.frame, self.path, Scope(function.closure)
         frame = self.frame = Frame(function.file, scope, None if is_entry else call.site, function)

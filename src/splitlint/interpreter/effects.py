@@ -10,12 +10,15 @@ import libcst as cst
 from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import is_report
 from splitlint.interpreter.machine import Frame
-from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
+from splitlint.interpreter.nodes import dotted_name, variable_name
 from splitlint.syntax.parsed import ParsedFile
 
 
-def has_effect(suite: cst.BaseSuite, test: cst.CSTNode, frame: Frame) -> bool:
-    statements = small_statements(suite)
+def has_effect(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:
+    """`statements` are those of all the arms between which the test decides."""
+    statements = [each for each in statements if not isinstance(each, cst.Pass)]
+    while isinstance(test, cst.UnaryOperation):
+        test = test.expression
     return not _only_report(statements) and not _is_idle(statements, test, frame)
 
 

@@ -17,7 +17,7 @@ from splitlint.interpreter.calls import Calls
 from splitlint.interpreter.imports import run_module
 from splitlint.interpreter.machine import Frame, dispatch_table
 from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
-from splitlint.interpreter.values import Unknown, Value
+from splitlint.interpreter.values import Returned, Value
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -87,8 +87,8 @@ class Interpreter(Calls):
             return Call(site, [], {})
         given: dict[str, Value] = {}
         for each in named:
-            given[each] = unknown = Unknown(site=site)
-            unknown.source = Source(site, provenance=Provenance.PARAMETER)
+            source = Source(site, provenance=Provenance.PARAMETER)
+            given[each] = Returned(None, site=site, source=source)
         return Call(site, [], given, is_open=True)
 
     def _uncalled_methods(self, cls: Class) -> list[Function]:

@@ -27,16 +27,17 @@ from splitlint.interpreter.values import (
     FALSE,
     NONE,
     TRUE,
+    Condition,
     Const,
     Dict,
     Either,
+    LibraryName,
     Seq,
     Slice,
     Text,
     Unknown,
     Value,
     each_value,
-    facts_of,
     is_tracked,
     items_of,
     key_of,
@@ -73,11 +74,11 @@ class Expressions(Machine):
             return _KEYWORDS[name]
         module = self.frame.scope.outermost
         if name in _BUILTINS:
-            found: Value = Unknown(qualified=f"builtins.{name}")
+            found: Value = LibraryName(f"builtins.{name}")
         else:
             found = star_import(self, module, name) or Unknown(site=self.site(node), name=name)
             if isinstance(found, Unknown) and (library := self.semantics.customary_library(name)):
-                found = Unknown(qualified=library)
+                found = LibraryName(library)
         module.cell(name).content = found
         return found
 
@@ -255,8 +256,7 @@ class Expressions(Machine):
             return left
         if is_or and not (isinstance(left, Unknown) and isinstance(right, Unknown)):
             return Join(self).values([(entry & holds, left), (goes_on, right)])
-        operands = (left, right)
-        return Unknown(facts_of(operands), inputs=operands, operator="Or" if is_or else "And")
+        return Condition("Or" if is_or else "And", left, right)
 
     def evaluate_IfExp(self, node: cst.IfExp) -> Value:
         condition = self.evaluate(node.test)

@@ -10,7 +10,7 @@ import libcst as cst
 from splitlint.domain.guards import ALWAYS
 from splitlint.interpreter.machine import Frame, Machine
 from splitlint.interpreter.objects import Imported, Module, Scope
-from splitlint.interpreter.values import Const, Unknown, Value
+from splitlint.interpreter.values import Const, LibraryName, Unknown, Value
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -23,7 +23,7 @@ def import_module(machine: Machine, name: str, level: int = 0) -> Value:
     # An installed library comes before a plain folder of the same name.
     is_shadowed = path and path.suffix != ".py" and machine.semantics.is_library(name)
     if path is None or (is_shadowed and not level):
-        return Unknown(qualified="." * level + name)
+        return LibraryName("." * level + name)
     return _module_at(machine, path)
 
 
@@ -62,8 +62,8 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
     machine.frame = Frame(file, scope)
     machine.loops, machine.conditions, machine.repetition = (), [], 1
     path = machine.path
-    guard, case = path.guard, path.case
-    path.guard, path.case = ALWAYS, None
+    around = path.guard, path.case, machine.repeats
+    path.guard, path.case, machine.repeats = ALWAYS, None, ()
     for statement in file.body:
         # A block that seems to raise on every path may have been misread, so it ends only itself.
         ended = machine.run_block([statement])
@@ -73,7 +73,7 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
             and not file.document.is_notebook
         ):
             break
-    path.guard, path.case = guard, case
+    path.guard, path.case, machine.repeats = around
     frame, machine.loops, machine.conditions, machine.repetition = outer
     machine.frame = frame or machine.frame
 
@@ -90,7 +90,7 @@ def _described(machine: Machine, module: Module, name: str) -> Value | None:
     for start in range(max(1, len(parts) - _DEEPEST_PACKAGE), len(parts)):
         qualified = ".".join([*parts[start:], name])
         if not machine.semantics.is_library(qualified) and machine.semantics.is_known(qualified):
-            return Unknown(qualified=qualified)
+            return LibraryName(qualified)
     return None
 
 

@@ -18,10 +18,12 @@ from splitlint.interpreter.machine import Machine, Outcome
 from splitlint.interpreter.paths import Alternatives, Guarded
 from splitlint.interpreter.values import (
     NONE,
+    Condition,
     Const,
     Dict,
     Either,
     Items,
+    Returned,
     Seq,
     Table,
     Text,
@@ -117,8 +119,10 @@ class Join:
         if texts and not facts:
             joined = Text(text_of(texts[0]) or "", getattr(texts[0], "inputs", ()))
         else:
-            joined = copy(max(unknowns, key=lambda each: len(each.known), default=Unknown()))
-            joined.known, joined.amount, joined.parent = facts, None, None
+            fullest = max(unknowns, key=lambda each: len(each.known), default=Unknown())
+            joined = copy(fullest) if isinstance(fullest, (Condition, Returned)) else Unknown()
+            joined.known, joined.inputs = facts, fullest.inputs
+            joined.site, joined.name, joined.children = fullest.site, fullest.name, fullest.children
         joined.joined = Alternatives(self.machine.path, options)
         return [(any_of(guard for guard, _ in options), joined)]
 

@@ -17,6 +17,7 @@ from splitlint.interpreter.values import (
     Dict,
     Items,
     Length,
+    Quantity,
     Seq,
     Slice,
     Unknown,
@@ -63,14 +64,14 @@ def element(machine: Machine, iterable: Value, loop: Loop) -> Value:
             for bound in (iterable.start, iterable.stop, iterable.step)
         )
         counter = Counter(loop, loop.turn, start, stop, step or ONE)
-        return Unknown(amount=Amount.of(counter))
+        return Quantity(Amount.of(counter))
     if isinstance(iterable, Zipped):
         return Seq([element(machine, each, loop) for each in iterable.iterables], "tuple")
     if isinstance(iterable, (Seq, Dict)):
         values = iterable.keys() if isinstance(iterable, Dict) else iterable.content.values
         if values and not isinstance(sample := values[loop.turn % len(values)], Const):
             return sample
-        return Unknown(amount=Amount.of(Counter(loop, loop.turn)))
+        return Quantity(Amount.of(Counter(loop, loop.turn)))
     return machine.semantics.element(iterable, loop)
 
 
@@ -80,12 +81,15 @@ def run_loop(
     """Returns how the loop ended, and whether it was unrolled."""
     jumps = machine.frame.jumps
     outer = {ended: jumps.pop(ended, []) for ended in (Exit.BREAK, Exit.CONTINUE)}
-    items = known_items(machine, iterable)
+    items, loop, repeats = known_items(machine, iterable), Loop(site, variable), machine.repeats
     if items is not None and _worth_unrolling(items, machine.repetition):
+        machine.repeats += (loop,) if isinstance(iterable, Slice) and len(items) > 1 else ()
         result = _unroll(machine, items, body), True
     else:
-        _summarise(machine, iterable, body, Loop(site, variable))
+        machine.repeats += (loop,)
+        _summarise(machine, iterable, body, loop)
         result = None, False
+    machine.repeats = repeats
     jumps.update(outer)
     return result
 
@@ -181,7 +185,7 @@ def _widen(machine: Machine, earlier: Contents, loop: Loop) -> bool:
 
 
 def _varying(loop: Loop) -> Unknown:
-    value = Unknown()
+    value = Quantity(None)
     # The second term tells the variables of one loop apart.
     value.amount = Amount.of(Counter(loop, loop.turn + 1)).plus(Amount.of(value))
     return value

@@ -90,7 +90,8 @@ class Machine(ABC):
         self.trace = Trace(lambda: self.path.guard)
         self.journal = Journal()
         self.modules: dict[PurePath, Module] = {}
-        self.loops: tuple[Loop, ...] = ()
+        self.loops: tuple[Loop, ...] = ()  # Those around this point that are summed up.
+        self.repeats: tuple[Loop, ...] = ()  # The same, and the short ranges that are unrolled.
         self.repetition = 1  # How many times the loops around this point run their bodies.
         self.conditions: list[tuple[Value, bool]] = []  # The undecided ones that lead here.
         self.tested: list[Value] = []  # Every undecided condition so far.

@@ -11,6 +11,7 @@ import libcst as cst
 from splitlint.domain.guards import NEVER
 from splitlint.domain.sites import Site
 from splitlint.hints.row_names import purpose
+from splitlint.hints.word_lists import has_word
 from splitlint.interpreter.branches import Arm, decide, each_case, jump, run_arms, run_aside
 from splitlint.interpreter.effects import has_effect
 from splitlint.interpreter.expressions import Expressions
@@ -23,6 +24,7 @@ from splitlint.interpreter.python import containers
 from splitlint.interpreter.values import (
     HALTED,
     NONE,
+    Condition,
     Const,
     Dict,
     Seq,
@@ -216,7 +218,7 @@ class Statements(Expressions):
                 return self.operate("Equal", [subject, self.evaluate(pattern.value)], pattern)
             if isinstance(pattern, cst.MatchOr):
                 either = (fits(each.pattern) for each in pattern.patterns)
-                return reduce(lambda *pair: Unknown(inputs=pair, operator="Or"), either)
+                return reduce(lambda *pair: Condition("Or", *pair), either)
             if not isinstance(pattern, cst.MatchAs):
                 return Unknown()
             if pattern.name:
@@ -225,7 +227,7 @@ class Statements(Expressions):
 
         def matches(case: cst.MatchCase) -> Value:
             tests = (fits(case.pattern), self.evaluate(case.guard) if case.guard else Const(True))
-            return Unknown(inputs=tests, operator="And")
+            return Condition("And", *tests)
 
         cases: list[tuple[Callable[[], Value], cst.CSTNode, cst.BaseSuite]]
         cases = [(partial(matches, case), case.pattern, case.body) for case in node.cases]
@@ -239,16 +241,16 @@ class Statements(Expressions):
         arms: list[Arm] = []
         failed: tuple[tuple[Value, bool], ...] = ()
         path, entry = self.path, self.path.guard
-        for test, test_node, suite in cases:
+        suites = [*(suite for _, _, suite in cases), *filter(None, [otherwise])]
+        for index, (test, test_node, suite) in enumerate(cases):
             condition = test()
             holds = decide(self, condition, path.guard)
             if holds is path.guard:
                 otherwise = suite
                 break
             if holds is not NEVER:
-                if condition.facts() and has_effect(suite, test_node, self.frame):
-                    ends_loop = any(isinstance(each, cst.Break) for each in small_statements(suite))
-                    self.semantics.act_on(condition, self.site(test_node), ends_loop=ends_loop)
+                if condition.facts():
+                    self._act_on(condition, test_node, suites[index:])
                 condition = operand(condition)
                 run = partial(self.run_block, suite.body)
                 arms.append(Arm(holds, run, (*failed, (condition, True))))
@@ -257,6 +259,12 @@ class Statements(Expressions):
         last = Arm(path.guard, partial(self.run_block, otherwise.body if otherwise else ()), failed)
         path.guard = entry if arms else path.guard
         return run_arms(self, [*arms, last])  # type: ignore[no-any-return]
+
+    def _act_on(self, condition: Value, test: cst.CSTNode, arms: list[cst.BaseSuite]) -> None:
+        statements = [each for arm in arms for each in small_statements(arm)]
+        if has_effect(statements, test, self.frame):
+            ends_loop = any(isinstance(each, cst.Break) for each in statements)
+            self.semantics.act_on(condition, self.site(test), ends_loop=ends_loop)
 
     def run_For(self, node: cst.For) -> Exit | None:
         def body(item: Value) -> Exit | None:
@@ -319,17 +327,17 @@ class Statements(Expressions):
         self.defined.append(function)
         bound: Value = function
         for each in reversed(node.decorators):
-            name = dotted_name(each.decorator).rpartition(".")[2]
-            if name == "setter":
+            if dotted_name(each.decorator).endswith(".setter"):
                 return
-            called = each.decorator.func if isinstance(each.decorator, cst.Call) else each.decorator
-            if "cache" in dotted_name(called).rpartition(".")[2]:
+            decorator = operand(self.evaluate(each.decorator))
+            name = _library_name(decorator)
+            if has_word(name, "callees", "memoisers"):
                 function.results = {}
             if name.endswith("property"):
                 function.binding = "property"
             elif name in ("staticmethod", "classmethod"):
                 function.binding = "static" if name == "staticmethod" else "class"
-            elif isinstance(decorator := self.evaluate(each.decorator), Function):
+            elif isinstance(decorator, Function):
                 # A library's decorator is taken to leave a function's meaning as it is.
                 wrapper = self.call(decorator, Call(self.site(each.decorator), [bound], {}))
                 bound = wrapper if isinstance(wrapper, Function) else bound
@@ -351,6 +359,12 @@ class Statements(Expressions):
         made.fields = list(dict.fromkeys([*inherited, *_annotated_names(node.body)]))
         self.defined.append(made)
         self.bind(made.name, made)
+
+
+def _library_name(decorator: Value) -> str:
+    """As the library spells it, for `@cache` and `@lru_cache(8)` alike."""
+    name = (decorator.qualified or decorator.made_by) if isinstance(decorator, Unknown) else None
+    return (name or "").rpartition(".")[2]
 
 
 def _is_for_imports(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> bool:

@@ -44,7 +44,7 @@ class Option(Const):
 
     __slots__ = ("test",)
 
-    def __init__(self, value: Any, test: Unknown | None = None) -> None:
+    def __init__(self, value: Any, test: Value | None = None) -> None:
         super().__init__(value)
         self.test = test  # For `args.shuffle == "yes"`: the comparison, which is left open.
 
@@ -67,28 +67,22 @@ class Text(Value):
 
 
 class Unknown(Value):
-    """Anything else: a statistic, a score, a library's name, or what an unknown call returned.
+    """A value of which we know what it was derived from, such as a statistic or a score.
 
-    Use may later show it to be a table or a model, which `became` then holds.
+    Use may later show it to be a table or a model, which `became` then holds. That refines what we
+    know and changes nothing in the program, so no branch undoes it.
     """
 
-    __slots__ = (
-        "amount",
-        "became",
-        "children",
-        "inputs",
-        "joined",
-        "key",
-        "known",
-        "made_by",
-        "name",
-        "operator",
-        "parent",
-        "qualified",
-        "site",
-        "source",
-        "stored",
-    )
+    __slots__ = ("became", "children", "inputs", "joined", "known", "name", "site", "stored")
+
+    # Each belongs to one of the kinds below, and is empty for the others.
+    qualified: str | None = None
+    amount: Amount | None = None
+    made_by: str | None = None
+    source: Source | None = None
+    operator = ""
+    parent: Value | None = None
+    key: Hashable = None
 
     def __init__(
         self,
@@ -96,26 +90,15 @@ class Unknown(Value):
         *,
         site: Site | None = None,
         name: str = "",
-        qualified: str | None = None,
-        amount: Amount | None = None,
         inputs: tuple[Value, ...] = (),
-        made_by: str | None = None,
-        operator: str = "",
     ) -> None:
         self.known = known
         self.site = site
         self.name = name  # The first variable that held it.
-        self.qualified = qualified  # Its dotted name, if it was imported.
-        self.amount = amount
         self.inputs = inputs  # The operands or arguments that it came from.
-        self.made_by = made_by  # The callee that returned it.
-        self.parent: Value | None = None
-        self.key: Hashable = None
-        self.children: dict[Hashable, Value] | None = None
-        self.source: Source | None = None  # The file that it was read from.
         self.became: Value | None = None
-        self.operator = operator  # The comparison or logical operator that gave it.
         self.joined: Alternatives | None = None  # What it was on each path.
+        self.children: dict[Hashable, Value] | None = None  # Members as they were first read.
         self.stored: dict[Hashable, Slot[Value | None]] | None = None  # Members that were set.
 
     def facts(self, depth: int = 0) -> Facts:
@@ -129,10 +112,11 @@ class Unknown(Value):
             self.children = {}
         child = self.children.get(key)
         if child is None:
-            child = self.children[key] = Unknown(self.known, site=site)
-            child.parent, child.key = self, key
             if self.qualified and isinstance(key, str):
-                child.qualified = f"{self.qualified}.{key}"
+                child = LibraryName(f"{self.qualified}.{key}", self, key, site)
+            else:
+                child = Member(self, key, self.known, site)
+            self.children[key] = child
         return child
 
     def member(self, key: Hashable) -> Slot[Value | None]:
@@ -143,6 +127,71 @@ class Unknown(Value):
 
     def has_member(self, key: Hashable) -> bool:
         return key in (self.stored or ()) or key in (self.children or ())
+
+
+class Member(Unknown):
+    """An attribute or item of something unknown, or what a turn of a loop takes from it."""
+
+    __slots__ = ("key", "parent")
+
+    def __init__(
+        self, parent: Value | None, key: Hashable, known: Facts = NO_FACTS, site: Site | None = None
+    ) -> None:
+        super().__init__(known, site=site)
+        self.parent, self.key = parent, key
+
+
+class LibraryName(Member):
+    """Something that was imported from outside the project, by its dotted name."""
+
+    __slots__ = ("qualified",)
+
+    def __init__(
+        self, qualified: str, module: Value | None = None, key: str = "", site: Site | None = None
+    ) -> None:
+        super().__init__(module, key or None, NO_FACTS, site)
+        self.qualified = qualified
+
+
+class Quantity(Unknown):
+    """A number that slices can be compared by, such as a length or a loop's counter."""
+
+    __slots__ = ("amount",)
+
+    def __init__(
+        self, amount: Amount | None, known: Facts = NO_FACTS, inputs: tuple[Value, ...] = ()
+    ) -> None:
+        super().__init__(known, inputs=inputs)
+        self.amount = amount
+
+
+class Condition(Unknown):
+    """The result of a comparison, `and`, `or` or `not`, by LibCST's name for the operator."""
+
+    __slots__ = ("operator",)
+
+    def __init__(self, operator: str, *operands: Value) -> None:
+        super().__init__(facts_of(operands), inputs=operands)
+        self.operator = operator
+
+
+class Returned(Unknown):
+    """The result of a call that was not followed."""
+
+    __slots__ = ("made_by", "source")
+
+    def __init__(
+        self,
+        made_by: str | None,
+        known: Facts = NO_FACTS,
+        *,
+        site: Site | None = None,
+        inputs: tuple[Value, ...] = (),
+        source: Source | None = None,
+    ) -> None:
+        super().__init__(known, site=site, inputs=inputs)
+        self.made_by = made_by
+        self.source = source  # Where its rows start, should it turn out to have any.
 
 
 class Either(Value):
@@ -261,7 +310,7 @@ def facts_of(values: Iterable[Value], depth: int = 0) -> Facts:
 
 def settled(value: Value) -> Value:
     """What use has shown an unknown value to be."""
-    return value.became or value if type(value) is Unknown else value
+    return value.became or value if isinstance(value, Unknown) else value
 
 
 def picked(value: Value) -> Value:

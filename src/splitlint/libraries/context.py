@@ -48,7 +48,7 @@ class Context:
         self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:
-        return self.machine.trace.record(event, site, self.machine.loops, doubts)
+        return self.machine.trace.record(event, site, self.machine.repeats, doubts)
 
     def use(self, events: Iterable[Event], how: Usage, site: Site, text: str = "") -> None:
         for each in events:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from splitlint.domain.events import Score, Training
+from splitlint.domain.events import Score
 from splitlint.domain.facts import NO_FACTS, Facts, only, without
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
@@ -148,20 +148,3 @@ class Deferred(Value):
 
     def __init__(self, compute: Callable[[Table], Value]) -> None:
         self.compute = compute
-
-
-class Packed:
-    """As a fact: the value is these columns, packed into one vector."""
-
-    __slots__ = ("data",)
-
-    def __init__(self, data: Data) -> None:
-        self.data = data
-
-
-class Forecast(NamedTuple):
-    """As a fact: a prediction of what comes next, whose rows are those it is compared with."""
-
-    model: Value
-    trainings: tuple[Training, ...]
-    site: Site

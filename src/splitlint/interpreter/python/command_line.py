@@ -11,6 +11,7 @@ from splitlint.interpreter.values import (
     NONE,
     Const,
     Dict,
+    LibraryName,
     Option,
     Seq,
     Unknown,
@@ -25,7 +26,7 @@ _METHODS = ("add_argument", "set_defaults", "parse_args", "parse_known_args")
 def make_parser(machine: Machine, call: Call) -> Value:
     parser, defaults = Instance(Class("parser", [], Scope(), call.site), call), Dict({})
     for name in _METHODS:
-        parser.scope.cell(name).content = Bound(Unknown(qualified=f"argparse.{name}"), [defaults])
+        parser.scope.cell(name).content = Bound(LibraryName(f"argparse.{name}"), [defaults])
     return parser
 
 

@@ -16,10 +16,12 @@ from splitlint.interpreter.objects import Call
 from splitlint.interpreter.python.operators import MOST_ITEMS, formatted
 from splitlint.interpreter.values import (
     NONE,
+    Condition,
     Const,
     Dict,
     Items,
     Option,
+    Returned,
     Seq,
     Slice,
     Table,
@@ -174,7 +176,7 @@ def _lookup(
     found = _any_of(machine, values, key)
     if isinstance(key, Const) and isinstance(found, Seq) and found.kind == "list":
         # One of the lists that items were sorted into holds only some of those items.
-        return Unknown(found.facts(), site=site, inputs=(found,), made_by="")
+        return Returned("", found.facts(), site=site, inputs=(found,))
     return found
 
 
@@ -184,7 +186,7 @@ def _by_key(machine: Machine, owner: Dict, key: Value) -> Value | None:
         return None
     path, options = machine.path, []
     for each, value in owner.content.items():
-        is_key = Unknown(inputs=(key, Const(each)), operator="Equal")
+        is_key = Condition("Equal", key, Const(each))
         if (guard := path.guard & guard_of(path.diagram, is_key)) is not NEVER:
             options.append((guard, value))
     return Join(machine).values(options) if options else None
@@ -289,7 +291,7 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
             return formatted([p for item in joined.content.values for p in (receiver, item)][1:])
         if isinstance(joined, Table) and joined.content.is_item:  # One row's words.
             return Table(joined.content)
-        return Unknown(joined.facts(), inputs=(joined,), made_by="join")
+        return Returned("join", joined.facts(), inputs=(joined,))
     arguments = [text_of(argument) for argument in call.args if not is_none(argument)]
     if name in _STRING_METHODS and isinstance(receiver, Const) and None not in arguments:
         try:

@@ -10,9 +10,11 @@ from splitlint.domain.linear_forms import Amount
 from splitlint.domain.text_patterns import GAP
 from splitlint.interpreter.conditions import truth
 from splitlint.interpreter.values import (
+    Condition,
     Const,
     Dict,
     Option,
+    Quantity,
     Seq,
     Table,
     Text,
@@ -93,17 +95,15 @@ def _tests_option(name: str, left: Value, right: Value) -> bool:
 def negation(value: Value) -> Value:
     if (decided := truth(value)) is not None:
         return Const(not decided)
-    test = Unknown(value.facts(), inputs=(value,), operator="Not")
+    test = Condition("Not", value)
     return Option(not value.value, test) if type(value) is Option else test
 
 
 def unknown_result(name: str, operands: list[Value]) -> Unknown:
-    result = Unknown(facts_of(operands), inputs=tuple(operands))
     if name in COMPARISONS:
-        result.operator = name
-    else:
-        result.amount = _amount(name, [amount_of(operand) for operand in operands])
-    return result
+        return Condition(name, *operands)
+    amount = _amount(name, [amount_of(operand) for operand in operands])
+    return Quantity(amount, facts_of(operands), tuple(operands))
 
 
 def formatted(parts: list[Value]) -> Value:

@@ -28,6 +28,7 @@ from splitlint.interpreter.values import (
     Const,
     Dict,
     Length,
+    LibraryName,
     Seq,
     Slice,
     Table,
@@ -270,7 +271,7 @@ def _reduce(machine: Machine, call: Call) -> Value | None:
 
 @_handles("operator.itemgetter operator.attrgetter")
 def _getter(machine: Machine, call: Call) -> Value:
-    return Bound(Unknown(qualified="operator.member"), call.args[:1])
+    return Bound(LibraryName("operator.member"), call.args[:1])
 
 
 @_handles("operator.member", 2)

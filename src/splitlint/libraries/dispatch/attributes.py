@@ -8,6 +8,7 @@ from splitlint.interpreter.values import (
     NONE,
     Const,
     Dict,
+    Member,
     Seq,
     Slice,
     Table,
@@ -74,11 +75,12 @@ class Members(Calling):
             return Table(data._replace(mask=()).vague(site, unless=not is_guessed(data)))
         # `model.best_iteration` comes of what stopped its training.
         chosen = {stop} if known and (stop := known.content.stopped_by) else set()
-        member = Unknown((known or owner).facts() | chosen, site=site, name=name)
+        facts = (known or owner).facts() | chosen
         if isinstance(owner, Instance) and known is None:
-            owner.scope.cell(name).content = member
+            member = owner.scope.cell(name).content = Unknown(facts, site=site)
         else:
-            member.parent, member.key = owner, name
+            member = Member(owner, name, facts, site)
+        member.name = name
         return member
 
     def set_attribute(self, owner: Value, name: str, value: Value, site: Site) -> None:

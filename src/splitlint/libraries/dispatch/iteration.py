@@ -13,6 +13,7 @@ from splitlint.interpreter.loops import element
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
     Const,
+    Returned,
     Seq,
     Table,
     Text,
@@ -95,7 +96,7 @@ class Walking(Calling):
             return [Table(value.features), Table(value.labels)]
         if isinstance(value, Table):
             return [Table(value.content.vague(site)) for _ in range(count)]
-        whole = Unknown(value.facts(), inputs=(value,), made_by="")
+        whole = Returned("", value.facts(), inputs=(value,))
         return [whole.child(index, site) for index in range(count)]
 
     def collect(self, items: Value, iterable: Value, site: Site) -> Value:

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation
-from splitlint.domain.facts import NO_FACTS, Facts, Sought, only
+from splitlint.domain.facts import NO_FACTS, Facts, Forecast, Sought, only
 from splitlint.hints.callee_names import is_metric, is_network
+from splitlint.hints.word_lists import name_pattern
 from splitlint.interpreter.objects import Call, Function, Instance
-from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, key_of, settled
+from splitlint.interpreter.values import (
+    NONE,
+    Dict,
+    Returned,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    key_of,
+    settled,
+)
 from splitlint.libraries.context import HANDLERS, Context, Invocation
 from splitlint.libraries.dispatch.callbacks import call_back
 from splitlint.libraries.estimators.networks import Network
@@ -17,7 +28,6 @@ from splitlint.libraries.library_values import (
     AnyColumn,
     ColumnNames,
     Deferred,
-    Forecast,
     Labelled,
     Results,
 )
@@ -182,11 +192,11 @@ class Calling:
                 return scored(self.context, call)
         if called_back := call_back(self.context, name, call):
             facts |= _what_may_pass(called_back)
-        if "early" in short and "stop" in short and has_scores(Seq(call.args[:1])):
+        if name_pattern("callees", "stoppers").search(short) and has_scores(Seq(call.args[:1])):
             return steered(self.context, call)
         if name and tables_in(inputs):
             facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
-        return Unknown(facts, site=call.site, inputs=tuple(inputs), made_by=name)
+        return Returned(name, facts, site=call.site, inputs=tuple(inputs))
 
 
 def _what_may_pass(value: Value) -> Facts:

@@ -6,7 +6,7 @@ from functools import cache
 
 from splitlint.base.task import Task
 from splitlint.domain.events import Choice, Evaluation, Score, Usage, in_order
-from splitlint.domain.facts import of_type
+from splitlint.domain.facts import Rivalry, of_type
 from splitlint.domain.rows import Part, Source
 from splitlint.domain.sites import Site
 from splitlint.hints.row_names import purpose
@@ -23,12 +23,8 @@ from splitlint.libraries.context import Context
 from splitlint.libraries.dispatch.attributes import Members
 from splitlint.libraries.dispatch.iteration import Walking
 from splitlint.libraries.dispatch.user_classes import Instances
-from splitlint.libraries.library_values import (
-    Deferred,
-    Labelled,
-)
+from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
-from splitlint.libraries.scoring.scores import Rivalry
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
 from splitlint.libraries.tables import arithmetic
 
@@ -95,7 +91,7 @@ class Meaning(Members, Walking, Instances):
         for each in rivalries:
             score_tables.choice(context, each.scores, each.facts, site, each.prefers)
         # `while True: fit(); if score > 0.9: break` picks the best so far.
-        loops = context.machine.loops
+        loops = context.machine.repeats
         scores = tuple(
             each
             for each in in_order(Score, facts)

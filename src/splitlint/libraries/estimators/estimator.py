@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from splitlint.domain.events import Choice, Learn
 from splitlint.domain.evidence import Evidence, TimeSign
-from splitlint.domain.facts import Facts, only
+from splitlint.domain.facts import Facts, Packed, only
 from splitlint.domain.table import Data
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import (
@@ -22,7 +22,6 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Context, Invocation
 from splitlint.libraries.library_objects import LibraryObject, State, Step, object_of
-from splitlint.libraries.library_values import Packed
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import require_data

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from splitlint.domain.facts import Forecast
 from splitlint.interpreter.values import Seq, Table, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.estimator import Estimator
@@ -9,7 +10,6 @@ from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import features_and_labels
 from splitlint.libraries.estimators.unknown_estimators import estimator_of
 from splitlint.libraries.library_objects import Step, object_of
-from splitlint.libraries.library_values import Forecast
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data
 

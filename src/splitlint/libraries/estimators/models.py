@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Direction, Evaluation, Learn
-from splitlint.domain.facts import NO_FACTS, Facts, Origin, Written, of_type, without
+from splitlint.domain.facts import NO_FACTS, Facts, Origin, Packed, Written, of_type, without
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
 from splitlint.interpreter.objects import Call
@@ -30,7 +30,6 @@ from splitlint.libraries.estimators.early_stopping import (
 from splitlint.libraries.estimators.folds import tune_inside
 from splitlint.libraries.estimators.training import Predictor
 from splitlint.libraries.library_objects import object_of
-from splitlint.libraries.library_values import Packed
 from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names

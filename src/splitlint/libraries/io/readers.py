@@ -18,6 +18,7 @@ from splitlint.interpreter.values import (
     NONE,
     Const,
     Dict,
+    Returned,
     Seq,
     Table,
     Text,
@@ -59,7 +60,7 @@ def read(invocation: Invocation) -> Value | None:
         data = data._replace(renumbered=None, date_index=None).as_item(False)
         return Table(_as_asked(invocation, data))
     if invocation.has(Trait.ANYTHING):
-        unknown = Unknown(site=invocation.site, made_by=path or invocation.name)
+        unknown = Returned(path or invocation.name, site=invocation.site)
         unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
         unknown.known = stored.facts() if stored else unknown.known
         return unknown
@@ -180,7 +181,7 @@ def dataset(invocation: Invocation) -> Value:
     if part is None and invocation.has(Trait.BY_NAME):
         return Dict({name: rows(name) for name in ("train", "validation", "test")})
     if part is not None and text_of(part) is None:
-        return Unknown(site=invocation.site, made_by=invocation.name)
+        return Returned(invocation.name, site=invocation.site)
     table = rows(text_of(part) or "")
     if invocation.has(Trait.WITH_LABELS) or invocation.constant("with_labels"):
         return with_labels(table)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from itertools import combinations, product
-from typing import NamedTuple
 
 from splitlint.domain.events import (
     Candidates,
@@ -15,25 +14,25 @@ from splitlint.domain.events import (
     Usage,
     in_order,
 )
-from splitlint.domain.facts import NO_FACTS, SCRAMBLED, Facts, Origin, PickedBy, of_type
+from splitlint.domain.facts import (
+    NO_FACTS,
+    SCRAMBLED,
+    Facts,
+    Forecast,
+    Origin,
+    PickedBy,
+    Rivalry,
+    of_type,
+)
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.python.operators import ORDERINGS
 from splitlint.interpreter.values import Table, Unknown, Value, facts_of, settled
 from splitlint.libraries.context import Context
-from splitlint.libraries.library_values import Forecast
 from splitlint.libraries.tables.coercion import as_data
 
 _MOST_COMPARED = 40
-
-
-class Rivalry(NamedTuple):
-    """The value says which of two competing scores is better."""
-
-    scores: tuple[Score, ...]
-    facts: Facts
-    prefers: Direction
 
 
 def score(

@@ -40,12 +40,3 @@ def model_from(entry: Mapping[str, Any]) -> CallModel:
         tuple(entry.get("defaults", {}).items()),
         tuple(map(Trait, entry.get("traits", ()))),
     )
-
-
-def read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
-    """Checks and reads the `calls` and `methods` of a table."""
-    if not any(table.get(section) for section in ("calls", "methods")):
-        return ()
-    from splitlint.libraries.specs.validation import checked_entries
-
-    return tuple(model_from(entry) for entry in checked_entries(table))

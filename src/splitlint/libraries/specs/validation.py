@@ -7,10 +7,15 @@ from difflib import get_close_matches
 from typing import Any
 
 from splitlint.libraries.specs.catalogue import load_toml
-from splitlint.libraries.specs.schema import ModelError
+from splitlint.libraries.specs.schema import CallModel, ModelError, model_from
 
 
-def checked_entries(table: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+def read_models(table: Mapping[str, Any]) -> tuple[CallModel, ...]:
+    """Checks and reads the `calls` and `methods` of a table."""
+    return tuple(map(model_from, _checked_entries(table)))
+
+
+def _checked_entries(table: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     roles = load_toml("all-roles")
     for section in ("calls", "methods"):
         entries = table.get(section, [])

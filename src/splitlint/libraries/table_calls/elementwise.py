@@ -10,6 +10,7 @@ from splitlint.interpreter.values import (
     FALSE,
     Const,
     Dict,
+    Quantity,
     Seq,
     Table,
     Text,
@@ -161,7 +162,7 @@ def size(invocation: Invocation) -> Value:
     data = subject_data(invocation) if isinstance(subject, (Table, Seq, Labelled)) else None
     if data:
         note_listing(data.rows.pieces[0].source)
-    rows = Unknown(amount=length(data)) if data else unknown_result("len", [subject])
+    rows = Quantity(length(data)) if data else unknown_result("len", [subject])
     rows.known = frozenset()
     return (
         Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has(Trait.IN_TUPLE) else rows

@@ -11,7 +11,17 @@ from splitlint.domain.rows import Family, Rows, Source
 from splitlint.domain.table import AS_READ, Data, Order
 from splitlint.hints.column_names import is_date, is_known_entity
 from splitlint.interpreter.objects import Bound, Function
-from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.interpreter.values import (
+    Const,
+    Dict,
+    Member,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    items_of,
+    settled,
+)
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import influences, subject_data, tables_in
@@ -167,8 +177,7 @@ def group_at(context: Context, data: Data, loop: Loop) -> Value:
     """The key and rows that a loop over groups is at."""
     if data.by and len(data.by) == 1:
         note_repeats(data, data.by[0], "has its rows taken together", loop.site)
-    key = Unknown()
-    key.key = Counter(loop, loop.turn)
+    key = Member(None, Counter(loop, loop.turn))
     rows = data._replace(by=None, by_facts=NO_FACTS)
     mask = comparison(context, "Equal", rows.column(next(iter(data.by or ()), "")), key, loop.site)
     mask[0].split.family = Family.EVERY_VALUE

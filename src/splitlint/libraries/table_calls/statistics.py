@@ -13,6 +13,7 @@ from splitlint.hints.column_names import entity_in, is_date, is_id, is_individua
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
     Const,
+    Quantity,
     Seq,
     Table,
     Unknown,
@@ -100,7 +101,7 @@ def summary(invocation: Invocation) -> Value | None:
             note_repeats(data, data.by[0], "has its rows counted", invocation.site)
         return Table(aggregated(invocation, data, learn(invocation, data)))
     if invocation.has(Trait.SIZES):
-        return Unknown(amount=length(data))
+        return Quantity(length(data))
     if (data.is_item and not of_type(Score, data.facts)) or _is_along_row(invocation, data):
         return _of_each_row(invocation, data)
     if invocation.has(Trait.COUNTS) and entity_in(data.name):

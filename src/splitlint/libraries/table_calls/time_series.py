@@ -6,7 +6,7 @@ from typing import Literal
 
 from splitlint.domain.events import Learn
 from splitlint.domain.evidence import Evidence, TimeSign
-from splitlint.domain.facts import FORWARD_FILLED, Facts, LookAhead, Noise, Origin, of_type
+from splitlint.domain.facts import FORWARD_FILLED, Fact, Facts, LookAhead, Noise, Origin, of_type
 from splitlint.domain.rows import Rows, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import DATES, Data, Order
@@ -28,7 +28,7 @@ _FAR = 1_000
 
 def moved(facts: Facts, earlier_by: int) -> Facts:
     """The facts of a column whose rows each took the value from `earlier_by` rows before."""
-    result: set[object] = set()
+    result: set[Fact] = set()
     for fact in facts:
         if isinstance(fact, Origin):
             result.add(fact._replace(offset=max(-_FAR, min(_FAR, fact.offset - earlier_by))))

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Choice, Evaluation, Learn, Score, Usage, in_order
-from splitlint.domain.facts import NO_FACTS, SUMMARISED, UNNAMED, Facts, Origin, of_type, without
+from splitlint.domain.facts import (
+    NO_FACTS,
+    SUMMARISED,
+    UNNAMED,
+    Facts,
+    Forecast,
+    Origin,
+    of_type,
+    without,
+)
 from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import TRAIN, OpaqueSplit, Part, Source
 from splitlint.domain.sites import Site
@@ -12,7 +21,6 @@ from splitlint.domain.table import Data
 from splitlint.interpreter.python.operators import COMPARISONS, unknown_result
 from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, constant, settled
 from splitlint.libraries.context import Context
-from splitlint.libraries.library_values import Forecast
 from splitlint.libraries.scoring.score_tables import choice
 from splitlint.libraries.scoring.scores import rivalry, scored_by_hand
 from splitlint.libraries.tables.coercion import as_data, tables_in

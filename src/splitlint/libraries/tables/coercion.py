@@ -18,6 +18,8 @@ from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
     Const,
     Dict,
+    Member,
+    Quantity,
     Seq,
     Slice,
     Table,
@@ -41,9 +43,7 @@ _MOST_GATHERED = Cap(50, "items of a list")
 
 def empty_table(site: Site) -> Unknown:
     """`pd.DataFrame()`, which has no rows until something is stored in it or stacked on it."""
-    table = Unknown(site=site)
-    table.key = NO_ROWS
-    return table
+    return Member(None, NO_ROWS, site=site)
 
 
 def is_empty_table(value: Value) -> bool:
@@ -260,7 +260,7 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
     machine, found = context.machine, None
     if instance.cls.find("__getitem__"):
         loop, size = Loop(site), _own_size(context, instance, site)
-        index = Unknown(amount=Amount.of(Counter(loop, 0, ZERO, size, ONE)))
+        index = Quantity(Amount.of(Counter(loop, 0, ZERO, size, ONE)))
         before = len(machine.trace.events)
         item = machine.call_method(instance, "__getitem__", Call(site, [index], {}))
         loop.is_over = True

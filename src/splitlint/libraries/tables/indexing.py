@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation
-from splitlint.domain.facts import Origin, PickedBy, Timestamps, of_type, without
+from splitlint.domain.facts import NO_FACTS, Facts, Origin, PickedBy, Timestamps, of_type, without
 from splitlint.domain.row_purposes import meant_as
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
@@ -203,5 +203,7 @@ def _columns_at(data: Data, key: Slice, site: Site) -> Data:
 
 def row_labels(data: Data, site: Site) -> Data:
     """A table's index."""
-    facts = frozenset({Origin(data.date_index), Timestamps(site)} if data.date_index else ())
+    facts: Facts = NO_FACTS
+    if data.date_index:
+        facts = frozenset({Origin(data.date_index), Timestamps(site)})
     return data.series(facts, data.date_index or "")._replace(form="positions", column_doubt=None)

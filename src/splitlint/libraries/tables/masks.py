@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from copy import copy
 
-from splitlint.domain.facts import UNNAMED, Facts, Noise, Origin, Sought, Timestamps, of_type, only
+from splitlint.domain.facts import UNNAMED, Noise, Origin, Sought, Timestamps, of_type, only
 from splitlint.domain.linear_forms import Amount
 from splitlint.domain.loop_counters import Counter, Loop, counter_in
 from splitlint.domain.row_relations import are_opposed, distinguishing, relation
@@ -70,7 +70,9 @@ def comparison(
         mask = membership(column, other, site)
         return mask if operator == "In" else opposite(mask, column, site)
     facts = column.facts
-    origins: Facts = frozenset((each.column, each.offset) for each in of_type(Origin, facts))
+    origins: frozenset[object] = frozenset(
+        (each.column, each.offset) for each in of_type(Origin, facts)
+    )
     is_below = operator.startswith("Less")
     if (noise := of_type(Noise, facts)) and not origins:
         split: Split = RandomSplit(noise[0].site, column, (facts, column.rows, key_of(other)))
