@@ -34,3 +34,10 @@ def test_forgetting_a_training_is_a_doubt_only_if_its_rows_go_too(run):
     assert caps(run(epochs.format(""))) == set()
     first = "model.partial_fit(other, other.y)\n"
     assert caps(run(epochs.format(first))) == {"7 earlier trainings of one model"}
+
+
+def test_comparing_too_many_scores_is_a_doubt(run):
+    code = SPLIT + "model = Ridge().fit(train, train.y)\nmax([{}])"
+    one = "model.score(test, test.y), "
+    assert caps(run(code.format(one * 40))) == set()
+    assert caps(run(code.format(one * 41))) == {"40 scores in one comparison"}

@@ -53,13 +53,18 @@ def pick_best(invocation: Invocation) -> Value:
     subject, figures = invocation.subject, compared(invocation)
     facts = figures.facts()
     arguments = invocation.call.args if invocation.receiver is None else []
-    if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # A floor or a cap.
+    if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # `max(score, 0.5)`
         return Unknown(facts)
     prefers: Direction = "lower" if "min" in invocation.name else "higher"
     is_figure = not invocation.has(Trait.POSITION) and not invocation.given("key")
     context, site = invocation.context, invocation.site
     chosen = choice(
-        context, rivals(facts), facts, site, prefers, "figure" if is_figure else "candidate"
+        context,
+        rivals(context, facts, site),
+        facts,
+        site,
+        prefers,
+        "figure" if is_figure else "candidate",
     )
     if _is_the_worst(figures, prefers):
         context.use(of_type(Choice, chosen), Usage.DESCRIBED, site)
@@ -71,7 +76,7 @@ def pick_best(invocation: Invocation) -> Value:
 
 
 def _is_the_worst(figures: Value, end: Direction) -> bool:
-    """Whether they are scores just as a metric gave them, and `end` is their bad end."""
+    """`min(accuracies)` takes the worst, but `min(1 - a for a in accuracies)` the best."""
     listed = figures.content.values() if isinstance(figures, Dict) else items_of(figures)
     are_plain = all(isinstance(each, Unknown) and not each.inputs for each in listed)
     better = {each.better for each in of_type(Score, figures.facts())}
@@ -81,7 +86,7 @@ def _is_the_worst(figures: Value, end: Direction) -> bool:
 def rank(invocation: Invocation) -> Value:
     subject, context = invocation.subject, invocation.context
     if isinstance(subject, (Seq, Dict)) and not invocation.has(Trait.POSITION):
-        ranked_by = ranking(compared(invocation).facts(), invocation.site)
+        ranked_by = ranking(context, compared(invocation).facts(), invocation.site)
         if isinstance(subject, Dict):
             subject = Seq(subject.keys(), is_open=subject.is_open)
         elif invocation.receiver is None:
@@ -90,7 +95,7 @@ def rank(invocation: Invocation) -> Value:
             context.write(subject.ranking, ranked_by)
         return subject
     results = subject if isinstance(subject, Results) else results_from(subject)
-    ranked_by = ranking(column(results, invocation.given("by")), invocation.site)
+    ranked_by = ranking(context, column(results, invocation.given("by")), invocation.site)
     if invocation.constant("count") == 1:
         return Unknown(first_of(context, ranked_by))
     if invocation.constant("inplace"):

@@ -63,7 +63,7 @@ def results_from(given: Value, names: Value | None = None) -> Results:
 def column(results: Results, key: Value | None) -> Facts:
     """The figures under the first of the names in `key`."""
     for first in items_of(key)[:1]:
-        if isinstance(first, Text):  # A name that was built, of which we know some pieces.
+        if isinstance(first, Text):  # `results[f"test_{metric}"]`
             named = (name for name in results.columns if isinstance(name, str))
             if alike := [name for name in named if fits(name, first.pattern)]:
                 return NO_FACTS.union(*(results.columns[name] for name in alike))
@@ -71,7 +71,7 @@ def column(results: Results, key: Value | None) -> Facts:
         if name in results.columns:
             return results.columns[name]
         if purpose(text_of(first) or "") == "validation":
-            return NO_FACTS  # The columns whose names we lost may hold test scores too.
+            return NO_FACTS  # `results["val_auc"]`: a column whose name we lost may be the test's.
         if isinstance(name, str):
             return results.columns.get(ANY, NO_FACTS)
     return results.facts()
@@ -99,7 +99,7 @@ def choice(
 
 
 def first_of(context: Context, ranking: Value | None) -> Facts:
-    """Sorting is a choice once the program takes an end of the result."""
+    """Sorting is a choice once the program takes an end: `sorted(scores)[-1]`."""
     if not isinstance(ranking, Ranking):
         return NO_FACTS
     return choice(context, ranking.scores, ranking.figures, ranking.site)
@@ -116,7 +116,7 @@ def results_item(context: Context, results: Results, key: Value) -> Value:
         return Unknown(first_of(context, results.ranked_by))
     if isinstance(key, Const) and isinstance(key.value, str):
         return Results({ANY: column(results, key)}, results.ranked_by)
-    if isinstance(key, Unknown) and key.known:  # The row that a choice or a condition picked.
+    if isinstance(key, Unknown) and key.known:  # `results.loc[best]`
         return Unknown(key.known)
     return Results(results.columns, results.ranked_by)
 
@@ -137,6 +137,6 @@ def results_method(results: Results, call: Call) -> Results:
     return results_from(Seq([results, *call.values]))
 
 
-def ranking(facts: Facts, site: Site) -> Ranking | None:
-    scores = rivals(facts)
+def ranking(context: Context, facts: Facts, site: Site) -> Ranking | None:
+    scores = rivals(context, facts, site)
     return Ranking(scores, facts, site) if scores else None

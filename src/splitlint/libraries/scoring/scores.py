@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations, product
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.events import (
     Candidates,
     Choice,
@@ -32,7 +33,7 @@ from splitlint.interpreter.values import Table, Unknown, Value, facts_of, settle
 from splitlint.libraries.context import Context
 from splitlint.libraries.tables.coercion import as_data
 
-_MOST_COMPARED = 40
+_COMPARED = Cap(40, "scores in one comparison")
 
 
 def score(
@@ -51,7 +52,7 @@ def score(
 def scored_in(context: Context, value: Value, site: Site) -> list[Evaluation]:
     """The evaluations behind some predictions.
 
-    A model that was applied to every row is scored on those whose predictions were picked out.
+    `model.predict(X)[is_test]` is scored on the test rows alone.
     """
     value, found = settled(value), []
     context.use(in_order(Choice, value.facts()), Usage.APPLIED, site)
@@ -62,7 +63,7 @@ def scored_in(context: Context, value: Value, site: Site) -> list[Evaluation]:
         if (
             parts
             and picked.sources == each.rows.sources
-            and not each.data.is_windows  # A window's number is not its row's.
+            and not each.data.is_windows  # In `predict(windows)[cut:]`, `cut` counts windows.
             and all(overlap(training.rows, each.rows) for training in each.trainings[-1:])
         ):
             narrowed = Evaluation(
@@ -88,7 +89,7 @@ def forecasts_against(context: Context, values: list[Value], site: Site) -> list
 
 
 def _foreseen(forecast: Forecast, pooled: list[Forecast], truth: Data) -> Data:
-    """Each forecast of a walk forward is for the rows that follow its own training rows."""
+    """In `for t in ...: fit(y[:t]).forecast()`, each forecast is for the rows from its `t` on."""
     is_one_of_many = sum(each.site.node is forecast.site.node for each in pooled) > 1
     for training in forecast.trainings[-1:] if is_one_of_many else ():
         for cut in training.rows.parts[-1:]:
@@ -98,7 +99,7 @@ def _foreseen(forecast: Forecast, pooled: list[Forecast], truth: Data) -> Data:
 
 
 def scored_by_hand(context: Context, left: Value, right: Value, operator: str, site: Site) -> Facts:
-    """Predictions that are compared with something else, row by row, are being scored."""
+    """`predicted == y` or `predicted - y` scores the predictions."""
     if evaluations := forecasts_against(context, [left, right], site):
         return frozenset(
             fact for e in evaluations for fact in (e, score(context, e, site, "lower"))
@@ -115,9 +116,15 @@ def scored_by_hand(context: Context, left: Value, right: Value, operator: str, s
     return NO_FACTS
 
 
-def rivals(facts: Facts) -> tuple[Score, ...]:
+def _latest_scores(context: Context, facts: Facts, site: Site) -> list[Score]:
+    scores = in_order(Score, facts)
+    context.machine.trace.note(_COMPARED.doubts(len(scores), site))
+    return scores[-_COMPARED.limit :]
+
+
+def rivals(context: Context, facts: Facts, site: Site) -> tuple[Score, ...]:
     """Those of the scores among `facts` that compete with each other."""
-    scores = in_order(Score, facts)[-_MOST_COMPARED:]
+    scores = _latest_scores(context, facts, site)
     pairs = [pair for pair in combinations(scores, 2) if _compete(*pair)]
     curves = [each for each in scores if each.ranges_over]
     return tuple(dict.fromkeys([*curves, *(each for pair in pairs for each in pair)]))
@@ -138,11 +145,11 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
                 context.use([best], Usage.DESCRIBED, site)
     if operator not in ORDERINGS:
         return NO_FACTS
-    sides = (in_order(Score, side)[-_MOST_COMPARED:] for side in (left, right))
+    sides = (_latest_scores(context, side, site) for side in (left, right))
     scores = dict.fromkeys(each for pair in product(*sides) if _compete(*pair) for each in pair)
     if not scores:
         return NO_FACTS
-    # The newcomer is compared with the best so far, and wins where the comparison holds.
+    # In `acc > best` and `best < acc` the later score wins where the comparison holds.
     is_new_on_left = max(scores, key=lambda each: each.when) in left
     prefers: Direction = "higher" if operator.startswith("Greater") == is_new_on_left else "lower"
     return frozenset({Rivalry(tuple(scores), left | right, prefers)})
@@ -151,7 +158,7 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
 def _are_same(first: Data | None, second: Data | None) -> bool:
     if first is None or second is None or first is second:
         return True
-    # Columns that are picked anew, in a way that we could not follow, may differ each time.
+    # `y[pick(k)]`, which we cannot follow, may be another column each time.
     is_known = first.exact and second.exact
     return is_known and (first.rows, first.name, first.mask) == (
         second.rows,
@@ -180,24 +187,24 @@ def _compete(first: Score, second: Score) -> bool:
     if first is second or not first.guard.agrees(second.guard):
         return False
     if a.trainings[-1:] == b.trainings[-1:] and a.model is b.model:
-        # One model under two settings such as thresholds, and not on two subgroups or classes.
+        # `f1(y, p > t)` for each `t` competes. `f1(y[g], p[g])` for each group or class does not.
         is_same_test = _are_same(a.data, b.data) and _are_same(first.truth, second.truth)
         is_same_test = is_same_test and SCRAMBLED not in a.data.facts
         return is_same_test and first.site.node is second.site.node
     targets = [_predicted_columns(each) for each in (a, b)]
     if all(targets) and targets[0].isdisjoint(targets[1]):
-        return False  # Each has a task of its own.
+        return False  # `for target in ("price", "volume")`: each has a task of its own.
     if _has_shuffled_labels(a) != _has_shuffled_labels(b):
-        return False  # A permutation test.
+        return False  # `fit(X, shuffle(y))` is a permutation test.
     mine, theirs = a.rows.whole.pieces, b.rows.whole.pieces
     if mine == theirs:
         return True
-    # The same split made again with another seed.
+    # `for seed in seeds: train_test_split(X, random_state=seed)` competes on other rows.
     if not mine[0].parts or not theirs[0].parts:
         return False
     own, other = mine[0].parts[-1], theirs[0].parts[-1]
     if own == other.complement():
-        return False  # The two arms of an experiment.
+        return False  # `score(treated) > score(control)`.
     p, q = own.split, other.split
     is_other_fold = p.loop is not None and p.loop is q.loop
     return p.by_chance and p.site.node is q.site.node and not is_other_fold
