@@ -1,6 +1,7 @@
 """The table that turns signs and doubts into a confidence."""
 
 import ast
+import json
 
 import pytest
 import tomli
@@ -68,3 +69,30 @@ def test_only_the_table_names_a_confidence(checkout):
         if isinstance(node, ast.Constant) and node.value in ("low", "medium", "high")
     }
     assert naming <= {"confidence.py", "diagnosis.py"}
+
+
+@pytest.mark.parametrize(
+    ("metric", "confidence"), [("r2_score", "high"), ("acme.my_score", "medium")]
+)
+def test_a_metric_that_is_known_by_its_name_alone_is_a_doubt(write, splitlint, metric, confidence):
+    program = f"""\
+import acme
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
+from sklearn.model_selection import train_test_split
+
+df = pd.read_csv("rows.csv")
+X_train, X_test, y_train, y_test = train_test_split(df[["a", "b"]], df["price"])
+best, kept = 0, None
+for alpha in acme.alphas:
+    model = Ridge(alpha).fit(X_train, y_train)
+    score = {metric}(y_test, model.predict(X_test))
+    if score > best:
+        best, kept = score, model
+print(best, kept.coef_)
+"""
+    report = json.loads(
+        splitlint("check", "--output-format", "json", write("train.py", program)).stdout
+    )
+    assert [(e["code"], e["confidence"]) for e in report["findings"]] == [("SPL501", confidence)]

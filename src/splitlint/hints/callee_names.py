@@ -28,5 +28,13 @@ def is_report(function: str) -> bool:
     return function.endswith(tuple(word_list("callees", "reports")))
 
 
+def stops_early(function: str) -> bool:
+    return bool(name_pattern("callees", "stoppers").search(function))
+
+
+def is_test_function(function: str) -> bool:
+    return bool(name_pattern("callees", "test-functions").search(function))
+
+
 def is_test_file(path: PurePath) -> bool:
     return bool(name_pattern("callees", "test-files").search(path.stem))

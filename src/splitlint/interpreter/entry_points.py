@@ -10,7 +10,7 @@ from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
-from splitlint.hints.callee_names import is_test_file
+from splitlint.hints.callee_names import is_test_file, is_test_function
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.calling_order import callers_first, in_order_of_use
 from splitlint.interpreter.calls import Calls
@@ -120,4 +120,4 @@ def _is_top_level(defined: Function | Class, file: ParsedFile, scope: Scope) -> 
 
 def _is_unit_test(uncalled: Function) -> bool:
     """As pytest would collect it."""
-    return uncalled.name.startswith("test") and is_test_file(uncalled.file.path)
+    return is_test_function(uncalled.name) and is_test_file(uncalled.file.path)

@@ -47,7 +47,7 @@ class Spent(NamedTuple):
         return Diagnosis(
             code,
             "error" if is_firm(self.grounds) else "warning",
-            self.grounds,
+            self.grounds.with_doubts(min((score.doubts for score in choice.scores), key=len)),
             message,
             choice.site,
             label,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
+
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Forecast, Sought, only
-from splitlint.hints.callee_names import is_metric, is_network
-from splitlint.hints.word_lists import name_pattern
+from splitlint.hints.callee_names import is_metric, is_network, stops_early
 from splitlint.interpreter.objects import Call, Function, Instance
 from splitlint.interpreter.values import (
     NONE,
@@ -183,17 +184,22 @@ class Calling:
             )
         return self._unmodelled(name, call, receiver)
 
+    def _going_by_name(self, name: str, call: Call) -> AbstractContextManager[None]:
+        return self.context.machine.trace.doubting(doubt(Reason.NAME_MATCH, call.site, name))
+
     def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
         inputs = call.values if receiver is None else [receiver, *call.values]
         facts = NO_FACTS.union(*map(_what_may_pass, inputs))
         short = name.rpartition(".")[2].lower()
         if facts and len(call.values) > 1 and is_metric(short):
             if only(facts, Evaluation, Forecast):
-                return scored(self.context, call)
+                with self._going_by_name(name, call):
+                    return scored(self.context, call)
         if called_back := call_back(self.context, name, call):
             facts |= _what_may_pass(called_back)
-        if name_pattern("callees", "stoppers").search(short) and has_scores(Seq(call.args[:1])):
-            return steered(self.context, call)
+        if stops_early(short) and has_scores(Seq(call.args[:1])):
+            with self._going_by_name(name, call):
+                return steered(self.context, call)
         if name and tables_in(inputs):
             facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
         return Returned(name, facts, site=call.site, inputs=tuple(inputs))
