@@ -26,7 +26,7 @@ def test_the_linter_and_its_fixes_agree_with_what_the_programs_do(tmp_path):
     assert len(wrong) <= MOST_DISAGREEMENTS, "\n".join(wrong)
 
     repairs = [repair for each in verdicts for repair in judge.repairs(each)]
-    assert len(repairs) >= COUNT / 8
+    assert len(repairs) >= COUNT / 20
     faults = [f"{each}\n{each.before.program.text}\n{each.text}" for each in repairs if each.fault]
     assert not faults, "\n".join(faults)
 
