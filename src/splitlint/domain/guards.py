@@ -23,13 +23,14 @@ class Atom(NamedTuple):
 class Guard:
     """`if atom then yes else no`."""
 
-    __slots__ = ("_diagram", "_negation", "atom", "no", "yes")
+    __slots__ = ("_diagram", "_negation", "atom", "no", "size", "yes")
     _diagram: Diagram
     yes: Guard
     no: Guard
 
-    def __init__(self, atom: Atom) -> None:
+    def __init__(self, atom: Atom, size: int = 0) -> None:
         self.atom = atom
+        self.size = size  # How many tests it would take to write it out as nested conditions.
         self._negation: Guard | None = None
 
     def __invert__(self) -> Guard:
@@ -118,7 +119,7 @@ class Diagram:
             return yes
         guard = self._nodes.get((atom.rank, yes, no))
         if guard is None:
-            guard = self._nodes[atom.rank, yes, no] = Guard(atom)
+            guard = self._nodes[atom.rank, yes, no] = Guard(atom, yes.size + no.size + 1)
             guard._diagram, guard.yes, guard.no = self, yes, no
         return guard
 

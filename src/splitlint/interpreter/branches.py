@@ -21,6 +21,7 @@ _CASES = Cap(8, "combinations of alternatives for one operation")
 _REPLAYED = Cap(60_000, "steps for further combinations of alternatives")
 _GUARDS = Cap(50_000, "distinct conditions on paths")
 _STEPS_FOR_A_CASE = 5
+_LARGEST_PATH = 80
 
 # What an expression gives, how a statement ends, or None for one that runs off its end.
 _Result = TypeVar("_Result", bound=Value | Exit | None)
@@ -57,7 +58,10 @@ def run_arms(machine: Machine, arms: list[Arm]) -> Any:
         outcomes.append(_undo(machine, snapshot, arm.run()))
         del machine.conditions[depth:]
     path.guard = entry
-    return _converge(Join(machine, are_turns=bool(machine.loops)), outcomes)
+    result = _converge(Join(machine, are_turns=bool(machine.loops)), outcomes)
+    if path.guard.size > _LARGEST_PATH:
+        path.guard = entry  # Which paths have left is forgotten, which only adds paths.
+    return result
 
 
 def each_case(machine: Machine, operation: Callable[[], _Result]) -> _Result:

@@ -175,9 +175,10 @@ class Calls(Statements):
             ended = self.leave(Exit.RETURN, self.evaluate(node.body))
         elif (ended := self.run_block(node.body.body)) is None:
             self.leave(Exit.RETURN, NONE)
-        path.guard, returns = guard, frame.jumps[Exit.RETURN]
+        returns = frame.jumps[Exit.RETURN]
         has_closure = any(isinstance(each.value, Function) for each in returns)
         result = land(self, returns, None if has_closure else scope) if returns else None
+        path.guard = guard  # To carry every check that it passed would make guards grow.
         self.stack.pop()
         self.frame, path.case = outer, case
         if frame.yields:

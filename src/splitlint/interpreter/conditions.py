@@ -21,6 +21,7 @@ from splitlint.interpreter.values import (
 
 _DEEPEST = 6
 _MOST_MEMBERS = 20
+_LARGEST_FORMULA = 100
 _NEGATED = {"NotEqual": "Equal", "IsNot": "Is", "NotIn": "In"}
 
 
@@ -42,7 +43,7 @@ def guard_of(diagram: Diagram, value: Value, depth: int = 0) -> Guard:
         return ALWAYS if decided else NEVER
     if guard := _over_paths(value, depth, lambda each: guard_of(diagram, each, depth + 1)):
         return guard
-    if isinstance(value, Unknown) and value.operator and depth < _DEEPEST:
+    if isinstance(value, Unknown) and value.operator and depth < _DEEPEST and not value.joined:
         return _of_test(diagram, value.operator, value.inputs, depth + 1)
     symbol = _symbol(value)
     if isinstance(value, Option):
@@ -56,6 +57,9 @@ def _over_paths(value: Value, depth: int, test: Callable[[Value], Guard]) -> Gua
     """For a value that a join made: the test of what each path had."""
     joined = value.joined if isinstance(value, (Either, Unknown, Text)) else None
     if joined is None or depth >= _DEEPEST:
+        return None
+    # A counter that many branches have changed gives a formula that grows with each of them.
+    if sum(guard.size for guard, _ in joined.options) > _LARGEST_FORMULA:
         return None
     return any_of(guard & test(each) for guard, each in joined.options)
 

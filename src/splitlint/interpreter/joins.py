@@ -36,6 +36,7 @@ from splitlint.interpreter.values import (
 )
 
 _ALTERNATIVES = Cap(8, "alternatives for one value")
+_GUARD_SIZE = Cap(600, "tests in the condition for one alternative")
 
 
 @runtime_checkable
@@ -101,7 +102,9 @@ class Join:
         return options[0][1] if len(options) == 1 else Either(self._alternatives(options))
 
     def _alternatives(self, options: list[Guarded]) -> Alternatives:
-        self.machine.note_cap(_ALTERNATIVES, len(options))
+        note_cap = self.machine.note_cap
+        options = [e for e in options if not note_cap(_GUARD_SIZE, e[0].size)] or options[:1]
+        note_cap(_ALTERNATIVES, len(options))
         return Alternatives(self.machine.path, options[: _ALTERNATIVES.limit])
 
     def _scalars(self, options: list[Guarded]) -> list[Guarded]:

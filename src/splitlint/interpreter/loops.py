@@ -157,8 +157,8 @@ def _run_turn(machine: Machine, iterable: Value, body: Body, loop: Loop) -> bool
     guard, before = machine.path.guard, machine.journal.snapshot()
     ended = _run_body(machine, body, element(machine, iterable, loop))
     ended = _resume(machine, Exit.CONTINUE, ended)
-    if _resume(machine, Exit.BREAK, ended):
-        machine.path.guard = guard  # The loop may have no turns at all.
+    _resume(machine, Exit.BREAK, ended)
+    machine.path.guard = guard  # The loop may have no turns at all.
     machine.journal.release(before)
     widened = _widen(machine, before.contents, loop)
     if ended:
