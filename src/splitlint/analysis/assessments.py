@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Protocol, TypeVar
 
+from splitlint.analysis.prepared_parts import presumed_evaluations
 from splitlint.base.task import Task
 from splitlint.domain.conditional_facts import guards_in, holding
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, doubt
@@ -40,7 +41,12 @@ class Assessment:
 
     @property
     def is_scored(self) -> bool:
-        return bool(self.scores)
+        return bool(self.scores) or self.is_presumed
+
+    @property
+    def is_presumed(self) -> bool:
+        """Whether the rows are only prepared here, for a score that is out of sight."""
+        return self.evaluation.occasion == "presumed"
 
     @property
     def truth(self) -> Data | None:
@@ -158,7 +164,8 @@ class Study:
         self.trace, self.task = trace, task
         self.uses = uses = Uses(trace)
         self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each, uses)]
-        self.of = {each: Assessment(each, uses) for each in self.evaluations if each.trainings}
+        self.presumed = presumed_evaluations(trace, self.evaluations)
+        self.of = {e: Assessment(e, uses) for e in self.evaluations + self.presumed if e.trainings}
         self.assessments = list(self.of.values())
         trained = {each.training.rows for each in self.assessments if each.is_scored}
         stacked = {e for each in self.assessments for e in of_type(Evaluation, each.trained_on)}
@@ -167,7 +174,7 @@ class Study:
             for each in self.assessments
             if each.assesses and not _is_pool(each, trained) and not _only_feeds(each, stacked)
         ]
-        finals = {e.rows for e in self.held_out if e.is_scored and not _is_for_tuning(e)}
+        finals = {e.rows for e in self.held_out if e.scores and not _is_for_tuning(e)}
         for each in filter(_is_for_tuning, self.held_out):
             each.only_tunes |= any(not overlap(each.rows, rows) for rows in finals)
         self._answers: dict[object, object] = {}

@@ -63,7 +63,11 @@ def analyse(
     file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
 ) -> Analysis:
     study = Study(interpret(file, workspace, task, user_models).trace, task)
-    found = [each for rule in _rules() for each in rule(study)] if study.evaluations else []
+    found = (
+        [each for rule in _rules() for each in rule(study)]
+        if study.evaluations or study.presumed
+        else []
+    )
     return Analysis([study], _one_for_each_cause(weighed(found, study)))
 
 

@@ -73,7 +73,9 @@ def subject(site: Site) -> str:
 def model_of(assessment: Assessment) -> str:
     """A gradient step is taken on the loss, so a network is named where it is applied."""
     training = assessment.training
-    return subject((training.forward_pass or training).site)
+    return (
+        "the model" if assessment.is_presumed else subject((training.forward_pass or training).site)
+    )
 
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:
@@ -95,7 +97,10 @@ def taken_notes(spoiled: Iterable[Assessment]) -> list[Note]:
 def evaluate_notes(
     spoiled: Iterable[Assessment], message: str = "so this is not a score on unseen data"
 ) -> list[Note]:
-    return [Note("evaluate", message, each.evaluation.site) for each in spoiled]
+    later = "the held-out rows go on from here, to be scored"
+    return [
+        Note("evaluate", later if e.is_presumed else message, e.evaluation.site) for e in spoiled
+    ]
 
 
 def train_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:

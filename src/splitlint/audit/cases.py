@@ -48,7 +48,7 @@ class AuditCase:
     @cached_property
     def kind(self) -> ModelUseKind:
         split, assessment = self.split, self.assessment
-        if not self.scores:
+        if not self.scores and self.evaluation.occasion != "presumed":
             return "predictions"
         if assessment and not assessment.is_held_out:
             return "training-score"
@@ -135,7 +135,7 @@ def fault(diagnosis: Diagnosis) -> Point:
 
 
 def cases_of(analysis: Analysis) -> list[AuditCase]:
-    cases = {e: AuditCase(study, e) for study in analysis.studies for e in study.evaluations}
+    cases = {e: AuditCase(s, e) for s in analysis.studies for e in (*s.evaluations, *s.presumed)}
     untrained = [case for case in cases.values() if case.assessment is None]
     for diagnosis in analysis.diagnoses:
         causes = (diagnosis.cause, *diagnosis.cause.accomplices)

@@ -40,6 +40,8 @@ def callee(site: Site) -> str:
 
 
 def model_name(evaluation: Evaluation) -> str:
+    if evaluation.occasion == "presumed":
+        return "later model"
     if not evaluation.trainings:
         return _receiver(evaluation.site)
     training = evaluation.trainings[-1]

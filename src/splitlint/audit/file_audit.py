@@ -14,7 +14,9 @@ from splitlint.domain.events import Training
 
 
 def has_models(analysis: Analysis) -> bool:
-    return any(study.evaluations or study.trace.all(Training) for study in analysis.studies)
+    return any(
+        study.of or study.evaluations or study.trace.all(Training) for study in analysis.studies
+    )
 
 
 def with_answers(audit: FileAudit, analysis: Analysis, task: Task) -> FileAudit:

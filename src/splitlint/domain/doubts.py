@@ -41,6 +41,7 @@ class Reason(Enum):
     # What the rows are for.
     NO_SPLIT = "no-split"
     UNKNOWN_PURPOSE = "unknown-purpose"
+    PRESUMED_SCORE = "presumed-score"
     NOT_SCORED = "not-scored"
     ONLY_WATCHED = "only-watched"
     MAY_BE_VALIDATION = "may-be-validation"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 _ticks = count()
 Direction = Literal["higher", "lower"]
 TrainingTask = Literal["supervised", "regression", "forecast", "unsupervised"]
-# `model.predict(X)`, `net(batch)`, `model.staged_predict(X)`, `model.fit(eval_set=...)`.
-Occasion = Literal["call", "forward", "stages", "monitoring"]
+# `model.predict(X)`, `net(batch)`, `model.staged_predict(X)`, `model.fit(eval_set=...)`,
+# and `test.to_csv("test.csv")`, whose model and score are out of sight.
+Occasion = Literal["call", "forward", "stages", "monitoring", "presumed"]
 Candidates = Literal["thresholds", "epochs", "candidates"]
 # `argmax(scores)`, `max(scores)`, `ModelCheckpoint(save_best_only=True)`.
 Kept = Literal["candidate", "figure", "file"]
@@ -109,6 +110,15 @@ class Evaluation(Event):
     @property
     def is_monitoring(self) -> bool:
         return self.occasion == "monitoring"
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Export(Event):
+    """A table left the program: it was saved, or returned to or kept for an unseen caller."""
+
+    data: Final[Data]
+    name: Final[str]  # Of its file, key, attribute or function.
+    outlet: Final[Hashable]  # Equal for tables that leave together.
 
 
 @dataclass(eq=False, slots=True, repr=False)

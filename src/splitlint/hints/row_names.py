@@ -21,6 +21,19 @@ def purpose(name: str) -> Purpose | None:
     return found[0] if len(found) == 1 else None
 
 
+def stem(name: str) -> tuple[str, ...]:
+    """What `X_train_scaled` and `X_test_scaled` have in common."""
+    return tuple(word for word in words(name) if not purpose(word))
+
+
+def holds_labels(name: str) -> bool:
+    return has_word(name, "rows", "labels")
+
+
+def is_about_results(name: str) -> bool:
+    return has_word(name, "rows", "results")
+
+
 def is_calibration(name: str) -> bool:
     return has_word(name, "rows", "calibration")
 

@@ -11,13 +11,14 @@ from splitlint.domain.guards import ALWAYS
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import is_test_file, is_test_function
-from splitlint.hints.row_names import purpose
+from splitlint.hints.row_names import purpose, stem
+from splitlint.interpreter.branches import each_case
 from splitlint.interpreter.calling_order import callers_first, in_order_of_use
 from splitlint.interpreter.calls import Calls
 from splitlint.interpreter.imports import run_module
 from splitlint.interpreter.machine import Frame, dispatch_table
 from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
-from splitlint.interpreter.values import Returned, Value
+from splitlint.interpreter.values import Const, Returned, Value, operand
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
@@ -71,7 +72,19 @@ class Interpreter(Calls):
         call = self._unseen_call(function)._replace(args=[*args])
         reason = Reason.UNIT_TEST if _is_unit_test(function) else Reason.UNCALLED
         with self.trace.doubting(doubt(reason, call.site, function.name)):
-            self.call_function(function, call, is_entry=True)
+            result = self.call_function(function, call, is_entry=True)
+            self._export(function, result, instance)
+
+    def _export(self, function: Function, result: Value, instance: Instance | None) -> None:
+        """What an entry point returns, and what it keeps on `self`, is for its unseen caller."""
+        site = Site(function.file, getattr(function.node, "name", function.node))
+        # `load_train_data()` and `load_test_data()` give one part each.
+        name = function.name if purpose(function.name) else ""
+        outlet = (function.owner, stem(name)) if name else function
+        if type(result) is not Const:
+            each_case(self, lambda: self.semantics.export(operand(result), name, outlet, site))
+        if instance and any(map(purpose, instance.scope.cells)):
+            each_case(self, lambda: self.semantics.export(instance, "", instance, site))
 
     def _unseen_call(self, function: Function) -> Call:
         """Defaults and telling names count, unless a caller in another file may overrule them."""

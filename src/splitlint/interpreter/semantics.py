@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Protocol
 
 from splitlint.domain.loop_counters import Loop
@@ -46,6 +47,9 @@ class Semantics(Protocol):
 
     def name(self, value: Value, name: str) -> None:
         """The program bound `value` to this name."""
+
+    def export(self, value: Value, name: str, outlet: Hashable, site: Site) -> None:
+        """`value` goes to code that we do not see, with the others of its outlet."""
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         """The program does more than print, depending on `condition`."""

@@ -11,6 +11,9 @@ from splitlint.sources.lexing import Span, blank, statement_end
 from splitlint.sources.mentions import words_in
 from splitlint.sources.project import ProjectFiles
 
+# `early.to_csv(folder / "train.csv")` may be all that shows a split that was cut by hand.
+_SAVES_PART = re.compile(r"\.(?:to_(?:csv|parquet|pickle|feather)|savez?|write_\w+)\(.{0,200}train")
+
 
 def holds_trigger(text: str, triggers: frozenset[str]) -> bool:
     """Whether code can reach one of these names: as an attribute, or through an import.
@@ -18,6 +21,8 @@ def holds_trigger(text: str, triggers: frozenset[str]) -> bool:
     Words such as `fit` and `score` are common in prose and as variables, where they mean nothing.
     """
     present = triggers & words_in(text)
+    if _SAVES_PART.search(text):
+        return True
     if not present:
         return False
     # A call settles it, also in broken code, where a stray quote may turn the rest into a string.

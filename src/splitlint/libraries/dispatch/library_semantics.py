@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cache
 
 from splitlint.base.task import Task
@@ -23,6 +24,7 @@ from splitlint.libraries.context import Context
 from splitlint.libraries.dispatch.attributes import Members
 from splitlint.libraries.dispatch.iteration import Walking
 from splitlint.libraries.dispatch.user_classes import Instances
+from splitlint.libraries.io.exports import export
 from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
@@ -84,6 +86,9 @@ class Meaning(Members, Walking, Instances):
                 rows.named_at_depth = depth
         if name not in names and (len(names) < _MOST_PLAIN_NAMES or purpose(name)):
             names.append(name)
+
+    def export(self, value: Value, name: str, outlet: Hashable, site: Site) -> None:
+        export(self.context, value, name, outlet, site)
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         context, facts = self.context, condition.facts()

@@ -15,6 +15,7 @@ from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.paths import Alternatives
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled, text_of
 from splitlint.libraries.context import Context, Invocation, Writing, handles
+from splitlint.libraries.io.exports import FILES, export
 from splitlint.libraries.specs.roles import Role, Trait
 
 _WRITERS = Cap(4, "places that write one file")
@@ -32,6 +33,8 @@ def write(invocation: Invocation) -> Value:
         value = Dict({name: _snapshot(member) for name, member in members})
     if isinstance(value, Table):
         invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
+    if value is not None:
+        export(invocation.context, value, _base_name(path or ""), FILES, invocation.site)
     if path is not None and value is not None:
         context, name = invocation.context, _base_name(path)
         writing = Writing(invocation.site, context.machine.path.guard, path, _snapshot(value))

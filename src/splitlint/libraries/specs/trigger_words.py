@@ -22,7 +22,9 @@ _MODELLING_ROLES = (
 )
 # Their names are everyday words, so the name of their library stands in.
 _LIBRARY_ROLES = (Role.TRAIN, Role.NETWORK, Role.TRAINER_FIT)
-ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, Role.READ, Role.WRITE)
+# Or parts that are prepared for one.
+_PREPARING_ROLES = (Role.SPLIT, Role.SPLITTER, Role.RESAMPLER)
+ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, *_PREPARING_ROLES, Role.READ, Role.WRITE)
 _READ_OR_WRITE = frozenset({"open", "File"})
 
 
@@ -47,6 +49,7 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
         return frozenset(name.rpartition(".")[2] for name in chosen) - {"*"}
 
     triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
+    triggers |= names(models, *_PREPARING_ROLES) - {"split"}
     # A method such as `.csv(...)` is spelled like the end of any path.
     readers = names((model for model in models if not model.of), Role.READ) - _READ_OR_WRITE
     return Vocabulary(frozenset(triggers), names(models, Role.WRITE), readers)

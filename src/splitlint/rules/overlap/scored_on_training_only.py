@@ -20,7 +20,7 @@ from splitlint.hints.row_names import purpose
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
-    honest = [each for each in study.held_out if each.is_scored]
+    honest = [each for each in study.held_out if each.scores]
     judged: dict[object, Guard] = {}  # The paths on which a model, or its like, has another score.
     for each in (*honest, *filter(offending_trainings, study.assessments)):
         for model in (each.training.model, each.training.made_at if each.is_held_out else None):
@@ -30,7 +30,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     by_model: dict[object, list[Assessment]] = {}
     for each in study.assessments:
         training = each.training
-        if not each.is_scored or each.is_held_out or not training.supervised or not _is_sure(each):
+        if not each.scores or each.is_held_out or not training.supervised or not _is_sure(each):
             continue
         others = judged.get(training.model, NEVER) | judged.get(training.made_at, NEVER)
         is_only_score = not others.agrees(each.evaluation.guard)

@@ -18,7 +18,7 @@ def check(study: Study) -> Iterator[Diagnosis]:
     for each in study.held_out:
         is_holdout = not each.is_fold and not each.evaluation.is_monitoring
         is_holdout = is_holdout and not (each.training.forecasts and each.training.loops)
-        if each.is_scored and is_holdout and purpose_of(each.rows) == "test":
+        if each.scores and is_holdout and purpose_of(each.rows) == "test":
             by_rows.setdefault(each.rows, []).append(each)
     for rows, spoiled in by_rows.items():
         first, guard = spoiled[0].training, spoiled[0].evaluation.guard
