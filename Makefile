@@ -20,7 +20,7 @@ vscode: dist/splitlint.vsix
 
 # Needs code-server and Chromium, which .ci/run installs.
 test-vscode: dist/splitlint.vsix .venv/installed-dev
-	$(BIN)/pytest $(VSCODE)/tests
+	$(BIN)/pytest --exitfirst $(VSCODE)/tests
 
 clean:
 	rm -rf .venv .tools build dist $(VSCODE)/dist $(VSCODE)/node_modules

@@ -1,7 +1,8 @@
 // One run of `splitlint server`, and the client that speaks to it.
 
-import type { LogOutputChannel } from "vscode";
+import type { Disposable, LogOutputChannel } from "vscode";
 import { CloseAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
+import { forwardNotebookFixes } from "./notebooks";
 
 // Other schemes, such as the old side of a git diff, are not the user's present code.
 const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({
@@ -11,6 +12,7 @@ const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => (
 
 export class Server {
   private readonly client: LanguageClient;
+  private readonly notebookFixes: Disposable;
   private state: "starting" | "started" | "stopped" = "starting";
 
   /** `onFailure` is called if the program does not start, or keeps crashing. */
@@ -50,6 +52,7 @@ export class Server {
       },
     );
     const standard = this.client.createDefaultErrorHandler();
+    this.notebookFixes = forwardNotebookFixes(this.client);
     log.info(`Starting ${program}`);
     // Not awaited, so that a program which never answers can still be replaced.
     this.client.start().then(() => {
@@ -67,6 +70,7 @@ export class Server {
 
   async stop(): Promise<void> {
     this.state = "stopped";
+    this.notebookFixes.dispose();
     try {
       await this.client.dispose();
     } catch (error) {

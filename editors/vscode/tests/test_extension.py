@@ -35,6 +35,14 @@ def set_path(project, value):
     set_workspace(project, {"splitlint.path": value})
 
 
+def write_notebook(project):
+    cells = [nbformat.v4.new_markdown_cell("# Homes"), *map(nbformat.v4.new_code_cell, CELLS)]
+    metadata = {"language_info": {"name": "python"}}
+    notebook = project / "homes.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), notebook)
+    return notebook
+
+
 def fixed(text):
     return "fit_transform(X_train)" in text and "fit_transform(X)" not in text
 
@@ -60,15 +68,11 @@ def test_a_script_shows_its_leak_and_is_fixed(
 
     window.quick_fix(LEAK, FIX, picture=tmp_path / "vscode.png")  # The one in the docs.
     expect(window.problem(LEAK)).to_have_count(0)
-    window.page.keyboard.press("Control+s")
-    window.wait_until(lambda: fixed(script.read_text()))
+    window.save_until(lambda: fixed(script.read_text()))
 
 
 def test_a_notebook_shows_its_leak_and_is_fixed(open_window, project, install, home):
-    cells = [nbformat.v4.new_markdown_cell("# Homes"), *map(nbformat.v4.new_code_cell, CELLS)]
-    metadata = {"language_info": {"name": "python"}}
-    notebook = project / "homes.ipynb"
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), notebook)
+    notebook = write_notebook(project)
     install(home / "bin")
     # Until its extensions have loaded, VS Code opens a notebook as JSON.
     (project / "notes.md").write_text("Notes\n")
@@ -82,9 +86,26 @@ def test_a_notebook_shows_its_leak_and_is_fixed(open_window, project, install, h
 
     window.quick_fix(LEAK, FIX)
     expect(window.problem(LEAK)).to_have_count(0)
-    window.page.keyboard.press("Control+s")
-    window.wait_until(lambda: fixed(notebook.read_text()))
+    window.save_until(lambda: fixed(notebook.read_text()))
     assert fixed(nbformat.read(notebook, 4).cells[2].source)
+
+
+def test_saving_applies_the_safe_fixes_if_asked_to(open_window, project, install, home):
+    (script := project / "train.py").write_text(SCRIPT)
+    notebook = write_notebook(project)
+    install(home / "bin")
+    settings = {
+        "editor.codeActionsOnSave": {"source.fixAll.splitlint": "explicit"},
+        "notebook.codeActionsOnSave": {"notebook.source.fixAll.splitlint": "explicit"},
+    }
+    window = open_window("train.py", settings)
+    window.show_problems()
+    for file in (script, notebook):
+        window.open(file.name)
+        expect(window.problem(file.name).first).to_be_visible()
+        window.hover(LEAK, "splitlint rule SPL101")
+        window.save_until(lambda file=file: fixed(file.read_text()))
+        expect(window.problem(LEAK)).to_have_count(0)
 
 
 def test_a_missing_program_is_named_and_the_setting_mends_it(

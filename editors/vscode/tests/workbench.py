@@ -53,11 +53,25 @@ class Workbench:
             self.page.screenshot(path=picture)
         self.page.keyboard.press("Enter")
 
+    def save_until(self, condition):
+        """VS Code drops the actions on save if another extension starts up meanwhile."""
+
+        def is_saved():
+            self.page.keyboard.press("Control+s")
+            return self._comes_true(condition, _RETRY_MS)
+
+        self.wait_until(is_saved)
+
     def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE_MS / 1000
+        assert self._comes_true(condition, PATIENCE_MS)
+
+    def _comes_true(self, condition, within_ms):
+        deadline = time.monotonic() + within_ms / 1000
         while not condition():
-            assert time.monotonic() < deadline
+            if time.monotonic() > deadline:
+                return False
             self.page.wait_for_timeout(100)
+        return True
 
     def _at(self, finding, keys, widget):
         """Presses keys at a finding until a widget shows: a late check or layout closes it."""
