@@ -85,10 +85,11 @@ class PickedBy(NamedTuple):
 
 
 class Written(NamedTuple):
-    """The value was stored as a column here."""
+    """The value, or one that it was computed from, was stored as a column here."""
 
     site: Site
     column: str
+    inputs: frozenset[str]  # The columns of the same row, as they were read, that went into it.
 
 
 class Conditional(NamedTuple):

@@ -66,6 +66,14 @@ def uncovered(found: Sequence[Sequence[Entry]], known: Sequence[Entry]) -> set[i
     alike: dict[object, list[Entry]] = defaultdict(list)
     for entry in known:
         alike[entry.key].append(entry)
+    # One training may be given many features that hold the label, and its entry covers them all.
+    claimed.update(
+        index
+        for index, causes in enumerate(found)
+        for cause in causes
+        if cause.merged and cause.code == "SPL602"
+        if any(not each.merged and _has_steps(each, cause.steps) for each in alike[cause.key])
+    )
     return {
         index
         for index, causes in enumerate(found)

@@ -87,7 +87,7 @@ def with_columns(
         is_vague = stored.rest is not None or not (stored.exact or stored.is_one_column)
         if is_vague and not is_matched:
             facts = stored.blurred_facts()
-        facts = without(facts, Written) - {SUMMARISED} | {Written(site, name)}
+        facts = _written(facts - {SUMMARISED}, name, site)
         data = data.setting(name, facts if of_type(Origin, facts) else facts | {Origin(name)})
     if is_complete and names:
         return data
@@ -100,6 +100,16 @@ def with_columns(
     for name in spared & data.columns.keys():
         spread = spread.setting(name, data.columns[name])
     return spread
+
+
+def _written(facts: Facts, name: str, site: Site) -> Facts:
+    """A write that brings in no further column, such as scaling, leaves the blame where it was."""
+    inputs = frozenset(each.column for each in of_type(Origin, facts) if not each.offset)
+    earlier = of_type(Written, facts)
+    facts = facts.difference(each for each in earlier if not each.inputs <= inputs)
+    if inputs == {name} or any(each.column == name and each.inputs == inputs for each in earlier):
+        return facts
+    return facts | {Written(site, name, inputs)}
 
 
 def _spread(data: Data, stored: Data) -> Data:

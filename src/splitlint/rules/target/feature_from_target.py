@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from splitlint.analysis.assessments import Study
-from splitlint.analysis.diagnosis import Diagnosis, Note
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.diagnosis import Diagnosis, Grounds, Note
+from splitlint.analysis.queries.definitions import Listings, definitions, writes_holding
 from splitlint.analysis.queries.targets import (
     by_feature,
     diagnosis,
@@ -16,8 +18,34 @@ from splitlint.analysis.queries.targets import (
 )
 from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn
-from splitlint.domain.facts import SUMMARISED, Facts, Written, of_type
+from splitlint.domain.facts import NO_FACTS, SUMMARISED, Facts, of_type
+from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+
+_MOST_NAMED = 3
+
+
+class _Leak(NamedTuple):
+    """A feature, and the assessments of the models that are given it to predict one label."""
+
+    name: str
+    facts: Facts
+    labels: Data
+    spoiled: list[Assessment]
+
+    @property
+    def inputs(self) -> list[str]:
+        return sorted(column for column, _ in origins(self.labels.facts))
+
+    @property
+    def label(self) -> str:
+        return shown(self.labels.name) if self.labels.name else "the label"
+
+    @property
+    def grounds(self) -> Grounds:
+        site, is_unsure = self.spoiled[0].training.site, not _is_sure(self.facts, self.labels)
+        grounds = label_in_feature(self.spoiled)
+        return grounds.doubted(Reason.MAY_NOT_REVEAL, site, self.name, when=is_unsure)
 
 
 def _is_sure(feature: Facts, labels: Data) -> bool:
@@ -33,24 +61,70 @@ def _is_sure(feature: Facts, labels: Data) -> bool:
     return not has_total or not any(needed <= origins(step.data.facts) for step in steps)
 
 
+def _leaks(study: Study) -> Iterator[_Leak]:
+    for name, spoiled in by_feature(study, revealing_columns):
+        by_label: dict[object, _Leak] = {}
+        for each in spoiled:
+            features = each.training.features
+            labels, facts = each.training.labels or features, features.columns.get(name, NO_FACTS)
+            leak = by_label.setdefault((facts, labels.facts), _Leak(name, facts, labels, []))
+            leak.spoiled.append(each)
+        yield from by_label.values()
+
+
 def check(study: Study) -> Iterator[Diagnosis]:
-    for found in by_feature(study, revealing_columns):
-        name, training = found[0], found[1][0].training
-        labels = training.labels or training.features
-        label = shown(labels.name) if labels.name else "the label"
-        own = training.features.columns.get(name, frozenset())
-        inputs = sorted(column for column, _ in origins(labels.facts))
-        grounds = label_in_feature(found[1]).doubted(
-            Reason.MAY_NOT_REVEAL, training.site, name, when=not _is_sure(own, labels)
-        )
-        if name in inputs:
-            listed = " and ".join(map(shown, inputs))
-            message = f"{label} is computed from {listed}, which the model is given"
-            remedy, own = f"Drop {listed} from the features.", labels.facts
-        else:
-            message = f"feature {shown(name)} is computed from the same row's {shown(inputs[0])}"
-            message += ", which is the label" if inputs == [labels.name] else f", as {label} is"
-            remedy = f"Drop {shown(name)}, or compute it from earlier rows only."
-        made = [e for e in of_type(Written, own) if e.column in (name, labels.name)]
-        notes = [Note("evidence", "computed here", each.site) for each in made]
-        yield diagnosis("SPL602", grounds, found, message, remedy, *notes)
+    by_line: dict[object, list[tuple[_Leak, Site | None]]] = {}
+    for leak in _leaks(study):
+        if leak.name in leak.inputs and not definitions(leak.name, leak.facts, leak.labels):
+            yield _label_from_features(leak)
+            continue
+        for site in definitions(leak.name, leak.facts, leak.labels) or [None]:
+            by_line.setdefault(site.node if site else leak.name, []).append((leak, site))
+    listings = Listings()
+    for made in by_line.values():
+        message, remedy = _wording([leak for leak, _ in made])
+        for leak, site in made:
+            found = diagnosis("SPL602", leak.grounds, (leak.name, leak.spoiled), message, remedy)
+            yield _at_definition(found, leak, site, listings) if site else found
+
+
+def _label_from_features(leak: _Leak) -> Diagnosis:
+    listed = " and ".join(map(shown, leak.inputs))
+    made = definitions(leak.labels.name, leak.labels.facts, leak.labels, of_label=True)
+    return diagnosis(
+        "SPL602",
+        leak.grounds,
+        (leak.name, leak.spoiled),
+        f"{leak.label} is computed from {listed}, which the model is given",
+        f"Drop {listed} from the features.",
+        *(Note("evidence", "computed here", site) for site in made),
+    )
+
+
+def _wording(leaks: list[_Leak]) -> tuple[str, str]:
+    """A loop makes many features with one line, which is one mistake."""
+    first = min(leaks, key=lambda leak: (leak.inputs, leak.label))
+    names = sorted({shown(leak.name) for leak in leaks if leak.inputs == first.inputs})
+    source = f"computed from the same row's {shown(first.inputs[0])}"
+    is_label = first.inputs == [first.labels.name]
+    source += ", which is the label" if is_label else f", as {first.label} is"
+    if len(names) == 1:
+        remedy = f"Drop {names[0]}, or compute it from earlier rows only."
+        return f"feature {names[0]} is {source}", remedy
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
+    message = f"features {', '.join(names[:-1])} and {names[-1]} are {source}"
+    return message, "Drop them, or compute them from earlier rows only."
+
+
+def _at_definition(found: Diagnosis, leak: _Leak, site: Site, listings: Listings) -> Diagnosis:
+    trainings = list(dict.fromkeys(each.training.site for each in leak.spoiled))
+    notes = [
+        Note("evidence", f"the label reaches it through {shown(each.column)}", each.site)
+        for each in writes_holding(leak.facts, leak.labels)
+        if each.column != leak.name
+    ]
+    listed = listings.of(leak.name, [*trainings, site])
+    notes += [Note("evidence", f"{shown(leak.name)} is listed here", each) for each in listed]
+    notes += [Note("train", "the model is given it here", each) for each in trainings]
+    return found._replace(site=site, label="made from the label", notes=(*notes, *found.notes))
