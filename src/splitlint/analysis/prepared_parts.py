@@ -53,7 +53,9 @@ def _of_exports(trace: Trace) -> Iterator[Evaluation]:
         for held_out in (each for each in sides if each.meant_for != "train"):
             if train := _partner(held_out, trains):
                 out = held_out.export
-                yield _presumed(train.export, train.export.data, train.labels, out, out.data)
+                yield _presumed(
+                    train.export, train.export.data, train.labels, out, out.data, out.site
+                )
 
 
 def _sides(exports: list[Export]) -> Iterator[_Side]:
@@ -119,9 +121,7 @@ def _of_lost_parts(trace: Trace, seen: list[Evaluation]) -> Iterator[Evaluation]
                 features = training.features
                 data = features._replace(rows=part.split.data.rows.taking(other))
                 data = data._replace(copies=part.split.data.copies)
-                evaluation = _presumed(training, features, None, training, data)
-                evaluation.site = part.split.site
-                yield evaluation
+                yield _presumed(training, features, None, training, data, part.split.site)
 
 
 def _is_named_held_out(part: Part) -> bool:
@@ -130,13 +130,14 @@ def _is_named_held_out(part: Part) -> bool:
 
 
 def _presumed(
-    trained: Event, features: Data, labels: Data | None, scored: Event, data: Data
+    trained: Event, features: Data, labels: Data | None, scored: Event, data: Data, site: Site
 ) -> Evaluation:
     model = object()
     training = _at(Training("", features, labels, model), trained)
-    evaluation = _at(Evaluation((training,), data, model, "presumed"), scored)
-    evaluation.guard &= trained.guard
-    evaluation.doubts |= doubt(Reason.PRESUMED_SCORE, scored.site)
+    evaluation = Evaluation((training,), data, model, "presumed")
+    event: Event = _at(evaluation, scored)
+    event.site, event.guard = site, scored.guard & trained.guard
+    event.doubts |= doubt(Reason.PRESUMED_SCORE, site)
     return evaluation
 
 

@@ -74,5 +74,5 @@ def _title(group: list[Judged]) -> str:
         return f"{'Search' if case.kind == 'tuning' else 'Cross-validation'} on {tables}"
     if case.kind == "training-score":
         return f"Score on {rows}, seen in training"
-    title = f"{'Score on' if case.scores else 'Predictions for'} {rows}"
+    title = f"{'Predictions for' if case.kind == 'predictions' else 'Score on'} {rows}"
     return f"{title} ({split_name(case.split)})" if case.split else title
