@@ -25,6 +25,8 @@ def inquiry():
         ("conf/base.yaml", "yaml.safe_load(open('conf/base.yaml'))"),
         ("conf/model/ridge.yaml", "@hydra.main(config_path='../conf', config_name='config')"),
         ("queries/rows.sql", "(ROOT / 'queries' / f'{name}.sql').read_text()"),
+        ("conf/ridge_best.json", "load(f'conf/{name}_best.json')"),
+        ("conf/base.yaml", "[load(name) for name in os.listdir('conf')]"),
         ("rows.sql", "load('settings.json')"),
         ("my-steps.ipynb", "%run ./my-steps.ipynb"),
         ("steps.py", "%run -i steps"),
@@ -45,6 +47,14 @@ def test_a_table_that_is_named_in_settings_links_its_writer_and_reader(write):
     writer = write("p/prepare.py", f"{load}df.to_csv(cfg['paths']['features'])")
     reader = write("p/train.py", f"{load}pd.read_csv(cfg['paths']['features'])")
     assert inquiry().writers_of(reader, "clean.csv") == [writer]
+    assert inquiry().users_of(writer) == [reader]
+
+
+def test_only_the_users_of_a_paths_own_constant_are_its_readers(write):
+    write("p/paths.py", "CLEAN = 'clean.csv'\nVERSION = '1.2.0'\nLOGS = 'logs'\n")
+    writer = write("p/prepare.py", "import paths\ndf.to_csv(paths.CLEAN)\nprint(paths.VERSION)")
+    reader = write("p/train.py", "import paths\npd.read_csv(paths.CLEAN)")
+    write("p/other.py", "import paths\nprint(paths.LOGS, paths.VERSION)")
     assert inquiry().users_of(writer) == [reader]
 
 

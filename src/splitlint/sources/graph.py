@@ -23,8 +23,8 @@ class ProjectGraph:
 
     def __init__(self, files: ProjectFiles, project: Project, words: Words) -> None:
         self._files = files
-        self._root = project.root
         self._search = Searches(files, files.members(project), words)
+        self._reading_calls = words.readers
         self._writers: dict[str, list[Path]] = {}
         self._readers: dict[str, set[Path]] = {}
         self._abilities: dict[Path, bool] = {}
@@ -65,8 +65,7 @@ class ProjectGraph:
             if self._can_write(holder):
                 yield holder
             if variables := self._search.mentions_in(holder).unread[name]:
-                loaders = filter(self._can_write, _closure([holder], self._loaders_of))
-                yield from (path for path in loaders if self._uses(path, variables, holder))
+                yield from filter(self._can_write, self._users_of_variables(holder, variables))
 
     def _users_of(self, path: Path) -> set[Path]:
         if path not in self._users:
@@ -74,12 +73,7 @@ class ProjectGraph:
         return self._users[path]
 
     def _loaders_of(self, path: Path) -> set[Path]:
-        if not is_settings(path):
-            return self._search.importers(path)
-        # Hydra names a folder and a stem, and `f"{name}.sql"` or `glob("*.sql")` only a suffix.
-        folders = path.parent.parts[len(self._root.parts) :]
-        parts = (path.name, path.stem, path.suffix, *folders)
-        return {user for part in parts for user in self._search.namers(name_key(part))}
+        return self._search.loaders(path) if is_settings(path) else self._search.importers(path)
 
     def _readers_of_output(self, writer: Path) -> set[Path]:
         if not self._can_write(writer):
@@ -102,7 +96,14 @@ class ProjectGraph:
 
     def _readers_of(self, name: str) -> set[Path]:
         if name not in self._readers:
-            self._readers[name] = set(self._search.possible_readers(name))
+            readers = self._readers[name] = set()
+            for holder in self._search.possible_readers(name):
+                variables = self._search.mentions_in(holder).unread.get(name)
+                if variables and not self._may_read(holder):
+                    # A table of paths is imported everywhere, and most users want another path.
+                    readers.update(self._users_of_variables(holder, variables))
+                else:
+                    readers.add(holder)
         return self._readers[name]
 
     def _can_write(self, path: Path) -> bool:
@@ -117,9 +118,16 @@ class ProjectGraph:
     def _has_writer(self, path: Path) -> bool:
         return self._search.mentions_in(path).has_writer
 
-    def _uses(self, path: Path, variables: set[str], holder: Path) -> bool:
-        near = {path, *self._files.imported_by(path)} - {holder}
-        return any(not variables.isdisjoint(self._words_in(each)) for each in near)
+    def _may_read(self, path: Path) -> bool:
+        """A file with no function of its own, and no call that reads, only holds paths."""
+        calls = self._reading_calls | {"def", "open"}
+        return not (is_settings(path) or calls.isdisjoint(self._words_in(path)))
+
+    def _users_of_variables(self, holder: Path, variables: set[str]) -> Iterator[Path]:
+        for path in _closure([holder], self._loaders_of):
+            near = () if is_settings(path) else {path, *self._files.imported_by(path)} - {holder}
+            if any(not variables.isdisjoint(self._words_in(each)) for each in near):
+                yield path
 
     def _words_in(self, path: Path) -> set[str]:
         if path not in self._words:

@@ -7,11 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from splitlint.sources.discovery import SETTINGS_SUFFIXES
+
 _NON_WORD = bytes(c if c > 127 or chr(c).isalnum() or c == ord("_") else 32 for c in range(256))
 _EXTENSION = r"""\.\w+["']"""
 _STRING_END = r"""\w["']"""
 _BOUND_NAME = r"""\b(\w+)(?:["'\]]*\s*(?::[^=:]*)?=(?!=)|["']\s*:)"""
 _LONGEST_NAME = 255
+_DATA_FILE = re.compile(
+    r"(?i)\.(?:[ct]sv|txt|dat|data|jsonl?|parquet|pq|feather|ftr|arrow|orc|xlsx?|np[yz]|mat|h5|hdf5?"
+    r"|h5ad|nc|zarr|p|pkl|pickle|joblib|sav|model|bin|pth?|dta|gz|bz2|xz|zip)$"
+)
+_SETTINGS_FILE = (
+    rf"(?i)([}}*]?(?<![\w.-])[\w.-]*?({'|'.join(map(re.escape, SETTINGS_SUFFIXES))}))\b"
+)
 _TEMPORARY_FOLDERS = r"tmp_path|tmpdir|tmp_path_factory|tempfile|mkdtemp|gettempdir"
 _TEMPORARY_NAME = r"TemporaryDirectory\(.*\) as (\w+)|(\w+) *=.*\b(?:mkdtemp|TemporaryDirectory)\("
 _TEST_CODE = r"(?m)^\s*(?:(?:import|from) (?:pytest|unittest)\b|assert\b)"
@@ -33,7 +42,7 @@ class Mentions(NamedTuple):
     names: frozenset[str]  # Of all the data files that it names.
     # Those on a line that is not plainly a read, each with the variables that may hold it.
     unread: dict[str, set[str]]
-    unwritten: frozenset[str]  # Those on a line that is not plainly a write.
+    unwritten: frozenset[str]  # Those that may be read: not plainly written, and no `"1.2.0"`.
 
 
 def words_in(text: str) -> set[str]:
@@ -59,7 +68,8 @@ def mentions_in(text: str, words: Words) -> Mentions:
         if not writers.isdisjoint(on_line):
             unread.setdefault(name, set())
             continue
-        unwritten.add(name)
+        if _DATA_FILE.search(before) or _is_opened(before, words):
+            unwritten.add(name)
         if words.readers.isdisjoint(on_line):
             unread.setdefault(name, set()).update(re.findall(_BOUND_NAME, before))
     return Mentions(bool(writers), frozenset(names), unread, frozenset(unwritten))
@@ -68,10 +78,27 @@ def mentions_in(text: str, words: Words) -> Mentions:
 def settings_mentions(text: str) -> Mentions:
     """Each file that a YAML, TOML or JSON file names, with the key that holds it."""
     keys: dict[str, set[str]] = {}
+    data_files = set()
     for key, value in re.findall(r"""\b(\w+)["']?[ \t]*[:=][ \t]*([^\n,]{1,255})""", text):
         if path := re.search(r"\S\.[a-z]\w*(?=[\s\"'}]*(?:#.*)?$)", value):
-            keys.setdefault(name_key(value[: path.end()]), set()).add(key)
-    return Mentions(False, frozenset(keys), keys, frozenset(keys))
+            keys.setdefault(name := name_key(value[: path.end()]), set()).add(key)
+            if _DATA_FILE.search(value[: path.end()]):
+                data_files.add(name)
+    return Mentions(False, frozenset(keys), keys, frozenset(data_files))
+
+
+def settings_named_in(text: str) -> set[str]:
+    """Names of files; a suffix, for any such file; and with a `/`, folders that may be listed."""
+    names = set()
+    for name, suffix in re.findall(_SETTINGS_FILE, text):
+        # As in `f"{name}_best.json"`, `name + ".sql"` or `glob("*.yaml")`.
+        names.add(suffix.lower() if name[0] in "}*._-" else name)
+    if "hydra" in text:  # It puts a configuration together from whole folders.
+        names |= {".yaml", ".yml"}
+    if any(call in text for call in ("listdir(", "iterdir(", "glob(")):
+        strings = " ".join(re.findall(r"""["'].*["']""", text))
+        names |= {f"{word}/" for word in re.findall(r"[\w.-]+", strings)}
+    return names
 
 
 def constants_in(text: str, *, is_settings: bool) -> set[str]:
@@ -88,6 +115,12 @@ def is_test(path: Path, text: str) -> bool:
         return True
     is_named = path.stem.startswith("test") or path.stem.endswith(("_test", "_tests"))
     return is_named and "def test" in text and bool(re.search(_TEST_CODE, text))
+
+
+def _is_opened(before: str, words: Words) -> bool:
+    """Whether the string that ends here is the first argument of a call that reads."""
+    calls = re.findall(r"(\w+)\(", before.rpartition(",")[2])
+    return "open" in calls or not words.readers.isdisjoint(calls)
 
 
 def _temporary_folders(text: str) -> str:

@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from splitlint.sources.discovery import is_settings
-from splitlint.sources.mentions import Mentions, Words, mentions_in, settings_mentions
+from splitlint.sources.mentions import (
+    Mentions,
+    Words,
+    mentions_in,
+    name_key,
+    settings_mentions,
+    settings_named_in,
+)
 from splitlint.sources.project import Members, ProjectFiles
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -70,9 +77,10 @@ class Searches:
             self._importers[module] = found - {module}
         return self._importers[module]
 
-    def namers(self, part: str) -> list[Path]:
-        """The code and settings in which this is part of a path: a name, a stem or a suffix."""
-        return self._by_path_part.get(part, [])
+    def loaders(self, path: Path) -> set[Path]:
+        """The code and settings that may name this settings file."""
+        names = (path.name, name_key(path.name), path.suffix.lower(), f"{path.parent.name}/")
+        return {user for name in names for user in self._by_settings_name.get(name, ())} - {path}
 
     def _holders(self, name: str, counts: Callable[[Mentions], bool]) -> Iterator[Path]:
         if "." in name:
@@ -126,15 +134,12 @@ class Searches:
         return _index(self._code, self._files.imported_by)
 
     @cached_property
-    def _by_path_part(self) -> dict[str, list[Path]]:
-        def parts(path: Path) -> set[str]:
-            if is_settings(path):
-                text = self._files.settings_text(path) or ""
-            else:
-                text = " ".join(re.findall(r"""["'].*["']""", self._files.text(path)))
-            return set(re.findall(r"[\w.-]+", text))
+    def _by_settings_name(self) -> dict[str, list[Path]]:
+        def names(path: Path) -> set[str]:
+            read = self._files.settings_text if is_settings(path) else self._files.text
+            return settings_named_in(read(path) or "")
 
-        return _index([*self._code, *self._settings], parts)
+        return _index([*self._code, *self._settings], names)
 
 
 def _by_data_file(files: Iterable[tuple[Path, Mentions]]) -> _Holders:
