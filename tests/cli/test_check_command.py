@@ -21,9 +21,9 @@ def test_findings_and_a_clean_run(splitlint, write, leaky, sound):
     write("bad.py", leaky)
     done = splitlint("check")
     assert (done.returncode, done.stderr) == (1, "")
-    assert done.stdout.startswith("error[SPL101] fit-before-split: ")
+    assert done.stdout.startswith("warning[SPL101] fit-before-split: ")
     assert "7 | X = StandardScaler().fit_transform(X)\n" in done.stdout
-    assert done.stdout.endswith("\n\nChecked 2 files: 1 error.\n1 can be fixed with --fix.\n")
+    assert done.stdout.endswith("\n\nChecked 2 files: 1 warning.\n1 can be fixed with --fix.\n")
 
 
 def test_what_fails_a_run(splitlint, write, leaky):
@@ -33,6 +33,13 @@ def test_what_fails_a_run(splitlint, write, leaky):
     assert passing.returncode == 0
     assert "warning[SPL002]" in passing.stdout
     write("bad.py", leaky)
+    assert splitlint("check", "--fail-on", "error").returncode == 0
+    write(
+        "bad.py",
+        leaky.replace("StandardScaler()", "SelectKBest()")
+        .replace("form(X)", "form(X, y)")
+        .replace("preprocessing import StandardScaler", "feature_selection import SelectKBest"),
+    )
     assert splitlint("check", "--fail-on", "error").returncode == 1
     assert splitlint("check", "--exit-zero").returncode == 0
     assert splitlint("check", "--exit-zero", "absent.py").returncode == 2

@@ -84,7 +84,7 @@ def test_standard_input_goes_to_standard_output(splitlint):
     assert (done.returncode, done.stdout) == (0, FIXED)
     done = splitlint("check", "--fix", "-", stdin=FILLED)
     assert (done.returncode, done.stdout) == (1, FILLED)
-    assert "error[SPL102]" in done.stderr
+    assert "warning[SPL102]" in done.stderr
 
 
 def test_notebook_changes_only_in_its_sources(splitlint, write):

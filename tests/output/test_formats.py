@@ -338,3 +338,10 @@ def test_statistics_and_summary(leak):
     assert summary(counted, RunResult([], 1, []), in_baseline=2) == (
         "Checked 1 file: 1 error and 10 warnings (not shown: 2 in the baseline)."
     )
+
+
+@pytest.mark.parametrize("output_format", ["github", "gitlab", "sarif", "junit"])
+def test_errors_come_first_for_ci(leak, output_format):
+    mild = leak._replace(severity="warning", message="the mild one")
+    text = render(output_format, mild, leak._replace(message="the grave one"))
+    assert text.index("the grave one") < text.index("the mild one")

@@ -140,7 +140,7 @@ def test_the_actions_script_annotates(checkout, release, require, tmp_path, tmp_
     env["PIP_NO_COMPILE"] = "0"
     shell = (require("bash"), "-eo", "pipefail", "-c")
     output = run(*shell, step["run"], cwd=tmp_path, env=env, status=1)
-    assert re.findall(r"(?m)^::error .*?file=(.*?),", output) == ["-a b$(x).py", "notebook.ipynb"]
+    assert re.findall(r"(?m)^::warning .*?file=(.*?),", output) == ["-a b$(x).py", "notebook.ipynb"]
 
 
 def test_workflows_and_scripts_pass_their_linters(checkout, snippet, require, git, write, tmp_path):

@@ -103,16 +103,16 @@ def test_the_vs_code_matcher_reads_the_tasks_output(snippets, require, write, tm
     matches = json.loads(matched.stdout)
     fields = ("file", "line", "column", "severity", "code")
     assert [[match[pattern[field]] for field in fields] for match in matches] == [
-        ["src/my train.py", "8", "5", "error", "SPL101"],
+        ["src/my train.py", "8", "5", "warning", "SPL101"],
         ["src/my train.py", "12", "8", "warning", "SPL002"],
-        ["study.ipynb", "13", "1", "error", "SPL101"],
+        ["study.ipynb", "13", "1", "warning", "SPL101"],
     ]
     assert "cell 1" in matches[2][pattern["message"]]
 
 
 def test_other_editors_pipe_their_buffer(snippets, tmp_path):
     output = run(tmp_path, *snippets("Other editors")[0].split(), stdin=LEAKY).stdout
-    assert output.startswith(f"path/to/train.py:{LEAK_LINE + 1}:5: error SPL101 ")
+    assert output.startswith(f"path/to/train.py:{LEAK_LINE + 1}:5: warning SPL101 ")
 
 
 def framed(*bodies):

@@ -52,7 +52,6 @@ class Grounds(NamedTuple):
 
 class Diagnosis(NamedTuple):
     code: str
-    severity: Severity
     grounds: Grounds
     message: str
     site: Site
@@ -61,6 +60,8 @@ class Diagnosis(NamedTuple):
     notes: tuple[Note, ...]
     cause: Cause
     confidence: Confidence = "low"  # `weighed` sets it, and no rule does.
+    severity: Severity = "warning"  # Likewise `graded`.
+    absorbed: tuple[Diagnosis, ...] = ()  # Those that were merged into it.
 
 
 Rule = Callable[["Study"], Iterable[Diagnosis]]

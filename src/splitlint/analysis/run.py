@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import splitlint.libraries.dispatch.handlers  # noqa: F401
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.confidence import weighed
-from splitlint.analysis.diagnosis import Diagnosis, Note, Rule
+from splitlint.analysis.diagnosis import Diagnosis, Rule
+from splitlint.analysis.merging import one_for_each_cause
+from splitlint.analysis.severity import graded
 from splitlint.base.catalog import all_rules
-from splitlint.base.findings import CONFIDENCES
 from splitlint.base.task import Task
-from splitlint.domain.events import Learn, Trace
+from splitlint.domain.events import Trace
 from splitlint.domain.sites import Site
 from splitlint.interpreter.entry_points import Interpreter
 from splitlint.libraries.dispatch.library_semantics import Meaning
@@ -24,9 +24,6 @@ from splitlint.libraries.specs.schema import CallModel
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Workspace
-
-
-_LEARNS_TOO_EARLY = ("SPL101", "SPL102", "SPL103")
 
 
 class Analysis(NamedTuple):
@@ -68,52 +65,5 @@ def analyse(
         if study.evaluations or study.presumed
         else []
     )
-    return Analysis([study], _one_for_each_cause(weighed(found, study)))
-
-
-def _one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
-    merged: dict[object, Diagnosis] = {}
-    for each in sorted(found, key=lambda d: (-CONFIDENCES.index(d.confidence), d.code)):
-        # One step has one fault, however many splits it precedes.
-        family = all_rules()[each.code].family
-        kind = family if family == "preprocessing" else each.code
-        key = (kind, each.site.node, each.cause.column if family == "target" else "")
-        first = merged.get(key)
-        if first is None:
-            merged[key] = each._replace(notes=(*_call_path(each.site), *each.notes))
-        elif first.confidence == each.confidence and (
-            each.code == first.code or each.code in _LEARNS_TOO_EARLY
-        ):
-            cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
-            merged[key] = first._replace(notes=first.notes + each.notes, cause=cause)
-    return [each._replace(notes=_distinct(each)) for each in _one_for_each_line(merged.values())]
-
-
-def _one_for_each_line(found: Iterable[Diagnosis]) -> list[Diagnosis]:
-    """`(x - x.mean()) / x.std()` is one mistake, made with two statistics."""
-    merged: dict[object, Diagnosis] = {}
-    for each in found:
-        step, key = each.cause.culprit, object()
-        if isinstance(step, Learn) and step.kind == "statistic":
-            file = each.site.file
-            key = (each.code, each.confidence, file.path, file.logical_line(each.site.node))
-        if first := merged.get(key):
-            cause = first.cause._replace(accomplices=(*first.cause.accomplices, each.cause))
-            notes = (*first.notes, Note("learn", "this too", each.site), *each.notes)
-            each = first._replace(cause=cause, notes=notes)
-        merged[key] = each
-    return list(merged.values())
-
-
-def _call_path(site: Site) -> list[Note]:
-    """A bare `main()` explains nothing, unless it leads into another file."""
-    calls = [c for c in site.callers() if getattr(c.node, "args", True) or c.file is not site.file]
-    return [Note("call", "reached through this call", each) for each in calls]
-
-
-def _distinct(diagnosis: Diagnosis) -> tuple[Note, ...]:
-    first: dict[object, Note] = {}
-    for note in diagnosis.notes:
-        if note.role == "evaluate" or note.site.node is not diagnosis.site.node:
-            first.setdefault((note.role, note.site.node), note)
-    return tuple(first.values())
+    causes = one_for_each_cause(weighed(found, study))
+    return Analysis([study], [graded(each, study) for each in causes])

@@ -19,12 +19,9 @@ def faults_in(diagnosis: Diagnosis) -> tuple[Fault, ...]:
     step = cause.culprit.name if isinstance(cause.culprit, Learn) else ""
     if all_rules()[code].family == "target":
         step = cause.column or step
-    steps = [(site, step)] + [
-        (other.culprit.site, other.culprit.name)
-        for other in cause.accomplices
-        if isinstance(other.culprit, Learn)
-    ]
-    return tuple(Fault(code, site.file.locate(site.node), step) for site, step in steps)
+    own = Fault(code, site.file.locate(site.node), step)
+    merged = (fault for each in diagnosis.absorbed for fault in faults_in(each))
+    return tuple(dict.fromkeys((own, *merged)))
 
 
 def faults_of(finding: Finding) -> tuple[Fault, ...]:

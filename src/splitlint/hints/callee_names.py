@@ -11,6 +11,18 @@ def is_metric(function: str) -> bool:
     return bool(name_pattern("callees", "metrics").search(function))
 
 
+def is_tree_model(name: str) -> bool:
+    return bool(name_pattern("callees", "trees").search(name))
+
+
+def is_rescaler(name: str) -> bool:
+    return bool(name_pattern("callees", "rescalers").search(name))
+
+
+def make_one_scale(*statistics: str) -> bool:
+    return bool(name_pattern("callees", "scales").search(" ".join(sorted(statistics))))
+
+
 def is_regression(estimator: str) -> bool:
     return bool(name_pattern("callees", "regressions").search(estimator))
 

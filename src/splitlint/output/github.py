@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from splitlint.base.catalog import all_rules
-from splitlint.base.findings import CONFIDENCES, SEVERITIES, Finding
-from splitlint.output.report import Report, story
+from splitlint.base.findings import CONFIDENCES, Finding
+from splitlint.output.report import Report, by_harm, story
 from splitlint.output.text import printable
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -16,7 +16,7 @@ def render(report: Report) -> str:
     # Worst first: GitHub shows only the first ten of each severity.
     findings = sorted(
         report.findings,
-        key=lambda item: (-SEVERITIES.index(item.severity), -CONFIDENCES.index(item.confidence)),
+        key=lambda item: (by_harm(item), -CONFIDENCES.index(item.confidence)),
     )
     return "".join(_command(finding, report) for finding in findings)
 

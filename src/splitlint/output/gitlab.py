@@ -11,7 +11,7 @@ _SEVERITIES = {"error": "major", "warning": "minor"}
 
 
 def render(report: Report) -> str:
-    pairs = zip(report.findings, report.fingerprints(), strict=True)
+    pairs = report.worst_first()
     return json_with_rows([], (_issue(finding, mark, report) for finding, mark in pairs))
 
 

@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
-from splitlint.output.report import Report, position, story, with_cell
+from splitlint.output.report import Report, by_harm, position, story, with_cell
 from splitlint.output.text import printable
 
 
 def render(report: Report) -> str:
     by_path: dict[str, list[Finding]] = defaultdict(list)
-    for finding in report.findings:
+    for finding in sorted(report.findings, key=by_harm):
         by_path[printable(report.repository_path(finding.location.path))].append(finding)
     root = Element("testsuites", _totals("splitlint", len(report.findings)))
     for path, findings in by_path.items():

@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from splitlint.base.findings import Finding, Location
+from splitlint.base.findings import SEVERITIES, Finding, Location
 from splitlint.base.paths import shown_path
 from splitlint.engine.originals import Originals
 from splitlint.output.text import painter, printable
@@ -35,6 +35,11 @@ class Report:
     def render(self, output_format: str) -> str:
         text: str = import_module(f"splitlint.output.{output_format}").render(self)
         return text
+
+    def worst_first(self) -> list[tuple[Finding, str]]:
+        """Each finding with its fingerprint, for services that show only the first few."""
+        pairs = zip(self.findings, self.fingerprints(), strict=True)
+        return sorted(pairs, key=lambda pair: by_harm(pair[0]))
 
     def in_file(self, location: Location) -> Location:
         """The place in the file on disk. In a notebook that is whole lines of JSON."""
@@ -74,6 +79,11 @@ class Report:
         named = Path(workspace).resolve() if workspace else None
         roots = (f for f in (here, *here.parents) if f == named or os.path.lexists(f / ".git"))
         return next(roots, here)
+
+
+def by_harm(finding: Finding) -> int:
+    """A sort key that puts errors first."""
+    return -SEVERITIES.index(finding.severity)
 
 
 def position(location: Location) -> str:

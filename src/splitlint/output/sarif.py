@@ -27,7 +27,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def render(report: Report) -> str:
-    pairs = zip(report.findings, report.fingerprints(), strict=True)
+    pairs = report.worst_first()
     rules = [_rule(rule) for rule in all_rules().values()]
     problems = [{"level": "error", "message": _message(error)} for error in report.errors]
     run = {

@@ -46,7 +46,6 @@ class Spent(NamedTuple):
         spoiled = tuple(study.of[each] for each in (*used, *later) if each in study.of)
         return Diagnosis(
             code,
-            "error" if is_firm(self.grounds) else "warning",
             self.grounds.with_doubts(min((score.doubts for score in choice.scores), key=len)),
             message,
             choice.site,

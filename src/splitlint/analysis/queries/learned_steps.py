@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from splitlint.analysis.assessments import Assessment, Study
-from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.queries.targets import revealing_columns
 from splitlint.analysis.wording import evaluate_notes, quoted, split_notes, subject
-from splitlint.base.findings import Severity
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.evidence import FlowSign
@@ -106,9 +104,6 @@ class Leak(NamedTuple):
 
     def diagnosis(self, code: str, message: str, label: str, suggestion: str) -> Diagnosis:
         step = self.step
-        is_mild = self.mistake == "refit" or all(each.only_tunes for each in self.spoiled)
-        is_mild = (is_mild and not self.saw_labels) or not is_firm(self._does_harm)
-        severity: Severity = "warning" if is_mild else "error"
         notes: list[Note] = []
         if self.mistake != "refit":
             notes = split_notes(self._of_one_kind, "rows are held out only here")
@@ -117,7 +112,7 @@ class Leak(NamedTuple):
             notes = evaluate_notes(self.spoiled, "so this is not how the model will be used")
         cause = Cause(step, tuple(self.spoiled))
         return Diagnosis(
-            code, severity, self._grounds, message, step.site, label, suggestion, (*notes,), cause
+            code, self._grounds, message, step.site, label, suggestion, (*notes,), cause
         )
 
 

@@ -126,7 +126,6 @@ def diagnosis(
     training = spoiled[0].training
     return Diagnosis(
         code,
-        "error",
         grounds,
         message,
         training.site,

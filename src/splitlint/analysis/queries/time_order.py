@@ -72,7 +72,6 @@ def diagnosis(
     unseen = "unseen rows" if shares_samples(split, spoiled[0]) else "the future"
     return Diagnosis(
         code,
-        "warning" if all(each.only_tunes for each in spoiled) else "error",
         _grounds(split, evidence, spoiled[0]),
         message,
         split.site,

@@ -87,7 +87,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         is_inner = any(p.split.key is not None and p.split.by_chance for p in split.data.rows.parts)
         yield Diagnosis(
             "SPL401",
-            "warning" if all(each.only_tunes for each in spoiled) else "error",
             Grounds.of(best).doubted(Reason.OTHER_GROUPS, split.site, when=is_inner),
             f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
             split.site,

@@ -29,7 +29,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             notes += [Note("split", "groups are kept here", s.site) for s in outer_groups(split)]
         yield Diagnosis(
             "SPL402",
-            "warning" if all(each.only_tunes for each in spoiled) else "error",
             Grounds.of(FlowSign.MISUSED_GROUPS),
             message,
             split.site,

@@ -58,7 +58,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy = f"Fit {model} on the training part of the split that made {held_out(first)}."
         yield Diagnosis(
             "SPL202",
-            "error",
             _grounds(first, training),
             message,
             training.site,

@@ -28,7 +28,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             remedy = "Resample inside each fold, with imbalanced-learn's `Pipeline`."
         yield Diagnosis(
             "SPL201",
-            "warning" if all(each.only_tunes for each in spoiled) else "error",
             _grounds(copies, first),
             f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is "
             "split off, so a row and its copies fall on both sides",

@@ -56,7 +56,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             continue
         yield Diagnosis(
             "SPL204",
-            "warning",
             _grounds(copies, first),
             f"{quoted(copies.site.code())} resamples {held_out(first)}, so the score is not "
             "for rows as they really occur",

@@ -66,7 +66,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         extent = "are" if contains(first.training.rows.whole, first.rows) else "include"
         yield Diagnosis(
             "SPL203",
-            "warning",
             grounds,
             f"{which} {model} {extent} those that it was trained on",
             first.evaluation.site,

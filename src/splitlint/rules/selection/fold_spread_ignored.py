@@ -23,7 +23,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if flattering:
             yield Diagnosis(
                 "SPL506",
-                "warning",
                 Grounds.of(FlowSign.REWARDED_SPREAD),
                 "the folds' deviation counts in a candidate's favour, so unsteady ones win",
                 flattering[0].site,
@@ -37,7 +36,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         elif all(each.kind == "mean" and each.search is None for each in summaries):
             yield Diagnosis(
                 "SPL506",
-                "warning",
                 Grounds.of(FlowSign.RISKY_PRACTICE),
                 "candidates are ranked by their mean fold score alone, however much it varies",
                 choice.site,

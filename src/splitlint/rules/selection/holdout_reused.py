@@ -27,7 +27,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         if second and rows not in chosen_on:
             yield Diagnosis(
                 "SPL505",
-                "warning",
                 Grounds.of(FlowSign.RISKY_PRACTICE),
                 f"several models are scored on {held_out(second)}; picking one by those scores "
                 "would spend the holdout",

@@ -19,7 +19,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             used = (score.evaluation for score in search.scores)
             yield Diagnosis(
                 "SPL504",
-                "warning",
                 Grounds.of(FlowSign.RISKY_PRACTICE),
                 f"{quoted(read.site.code())} is the best of many scores, and no untouched rows "
                 "assess the winner",

@@ -68,7 +68,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             grounds = grounds.doubted(Reason.MAY_BE_VALIDATION, choice.site, when=is_validation)
         yield Diagnosis(
             "SPL502",
-            "warning" if first.is_fold else "error",
             grounds,
             f"{subject(choice.site)} picks its settings on rows that include {held_out(first)}",
             choice.site,

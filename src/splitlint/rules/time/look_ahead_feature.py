@@ -93,7 +93,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
         feature = f"feature `{names[0]}`" if len(names) == 1 and not in_regressor else "a feature"
         yield Diagnosis(
             "SPL304",
-            "error",
             _grounds(ahead, evidence, spoiled),
             f"{feature} is built by {quoted(ahead.site.code())} from later rows, which are not "
             "known when the prediction is made",

@@ -60,7 +60,6 @@ def check(study: Study) -> Iterator[Diagnosis]:
             )
             yield Diagnosis(
                 "SPL305",
-                "warning",
                 Grounds.of(FlowSign.LABEL_HORIZON)
                 .doubted(Reason.UNKNOWN_HORIZON, horizon.site, when=not horizon.steps)
                 .doubted(Reason.MAY_STAY_APART, split.site, when=is_thinned),

@@ -1,0 +1,115 @@
+"""One finding for each cause, however many statistics, rules or callers show it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from splitlint.analysis.diagnosis import Diagnosis, Note
+from splitlint.base.catalog import all_rules
+from splitlint.base.findings import CONFIDENCES
+from splitlint.domain.events import Learn, in_order
+from splitlint.domain.facts import Origin, only
+from splitlint.domain.row_relations import overlap
+from splitlint.domain.rows import Source, Split
+from splitlint.domain.sites import Site
+from splitlint.hints.callee_names import make_one_scale
+
+_LEARNS_TOO_EARLY = ("SPL101", "SPL102", "SPL103")
+
+
+def one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
+    merged = _one_for_each_scaling(_one_for_each_place(found))
+    return [each._replace(notes=_distinct(each)) for each in merged]
+
+
+def _one_for_each_place(found: list[Diagnosis]) -> Iterable[Diagnosis]:
+    merged: dict[object, Diagnosis] = {}
+    for each in sorted(found, key=lambda d: (-CONFIDENCES.index(d.confidence), d.code)):
+        # One step has one fault, however many splits it precedes.
+        family = all_rules()[each.code].family
+        kind = family if family == "preprocessing" else each.code
+        key = (kind, each.site.node, each.cause.column if family == "target" else "")
+        each = each._replace(notes=(*_call_paths(each), *each.notes))
+        first = merged.setdefault(key, each)
+        if first is each:
+            continue
+        if first.confidence == each.confidence and each.code in (first.code, *_LEARNS_TOO_EARLY):
+            cause = first.cause._replace(spoiled=first.cause.spoiled + each.cause.spoiled)
+            first = first._replace(notes=first.notes + each.notes, cause=cause)
+        merged[key] = first._replace(absorbed=(*first.absorbed, each))
+    return merged.values()
+
+
+def _one_for_each_scaling(found: Iterable[Diagnosis]) -> list[Diagnosis]:
+    """`(x - x.mean()) / x.std()` is one mistake, on however many lines it is spelled."""
+    others: list[Diagnosis] = []
+    scalings: list[list[Diagnosis]] = []
+    by_key: dict[object, list[list[Diagnosis]]] = {}
+    for each in found:
+        step = each.cause.culprit
+        if not isinstance(step, Learn) or step.kind != "statistic":
+            others.append(each)
+            continue
+        file, kind = each.site.file, (each.code == "SPL104", each.confidence)
+        line = by_key.setdefault((kind, file.path, file.logical_line(each.site.node)), [])
+        inputs = only(step.data.facts, Origin, Source)
+        column = by_key.setdefault((kind, file.path, step.rows, step.by, inputs), [])
+        partners = (group for group in column if _completes(step, group))
+        group = next(iter(line), None) or next(partners, [])
+        if not group:
+            scalings.append(group)
+        group.append(each)
+        line.append(group)
+        column.append(group)
+    return [*others, *map(_as_one, scalings)]
+
+
+def _completes(step: Learn, group: list[Diagnosis]) -> bool:
+    """`std` after the `mean` of the same values, and not the start of another scaling."""
+    steps = [each.cause.culprit for each in group if isinstance(each.cause.culprit, Learn)]
+    before = only(step.data.facts, Learn).difference(steps)
+    return len(steps) == 1 and any(
+        make_one_scale(other.name, step.name)
+        and only(other.data.facts, Learn) - {step} == before
+        and other.site.caller == step.site.caller
+        for other in steps
+    )
+
+
+def _as_one(group: list[Diagnosis]) -> Diagnosis:
+    first, *rest = group
+    notes = (n for each in rest for n in (Note("learn", "this too", each.site), *each.notes))
+    return first._replace(
+        cause=first.cause._replace(accomplices=tuple(each.cause for each in rest)),
+        notes=(*first.notes, *notes),
+        absorbed=(*first.absorbed, *rest),
+    )
+
+
+def _call_paths(found: Diagnosis) -> Iterator[Note]:
+    """A bare `main()` explains nothing, unless it leads into another file."""
+    for site in dict.fromkeys((found.site, *_other_visits(found))):
+        for call in site.callers():
+            if getattr(call.node, "args", True) or call.file is not site.file:
+                yield Note("call", "reached through this call", call)
+
+
+def _other_visits(found: Diagnosis) -> Iterator[Site]:
+    """The same step or split, as each of its callers reaches it."""
+    culprit, node = found.cause.culprit, found.site.node
+    for each in found.cause.spoiled if found.site.caller else ():
+        if isinstance(culprit, Learn):
+            steps = (
+                s for s in in_order(Learn, each.trained_on | each.given) if s.site.node is node
+            )
+            yield from (step.site for step in steps if overlap(step.rows, each.rows))
+        elif isinstance(culprit, Split) and each.split and each.split.site.node is node:
+            yield each.split.site
+
+
+def _distinct(diagnosis: Diagnosis) -> tuple[Note, ...]:
+    first: dict[object, Note] = {}
+    for note in diagnosis.notes:
+        if note.role == "evaluate" or note.site.node is not diagnosis.site.node:
+            first.setdefault((note.role, note.site.node), note)
+    return tuple(first.values())
