@@ -17,7 +17,7 @@ from splitlint.cli.progress import progress_bar
 from splitlint.engine.core import Checker
 from splitlint.engine.effects import check_with_effects
 from splitlint.engine.originals import Originals
-from splitlint.engine.run import Runner, RunResult, check_bytes
+from splitlint.engine.run import Progress, Runner, RunResult, check_bytes
 from splitlint.output.report import Report
 from splitlint.output.summary import fix_hint, slowest_files, summary
 from splitlint.output.text import printable
@@ -165,7 +165,7 @@ def _changes(inputs: Inputs, options: Options, originals: Originals) -> Changes 
     first = inputs.paths[0]
     folder = next(folder for folder in (first, *first.parents) if folder.is_dir())
     base = Revision(options.changed_since, folder)
-    return Changes(base, originals, inputs.settings_for, options.jobs)
+    return Changes(base, originals, inputs.settings_for, options.jobs, _progress(options))
 
 
 def _analyse(inputs: Inputs, options: Options) -> RunResult:
@@ -179,7 +179,7 @@ def _analyse(inputs: Inputs, options: Options) -> RunResult:
             inputs.settings_for,
             jobs=options.jobs,
             use_cache=not options.no_cache,
-            progress=lambda phase, total: progress_bar(total, quiet=options.quiet, phase=phase),
+            progress=_progress(options),
         )
         named = [] if inputs.reads_stdin else inputs.paths
         is_skipped = partial(is_excluded, excluded=cache(inputs.resolver.excluded))
@@ -188,6 +188,10 @@ def _analyse(inputs: Inputs, options: Options) -> RunResult:
         f"{shown_path(path)}: internal error: {message}" for path, message in result.internal_errors
     ]
     return result
+
+
+def _progress(options: Options) -> Progress:
+    return lambda phase, total: progress_bar(total, quiet=options.quiet, phase=phase)
 
 
 def _needs_fixes(options: Options) -> bool:

@@ -15,7 +15,7 @@ from splitlint.engine.core import Checker
 from splitlint.engine.entries import Entry, entries_of, uncovered
 from splitlint.engine.originals import Originals
 from splitlint.engine.revision import Revision
-from splitlint.engine.run import Runner, SettingsFor, summarised
+from splitlint.engine.run import Progress, Runner, SettingsFor, summarised
 from splitlint.sources.discovery import SUFFIXES
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
@@ -30,12 +30,18 @@ class Changes:
     """The working tree, compared with a revision. Both are checked under today's settings."""
 
     def __init__(
-        self, base: Revision, originals: Originals, settings_for: SettingsFor, jobs: int | None
+        self,
+        base: Revision,
+        originals: Originals,
+        settings_for: SettingsFor,
+        jobs: int | None,
+        progress: Progress,
     ) -> None:
         self._base = base
         self._originals = originals
         self._settings_for = settings_for
         self._jobs = jobs
+        self._progress = progress
         self._current_names = {former: now for now, former in base.former_names.items()}
         self._former_name = cache(self._find_former_name)
         self._changed_lines = cache(self._compare)
@@ -79,8 +85,8 @@ class Changes:
             # The script that sets a leak off need not be among the finding's locations.
             for path in list(files):
                 files += checker.inquiry(settings_for(path)).graph(path).dependants_of([path])
-            runner = Runner(checker, settings_for, jobs=self._jobs)
-            result = summarised(runner.results(files), settings_for)
+            runner = Runner(checker, settings_for, jobs=self._jobs, progress=self._progress)
+            result = summarised(runner.results(files, "Comparing"), settings_for)
             originals = Originals()
             return [
                 (finding, entry)
