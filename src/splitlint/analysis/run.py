@@ -16,6 +16,7 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.task import Task
 from splitlint.domain.events import Trace
 from splitlint.domain.sites import Site
+from splitlint.domain.time_events import SameStepReturn
 from splitlint.interpreter.entry_points import Interpreter
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.catalogue import catalogue
@@ -60,10 +61,8 @@ def analyse(
     file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
 ) -> Analysis:
     study = Study(interpret(file, workspace, task, user_models).trace, task)
-    found = (
-        [each for rule in _rules() for each in rule(study)]
-        if study.evaluations or study.presumed
-        else []
-    )
+    backtests = study.trace.all(SameStepReturn)
+    is_judged = study.evaluations or study.presumed or backtests
+    found = [each for rule in _rules() for each in rule(study)] if is_judged else []
     causes = one_for_each_cause(weighed(found, study))
     return Analysis([study], [graded(each, study) for each in causes])

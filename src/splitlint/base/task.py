@@ -13,3 +13,5 @@ class Task(NamedTuple):
     entity_columns: tuple[str, ...] = ()
     unavailable_columns: tuple[str, ...] = ()
     transductive: bool = False
+    known_ahead_columns: tuple[str, ...] = ()
+    horizon: int | None = None  # In rows of one series.

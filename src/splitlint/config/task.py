@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any, get_args
@@ -10,8 +11,8 @@ from splitlint.base.task import Population, Task
 from splitlint.config.settings import ConfigError
 from splitlint.config.values import check_keys, read_choice, read_flag, read_text, read_texts
 
-_LIST_KEYS = ("predicts", "entity-columns", "unavailable-columns")
-TASK_KEYS = (*_LIST_KEYS, "time-column", "transductive")
+_LIST_KEYS = ("predicts", "entity-columns", "unavailable-columns", "known-ahead-columns")
+TASK_KEYS = (*_LIST_KEYS, "time-column", "horizon", "transductive")
 
 
 def task_from_table(table: Mapping[str, Any], base: Task) -> Task:
@@ -20,6 +21,7 @@ def task_from_table(table: Mapping[str, Any], base: Task) -> Task:
     readers = {
         "predicts": _read_populations,
         "time-column": read_text,
+        "horizon": _read_steps,
         "transductive": read_flag,
     }
     fields: dict[str, Any] = {
@@ -40,6 +42,8 @@ def task_from_directive(text: str, base: Task) -> Task:
         elif not equals:
             check_keys({key: value}, TASK_KEYS)
             raise ConfigError(f"`{key}` needs a value, as in `{key}=...`")
+        elif key == "horizon" and re.fullmatch(r"[0-9]{1,9}", value):
+            table[key] = int(value)
         elif key in _LIST_KEYS:
             table[key] = [item.strip() for item in value.split(",") if item.strip()]
         else:
@@ -66,6 +70,12 @@ def _words(text: str) -> list[str]:
     except ValueError as error:
         raise ConfigError(str(error).lower()) from error
     return words
+
+
+def _read_steps(key: str, value: object) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or value < 1:
+        raise ConfigError(f"`{key}` must be a whole number of steps, 1 or more")
+    return value
 
 
 def _read_populations(key: str, value: object) -> tuple[Population, ...]:

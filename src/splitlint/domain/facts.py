@@ -12,13 +12,14 @@ if TYPE_CHECKING:
     from splitlint.domain.evidence import Evidence
     from splitlint.domain.guards import Guard
     from splitlint.domain.linear_forms import Amount
-    from splitlint.domain.rows import Source, Split
+    from splitlint.domain.rows import Rows, Source, Split
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Data
 
 # An event stands for what it computed, a source for its unnamed columns, and a split for its sides.
 Fact: TypeAlias = (
-    "Origin | Mark | LookAhead | Timestamps | Noise | Sought | PickedBy | Written | Conditional"
+    "Origin | Mark | LookAhead | Period"
+    " | Timestamps | Noise | Sought | PickedBy | Written | Conditional"
     " | Reach | Packed | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
 )
 Facts: TypeAlias = "frozenset[Fact]"
@@ -58,6 +59,18 @@ class LookAhead(NamedTuple):
     site: Site
     how: Literal["shift", "window", "fill", "filter", "join", "align"]
     steps: int | None  # None where it is unknown or unbounded.
+
+
+class Period(NamedTuple):
+    """The value sums up a whole period of these rows."""
+
+    site: Site
+    rows: Rows
+    days: float
+    # Which rows get it: those from its start on, those from its end on, or those that a join by
+    # `keys` gives it to.
+    stamp: Literal["start", "end", "keys"]
+    keys: tuple[str, ...] = ()
 
 
 class Timestamps(NamedTuple):

@@ -98,6 +98,7 @@ class Data(NamedTuple):
     copies: frozenset[Copies] = frozenset()
     unique_by: frozenset[str] = frozenset()
     date_index: str | None = None  # The name of the date column that labels the rows.
+    levels: tuple[str, ...] = ()  # The columns that label the rows, if there are several.
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
     extent: Extent = Extent.WHOLE

@@ -20,6 +20,8 @@ _SPOILERS = {
     "SPL204": "the scored rows were resampled",
     "SPL304": "a feature reads later rows",
     "SPL305": "training labels reach into the scored period",
+    "SPL306": "a feature sums up a time that had not passed",
+    "SPL307": "a position earns the return that decided it",
     "SPL5": "the scored rows also decide a choice",
     "SPL506": "unsteady candidates are favoured",
     "SPL6": "a feature gives the answer away",

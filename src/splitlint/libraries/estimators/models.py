@@ -157,7 +157,7 @@ def _named_columns(model: Model, data: Data, labels: Data | None) -> tuple[Data,
 
 
 def _beside_series(data: Data, labels: Data | None, *calls: Invocation) -> Facts:
-    """The regressors of a forecaster: its named columns, and the calls' other arguments."""
-    others = [v for each in calls for v in each.call.values if v is not each.given("features")]
+    """The regressors of a forecaster: its named columns, and those that the calls are given."""
+    others = [value for each in calls for value in each.all_given("regressors")]
     named = data.dropping([""]).facts if labels else NO_FACTS  # The series' own past has no name.
     return facts_of(others) | named

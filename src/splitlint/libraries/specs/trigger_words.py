@@ -19,6 +19,7 @@ _MODELLING_ROLES = (
     Role.GRADIENT_STEP,
     Role.CROSS_VALIDATE,
     Role.BACKTEST,
+    Role.SHIFT,  # A backtest by hand has no model, but works out returns.
 )
 # Their names are everyday words, so the name of their library stands in.
 _LIBRARY_ROLES = (Role.TRAIN, Role.NETWORK, Role.TRAINER_FIT)

@@ -61,7 +61,9 @@ def apply(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     if data is None or function is None:
         return elementwise(invocation)
-    if data.by is not None or data.window:
+    if data.window:
+        return context.machine.call_method(subject, "mean", invocation.call.passing())
+    if data.by is not None:
         return context.machine.call_method(subject, "transform", invocation.call.passing(function))
     is_callable = isinstance(function, (Function, Bound, Instance)) or (
         isinstance(function, Unknown) and function.qualified is not None

@@ -8,7 +8,9 @@ from splitlint.domain.events import Learn
 from splitlint.domain.facts import LookAhead, of_type
 from splitlint.domain.table import Data
 from splitlint.interpreter.values import (
+    FALSE,
     Const,
+    Dict,
     Seq,
     Table,
     Unknown,
@@ -25,6 +27,7 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import subject_data
 from splitlint.libraries.tables.entities import note_repeats
+from splitlint.libraries.tables.look_ahead import looking_ahead
 
 _CLAUSES = (Trait.PARTITION, Trait.ORDER, Trait.FRAME)
 
@@ -58,6 +61,21 @@ def drop_columns(invocation: Invocation) -> Value | None:
     return Table(data.vague(call.site, unless=not call.is_open))
 
 
+@handles(Role.ASSIGN_EACH)
+def assign_each(invocation: Invocation) -> Value | None:
+    """`withColumns({"a": ..., "b": ...})`"""
+    table, columns = invocation.subject, next(iter(invocation.others), None)
+    if not isinstance(columns, Dict) or not isinstance(table, Table):
+        return None
+    named = {
+        name: each.compute(table) if isinstance(each, Deferred) else each
+        for name, each in columns.content.items()
+        if isinstance(name, str)
+    }
+    call = invocation.call._replace(args=[], kwargs=named, is_open=columns.is_open)
+    return invocation.context.machine.call_method(table, "with_columns", call)
+
+
 @handles(Role.WINDOW_CLAUSE)
 def window_clause(invocation: Invocation) -> Value:
     """Each call adds one clause to a description of a window."""
@@ -74,7 +92,16 @@ def over(invocation: Invocation) -> Value | None:
     expression = invocation.receiver
     if not isinstance(expression, Deferred):
         return None
-    return Deferred(lambda table: _computed_over(invocation, expression, table))
+    if not invocation.has(Trait.FRAME):
+        return Deferred(lambda table: _computed_over(invocation, expression, table))
+    method, name, call = invocation.context.machine.call_method, invocation.name, invocation.call
+    if invocation.given("period"):  # `col("a").mean().rolling("day", period="7d")`
+        return Deferred(lambda table: _in_window(expression, method(table, name, call)))
+    return Deferred(lambda table: method(expression.compute(table), name, call))
+
+
+def _in_window(expression: Deferred, windowed: Value) -> Value:
+    return expression.compute(windowed) if isinstance(windowed, Table) else windowed
 
 
 def _computed_over(invocation: Invocation, expression: Deferred, table: Table) -> Value:
@@ -91,18 +118,20 @@ def _computed_over(invocation: Invocation, expression: Deferred, table: Table) -
         if first.order.kind == "descending" and first.order != data.order:
             data = data._replace(order=first.order)
         else:
-            sort = invocation.call.passing(Table(first))
+            options = {"descending": clauses["descending"]} if "descending" in clauses else {}
+            sort = invocation.call.passing(Table(first), **options)
             ordered = context.machine.call_method(Table(data), "sort", sort)
             data = ordered.content if isinstance(ordered, Table) else data
         if window := "frame" in clauses and _window(items_of(clauses["frame"]), data):
             data = data._replace(window=window)
-        if window == "centred":
-            data = data.influenced(frozenset({LookAhead(site, "window", None)}))
     outer, context.group_keys = context.group_keys, tuple(keys)
     result = settled(expression.compute(Table(data)))
     context.group_keys = outer
     if isinstance(result, Table):
-        return Table(result.content._replace(window=None, order=table.content.order))
+        column = result.content
+        if data.window == "centred" and column.window is None:  # `lag` and `lead` ignore the frame.
+            column = looking_ahead(context.task, column, LookAhead(site, "window", None))
+        return Table(column._replace(window=None, order=table.content.order))
     # A statistic, which each row of its group gets under the name of its column.
     names = [step.data.name for step in of_type(Learn, result.facts())]
     return Table(table.content.series(result.facts(), min(names, default="")))
@@ -120,7 +149,12 @@ def _clauses(invocation: Invocation, table: Table) -> dict[str, Value] | None:
         return clauses
     if any(isinstance(settled(each), Unknown) for each in given):
         return None
-    return {"partition": Seq(given), "order": Seq(items_of(call.kwargs.get("order_by")))}
+    order = Seq(items_of(call.kwargs.get("order_by")))
+    return {
+        "partition": Seq(given),
+        "order": order,
+        "descending": call.kwargs.get("descending", FALSE),
+    }
 
 
 def _column(data: Data, key: Value) -> Data:
@@ -135,7 +169,7 @@ def _window(bounds: tuple[Value, ...], data: Data) -> Literal["trailing", "earli
 
 def _sign(bound: Value) -> int:
     """A bound that is not known is taken to lie before the row."""
-    if isinstance(bound, Unknown) and bound.key in ("currentRow", "unboundedFollowing"):
-        return int(bound.key == "unboundedFollowing")
+    if isinstance(bound, Unknown) and bound.key in ("currentRow", "unboundedFollowing", "maxsize"):
+        return int(bound.key != "currentRow")
     sign = amount_of(bound).sign() if not isinstance(bound, Unknown) else None
     return -1 if sign is None else sign

@@ -26,6 +26,7 @@ _OPERATORS = {
     ">": "GreaterThan",
     ">=": "GreaterThanEqual",
     "-": "Subtract",
+    "*": "Multiply",
     "&": "BitAnd",
     "~": "BitInvert",
 }

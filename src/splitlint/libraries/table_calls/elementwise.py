@@ -127,6 +127,8 @@ def accessor(invocation: Invocation) -> Value | None:
 @handles(Role.FRAME)
 def frame(invocation: Invocation) -> Value | None:
     given, names = invocation.given("subject"), invocation.given("columns")
+    if on_index := _on_index(invocation, given):
+        return on_index
     if given is None or (isinstance(given, (Seq, Dict)) and not given.facts()):
         return Unknown(site=invocation.site) if given else empty_table(invocation.site)
     if has_scores(given) and not tables_in([given]):
@@ -143,6 +145,17 @@ def frame(invocation: Invocation) -> Value | None:
     if isinstance(index := invocation.given("index"), Table):
         data = indexed_by(invocation.context, data, index.content, invocation.site)
     return Table(data)
+
+
+def _on_index(invocation: Invocation, given: Value | None) -> Table | None:
+    """`Series(1, index=ups.index)` and `DataFrame(index=ups.index)` have the rows of `ups`."""
+    index = invocation.given("index")
+    if not isinstance(index, Table) or index.content.form != "positions":
+        return None
+    if given is not None and not isinstance(given, Const):
+        return None
+    rows = index.content._replace(columns={}, rest=None, form="frame")
+    return Table(rows.series(frozenset()) if invocation.has(Trait.SERIES) else rows)
 
 
 @handles(Role.EMPTY)

@@ -5,11 +5,21 @@ from __future__ import annotations
 from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.events import Learn
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
-from splitlint.domain.facts import NO_FACTS, SUMMARISED, Facts, LookAhead, Origin, only, without
+from splitlint.domain.facts import (
+    NO_FACTS,
+    SUMMARISED,
+    Facts,
+    LookAhead,
+    Origin,
+    Period,
+    Timestamps,
+    only,
+    without,
+)
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import Family, Rows, Source
-from splitlint.domain.table import AS_READ, Data, Order
-from splitlint.hints.column_names import is_date, is_known_entity
+from splitlint.domain.table import AS_READ, DATES, Data, Order
+from splitlint.hints.column_names import is_date, is_known_entity, is_moment, is_time
 from splitlint.interpreter.objects import Bound, Function
 from splitlint.interpreter.values import (
     Const,
@@ -19,12 +29,23 @@ from splitlint.interpreter.values import (
     Table,
     Unknown,
     Value,
+    constant,
     items_of,
     settled,
+    text_of,
 )
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.specs.roles import Role, Trait
-from splitlint.libraries.tables.coercion import influences, subject_data, tables_in
+from splitlint.libraries.table_calls.periods import (
+    bars_of,
+    named_periods,
+    on_own_rows,
+    resampled,
+    summed_up,
+)
+from splitlint.libraries.table_calls.time_series import over_window
+from splitlint.libraries.tables.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in
 from splitlint.libraries.tables.entities import note_repeats
 from splitlint.libraries.tables.masks import comparison, holds_time
@@ -38,22 +59,59 @@ def group(invocation: Invocation) -> Value | None:
     keys = Seq(items_of(invocation.given("by")) or invocation.call.args)
     if invocation.has(Trait.VARIADIC):
         keys = Seq(item for each in invocation.call.args for item in items_of(each))
-    named = names_in(keys)[0]
+    data, timed, periods = _by_period(data, keys)
+    named = [*names_in(keys)[0], *timed]
     given = tables_in([keys])
-    # `groupby(df.date.dt.hour)` groups by a part of the date, and not by `date`.
-    names = [*named, *("" if is_date(column.name) else column.name for column in given)]
+    names = [*named, *map(_key_name, given), *_levels(invocation, data)]
+    if names and len(names) < len(keys.content.values):
+        names.append("")  # An unknown key may divide each group further.
     mention(data, named, invocation.site)
+    periods = periods or named_periods(invocation, data, names)
     for name in names:
         sign = EntitySign.GROUPED_ID if len(names) == 1 else EntitySign.GROUPED_AMONG_KEYS
         sign = EntitySign.GROUPED if is_known_entity(name) else sign
         note_repeats(data, name, "is grouped by", invocation.site, sign)
     facts = NO_FACTS.union(*map(data.column_facts, named), *(column.facts for column in given))
-    grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source)))
+    grouped = Table(data._replace(by=tuple(names), by_facts=without(facts, Source) | periods))
     return (
         grouped
         if not invocation.has(Trait.AGGREGATES)
         else _aggregate_all(invocation, grouped.content)
     )
+
+
+def _by_period(data: Data, keys: Seq) -> tuple[Data, list[str], Facts]:
+    """For keys such as `Grouper(freq="W")`: the table, the keys' columns, and their periods."""
+    names, periods = [], NO_FACTS
+    for key in filter(None, (object_of(each, LibraryObject) for each in keys.content.values)):
+        if key.made.model.role is Role.PERIOD_KEY:
+            name = text_of(key.made.given("on")) or data.date_index or DATES
+            data = resampled(key.made, data, name)
+            if name in data.columns or not is_time(name):
+                data = data.setting(name, data.column_facts(name) | {Timestamps(key.made.site)})
+            names.append(name)
+            periods |= bars_of(key.made, data)
+    return data, names, periods
+
+
+def _key_name(column: Data) -> str:
+    if column.form == "positions" and column.exact and column.name == column.date_index:
+        return _moment(column.name)  # `groupby(df.index)`
+    # `groupby(df.date.dt.hour)` groups by a part of the date, and not by `date`.
+    return "" if is_date(column.name) else column.name
+
+
+def _levels(invocation: Invocation, data: Data) -> list[str]:
+    """The names of the index levels that `level=` picks."""
+    levels = data.levels or ((_moment(data.date_index),) if data.date_index else ())
+    by_number = dict(enumerate(levels))
+    picked = (constant(each) for each in items_of(invocation.given("level")))
+    names = (each if isinstance(each, str) else by_number.get(each) for each in picked)
+    return [name for name in names if name]
+
+
+def _moment(date_index: str) -> str:
+    return date_index if is_moment(date_index) else DATES
 
 
 def _aggregate_all(invocation: Invocation, data: Data) -> Table:
@@ -70,10 +128,11 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
     summary = data.changing(lambda facts: without(facts, Origin, Source) | {SUMMARISED})
     if keys and all(key and not holds_time(invocation.context, data.column(key)) for key in keys):
         summary = summary.changing(timeless)
-    summary = summary.influenced(learned | data.by_facts)
+    summary = summary.influenced(learned | summed_up(data.by_facts, learned))
     if data.form == "frame":
         for key in keys:
-            summary = summary.setting(key, frozenset({Origin(key)}))
+            marks = {SUMMARISED} if only(data.by_facts, Period) else set()
+            summary = summary.setting(key, frozenset({Origin(key), *marks}))
     order, evidence = AS_READ, frozenset[Evidence]()
     if any(holds_time(invocation.context, data.column(key)) for key in keys[1:]):
         order = Order("other-key", site, keys[0])
@@ -82,6 +141,8 @@ def aggregated(invocation: Invocation, data: Data, learned: Facts) -> Data:
         if is_date(keys[0]):
             reason = f"there is one row for each `{keys[0]}`"
             evidence = frozenset({Evidence(TimeSign.ROW_FOR_EACH_DATE, site, reason, keys[0])})
+    if order.site:  # Rows for each period are still a series.
+        evidence |= {each for each in data.evidence if each.sign is TimeSign.RESAMPLED}
     summary = Data(
         Rows.of(source),
         summary.columns,
@@ -108,11 +169,12 @@ def timeless(facts: Facts) -> Facts:
 def aggregate(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
+    call, machine = invocation.call, invocation.context.machine
     if data.window:
-        return invocation.context.machine.call_method(
-            Table(data), "mean", invocation.call.passing()
-        )
-    call = invocation.call
+        summed = machine.call_method(Table(data), "mean", call.passing())
+        # `agg(level=col("x").mean())`: each expression has been computed over the window.
+        is_computed = tables_in(call.values)
+        return machine.call_method(summed, "with_columns", call) if is_computed else summed
     if invocation.constant("axis") in (1, "columns"):
         return Table(data.series(data.facts if data.rest is None else data.blurred_facts()))
     named = [*call.kwargs, *(k for a in call.args if isinstance(a, Dict) for k in a.content)]
@@ -134,17 +196,24 @@ def transform_groups(invocation: Invocation) -> Value | None:
     # `pipeline.transform(df)`, taken for a table's.
     if isinstance(given := settled(function), Table):
         return Table(given.content.influenced(influences(data.facts)).vague(invocation.site))
+    if text_of(function) == "first" and data.order.kind != "descending":
+        return Table(over_window(data._replace(by=None, by_facts=NO_FACTS)))
     if data.window:
+        data = data._replace(by_facts=on_own_rows(data.by_facts))
         return context.machine.call_method(Table(data), "mean", invocation.call.passing())
     rows = Table(data._replace(by=None, by_facts=NO_FACTS))
     outer, context.group_keys = context.group_keys, data.by or ()
     if isinstance(function, Const):
-        result = context.machine.call_method(rows, str(function.value), invocation.call.passing())
+        call = invocation.call  # `transform("shift", -1)` passes its other arguments on.
+        options = {k: v for k, v in call.kwargs.items() if v is not function}
+        rest = call.passing(*call.args[1:], **options)
+        result = context.machine.call_method(rows, str(function.value), rest)
     else:
         result = context.machine.call(function, invocation.call.passing(rows))
     context.group_keys = outer
     result = settled(result)
-    by_facts = data.by_facts if only(result.facts() - data.facts, Learn) else NO_FACTS
+    steps = only(result.facts() - data.facts, Learn)
+    by_facts = summed_up(on_own_rows(data.by_facts), steps) if steps else NO_FACTS
     if isinstance(result, Table):
         order = result.content.order
         if order != data.order:  # Sorted within each group, one group after another.
@@ -162,7 +231,11 @@ def pivot(invocation: Invocation) -> Value | None:
         return None
     keys = tuple(names_in(invocation.given("by"))[0])
     wide = aggregated(invocation, data._replace(by=keys, form="frame"), NO_FACTS)
-    return Table(wide._replace(rest=without(wide.facts, Origin), columns={}))
+    wide = wide._replace(rest=without(wide.facts, Origin), columns={})
+    if labels := as_data(invocation.context, invocation.given("labels"), invocation.site):
+        step = Learn("statistic", wide, invocation.name, labels)  # It keeps the telling columns.
+        wide = wide.influenced(frozenset({invocation.context.record(step, invocation.site)}))
+    return Table(wide)
 
 
 @handles(Role.ONE_GROUP)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from splitlint.domain.events import Evaluation
-from splitlint.domain.evidence import EntitySign
+from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import SUMMARISED, LookAhead, of_type
 from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Part
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints.column_names import entity_in
+from splitlint.hints.column_names import entity_in, is_date
 from splitlint.hints.row_names import is_about_same_rows, purpose
 from splitlint.hints.word_lists import words
 from splitlint.interpreter.values import (
@@ -26,6 +26,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled, Results
 from splitlint.libraries.scoring.score_tables import results_from
 from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.libraries.table_calls.periods import matched
 from splitlint.libraries.tables.coercion import (
     as_data,
     has_scores,
@@ -134,6 +135,10 @@ def join(invocation: Invocation) -> Value | None:
         return Table(left.beside(left.series(influences(other.facts()), GAP)))
     keys = names_in(invocation.given("on"))[0]
     mention(left, keys, site)
+    right = matched(invocation, right, keys)
+    if invocation.has(Trait.AS_OF) and all(map(is_date, keys)):
+        reason = "rows are joined as of their time"
+        left = left.with_evidence(Evidence(TimeSign.SORTED, site, reason, "".join(keys[:1])))
     if (direction := invocation.constant("direction")) in ("forward", "nearest"):
         # With `direction="nearest", tolerance=...` it may be the same moment, by another clock.
         aligns = direction == "nearest" and invocation.given("tolerance")
@@ -182,6 +187,12 @@ def _held_by(right: Data, left: Data, keys: list[str]) -> tuple[Part, ...]:
     """The splits of the right table that a join passes on to the left one's rows."""
     column = left.column(keys[0] if keys else "")
     parts = (part for part in right.rows.parts if part not in left.rows.parts)
+    if left.rows.sources == right.rows.sources and (not keys or any(map(is_date, keys))):
+        # `fitted.merge(valid[["id", "date"]])` picks the very rows of `valid`.
+        if named := tuple(
+            p for p in right.rows.parts if p not in left.rows.parts and any(map(purpose, p.names))
+        ):
+            return named
     return tuple(
         keyed(part, column)
         for part in parts

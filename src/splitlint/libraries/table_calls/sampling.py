@@ -79,6 +79,8 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
         tables = [copied(data, invocation) for data in tables]
     if invocation.constant("renumbers"):
         tables = [data._replace(renumbered=site) for data in tables]
+    if invocation.constant("fraction") == 1 and not invocation.constant("shuffle", True):
+        return tables
     order = shuffled(context, first, seed, site).order
     if invocation.constant("fraction") != 1:
         family = order.token if isinstance(order.token, tuple) else None

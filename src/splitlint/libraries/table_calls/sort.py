@@ -19,6 +19,7 @@ from splitlint.interpreter.values import (
     Value,
     constant,
     items_of,
+    settled,
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Indexer, Results
@@ -27,7 +28,7 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import has_scores, subject_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in
-from splitlint.libraries.tables.indexing import row_labels
+from splitlint.libraries.tables.indexing import row_labels, take_rows
 from splitlint.libraries.tables.masks import holds_time
 from splitlint.libraries.tables.row_selection import take_slice, take_unknown
 
@@ -110,7 +111,7 @@ def set_index(invocation: Invocation) -> Value | None:
     if columns:
         data = indexed_by(invocation.context, data, (times or columns)[0], invocation.site)
     if len(columns) > 1:
-        data = data._replace(date_index=None)
+        data = data._replace(date_index=None, levels=tuple(each.name for each in columns))
     return Table(data.dropping(names) if invocation.constant("drop", True) else data)
 
 
@@ -120,13 +121,24 @@ def reset_index(invocation: Invocation) -> Value | None:
         return None
     if not invocation.constant("drop") and data.form == "series":
         data = data._replace(form="frame").vague(invocation.site)
-    return Table(data._replace(renumbered=invocation.site, date_index=None))
+    return Table(data._replace(renumbered=invocation.site, date_index=None, levels=()))
 
 
 @handles(Role.ROW_LABELS)
 def labels_of_rows(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
     return data and Table(row_labels(data, invocation.site))
+
+
+@handles(Role.BY_DIMENSION)
+def by_dimension(invocation: Invocation) -> Value | None:
+    """`sel(time=slice(a, b), lat=0)`. Only the dimension of time counts as rows."""
+    if (data := subject_data(invocation)) is None:
+        return None
+    for name, key in invocation.call.kwargs.items():
+        if is_time(name):
+            data = take_rows(invocation.context, data, settled(key), invocation.site)
+    return Table(data)
 
 
 @handles(Role.INDEXER)

@@ -7,9 +7,9 @@ from typing import Literal
 from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage, in_order
 from splitlint.domain.evidence import EntitySign
-from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.facts import Facts, Period, of_type, only
 from splitlint.domain.table import Data
-from splitlint.hints.column_names import entity_in, is_date, is_id, is_individual
+from splitlint.hints.column_names import entity_in, is_date, is_id, is_individual, is_time
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
     Const,
@@ -21,6 +21,7 @@ from splitlint.interpreter.values import (
     constant,
     facts_of,
     items_of,
+    text_of,
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Results
@@ -28,13 +29,21 @@ from splitlint.libraries.scoring.model_selection import pick_best
 from splitlint.libraries.scoring.score_tables import ANY
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.groupby import aggregated
+from splitlint.libraries.table_calls.periods import on_own_rows, summed_up
 from splitlint.libraries.table_calls.time_series import over_window
 from splitlint.libraries.tables.arithmetic import combine
-from splitlint.libraries.tables.coercion import has_scores, influences, subject_data, tables_in
+from splitlint.libraries.tables.coercion import (
+    as_data,
+    has_scores,
+    influences,
+    subject_data,
+    tables_in,
+)
 from splitlint.libraries.tables.column_names import names_in
 from splitlint.libraries.tables.entities import note_repeats
 from splitlint.libraries.tables.masks import holds_time
 from splitlint.libraries.tables.row_selection import length
+from splitlint.libraries.tables.window_statistics import of_window
 
 
 def learn(
@@ -44,13 +53,18 @@ def learn(
     labels: Data | None = None,
 ) -> Facts:
     """Records a statistic of `data`. One of a single row or batch tells nothing of other rows."""
-    if data.is_item or data.form == "positions" or _is_moving_window(data):
+    if data.form == "positions":
         return frozenset()
+    is_one_sample = data.is_item or _is_moving_window(data)
+    is_of_window = kind == "statistic" and (is_one_sample or not data.is_windows)
+    windowed = of_window(invocation.context, data, invocation.site) if is_of_window else frozenset()
+    if is_one_sample:
+        return windowed
     by = invocation.context.groups_around(data)
     step = Learn(kind, data._replace(by=None), invocation.name, labels, by)
     step.is_total, step.is_pairwise = invocation.has(Trait.TOTAL), invocation.has(Trait.PAIRWISE)
     doubts = _doubts_about(invocation, data, by)
-    return frozenset({invocation.context.record(step, invocation.site, doubts)})
+    return windowed | {invocation.context.record(step, invocation.site, doubts)}
 
 
 def _doubts_about(invocation: Invocation, data: Data, by: tuple[str, ...]) -> Doubts:
@@ -95,7 +109,8 @@ def summary(invocation: Invocation) -> Value | None:
     if data is None:
         return Unknown(facts_of([subject, *invocation.others]))
     if data.window:
-        return Table(over_window(data))
+        is_opening = invocation.name == "first"  # It is known when its period starts.
+        return Table(over_window(data._replace(by_facts=frozenset()) if is_opening else data))
     if data.by is not None:
         if invocation.has(Trait.TALLIES) and len(data.by) == 1:
             note_repeats(data, data.by[0], "has its rows counted", invocation.site)
@@ -125,13 +140,18 @@ def _is_along_row(invocation: Invocation, data: Data) -> bool:
     if data.is_transposed:
         return any(constant(axis) == 0 for axis in axes) or (not axes and data.form == "frame")
     return bool(axes) and all(
-        isinstance(axis, Const) and axis.value not in (0, "index", "rows") for axis in axes
+        isinstance(axis, Const)
+        and axis.value not in (0, "index", "rows")
+        and not is_time(text_of(axis) or "")
+        for axis in axes
     )
 
 
 def _of_each_row(invocation: Invocation, data: Data) -> Value:
     data = combine(data, [each for each in invocation.others if each.facts()])
     facts = data.facts if data.rest is None and data.exact else data.blurred_facts()
+    if data.is_windows:
+        facts |= of_window(invocation.context, data, invocation.site)
     return Table(data.series(facts, data.name))
 
 
@@ -157,12 +177,17 @@ def rescale(invocation: Invocation) -> Value | None:
     """Each row's new value depends on the other rows: ranks, quantile bins, z-scores."""
     if has_scores(invocation.subject) or (data := subject_data(invocation)) is None:
         return None
+    if data.window:  # `rolling(20).rank()`
+        return Table(over_window(data))
     bins = invocation.get("bins")
     is_fixed = invocation.has(Trait.BINNING) and not isinstance(bins, Const)
     if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
         others = (_deciding_edges(o) if o is bins else o for o in invocation.others)
         return Table(combine(data, [o for o in others if o.facts()]))
-    result = Table(data.influenced(learn(invocation, data))._replace(by=None))
+    labels = as_data(invocation.context, invocation.given("labels"), invocation.site)
+    steps = learn(invocation, data, labels=labels)
+    periods = only(summed_up(on_own_rows(data.by_facts), steps), Period)
+    result = Table(data.influenced(steps | periods)._replace(by=None))
     with_extra = invocation.has(Trait.WITH_PARAMETERS) or invocation.constant("with_edges")
     return Seq([result, Unknown(influences(result.facts()))], "tuple") if with_extra else result
 

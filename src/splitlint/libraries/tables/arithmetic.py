@@ -23,11 +23,13 @@ from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value
 from splitlint.libraries.context import Context
 from splitlint.libraries.scoring.score_tables import choice
 from splitlint.libraries.scoring.scores import rivalry, scored_by_hand
+from splitlint.libraries.scoring.strategy_returns import earned
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import has_column, operate_on_names
 from splitlint.libraries.tables.concatenation import is_guessed, row_on_row
 from splitlint.libraries.tables.masks import MIRRORED, as_mask, comparison, loop_of
 from splitlint.libraries.tables.row_selection import exclude, key_column, opposite
+from splitlint.libraries.tables.window_statistics import of_other_rows
 
 _MOST_CONDITIONS = Cap(6, "conditions of one mask")
 
@@ -65,6 +67,11 @@ def operate(context: Context, operator: str, operands: list[Value], site: Site) 
         )
     else:
         result = combine(data, [] if operator in ("In", "NotIn") else others)
+    if operator == "Multiply" and isinstance(a := operands[0], Table):
+        if isinstance(b := operands[-1], Table):
+            result = result.influenced(earned(context, a, b, site))
+    if elsewhere := of_other_rows(data, right):
+        result = result.changing(lambda facts: facts - elsewhere)
     if operator in ("Subtract", "Equal", "NotEqual") and others:
         if by_hand := scored_by_hand(context, left, right, operator, site):
             result = result.changing(lambda facts: without(facts, Forecast) | by_hand)

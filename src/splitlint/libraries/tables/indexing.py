@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation
+from splitlint.domain.evidence import Evidence
 from splitlint.domain.facts import NO_FACTS, Facts, Origin, PickedBy, Timestamps, of_type, without
 from splitlint.domain.row_purposes import meant_as
 from splitlint.domain.rows import Provenance, Source
@@ -40,6 +41,7 @@ from splitlint.libraries.tables.row_selection import (
     take_slice,
     take_unknown,
 )
+from splitlint.libraries.tables.window_statistics import cuts_of
 
 WHOLE = Slice(NONE, NONE, NONE)
 _WIDEST = Cap(40, "columns that a slice names by number")
@@ -95,6 +97,7 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
         data = data.vague(site)  # A column's number, or an item of a tuple.
         return Table(data if _may_be_anything(data) else take_row(data, rows, site))
     result = take_columns(take_rows(context, data, rows, site), columns, site)
+    result = result.influenced(cuts_of(context, data, rows, columns, site))
     if _has_further_axes(key) and not (isinstance(columns, Slice) and columns.is_whole):
         result = result.vague(site)  # In `X[:, -1, 0]`, -1 may be a step of a window.
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
@@ -206,4 +209,6 @@ def row_labels(data: Data, site: Site) -> Data:
     facts: Facts = NO_FACTS
     if data.date_index:
         facts = frozenset({Origin(data.date_index), Timestamps(site)})
+    if signs := [each for each in of_type(Evidence, data.facts) if each.about == "time"]:
+        data = data._replace(evidence=data.evidence.union(signs))  # They hold for the rows.
     return data.series(facts, data.date_index or "")._replace(form="positions", column_doubt=None)

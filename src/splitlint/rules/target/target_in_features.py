@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.queries.horizons import series_among_regressors
 from splitlint.analysis.queries.targets import (
     by_feature,
     diagnosis,
@@ -36,7 +37,12 @@ def _window_holds_label(training: Training) -> list[str]:
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
-    for found in by_feature(study, lambda each: label_columns(each) or _window_holds_label(each)):
+    for found in by_feature(
+        study,
+        lambda each: (
+            label_columns(each) or _window_holds_label(each) or series_among_regressors(each)
+        ),
+    ):
         label = shown(found[0])
         yield diagnosis(
             "SPL601",

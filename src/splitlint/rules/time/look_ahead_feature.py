@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from splitlint.analysis.assessments import Assessment, Study, by_culprit
+from splitlint.analysis.assessments import Assessment, HasSite, Study, by_culprit
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
+from splitlint.analysis.queries.horizons import short_lags, statistics_over_horizon
 from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.queries.targets import label_columns, origins
 from splitlint.analysis.queries.task_evidence import evidence_note, time_evidence
@@ -13,6 +14,7 @@ from splitlint.analysis.wording import evaluate_notes, quoted, train_notes
 from splitlint.domain.doubts import Reason
 from splitlint.domain.evidence import Evidence, FlowSign, TimeSign
 from splitlint.domain.facts import LookAhead, of_type
+from splitlint.domain.time_events import WindowCut
 
 _REMEDIES = {
     "shift": "Shift by a positive number, so that each row gets an earlier value.",
@@ -27,8 +29,9 @@ _NEED_EVIDENCE = ("fill", "filter", "align")
 
 def _in_features(assessment: Assessment) -> list[LookAhead]:
     features, labels = assessment.training.features, assessment.training.labels
+    regressors = set() if labels else set(of_type(LookAhead, assessment.training.exogenous))
     if not of_type(LookAhead, features.facts):
-        return []
+        return list(regressors)
     found = set(of_type(LookAhead, features.dropping(label_columns(assessment.training)).facts))
     sites = {each.site for each in of_type(LookAhead, labels.facts)} if labels else set()
     # `for i in range(n): df[i] = x.shift(-i)` lays out a window, which ends in the label.
@@ -39,7 +42,7 @@ def _in_features(assessment: Assessment) -> list[LookAhead]:
         # `df[cfg.features]` may leave out the shifted column, which may be the label.
         is_known = labels is not None and labels.exact and not features.is_windows
         found = {e for e in found if e.how != "shift" or (is_known and e.site not in sites)}
-    return list(found)
+    return list(found | regressors)
 
 
 def _classifies_windows(evidence: Evidence, assessment: Assessment) -> bool:
@@ -82,6 +85,49 @@ def _grounds(ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessme
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
+    yield from _later_rows(study)
+    yield from _scaled_with_horizon(study)
+    for lag, spoiled in by_culprit(study.ask(set_aside), lambda e: short_lags(e, study.task)):
+        horizon = study.task.horizon
+        yield _within_horizon(
+            lag,
+            spoiled,
+            Grounds.of(FlowSign.LATER_ROWS, TimeSign.DECLARED),
+            f"feature `{lag.feature}` is the label at a lag of {lag.steps}, which is not known "
+            f"when the forecast is made {horizon} steps ahead",
+            f"Lag it to at least {horizon} steps before the label.",
+        )
+
+
+def _scaled_with_horizon(study: Study) -> Iterator[Diagnosis]:
+    cuts, lines = study.trace.all(WindowCut), set()
+    assessments = study.assessments if cuts else []
+    for step, spoiled in by_culprit(assessments, lambda e: statistics_over_horizon(e, cuts)):
+        file = step.site.file
+        if (line := (file.path, file.logical_line(step.site.node))) not in lines:
+            lines.add(line)
+            yield _within_horizon(
+                step,
+                spoiled,
+                Grounds.of(FlowSign.HORIZON_IN_STATISTIC),
+                f"{quoted(step.site.code())} is taken over a whole window, whose last steps are "
+                "the ones to predict, and it shapes the input",
+                "Cut the window first, and take the statistic from the input alone.",
+            )
+
+
+def _within_horizon(
+    culprit: HasSite, spoiled: list[Assessment], grounds: Grounds, message: str, suggestion: str
+) -> Diagnosis:
+    notes = (
+        *train_notes(spoiled, "the model is given it here"),
+        *evaluate_notes(spoiled, "so this is not a score on the future"),
+    )
+    cause, label = Cause(culprit, tuple(spoiled)), "reaches into the horizon"
+    return Diagnosis("SPL304", grounds, message, culprit.site, label, suggestion, notes, cause)
+
+
+def _later_rows(study: Study) -> Iterator[Diagnosis]:
     for ahead, spoiled in by_culprit(study.ask(set_aside), _in_features):
         evidence = time_evidence(spoiled[0], study.task)
         if evidence is None and (ahead.how in _NEED_EVIDENCE or study.task.predicts):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from splitlint.analysis.assessments import Assessment, Study, by_culprit
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.wording import evaluate_notes, held_out
+from splitlint.base.task import Task
 from splitlint.domain.doubts import Reason
 from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import LookAhead, of_type
@@ -14,9 +15,10 @@ from splitlint.domain.linear_forms import Amount
 from splitlint.domain.rows import ForwardSplit, Span, Split
 
 
-def _horizon(assessment: Assessment) -> LookAhead | None:
+def _horizon(assessment: Assessment, task: Task) -> LookAhead | None:
     labels = assessment.training.labels
     shifts = [e for e in of_type(LookAhead, labels.facts) if e.how == "shift"] if labels else []
+    shifts = [each._replace(steps=each.steps or task.horizon) for each in shifts]
     return max(shifts, key=lambda each: each.steps or 0, default=None)
 
 
@@ -40,8 +42,8 @@ def _gap(assessment: Assessment) -> Amount | None:
     return None
 
 
-def _too_close(assessment: Assessment) -> list[Split]:
-    horizon, gap = _horizon(assessment), _gap(assessment)
+def _too_close(assessment: Assessment, task: Task) -> list[Split]:
+    horizon, gap = _horizon(assessment, task), _gap(assessment)
     if horizon is None or gap is None or gap.terms or assessment.split is None:
         return []
     # With a gap of h - 1, the last training label is known by the first held-out row.
@@ -51,8 +53,8 @@ def _too_close(assessment: Assessment) -> list[Split]:
 def check(study: Study) -> Iterator[Diagnosis]:
     if study.task.predicts and "future" not in study.task.predicts:
         return
-    for split, spoiled in by_culprit(study.held_out, _too_close):
-        if horizon := _horizon(spoiled[0]):
+    for split, spoiled in by_culprit(study.held_out, lambda e: _too_close(e, study.task)):
+        if horizon := _horizon(spoiled[0], study.task):
             steps = f"{horizon.steps} rows" if horizon.steps else "some rows"
             # `df[::5]` may space the rows so that their labels do not overlap.
             is_thinned = any(
