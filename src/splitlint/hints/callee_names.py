@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import PurePath
 
-from splitlint.hints.word_lists import ends_in_word, name_pattern, word_list, words
+from splitlint.hints.word_lists import ends_in_word, has_word, name_pattern, word_list, words
 
 
 def is_metric(function: str) -> bool:
@@ -34,6 +34,22 @@ def is_network(name: str) -> bool:
 def is_learning_step(name: str) -> bool:
     endings = tuple(word_list("callees", "learning-steps"))
     return any(word.endswith(endings) for word in words(name))
+
+
+def is_training(function: str) -> bool:
+    return has_word(function, "callees", "training") and not is_assessing(function)
+
+
+def is_predicting(function: str) -> bool:
+    return has_word(function, "callees", "predicting")
+
+
+def is_assessing(function: str) -> bool:
+    return has_word(function, "callees", "assessing")
+
+
+def is_optimiser(name: str) -> bool:
+    return has_word(name, "callees", "optimisers")
 
 
 def is_report(function: str) -> bool:
