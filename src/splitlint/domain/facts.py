@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Fact: TypeAlias = (
     "Origin | Mark | LookAhead | Period"
     " | Timestamps | Noise | Sought | PickedBy | Written | Conditional"
-    " | Reach | Packed | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
+    " | Reach | Packed | Weighted | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
 )
 Facts: TypeAlias = "frozenset[Fact]"
 NO_FACTS: Facts = frozenset()
@@ -127,6 +127,15 @@ class Packed:
 
     def __init__(self, data: Data) -> None:
         self.data = data
+
+
+class Weighted:
+    """The value comes of multiplying these features by weights that nothing has trained yet."""
+
+    __slots__ = ("data", "when")
+
+    def __init__(self, data: Data, when: int) -> None:
+        self.data, self.when = data, when
 
 
 class Forecast(NamedTuple):

@@ -16,6 +16,7 @@ from splitlint.interpreter.values import (
     Unknown,
     Value,
     facts_of,
+    items_of,
     settled,
     text_of,
 )
@@ -112,7 +113,9 @@ class Model(Predictor):
     def forward(self, call: Call) -> Value:
         """Whether `model(batch)` trains or assesses shows by whether a gradient step follows."""
         context = self.made.context
-        inputs = [v for v in map(settled, call.values) if isinstance(v, Table | Unknown | Dict)]
+        # `net([batch[name] for name in names])` is given that batch.
+        values = [settled(each) for value in call.values for each in items_of(settled(value))]
+        inputs = [each for each in values if isinstance(each, Table | Unknown | Dict)]
         given = tables_in(inputs) or [
             d for v in inputs[:1] if (d := as_data(context, v, call.site))
         ]
