@@ -19,6 +19,7 @@ from splitlint.domain.rows import Part, Rows, Split
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.domain.uses import Uses
+from splitlint.syntax.workspace import Workspace
 
 _Result = TypeVar("_Result")
 _MOST_PLAIN_CUTS = 3
@@ -160,8 +161,8 @@ class Assessment:
 
 
 class Study:
-    def __init__(self, trace: Trace, task: Task) -> None:
-        self.trace, self.task = trace, task
+    def __init__(self, trace: Trace, task: Task, workspace: Workspace) -> None:
+        self.trace, self.task, self.workspace = trace, task, workspace
         self.uses = uses = Uses(trace)
         self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each, uses)]
         self.presumed = presumed_evaluations(trace, self.evaluations)

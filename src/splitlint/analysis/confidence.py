@@ -62,6 +62,11 @@ def is_firm(found: Grounds | Evidence | None) -> bool:
     return found is not None and rank(found) > 0
 
 
+def lacks_only_signs(grounds: Grounds) -> bool:
+    """Whether it is low for want of evidence, and a declared task would make it a finding."""
+    return not is_firm(grounds) and is_firm(grounds._replace(signs=(TimeSign.DECLARED,)))
+
+
 def sentence(said: Doubt | Sign) -> str:
     """A doubt or a sign in plain words."""
     if isinstance(said, Sign):

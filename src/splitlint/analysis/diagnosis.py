@@ -38,6 +38,7 @@ class Grounds(NamedTuple):
 
     @staticmethod
     def of(*found: Sign | Evidence) -> Grounds:
+        found = tuple(e for each in found for e in getattr(each, "with_support", (each,)))
         signs = (each.sign if isinstance(each, Evidence) else each for each in found)
         return Grounds(tuple(signs), NO_DOUBTS.union(*(e.doubts for e in of_type(Evidence, found))))
 
@@ -59,6 +60,7 @@ class Diagnosis(NamedTuple):
     suggestion: str
     notes: tuple[Note, ...]
     cause: Cause
+    evidence: tuple[Evidence, ...] = ()  # Of the task, for a finding about a split.
     confidence: Confidence = "low"  # `weighed` sets it, and no rule does.
     severity: Severity = "warning"  # Likewise `graded`.
     absorbed: tuple[Diagnosis, ...] = ()  # Those that were merged into it.

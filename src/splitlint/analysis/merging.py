@@ -8,18 +8,50 @@ from splitlint.analysis.diagnosis import Diagnosis, Note
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import CONFIDENCES
 from splitlint.domain.events import Learn, in_order
+from splitlint.domain.evidence import EntitySign, TimeSign
 from splitlint.domain.facts import Origin, only
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.rows import Source, Split
 from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import make_one_scale
+from splitlint.hints.column_names import is_individual
 
 _LEARNS_TOO_EARLY = ("SPL101", "SPL102", "SPL103")
+_KEYED_BY_PERIOD = (TimeSign.KEYED_BY_PERIOD, EntitySign.KEYED_BY_PERIOD)
 
 
 def one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
     merged = _one_for_each_scaling(_one_for_each_place(found))
     return [each._replace(notes=_distinct(each)) for each in merged]
+
+
+def one_for_each_split(found: list[Diagnosis]) -> list[Diagnosis]:
+    """An id and a period are one sign, and the split that ignores both is one finding.
+
+    `found` holds only those that will be shown, so that selecting either rule still shows it.
+    """
+    by_split: dict[object, list[Diagnosis]] = {}
+    for each in found:
+        by_split.setdefault(each.site.node if each.evidence else object(), []).append(each)
+    merged = []
+    for group in by_split.values():
+        first, *rest = sorted(group, key=_precedence)
+        if absorbed := [each for each in rest if _is_by_key(each)]:
+            notes = (note for each in (first, *absorbed) for note in each.notes)
+            first = first._replace(notes=tuple(notes), absorbed=(*first.absorbed, *absorbed))
+            first = first._replace(notes=_distinct(first))
+        merged += [first, *(each for each in rest if not _is_by_key(each))]
+    return merged
+
+
+def _is_by_key(found: Diagnosis) -> bool:
+    return any(each.sign in _KEYED_BY_PERIOD for each in found.evidence)
+
+
+def _precedence(found: Diagnosis) -> tuple[object, ...]:
+    """Models of people are mostly for new people, and others for later periods."""
+    is_of_people = is_individual(found.cause.column)
+    return -CONFIDENCES.index(found.confidence), _is_by_key(found), not is_of_people, found.code
 
 
 def _one_for_each_place(found: list[Diagnosis]) -> Iterable[Diagnosis]:

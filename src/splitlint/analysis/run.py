@@ -11,6 +11,7 @@ from splitlint.analysis.assessments import Study
 from splitlint.analysis.confidence import weighed
 from splitlint.analysis.diagnosis import Diagnosis, Rule
 from splitlint.analysis.merging import one_for_each_cause
+from splitlint.analysis.questions import Question, open_questions
 from splitlint.analysis.severity import graded
 from splitlint.base.catalog import all_rules
 from splitlint.base.task import Task
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 class Analysis(NamedTuple):
     studies: list[Study]
     diagnoses: list[Diagnosis]
+    questions: list[Question]
 
     @property
     def traces(self) -> list[Trace]:
@@ -60,9 +62,11 @@ def interpret(
 def analyse(
     file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
 ) -> Analysis:
-    study = Study(interpret(file, workspace, task, user_models).trace, task)
+    study = Study(interpret(file, workspace, task, user_models).trace, task, workspace)
     backtests = study.trace.all(SameStepReturn)
     is_judged = study.evaluations or study.presumed or backtests
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []
     causes = one_for_each_cause(weighed(found, study))
-    return Analysis([study], [graded(each, study) for each in causes])
+    return Analysis(
+        [study], [graded(each, study) for each in causes], open_questions(causes, study)
+    )

@@ -71,7 +71,7 @@ class AuditCase:
 
     @cached_property
     def entity(self) -> Evidence | None:
-        found = entity_evidence(self.assessment, self.study.task) if self.assessment else []
+        found = entity_evidence(self.assessment, self.study) if self.assessment else []
         return strongest(found)
 
     @cached_property

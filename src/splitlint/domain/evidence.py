@@ -30,6 +30,11 @@ class TimeSign(Sign):
     SORTED_BY_PERIOD = "sorted-by-period"
     TIMESTAMPS = "timestamps"
     DATE_NAME = "date-name"
+    DATE_FEATURES = "date-features"
+    MARKET_PATH = "market-path"
+    KEYED_BY_PERIOD = "keyed-by-period"
+    FUTURE_LABEL = "future-label"
+    FORECAST_WORDS = "forecast-words"
 
 
 class EntitySign(Sign):
@@ -48,7 +53,9 @@ class EntitySign(Sign):
     COUNTED = "counted"
     BESIDE_OCCASION = "beside-occasion"
     WINDOWS = "windows"
+    KEYED_BY_PERIOD = "keyed-by-period"
     ID_NAME = "id-name"
+    KEY_ELSEWHERE = "key-elsewhere"
 
 
 class FlowSign(Sign):
@@ -90,6 +97,11 @@ class Evidence(NamedTuple):
     cut_at: int = -1  # For a row that was cut into pieces: when, by the journal's clock.
     after: frozenset[object] = frozenset()  # The axes of the splits that had been made by then.
     doubts: Doubts = NO_DOUBTS
+    support: tuple[Evidence, ...] = ()  # Other signs that add to this one.
+
+    @property
+    def with_support(self) -> tuple[Evidence, ...]:
+        return (self, *self.support)
 
     @property
     def about(self) -> Literal["time", "entity"]:

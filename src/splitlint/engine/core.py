@@ -134,7 +134,7 @@ class Checker:
                 if (task := _task_at_fault(analysis, task)) != settings.task:
                     file, analysis, gaps = self._interpret(document, task, settings, inquiry)
             problems += gaps
-            for diagnosis in analysis.diagnoses if analysis else ():
+            for diagnosis in _diagnoses(analysis, settings) if analysis else ():
                 involved = {diagnosis.site.file, *(note.site.file for note in diagnosis.notes)}
                 for other in involved:
                     if str(other.path) not in comments:
@@ -219,6 +219,14 @@ def _words(settings: Settings) -> Words:
     from splitlint.libraries.specs.trigger_words import vocabulary
 
     return vocabulary(settings.models)
+
+
+def _diagnoses(analysis: Analysis, settings: Settings) -> list[Diagnosis]:
+    from splitlint.analysis.merging import one_for_each_split
+
+    wanted = [each for each in analysis.diagnoses if is_wanted(each, settings)]
+    unwanted = [each for each in analysis.diagnoses if not is_wanted(each, settings)]
+    return [*one_for_each_split(wanted), *unwanted]
 
 
 def _finding(diagnosis: Diagnosis) -> Finding:

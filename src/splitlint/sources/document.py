@@ -134,8 +134,13 @@ class Document:
         starts = self._python.cell_starts if self.is_notebook else cell_starts(self.text)
         return list(pairwise([*starts, len(self.text)]))
 
+    @property
+    def headings(self) -> list[str]:
+        """Those of a saved notebook's Markdown cells."""
+        return self._notebook.headings if self._notebook else []
+
     def has_same_source(self, other: Document) -> bool:
-        return self._sources == other._sources
+        return self._sources == other._sources and self.headings == other.headings
 
     def lines(self, cell: int | None) -> list[str]:
         """The user's own lines, without their ends."""

@@ -59,6 +59,18 @@ class ProjectGraph:
             self._imported_words[definer] = {word for words in used for word in words & own}
         return function_name in self._imported_words[definer]
 
+    def key_uses(self, column: str, reader: Path, names: set[str]) -> dict[str, Path]:
+        """For each use that other files make of a key, the first that makes it.
+
+        One that trains its own model counts only if it shares one of the reader's other `names`.
+        """
+        found: dict[str, Path] = {}
+        for path, keys in self._search.keyed_by(column):
+            is_related = not keys.trains or not names.isdisjoint(keys.strings)
+            if path != reader and is_related and not is_test(path, self._files.text(path)):
+                found = dict.fromkeys(keys.uses[column], path) | found
+        return found
+
     def _possible_writers(self, name: str) -> Iterator[Path]:
         """Those that can write, and that hold the name or use a variable or key that does."""
         for holder in self._search.possible_writers(name):

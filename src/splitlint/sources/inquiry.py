@@ -14,7 +14,7 @@ from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.relevance import Relevance, holds_trigger
 
 _Answer = TypeVar("_Answer")
-_SEARCHES = ("writers_of", "is_called_elsewhere", "users_of", "importers_of")
+_SEARCHES = ("writers_of", "key_uses", "is_called_elsewhere", "users_of", "importers_of")
 _LOOKUPS = ("depend_on", "read_settings", "list_folder", "find_file", "find_module")
 _QUESTIONS = (*_LOOKUPS, "reaches_trigger", *_SEARCHES)
 
@@ -131,6 +131,11 @@ class Inquiry:
     def is_called_elsewhere(self, definer: Path, function_name: str) -> bool:
         answer = self.graph(definer).is_called_elsewhere(function_name, definer)
         return self._note("is_called_elsewhere", definer, (function_name,), answer)
+
+    def key_uses(self, reader: Path, column: str, *names: str) -> dict[str, str]:
+        found = self.graph(reader).key_uses(column, reader, set(names))
+        answer = {use: path.name for use, path in found.items()}
+        return self._note("key_uses", reader, (column, *names), answer)
 
     def users_of(self, path: Path) -> list[Path]:
         found = set(self.graph(path).dependants_of([path]))

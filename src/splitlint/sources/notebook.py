@@ -39,6 +39,7 @@ class Notebook:
             for number, cell in enumerate(self._all_cells(content), 1)
             if self.is_python and _is_python_cell(cell, number)
         }
+        self.headings = [line for cell in self._all_cells(content) for line in _headings(cell)]
         if _get(content, "metadata", _DATABRICKS) is not None:
             self.cells = {n: s for n, s in self.cells.items() if not _OTHER_LANGUAGE.match(s)}
 
@@ -133,6 +134,12 @@ def _get(value: Any, *keys: str) -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def _headings(cell: object) -> list[str]:
+    source = _get(cell, "source") if _get(cell, "cell_type") == "markdown" else None
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source or "")
+    return re.findall(r"(?m)^#+ .*", text)
 
 
 def _is_python(metadata: object) -> bool:

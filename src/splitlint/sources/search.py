@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from splitlint.sources.discovery import is_settings
+from splitlint.sources.keys import Keys, keys_in
 from splitlint.sources.mentions import (
     Mentions,
     Words,
@@ -39,6 +40,8 @@ class Searches:
         self._passes_left = _PASSES_BEFORE_INDEXING
         self._by_suffix: dict[str, _Holders] = {}
         self._mentions: dict[Path, Mentions] = {}
+        self._keys: dict[Path, Keys] = {}
+        self._keyed: dict[str, list[Path]] = {}
         self._importers: dict[Path, set[Path]] = {}
 
     def mentions_in(self, path: Path) -> Mentions:
@@ -63,6 +66,24 @@ class Searches:
     def data_files_under(self, keys: set[str]) -> set[str]:
         """Those that some settings file holds under one of these keys."""
         return {name for key in keys for name in self._data_files_by_key.get(key, ())}
+
+    def keyed_by(self, column: str) -> list[tuple[Path, Keys]]:
+        """The code that groups, counts or splits rows by this column."""
+        if column not in self._keyed:
+            if (near := self._scan(column)) is None:
+                self._keyed[column] = self._code_by_key.get(column, [])
+            else:
+                self._keyed[column] = [p for p, _ in near if column in self._keys_in(p).uses]
+        return [(path, self._keys_in(path)) for path in self._keyed[column]]
+
+    def _keys_in(self, path: Path) -> Keys:
+        if path not in self._keys:
+            self._keys[path] = keys_in(self._files.text(path))
+        return self._keys[path]
+
+    @cached_property
+    def _code_by_key(self) -> dict[str, list[Path]]:
+        return _index(self._code, lambda path: self._keys_in(path).uses)
 
     def importers(self, module: Path) -> set[Path]:
         """The files that import it, or run it with `%run`."""

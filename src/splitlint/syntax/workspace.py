@@ -121,5 +121,9 @@ class Workspace:
         """Whether another file of the project imports `definer` and mentions this name."""
         return self._inquiry.is_called_elsewhere(definer, function_name)
 
+    def key_uses(self, column: str, other_names: Iterable[str]) -> dict[str, str]:
+        """Each `KeyUse` that other files make of a column, with the name of one such file."""
+        return self._inquiry.key_uses(self._checked, column, *sorted(other_names))
+
     def _is_inside(self, path: Path) -> bool:
         return path.is_relative_to(self._inquiry.files.project_of(self._checked).root)

@@ -2,29 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from splitlint.analysis.assessments import Assessment
-from splitlint.analysis.confidence import rank
+from splitlint.analysis.assessments import Assessment, Study
+from splitlint.analysis.confidence import is_firm, rank
 from splitlint.analysis.diagnosis import Note
+from splitlint.analysis.queries.named_signs import (
+    keyed_by_period,
+    known_columns,
+    signs_of_forecasting,
+    tables_of,
+)
 from splitlint.base.task import Task
 from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn, Training
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
-from splitlint.domain.facts import Origin, Timestamps, of_type
-from splitlint.domain.rows import Source
+from splitlint.domain.facts import Facts, Origin, Timestamps, of_type
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.column_names import (
     entity_in,
     is_account,
     is_date,
+    is_id,
     is_individual,
     is_item_id,
     is_known_entity,
+    is_moment,
     is_occasion,
+    is_time,
 )
+from splitlint.hints.task_names import is_fixed_date
 from splitlint.hints.word_lists import words
+from splitlint.syntax.workspace import Workspace
 
 # These take a column for a date, which only its name shows unless it was parsed as one.
 _OF_A_DATE = (
@@ -34,6 +44,7 @@ _OF_A_DATE = (
     TimeSign.SORTED_BY_PERIOD,
     TimeSign.DATE_NAME,
 )
+_OF_AN_AIM = (TimeSign.FUTURE_LABEL, TimeSign.FORECAST_WORDS)
 
 
 def _declared(sign: TimeSign | EntitySign, site: Site, column: str) -> Evidence:
@@ -49,19 +60,9 @@ def strongest(found: Iterable[Evidence]) -> Evidence | None:
     return tied[0] if tied else None
 
 
-def _tables(assessment: Assessment) -> list[Source]:
-    training = assessment.training
-    labels = training.labels.tables if training.labels else []
-    return list(dict.fromkeys([*training.features.tables, *labels]))
-
-
-def _mentions(assessment: Assessment) -> dict[str, Site]:
-    return {name: site for table in _tables(assessment) for name, site in table.mentions.items()}
-
-
 def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     """Why the model seems meant to predict later rows; None if it is not."""
-    training, mentions = assessment.training, _mentions(assessment)
+    training, mentions = assessment.training, known_columns(assessment)
     if "future" in task.predicts or (task.time_column and not task.predicts):
         column = task.time_column or ""
         return _declared(TimeSign.DECLARED, mentions.get(column, training.site), column)
@@ -73,13 +74,9 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     found = [each for each in of_type(Evidence, facts) if each.about == "time"]
     if training.forecasts:
         found.append(Evidence(TimeSign.FORECASTER, training.site, "the model is a forecaster"))
-    found += [
-        Evidence(TimeSign.TIMESTAMPS, s.site, "the rows have dates")
-        for s in of_type(Timestamps, facts)
-    ]
-    for name, site in mentions.items():
-        if is_date(name):
-            found.append(Evidence(TimeSign.DATE_NAME, site, f"`{name}` looks like a date", name))
+    found += _dates(facts, mentions)
+    if not any(map(is_firm, found)):
+        found += _named_for_time(assessment, found)
     is_forward = assessment.split is not None and assessment.split.kind == "forward"
     if not is_forward and all(each.sign is TimeSign.CENTRED_WINDOW for each in found):
         return None  # The rows may as well run along a depth or a spectrum.
@@ -93,14 +90,46 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     return best
 
 
+def _dates(facts: Facts, columns: dict[str, Site]) -> list[Evidence]:
+    dates = [name for name in columns if is_date(name) and not is_fixed_date(name)]
+    found = [
+        Evidence(TimeSign.DATE_NAME, columns[name], f"`{name}` looks like a date", name)
+        for name in dates
+    ]
+    if dates or not any(map(is_fixed_date, columns)):
+        parsed = of_type(Timestamps, facts)
+        found += [Evidence(TimeSign.TIMESTAMPS, e.site, "the rows have dates") for e in parsed]
+    return found
+
+
+def _named_for_time(assessment: Assessment, dates: list[Evidence]) -> list[Evidence]:
+    """Weak signs, of which two that are independent make a firm one."""
+    if keyed := strongest(time for time, _ in keyed_by_period(assessment)):
+        return [keyed.doubted(Reason.NAME_MATCH)]
+    named = list(signs_of_forecasting(assessment))
+    aims = [each for each in named if each.sign in _OF_AN_AIM]
+    when = [each for each in named if each not in aims] or dates
+    if aims and not when:
+        columns = known_columns(assessment)
+        when = [
+            Evidence(TimeSign.DATE_NAME, site, f"`{name}` looks like a period", name)
+            for name, site in columns.items()
+            if is_time(name) and len(words(name)) == 1
+        ]
+    date = strongest(each for each in when if each.column) or strongest(when)
+    if date is None:
+        return aims if assessment.split and assessment.split.by_chance else []
+    return [date._replace(support=tuple(aims[:1]))]
+
+
 def _has_one_row_for_each_entity(training: Training) -> bool:
     """After `sort_values("day").groupby("patient").last()` the order is gone."""
     return any(map(entity_in, training.unique_by)) and not training.labels_look_ahead
 
 
-def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
+def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
     """Why each entity seems to have several rows; nothing if new entities are not the aim."""
-    features, mentions = assessment.training.features, _mentions(assessment)
+    task, features, mentions = study.task, assessment.training.features, known_columns(assessment)
     if task.predicts and "new-entities" not in task.predicts:
         return []
     if task.entity_columns:
@@ -110,7 +139,7 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
             for name in task.entity_columns
             if name not in features.unique_by
         ]
-    found = [each for table in _tables(assessment) for each in table.entities]
+    found = [each for table in tables_of(assessment) for each in table.entities]
     dealt = assessment.split.data if assessment.split else features
     dealt = features if dealt.rows.pieces[0].source.numbers_rows else dealt
     axis = assessment.split.axis if assessment.split else None
@@ -128,7 +157,10 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
                 Evidence(EntitySign.WINDOWS, site, f"each `{name}` gives many windows", name)
             )
         else:
-            found.append(Evidence(EntitySign.ID_NAME, site, f"`{name}` looks like an id", name))
+            found.append(_id_name(name, site))
+    if assessment.split and assessment.split.by_chance and not any(map(is_firm, found)):
+        found += [key for _, key in keyed_by_period(assessment) if entity_in(key.column)]
+        found += _keys_elsewhere(assessment, study.workspace, keys)
     # `fit(X, df.speaker_id)` must have seen each speaker.
     labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
@@ -159,6 +191,33 @@ def entity_evidence(assessment: Assessment, task: Task) -> list[Evidence]:
     ]
 
 
+def _keys_elsewhere(
+    assessment: Assessment, workspace: Workspace, unique: set[str | None]
+) -> Iterator[Evidence]:
+    """Ids that the project's other files show to repeat."""
+    columns = known_columns(assessment)
+    files = {table.label.rpartition("/")[2] for table in tables_of(assessment)} - {""}
+    for name, site in columns.items():
+        is_event = is_id(name) and is_moment(name) and not is_date(name)
+        is_key = is_event or (entity_in(name) and (is_id(name) or name.lower().endswith("id")))
+        if name in unique or not (is_key or is_individual(name)) or is_occasion(name):
+            continue
+        uses = workspace.key_uses(name, files | columns.keys() - {name})
+        # `df.customer_id.nunique()` mostly checks that no customer is there twice.
+        telling = ["split", "grouped", *(["counted"] if is_event or is_individual(name) else [])]
+        # A file that sums rows up by the key may have made this table, with one row for each.
+        for use in [each for each in telling[: 1 if "summed up" in uses else None] if each in uses][
+            :1
+        ]:
+            reason = f"`{uses[use]}` has rows {use} by `{name}`"
+            other = Evidence(EntitySign.KEY_ELSEWHERE, site, reason, name)
+            yield other._replace(support=(_id_name(name, site),))
+
+
+def _id_name(column: str, site: Site) -> Evidence:
+    return Evidence(EntitySign.ID_NAME, site, f"`{column}` looks like an id", column)
+
+
 def _names_a_kind(evidence: Evidence, labels: Data | None) -> bool:
     """A bare `engine` or `unit` that is only grouped by may say what kind a row is of."""
     column = evidence.column
@@ -182,7 +241,8 @@ def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
 
 
 def evidence_note(evidence: Evidence) -> list[Note]:
-    return [] if evidence.is_declared else [Note("evidence", evidence.reason, evidence.site)]
+    signs = () if evidence.is_declared else evidence.with_support
+    return [Note("evidence", each.reason, each.site) for each in signs]
 
 
 def how_to_declare(evidence: Evidence) -> str:

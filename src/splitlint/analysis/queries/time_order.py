@@ -48,6 +48,11 @@ def timed_splits(
 
 
 def _grounds(split: Split, evidence: Evidence, assessment: Assessment) -> Grounds:
+    if evidence.sign is TimeSign.KEYED_BY_PERIOD and not split.by_chance:
+        # Rows that are sorted by their id, and then cut, keep each entity on one side.
+        return Grounds.of(evidence).doubted(
+            Reason.MAY_SUIT_TASK, split.site, when=not split.by_time
+        )
     if split.key is None or split.by_time or split.key == evidence.column or evidence.is_declared:
         return Grounds.of(evidence)
     # `GroupKFold` by `engine` may be meant for unseen series, unless they share a calendar.
@@ -70,6 +75,9 @@ def diagnosis(
 ) -> Diagnosis:
     split, evidence, spoiled = found
     unseen = "unseen rows" if shares_samples(split, spoiled[0]) else "the future"
+    if evidence.sign is TimeSign.KEYED_BY_PERIOD:
+        splitter = "GroupKFold" if split.is_fold else "GroupShuffleSplit"
+        suggestion += f" For new ids, keep each one on one side, with `{splitter}`."
     return Diagnosis(
         code,
         _grounds(split, evidence, spoiled[0]),
@@ -84,6 +92,7 @@ def diagnosis(
             *evaluate_notes(spoiled, f"so this is not a score on {unseen}"),
         ),
         Cause(split, tuple(spoiled), evidence.column),
+        evidence.with_support,
     )
 
 

@@ -17,7 +17,7 @@ from splitlint.analysis.queries.task_evidence import (
 from splitlint.analysis.queries.time_order import timed
 from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, trained
 from splitlint.domain.doubts import NO_DOUBTS, Reason
-from splitlint.domain.evidence import Evidence
+from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.rows import HELD_OUT, Split
 from splitlint.hints.column_names import belongs_to, entity_in, is_individual
 
@@ -32,7 +32,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     parts += [p for p in split.data.rows.parts if p.split.is_equality and p.side == HELD_OUT]
     kept_together = {part.split.key for part in parts}
     found = [
-        each for each in entity_evidence(assessment, study.task) if each.column not in kept_together
+        each for each in entity_evidence(assessment, study) if each.column not in kept_together
     ]
     wants_new = "new-entities" in study.task.predicts
     if not split.by_chance:
@@ -51,7 +51,8 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
         return None
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
-    if best and is_firm(in_time) and not study.task.predicts:
+    is_by_key = in_time is not None and in_time.sign is TimeSign.KEYED_BY_PERIOD
+    if best and is_firm(in_time) and not is_by_key and not study.task.predicts:
         is_of_people = is_individual(best.column) or assessment.data.is_windows
         return best.doubted(Reason.MAY_SUIT_TASK, when=not (is_of_people or best.is_declared))
     return best
@@ -83,6 +84,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
         first, best = spoiled[0], evidence[spoiled[0]]
         entity = f"`{best.column}`" if best.column else "original row"
         splitter = "`GroupKFold`" if split.is_fold else "`GroupShuffleSplit`"
+        is_by_period = best.sign is EntitySign.KEYED_BY_PERIOD
+        or_in_time = " For later periods, hold out the latest rows." * is_by_period
         # Rows that only tune may share entities and still leave the final score honest.
         is_inner = any(p.split.key is not None and p.split.by_chance for p in split.data.rows.parts)
         yield Diagnosis(
@@ -91,11 +94,12 @@ def check(study: Study) -> Iterator[Diagnosis]:
             f"rows of one {entity} fall in both {trained(first)} and {held_out(first)}",
             split.site,
             f"splits by `{split.key}`" if split.key else "splits row by row",
-            f"Keep each {entity} on one side, with {splitter}." + how_to_declare(best),
+            f"Keep each {entity} on one side, with {splitter}.{or_in_time}{how_to_declare(best)}",
             (
                 *evidence_note(best),
                 *taken_notes(spoiled),
                 *evaluate_notes(spoiled, "so this is not a score on new ones"),
             ),
             Cause(split, tuple(spoiled), best.column),
+            best.with_support,
         )
