@@ -17,6 +17,7 @@ class WindowStatistic(Event):
     """A statistic of the whole window that one sample is made from."""
 
     rows: Final[Rows]
+    axis: Final[Literal[0, 1]]  # It runs down the rows of one window, or along each row.
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -7,7 +7,7 @@ from typing import Literal
 from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage, in_order
 from splitlint.domain.evidence import EntitySign
-from splitlint.domain.facts import Facts, Period, of_type, only
+from splitlint.domain.facts import NO_FACTS, Facts, Period, of_type, only
 from splitlint.domain.table import Data
 from splitlint.hints.column_names import entity_in, is_date, is_id, is_individual, is_time
 from splitlint.interpreter.python.operators import unknown_result
@@ -56,8 +56,8 @@ def learn(
     if data.form == "positions":
         return frozenset()
     is_one_sample = data.is_item or _is_moving_window(data)
-    is_of_window = kind == "statistic" and (is_one_sample or not data.is_windows)
-    windowed = of_window(invocation.context, data, invocation.site) if is_of_window else frozenset()
+    is_of_window = kind == "statistic" and not data.is_windows
+    windowed = of_window(invocation.context, data, invocation.site, 0) if is_of_window else NO_FACTS
     if is_one_sample:
         return windowed
     by = invocation.context.groups_around(data)
@@ -150,8 +150,9 @@ def _is_along_row(invocation: Invocation, data: Data) -> bool:
 def _of_each_row(invocation: Invocation, data: Data) -> Value:
     data = combine(data, [each for each in invocation.others if each.facts()])
     facts = data.facts if data.rest is None and data.exact else data.blurred_facts()
-    if data.is_windows:
-        facts |= of_window(invocation.context, data, invocation.site)
+    is_one_series = data.form == "array" and not isinstance(invocation.subject, Seq)
+    if data.is_windows or (is_one_series and not of_type(Evaluation, facts)):
+        facts |= of_window(invocation.context, data, invocation.site, 1)
     return Table(data.series(facts, data.name))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from splitlint.domain.facts import NO_FACTS, Facts, of_type
 from splitlint.domain.rows import Span
 from splitlint.domain.sites import Site
@@ -11,9 +13,9 @@ from splitlint.interpreter.values import Slice, Value, amount_of, constant, is_n
 from splitlint.libraries.context import Context
 
 
-def of_window(context: Context, data: Data, site: Site) -> Facts:
-    """Records a statistic, if it runs over the whole of one sample's window."""
-    if data.is_windows:
+def of_window(context: Context, data: Data, site: Site, axis: Literal[0, 1]) -> Facts:
+    """Records a statistic, if it runs over the whole of one sample's window, or of each row."""
+    if axis == 1:
         is_window = data.exact and not any(
             n.startswith("#") for n in (*data.columns, *data.dropped)
         )
@@ -26,7 +28,11 @@ def of_window(context: Context, data: Data, site: Site) -> Facts:
             and (part.is_moving or any(e.name == "__getitem__" for e in context.machine.stack))
             for part in data.rows.parts[-1:]
         )
-    return frozenset({context.record(WindowStatistic(data.rows), site)}) if is_window else NO_FACTS
+    return (
+        frozenset({context.record(WindowStatistic(data.rows, axis), site)})
+        if is_window
+        else NO_FACTS
+    )
 
 
 def of_other_rows(data: Data, operand: Value) -> Facts:
@@ -41,7 +47,7 @@ def cuts_of(context: Context, data: Data, rows: Value, columns: Value, site: Sit
     if isinstance(key, Slice) and is_none(key.start) != is_none(key.stop) and is_none(key.step):
         is_head = is_none(key.start)
         at = amount_of(key.stop if is_head else key.start)
-    elif constant(key) == -1:
+    elif constant(key) == -1 and (is_by_row or data.is_windows):  # Elsewhere, a label's column.
         is_head, at = False, amount_of(key)
     else:
         return NO_FACTS
@@ -49,5 +55,5 @@ def cuts_of(context: Context, data: Data, rows: Value, columns: Value, site: Sit
         context.record(WindowCut(step, "head" if is_head else "tail", at), site)
         for step in of_type(WindowStatistic, data.facts)
         # Time runs down the rows of one window, and across those of a batch.
-        if is_by_row == (step.rows == data.rows and not data.is_windows)
+        if is_by_row == (step.rows == data.rows and step.axis == 0)
     )
