@@ -226,6 +226,10 @@ def test_exclude_on_the_command_line_replaces_the_files(write, tmp_path):
         ('time-column="claim date" -- it\'s weekly', Task((), "claim date", ("id",))),
         ("entity-columns=a,b transductive # note", Task((), None, ("a", "b"), (), True)),
         ("entity-columns= transductive=false", Task()),
+        (
+            "horizon=28 known-ahead-columns=price,promotion",
+            Task(entity_columns=("id",), known_ahead_columns=("price", "promotion"), horizon=28),
+        ),
     ],
 )
 def test_task_directive(text, expected):
@@ -240,6 +244,8 @@ def test_task_directive(text, expected):
         ("predicts=past", "must be one of"),
         ("time-column", "needs a value"),
         ("transductive=maybe", "true or false"),
+        ("horizon=0", "whole number of steps"),
+        ("horizon=4w", "whole number of steps"),
         ('time-column="day', "no closing quotation"),
     ],
 )

@@ -21,7 +21,7 @@ _KEYED_BY_PERIOD = (TimeSign.KEYED_BY_PERIOD, EntitySign.KEYED_BY_PERIOD)
 
 
 def one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
-    merged = _one_for_each_scaling(_one_for_each_place(found))
+    merged = _within_periods(_one_for_each_scaling(_one_for_each_place(found)))
     return [each._replace(notes=_distinct(each)) for each in merged]
 
 
@@ -52,6 +52,23 @@ def _precedence(found: Diagnosis) -> tuple[object, ...]:
     """Models of people are mostly for new people, and others for later periods."""
     is_of_people = is_individual(found.cause.column)
     return -CONFIDENCES.index(found.confidence), _is_by_key(found), not is_of_people, found.code
+
+
+def _within_periods(found: list[Diagnosis]) -> list[Diagnosis]:
+    """A mean over each row's whole season sees held-out rows too, but no split would cure it."""
+
+    def line(each: Diagnosis) -> object:
+        file = each.site.file
+        return file.path, file.logical_line(each.site.node), each.confidence
+
+    periods = {line(each): each for each in found if each.code == "SPL306"}
+    others = []
+    for each in (each for each in found if each.code != "SPL306"):
+        if periods and each.code in _LEARNS_TOO_EARLY and (first := periods.get(line(each))):
+            periods[line(each)] = first._replace(absorbed=(*first.absorbed, each, *each.absorbed))
+        else:
+            others.append(each)
+    return [*others, *periods.values()]
 
 
 def _one_for_each_place(found: list[Diagnosis]) -> Iterable[Diagnosis]:

@@ -25,6 +25,7 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled, Results
 from splitlint.libraries.scoring.score_tables import results_from
+from splitlint.libraries.scoring.scores import forecasts_against
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.periods import matched
 from splitlint.libraries.tables.coercion import (
@@ -125,6 +126,8 @@ def bundle(invocation: Invocation) -> Value | None:
 def join(invocation: Invocation) -> Value | None:
     context, site = invocation.context, invocation.site
     other = invocation.given("other")
+    if other and (beside_truth := _with_forecasts(invocation, [invocation.subject, other])):
+        return beside_truth
     left = subject_data(invocation) if tables_in([invocation.subject, other or Seq(())]) else None
     if left is None and not invocation.has(Trait.AMBIGUOUS):
         left = subject_data(invocation)
@@ -163,6 +166,15 @@ def join(invocation: Invocation) -> Value | None:
         if how in ("inner", "right", "semi", "left_semi"):
             result = take_mask(result, parts, site)
     return Table(result)
+
+
+def _with_forecasts(invocation: Invocation, sides: list[Value]) -> Table | None:
+    """After `test.merge(forecasts)`, any column without a name may be a forecast for `test`."""
+    known = tables_in(sides)
+    if len(known) != 1 or known[0].rest is None:
+        return None
+    evaluations = forecasts_against(invocation.context, sides, invocation.site)
+    return Table(known[0]._replace(rest=known[0].rest.union(evaluations))) if evaluations else None
 
 
 def _is_parent(invocation: Invocation, table: Data, other: Data, key: str, validation: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import Noise, Origin, of_type
 from splitlint.domain.linear_forms import Amount
-from splitlint.domain.rows import TRAIN, Draw, Part, RandomSplit, Rows, Source
+from splitlint.domain.rows import HELD_OUT, TRAIN, Draw, MaskSplit, Part, RandomSplit, Rows, Source
 from splitlint.domain.table import Copies, Copying, Data
 from splitlint.interpreter.values import (
     NONE,
@@ -131,7 +131,10 @@ def end_rows(invocation: Invocation) -> Value | None:
         return Table(take_rows(invocation.context, data, count, invocation.site))
     if data.by is not None:
         unique_by = frozenset(data.by if key_of(count) == 1 else ())
+        axis = (data.rows, data.by, key_of(count))
         data = data._replace(by=None, unique_by=unique_by)
+        if invocation.model.role is Role.LAST_ROWS and not unique_by:  # The end of each series.
+            return Table(data.taking(Part(MaskSplit(invocation.site, data, axis), HELD_OUT)))
         return Table(take_unknown(data, invocation.site))
     cut: Amount = amount_of(count)
     bounds = {Role.FIRST_ROWS: (None, cut), Role.LAST_ROWS: (cut.scaled(-1), None)}
