@@ -121,7 +121,7 @@ def test_one_flag_tested_twice_has_one_value(ask):
 
 
 def test_functions_that_nobody_calls_are_entered_with_their_defaults(ask):
-    assert ask("def f(t, size=3):\n  reveal(size)\n  reveal(t)") == [3, "unknown"]
+    assert ask("def f(t, size=3):\n  reveal(size)\n  reveal(t)\n  t.fit(df)") == [3, "unknown"]
 
 
 def test_recursion_ends(ask):
@@ -129,7 +129,7 @@ def test_recursion_ends(ask):
 
 
 def test_calls_that_double_at_each_level_are_cut_short_and_say_so(run):
-    levels = "".join(f"def f{n}():\n  f{n + 1}()\n  f{n + 1}()\n" for n in range(30))
+    levels = "".join(f"def f{n}():\n  t = df\n  f{n + 1}()\n  f{n + 1}()\n" for n in range(30))
     assert run(levels + "f0()").trace.cut_short is not None
 
 
@@ -165,13 +165,14 @@ def test_the_projects_own_modules_are_followed(ask, importing, files):
 
 
 def test_defaults_are_not_assumed_for_a_function_that_another_file_calls(ask):
-    code = "def f(size=3):\n    reveal(size)"
+    code = "def f(size=3):\n    reveal(size)\n    Ridge().fit(df)"
     assert ask(code, {"user.py": "from main import f\nf(4)"}) == ["unknown"]
 
 
 def test_a_budget_that_ends_in_another_module_names_a_place_that_exists(run):
     files = {
-        f"m{n}.py": f"import m{n + 1}\ndef f():\n  m{n + 1}.f()\n  m{n + 1}.f()" for n in range(30)
+        f"m{n}.py": f"import m{n + 1}\ndef f(t):\n  m{n + 1}.f(t)\n  m{n + 1}.f(t)"
+        for n in range(30)
     }
-    site = run("import m0\nm0.f()", files).trace.cut_short
+    site = run("import m0\nm0.f(df)", files).trace.cut_short
     assert site.file.locate(site.node).line in (3, 4)

@@ -11,6 +11,10 @@ from functools import reduce
 from math import inf
 from typing import NamedTuple
 
+from splitlint.domain.doubts import Cap
+
+MOST_WORK = Cap(40_000, "comparisons of the conditions on paths")
+
 
 class Atom(NamedTuple):
     """One question that the program asks, and that its code does not answer."""
@@ -50,6 +54,8 @@ class Guard:
         diagram = top._diagram
         found = diagram.conjunctions.get((top, rest))
         if found is None:
+            if top.size > 1 and diagram.is_full:
+                return top  # Too wide, and so a few paths may be taken that do not exist.
             yes, no = (rest.yes, rest.no) if rest.atom is top.atom else (rest, rest)
             found = diagram.node(top.atom, top.yes & yes, top.no & no)
             diagram.conjunctions[top, rest] = found
@@ -57,6 +63,25 @@ class Guard:
 
     def __or__(self, other: Guard) -> Guard:
         return ~(~self & ~other)
+
+    def among(self, paths: Guard) -> Guard:
+        """A smaller guard that picks the same of these paths: Coudert and Madre's `restrict`."""
+        if paths is self:
+            return ALWAYS
+        if paths is ALWAYS or paths is NEVER or self is ALWAYS or self is NEVER:
+            return self
+        diagram = self._diagram
+        found = diagram.restrictions.get((self, paths))
+        if found is None:
+            yes, no = (paths.yes, paths.no) if paths.atom is self.atom else (paths, paths)
+            if paths.atom.rank > self.atom.rank:
+                found = self.among(paths.yes | paths.no)
+            elif yes is NEVER or no is NEVER:
+                found = self.no.among(no) if yes is NEVER else self.yes.among(yes)
+            else:
+                found = diagram.node(self.atom, self.yes.among(yes), self.no.among(no))
+            diagram.restrictions[self, paths] = found
+        return found
 
     def agrees(self, other: Guard) -> bool:
         """Whether some path meets both."""
@@ -102,13 +127,19 @@ class Diagram:
 
     def __init__(self) -> None:
         self.conjunctions: dict[tuple[Guard, Guard], Guard] = {}
+        self.restrictions: dict[tuple[Guard, Guard], Guard] = {}
+        self._allowed = MOST_WORK.limit
         self._nodes: dict[tuple[int, Guard, Guard], Guard] = {}
         self._atoms: dict[Hashable, Guard] = {}
         self._equalities: dict[Hashable, dict[Hashable, Guard]] = {}
 
     @property
-    def size(self) -> int:
-        return len(self._nodes)
+    def is_full(self) -> bool:
+        """Then conditions are no longer related to each other, and a join keeps one alternative."""
+        return len(self.conjunctions) > self._allowed
+
+    def renew(self) -> None:
+        self._allowed = len(self.conjunctions) + MOST_WORK.limit
 
     @property
     def questions(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from splitlint.domain.clock import now
 from splitlint.domain.doubts import Cap
 from splitlint.domain.guards import ALWAYS, NEVER, Guard, any_of
-from splitlint.interpreter.conditions import guard_of
+from splitlint.interpreter.conditions import guard_of, truth
 from splitlint.interpreter.joins import Join
 from splitlint.interpreter.journal import Contents, Slot, Snapshot
 from splitlint.interpreter.machine import Exit, Jump, Machine, Outcome
@@ -18,9 +18,8 @@ from splitlint.interpreter.paths import Case
 from splitlint.interpreter.values import Value
 
 _CASES = Cap(8, "combinations of alternatives for one operation")
-_REPLAYED = Cap(60_000, "steps for further combinations of alternatives")
-_GUARDS = Cap(50_000, "distinct conditions on paths")
-_STEPS_FOR_A_CASE = 5
+_REPLAYED = Cap(20_000, "steps for further combinations of alternatives")
+_STEPS_FOR_A_CASE = 10
 _LARGEST_PATH = 80
 
 # What an expression gives, how a statement ends, or None for one that runs off its end.
@@ -36,7 +35,10 @@ class Arm(NamedTuple):
 def decide(machine: Machine, condition: Value, among: Guard) -> Guard:
     """Those of the paths `among` on which the condition holds."""
     diagram = machine.path.diagram
-    holds = among & guard_of(diagram, condition)
+    is_related = not diagram.is_full or truth(condition) is not None
+    holds = among & guard_of(diagram, condition) if is_related else among
+    if not is_related or holds.size > among.size + _LARGEST_PATH:
+        holds = among & diagram.ask(object())  # How it bears on earlier tests is forgotten.
     if holds is NEVER or holds is among:
         machine.decisions += 1
     else:
@@ -58,10 +60,16 @@ def run_arms(machine: Machine, arms: list[Arm]) -> Any:
         outcomes.append(_undo(machine, snapshot, arm.run()))
         del machine.conditions[depth:]
     path.guard = entry
-    result = _converge(Join(machine, are_turns=bool(machine.loops)), outcomes)
-    if path.guard.size > _LARGEST_PATH:
-        path.guard = entry  # Which paths have left is forgotten, which only adds paths.
-    return result
+    left = [
+        arm.guard if isinstance(each.result, Exit) else arm.guard & ~each.guard
+        for arm, each in zip(arms, outcomes, strict=True)
+    ]
+    going_on = entry & ~any_of(left)
+    # To forget which paths have left only adds paths.
+    path.guard = (
+        entry if going_on is NEVER or going_on.size > entry.size + _LARGEST_PATH else going_on
+    )
+    return _converge(Join(machine, are_turns=bool(machine.loops)), outcomes)
 
 
 def each_case(machine: Machine, operation: Callable[[], _Result]) -> _Result:
@@ -109,17 +117,15 @@ def _further_cases(
         result = operation()
         machine.steps_replayed = replayed + machine.steps_taken - steps + _STEPS_FOR_A_CASE
     path.case, path.guard = None, entry
-    result = _converge(Join(machine), outcomes)
-    if not any(isinstance(each.result, Exit) for each in outcomes):
-        path.guard = entry  # The paths whose cases did not run go on too.
-    return result
+    return _converge(Join(machine), outcomes)
 
 
 def _is_capped(machine: Machine, cases: int) -> bool:
     return (
         machine.note_cap(_CASES, cases + 1)
         or machine.note_cap(_REPLAYED, machine.steps_replayed)
-        or machine.note_cap(_GUARDS, machine.path.diagram.size)
+        or machine.path.diagram.is_full
+        or machine.effort.is_spent(machine.steps_taken)
     )
 
 
@@ -138,7 +144,10 @@ def _converge(
         return min((each.result for each in outcomes), key=lambda ended: ended.value)
     path = join.machine.path
     case, path.case = path.case, None  # Nothing that a join reads is a choice of a path.
-    path.guard = any_of(each.guard for each in going_on)
+    is_full = path.diagram.is_full
+    going_on = [
+        e._replace(guard=ALWAYS if is_full else e.guard.among(path.guard)) for e in going_on
+    ]
     join.states(going_on, dead, start or {})
     values = [(each.guard, each.result) for each in going_on if each.result is not None]
     result = join.values(values) if values else None
@@ -162,6 +171,7 @@ def land(machine: Machine, jumps: list[Jump], left: Scope | None = None) -> Valu
         machine.path.guard = jumps[0].guard
         return jumps[0].value
     outcomes = [Outcome(e.guard, e.state.contents, e.state.taken, e.value) for e in jumps]
+    machine.path.guard = any_of(each.guard for each in jumps)
     join = Join(machine, are_turns=bool(machine.loops))
     dead = set(left.cells.values()) if left else ()
     return _converge(join, outcomes, dead, outcomes[0].contents)  # type: ignore[no-any-return]

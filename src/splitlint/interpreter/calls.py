@@ -9,6 +9,7 @@ import libcst as cst
 from splitlint.domain.doubts import Cap
 from splitlint.domain.sites import Site
 from splitlint.interpreter.branches import land
+from splitlint.interpreter.effort import IDLE_STEPS
 from splitlint.interpreter.imports import module_attribute
 from splitlint.interpreter.machine import Exit, Frame
 from splitlint.interpreter.objects import (
@@ -158,10 +159,20 @@ class Calls(Statements):
     def _run_function(self, function: Function, call: Call, is_entry: bool) -> Value:
         node = function.node
         self.called.add(node)
-        too_deep = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
-        if too_deep or function in self.stack or not self.has_steps(call.site):
+        effort, steps = self.effort, self.steps_taken
+        allowance = effort.allowance
+        caps = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
+        if effort.is_spent(steps):
+            caps |= IDLE_STEPS.doubts(steps, call.site)
+        if caps or function in self.stack or not self.has_steps(call.site):
             values = call.resolved().values
-            return Returned(function.name, facts_of(values) | too_deep, inputs=tuple(values))
+            facts = facts_of(values)
+            return Returned(
+                function.name,
+                facts | caps if facts or not allowance else facts,
+                inputs=tuple(values),
+            )
+        effort.enter(function, steps)
         arguments = self._match_arguments(function, call)
         outer, path, scope = self.frame, self.path, Scope(function.closure)
         frame = self.frame = Frame(function.file, scope, None if is_entry else call.site, function)
@@ -180,6 +191,7 @@ class Calls(Statements):
         result = land(self, returns, None if has_closure else scope) if returns else None
         path.guard = guard  # To carry every check that it passed would make guards grow.
         self.stack.pop()
+        effort.leave(function, allowance, self.steps_taken)
         self.frame, path.case = outer, case
         if frame.yields:
             items = (operand(value) for value, _ in frame.yields)

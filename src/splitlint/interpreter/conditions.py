@@ -21,7 +21,7 @@ from splitlint.interpreter.values import (
 
 _DEEPEST = 6
 _MOST_MEMBERS = 20
-_LARGEST_FORMULA = 100
+_LARGEST_FORMULA = 60
 _NEGATED = {"NotEqual": "Equal", "IsNot": "Is", "NotIn": "In"}
 
 
@@ -44,7 +44,8 @@ def guard_of(diagram: Diagram, value: Value, depth: int = 0) -> Guard:
     if guard := _over_paths(value, depth, lambda each: guard_of(diagram, each, depth + 1)):
         return guard
     if isinstance(value, Unknown) and value.operator and depth < _DEEPEST and not value.joined:
-        return _of_test(diagram, value.operator, value.inputs, depth + 1)
+        guard = _of_test(diagram, value.operator, value.inputs, depth + 1)
+        return guard if guard.size <= _LARGEST_FORMULA else diagram.ask(value)
     symbol = _symbol(value)
     if isinstance(value, Option):
         if value.test:

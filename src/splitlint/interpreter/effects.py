@@ -11,7 +11,16 @@ from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import is_report
 from splitlint.interpreter.machine import Frame
 from splitlint.interpreter.nodes import dotted_name, variable_name
+from splitlint.syntax.descent import walk_suite
 from splitlint.syntax.parsed import ParsedFile
+
+# The field of each kind of node that names something without reading it.
+_NOT_READ: dict[type, str] = {
+    cst.Attribute: "attr",
+    cst.Arg: "keyword",
+    **dict.fromkeys((cst.Param, cst.FunctionDef, cst.ClassDef), "name"),
+    **dict.fromkeys((cst.AssignTarget, cst.AnnAssign, cst.For, cst.CompFor), "target"),
+}
 
 
 def has_effect(statements: list[cst.CSTNode], test: cst.CSTNode, frame: Frame) -> bool:
@@ -67,31 +76,16 @@ def only_feeds_itself(name: str, call: Site) -> bool:
     return is_given and _reads(call.file)[name] == 1
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
 def _reads(file: ParsedFile) -> Counter[str]:
     """How often each variable is read."""
-    counter = _ReadCounter()
-    for statement in file.body:
-        statement.visit(counter)
-    return counter.reads
-
-
-class _ReadCounter(cst.CSTVisitor):
-    def __init__(self) -> None:
-        self.reads: Counter[str] = Counter()
-        self._not_read: set[cst.CSTNode | None] = set()
-
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.Name):
-            self.reads[node.value] += node not in self._not_read
-        elif isinstance(node, cst.Attribute):
-            self._not_read.add(node.attr)
-        elif isinstance(node, cst.Arg):
-            self._not_read.add(node.keyword)
-        elif isinstance(node, cst.Param | cst.FunctionDef | cst.ClassDef):
-            self._not_read.add(node.name)
-        elif isinstance(node, cst.AssignTarget | cst.AnnAssign | cst.For | cst.CompFor):
-            self._not_read.add(node.target)
-        elif isinstance(node, cst.Tuple | cst.List) and node in self._not_read:
-            self._not_read.update(each.value for each in node.elements)
-        return not isinstance(node, cst.Name | cst.BaseParenthesizableWhitespace | cst.EmptyLine)
+    reads: Counter[str] = Counter()
+    not_read: set[cst.CSTNode | None] = set()
+    for node in (each for statement in file.body for each in walk_suite(statement)):
+        if type(node) is cst.Name:
+            reads[node.value] += node not in not_read
+        elif field := _NOT_READ.get(type(node)):
+            not_read.add(getattr(node, field))
+        elif type(node) in (cst.Tuple, cst.List) and node in not_read:
+            not_read.update(each.value for each in node.elements)
+    return reads

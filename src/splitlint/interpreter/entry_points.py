@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -26,13 +26,15 @@ if TYPE_CHECKING:
 # Expressions that a file may evaluate: a floor, and a share that grows with its length.
 _STEPS = 400_000
 _STEPS_PER_CHARACTER = 4
+# What unit tests call is entered on its own too, where the file that defines it is checked.
+_STEPS_FOR_TESTS = 1_500
 
 
 class Interpreter(Calls):
     evaluators = dispatch_table(Calls, "evaluate_")
     runners = dispatch_table(Calls, "run_")
 
-    def run_script(self, file: ParsedFile) -> None:
+    def run_script(self, file: ParsedFile, *, for_its_files: bool = False) -> None:
         steps = _STEPS + _STEPS_PER_CHARACTER * len(file.document.text)
         self.steps_granted += steps
         self.steps_left += steps
@@ -43,7 +45,12 @@ class Interpreter(Calls):
         run_module(self, file, scope, "__main__")
         outer, self.frame = self.frame, Frame(file, scope)
         own = [each for each in self.defined[start:] if _is_top_level(each, file, scope)]
-        for defined in callers_first([each for each in own if self._has_uncalled_code(each)]):
+        own = [each for each in own if self._has_uncalled_code(each)]
+        leading = self.workspace.leading_names(file.path, or_to_files=for_its_files) if own else ()
+        tests_end = self.steps_taken + _STEPS_FOR_TESTS
+        for defined in callers_first([each for each in own if _leads(each, leading)]):
+            if is_test_file(file.path) and self.steps_taken > tests_end:
+                break
             if self._has_uncalled_code(defined):
                 with self._aside():
                     if isinstance(defined, Class):
@@ -63,6 +70,7 @@ class Interpreter(Calls):
         path, snapshot = self.path, self.journal.snapshot()
         outer = path.guard, path.case
         path.guard, path.case = ALWAYS, None
+        path.diagram.renew()
         yield
         path.guard, path.case = outer
         self.journal.restore(snapshot)
@@ -123,6 +131,11 @@ class Interpreter(Calls):
             for method in in_order_of_use(self._uncalled_methods(cls)):
                 if method.node not in self.called:
                     self._enter(method, instance)
+
+
+def _leads(defined: Function | Class, leading: Container[str]) -> bool:
+    members = defined.scope.cells if isinstance(defined, Class) else ()
+    return defined.name in leading or any(name in leading for name in members)
 
 
 def _is_top_level(defined: Function | Class, file: ParsedFile, scope: Scope) -> bool:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any, Protocol, runtime_checkable
 
 from splitlint.domain.doubts import Cap
-from splitlint.domain.guards import ALWAYS, NEVER, any_of
+from splitlint.domain.guards import ALWAYS, MOST_WORK, NEVER, any_of
 from splitlint.domain.rows import Piece
 from splitlint.domain.table import Data
 from splitlint.domain.table_join import join_tables
@@ -36,7 +36,7 @@ from splitlint.interpreter.values import (
 )
 
 _ALTERNATIVES = Cap(8, "alternatives for one value")
-_GUARD_SIZE = Cap(600, "tests in the condition for one alternative")
+_GUARD_SIZE = Cap(200, "tests in the condition for one alternative")
 
 
 @runtime_checkable
@@ -84,9 +84,9 @@ class Join:
         else:
             joined = None
             options = _merged(options, lambda a, b: _join_contents(a, b, before))
-        if joined is not None or len(options) == 1:
-            return options[0][1] if joined is None else joined
-        return self._alternatives(options)
+        if joined is not None:
+            return joined
+        return self._alternatives(options) or options[0][1]
 
     def values(self, options: list[Guarded], before: Iterable[Value | None] = ()) -> Value:
         options = _flattened(options)
@@ -95,27 +95,39 @@ class Join:
         unchanged = [data for each in before if each and (data := _data_of(each))]
         scalars = [each for each in options if _is_mergeable(each[1])]
         others = [each for each in options if not _is_mergeable(each[1])]
-        options = [
-            *_merged(others, lambda a, b: _join_objects(a, b, unchanged)),
-            *self._scalars(scalars),
-        ]
-        return options[0][1] if len(options) == 1 else Either(self._alternatives(options))
+        options = _merged(others, lambda a, b: _join_objects(a, b, unchanged))
+        joined = self._scalars(scalars)
+        if joined is None:
+            options += scalars
+        elif others:
+            options.append((any_of(guard for guard, _ in scalars), joined))
+        else:
+            return joined
+        alternatives = self._alternatives(options)
+        return Either(alternatives) if alternatives else options[0][1]
 
-    def _alternatives(self, options: list[Guarded]) -> Alternatives:
+    def _alternatives(self, options: list[Guarded]) -> Alternatives | None:
+        """None where just the first option is left."""
+        if len(options) == 1:
+            return None
         note_cap = self.machine.note_cap
         options = [e for e in options if not note_cap(_GUARD_SIZE, e[0].size)] or options[:1]
+        if self.machine.path.diagram.is_full:
+            note_cap(MOST_WORK, MOST_WORK.limit + 1)
+            return None
         note_cap(_ALTERNATIVES, len(options))
         return Alternatives(self.machine.path, options[: _ALTERNATIVES.limit])
 
-    def _scalars(self, options: list[Guarded]) -> list[Guarded]:
+    def _scalars(self, options: list[Guarded]) -> Value | None:
         """Strings and figures become one value, which remembers them for later tests."""
-        options = _merged(options, lambda a, b: a[1] if _are_equal(a[1], b[1]) else None)
-        values = [value for _, value in options]
+        values: list[Value] = [value for _, value in options]
+        if all(_are_equal(values[0], each) for each in values[1:]):
+            return next(iter(values), None)
         texts = sorted((v for v in values if text_of(v)), key=lambda each: text_of(each) or "")
         # "train.csv" on one path and "test.csv" on another lead to different rows.
         meant_for = {purpose(text_of(each) or "") for each in texts} - {None}
-        if len(options) < 2 or len(meant_for) > 1:
-            return options
+        if len(meant_for) > 1:
+            return None
         unknowns = [each for each in values if isinstance(each, Unknown)]
         facts = facts_of(unknowns)
         joined: Unknown | Text
@@ -126,8 +138,9 @@ class Join:
             joined = copy(fullest) if isinstance(fullest, (Condition, Returned)) else Unknown()
             joined.known, joined.inputs = facts, fullest.inputs
             joined.site, joined.name, joined.children = fullest.site, fullest.name, fullest.children
-        joined.joined = Alternatives(self.machine.path, options)
-        return [(any_of(guard for guard, _ in options), joined)]
+        path = self.machine.path
+        joined.joined = None if path.diagram.is_full else Alternatives(path, options)
+        return joined
 
     def _items(self, options: list[Guarded], before: list[Items]) -> Items | None:
         lists: list[Items] = [items for _, items in options]
@@ -169,7 +182,9 @@ def _flattened(options: list[Guarded]) -> list[Guarded]:
     found: dict[int, Guarded] = {}
     for outer, content in options:
         nested = content.joined if type(content) is Either else content
-        inner = nested.options if type(nested) is Alternatives else [(outer, content)]
+        inner = [(ALWAYS, content)]
+        if type(nested) is Alternatives:
+            inner = [(ALWAYS, nested.pick())] if nested.path.diagram.is_full else nested.options
         possible = [(guard, each) for own, each in inner if (guard := outer & own) is not NEVER]
         for guard, each in possible:
             earlier = found.get(id(each))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from splitlint.domain.clock import now
+from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation, Score, Training
 from splitlint.domain.linear_forms import ONE, Amount
 from splitlint.domain.loop_counters import Counter, Loop
@@ -34,6 +35,8 @@ _MOST_UNROLLED = 60
 _MOST_NUMBERS_UNROLLED = 4
 # Nested loops multiply; past this many runs of a body, each further loop gets one turn.
 _MOST_REPETITION = 128
+
+_UNROLLED_STEPS = Cap(12_000, "steps for the turns of one loop")
 
 Body = Callable[[Value], Exit | None]
 
@@ -97,7 +100,13 @@ def run_loop(
 def _unroll(machine: Machine, items: list[Value], body: Body) -> Exit | None:
     outer_repetition, ended = machine.repetition, None
     machine.repetition *= max(1, len(items))
-    for item in items:
+    start = machine.steps_taken
+    for index, item in enumerate(items):
+        steps = machine.steps_taken
+        if index > 1 and (
+            machine.effort.is_spent(steps) or machine.note_cap(_UNROLLED_STEPS, steps - start)
+        ):
+            break
         if ended := _resume(machine, Exit.CONTINUE, _run_body(machine, body, item)):
             break
     machine.repetition = outer_repetition
@@ -125,6 +134,7 @@ def _summarise(machine: Machine, iterable: Value, body: Body, loop: Loop) -> Non
     machine.loops += (loop,)
     machine.repetition *= 2
     may_differ = _run_turn(machine, iterable, body, loop) or _has_several_samples(iterable)
+    may_differ = may_differ and not machine.effort.is_spent(machine.steps_taken)
     if may_differ and machine.repetition <= _MOST_REPETITION:
         loop.turn = 1
         _run_turn(machine, iterable, body, loop)

@@ -14,6 +14,7 @@ from splitlint.domain.events import Trace
 from splitlint.domain.guards import Guard
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.sites import Site
+from splitlint.interpreter.effort import Effort
 from splitlint.interpreter.journal import Contents, Journal, Snapshot
 from splitlint.interpreter.objects import Call, Class, Function, Module, Scope
 from splitlint.interpreter.paths import Path
@@ -89,6 +90,7 @@ class Machine(ABC):
         self.path = Path()
         self.trace = Trace(lambda: self.path.guard)
         self.journal = Journal()
+        self.effort = Effort(workspace.leading_names)
         self.modules: dict[PurePath, Module] = {}
         self.loops: tuple[Loop, ...] = ()  # Those around this point that are summed up.
         self.repeats: tuple[Loop, ...] = ()  # The same, and the short ranges that are unrolled.
@@ -139,7 +141,7 @@ class Machine(ABC):
     def item(self, owner: Value, key: Value, site: Site) -> Value: ...
 
     @abstractmethod
-    def run_script(self, file: ParsedFile) -> None:
+    def run_script(self, file: ParsedFile, *, for_its_files: bool = False) -> None:
         """Runs a file as the main program, and then the functions that it never calls."""
 
 

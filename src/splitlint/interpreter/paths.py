@@ -45,6 +45,10 @@ class Alternatives:
     def pick(self, is_idle: Callable[[Any], bool] | None = None) -> Any:
         """Options for which `is_idle` holds are passed over where there are others."""
         path, case = self.path, self.path.case
+        if path.diagram.is_full:
+            return next(
+                (c for _, c in self.options if not (is_idle and is_idle(c))), self.options[0][1]
+            )
         agreeing = [each for each in self.options if each[0].agrees(path.guard)]
         if is_idle and len(agreeing) > 1:
             agreeing = [each for each in agreeing if not is_idle(each[1])] or agreeing

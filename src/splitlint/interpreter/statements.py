@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import libcst as cst
 
-from splitlint.domain.guards import NEVER
+from splitlint.domain.guards import NEVER, any_of
 from splitlint.domain.sites import Site
 from splitlint.hints.row_names import purpose
 from splitlint.hints.word_lists import has_word
@@ -106,6 +106,7 @@ class Statements(Expressions):
         if type(value) is not Const:
             for each in each_value(value):
                 self.semantics.name(each, name)
+                self.effort.note(each, self.steps_taken)
         self.journal.write(scope.cell(name), value)
 
     def _store_attribute(self, target: cst.Attribute, owner: Value, value: Value) -> None:
@@ -132,6 +133,7 @@ class Statements(Expressions):
                     self.semantics.name(value, name)
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
+            self.effort.note(settled(owner), self.steps_taken)
 
     def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
         targets = target.elements
@@ -314,7 +316,9 @@ class Statements(Expressions):
         finished = self.run_block(node.body.body)
         if finished is None and node.orelse:
             finished = self.run_block(node.orelse.body.body)
-        ended: Exit | None = run_arms(self, [Arm(path.guard, lambda: finished), *handlers])
+        succeeded = Arm(path.guard, lambda: finished)
+        path.guard = any_of(arm.guard for arm in (succeeded, *handlers))
+        ended: Exit | None = run_arms(self, [succeeded, *handlers])
         path.guard = entry if ended else path.guard
         for handler in filter(_is_for_imports, node.handlers):
             run_aside(self, partial(self.run_block, handler.body.body))

@@ -11,10 +11,18 @@ from splitlint.sources.graph import ProjectGraph
 from splitlint.sources.imports import imports_in
 from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
+from splitlint.sources.reach import Reach
 from splitlint.sources.relevance import Relevance, holds_trigger
 
 _Answer = TypeVar("_Answer")
-_SEARCHES = ("writers_of", "key_uses", "is_called_elsewhere", "users_of", "importers_of")
+_SEARCHES = (
+    "writers_of",
+    "key_uses",
+    "is_called_elsewhere",
+    "users_of",
+    "importers_of",
+    "leading_names",
+)
 _LOOKUPS = ("depend_on", "read_settings", "list_folder", "find_file", "find_module")
 _QUESTIONS = (*_LOOKUPS, "reaches_trigger", *_SEARCHES)
 
@@ -42,6 +50,7 @@ class Indexes:
         self._original = original
         self._graphs: dict[tuple[Project, frozenset[str], frozenset[str]], ProjectGraph] = {}
         self._relevance: dict[frozenset[str], Relevance] = {}
+        self._reach: dict[frozenset[str], Reach] = {}
 
     def graph(self, path: Path, words: Words) -> ProjectGraph:
         if self._original:
@@ -52,6 +61,11 @@ class Indexes:
             self.files.stamp(project)  # Taken before any file is read, so it is never too new.
             self._graphs[key] = ProjectGraph(self.files, project, words)
         return self._graphs[key]
+
+    def reach(self, words: frozenset[str]) -> Reach:
+        if words not in self._reach:
+            self._reach[words] = Reach(self.files, words)
+        return self._reach[words]
 
     def relevance(self, triggers: frozenset[str]) -> Relevance:
         if triggers not in self._relevance:
@@ -123,6 +137,11 @@ class Inquiry:
     def reaches_trigger(self, module: Path) -> bool:
         answer = self._indexes.relevance(self._words().triggers).reaches_trigger(module)
         return self._note("reaches_trigger", module, (), answer)
+
+    def leading_names(self, module: Path, or_to_files: bool) -> list[str]:
+        words = self._words().calls | (self._words().writers if or_to_files else frozenset())
+        answer = self._indexes.reach(words).leading_names(module)
+        return self._note("leading_names", module, (or_to_files,), answer)
 
     def writers_of(self, reader: Path, file_name: str) -> list[Path]:
         found = set(self.graph(reader).writers_of(file_name)) - {reader}

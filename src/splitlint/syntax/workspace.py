@@ -67,6 +67,7 @@ class Workspace:
         self._checked = checked.path
         self._parsed: dict[Path, ParsedFile | None] = {checked.path: checked}
         self._modules: set[Path | None] = set()
+        self._leading: dict[tuple[Path, bool], frozenset[str]] = {}
         self._problems: dict[Path, list[Problem]] = {}
 
     @property
@@ -116,6 +117,13 @@ class Workspace:
         More than `graph.MOST_WRITERS` of them stand for any number, and tell nothing.
         """
         return self._inquiry.writers_of(reader, file_name)
+
+    def leading_names(self, module: Path, *, or_to_files: bool = False) -> frozenset[str]:
+        """Its definitions that may lead to a model or a split, or to a file that is written."""
+        key = module, or_to_files
+        if key not in self._leading:
+            self._leading[key] = frozenset(self._inquiry.leading_names(*key))
+        return self._leading[key]
 
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
         """Whether another file of the project imports `definer` and mentions this name."""

@@ -126,7 +126,7 @@ def _run_writers(context: Context, path: str) -> None:
             stack, machine.stack = machine.stack, []
             on_disk, context.on_disk = context.on_disk, {}
             spent, before = context.writers_steps, machine.steps_taken
-            machine.run_script(file)
+            machine.run_script(file, for_its_files=True)
             context.writers_steps = spent + machine.steps_taken - before
             machine.trace.events, machine.stack, context.on_disk = events, stack, on_disk
 

@@ -26,11 +26,13 @@ _LIBRARY_ROLES = (Role.TRAIN, Role.NETWORK, Role.TRAINER_FIT)
 # Or parts that are prepared for one.
 _PREPARING_ROLES = (Role.SPLIT, Role.SPLITTER, Role.RESAMPLER)
 ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, *_PREPARING_ROLES, Role.READ, Role.WRITE)
+_EVERYDAY = frozenset({"eval", "search", "__call__"})
 _READ_OR_WRITE = frozenset({"open", "File"})
 
 
 class Vocabulary(NamedTuple):
     triggers: frozenset[str]
+    calls: frozenset[str]  # Fewer libraries, and their own methods: for one function's text.
     writers: frozenset[str]
     readers: frozenset[str]
 
@@ -38,11 +40,14 @@ class Vocabulary(NamedTuple):
 @cache
 def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
     triggers: set[str] = set()
+    calls: set[str] = set()
     models = list(user_models)
     for library in library_names():
         own = models_in_roles(library, ROLES)
         if any(m.role in _LIBRARY_ROLES or (m.of and m.role in _MODELLING_ROLES) for m in own):
             triggers.add(library)
+        calls |= {library} if any(m.role in _LIBRARY_ROLES for m in own) else set()
+        calls.update(name for m in own if m.of and m.role in _MODELLING_ROLES for name in m.names)
         models += [model for model in own if model.of in ("", "table", "estimator", "unknown")]
 
     def names(among: Iterable[CallModel], *roles: Role) -> frozenset[str]:
@@ -53,4 +58,5 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
     triggers |= names(models, *_PREPARING_ROLES) - {"split"}
     # A method such as `.csv(...)` is spelled like the end of any path.
     readers = names((model for model in models if not model.of), Role.READ) - _READ_OR_WRITE
-    return Vocabulary(frozenset(triggers), names(models, Role.WRITE), readers)
+    calls = (calls - _EVERYDAY) | (triggers - library_names())
+    return Vocabulary(frozenset(triggers), frozenset(calls), names(models, Role.WRITE), readers)
