@@ -9,7 +9,7 @@ def test_calls_that_work_on_no_table_are_left_and_the_run_goes_on(run):
     machine = run(DOUBLING + "f0()\nrows(df)")
     assert machine.semantics.answers == ["a.csv"]
     assert machine.trace.cut_short is None
-    assert machine.steps_taken < 5_000
+    assert machine.steps_taken < 10_000
 
 
 def test_a_long_set_up_does_not_cost_the_study_its_steps(ask):

@@ -11,7 +11,7 @@ from splitlint.sources.graph import ProjectGraph
 from splitlint.sources.imports import imports_in
 from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
-from splitlint.sources.reach import Reach
+from splitlint.sources.reach import NameGraph
 from splitlint.sources.relevance import Relevance, holds_trigger
 
 _Answer = TypeVar("_Answer")
@@ -50,7 +50,7 @@ class Indexes:
         self._original = original
         self._graphs: dict[tuple[Project, frozenset[str], frozenset[str]], ProjectGraph] = {}
         self._relevance: dict[frozenset[str], Relevance] = {}
-        self._reach: dict[frozenset[str], Reach] = {}
+        self._reach: dict[frozenset[str], NameGraph] = {}
 
     def graph(self, path: Path, words: Words) -> ProjectGraph:
         if self._original:
@@ -62,9 +62,9 @@ class Indexes:
             self._graphs[key] = ProjectGraph(self.files, project, words)
         return self._graphs[key]
 
-    def reach(self, words: frozenset[str]) -> Reach:
+    def reach(self, words: frozenset[str]) -> NameGraph:
         if words not in self._reach:
-            self._reach[words] = Reach(self.files, words)
+            self._reach[words] = NameGraph(self.files, words)
         return self._reach[words]
 
     def relevance(self, triggers: frozenset[str]) -> Relevance:

@@ -21,7 +21,7 @@ _ASSIGNED = r"(?<![.\w])\w+[ \t]*=(?!=)"
 _Definitions = dict[str, set[str]]
 
 
-class Reach:
+class NameGraph:
     """Goes by names, whichever of the imported modules or classes defines them."""
 
     def __init__(self, files: ProjectFiles, words: frozenset[str]) -> None:
