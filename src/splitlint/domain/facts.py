@@ -49,10 +49,11 @@ class Mark(Enum):
     NUMBERS_ONLY = auto()  # Columns that do not hold numbers were left out.
     FORWARD_FILLED = auto()  # Only the gaps at the very start are left.
     SCRAMBLED = auto()  # A column was shuffled apart from its rows, to see what it is worth.
+    PERHAPS_ABSENT = auto()  # A choice of columns that was not followed may have left it out.
     NO_ROWS = auto()  # Keeps a value that has no other facts from being taken for data.
 
 
-SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, NO_ROWS = Mark
+SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, NO_ROWS = Mark
 
 
 class LookAhead(NamedTuple):

@@ -347,6 +347,8 @@ class Expressions(Machine):
                 return self.semantics.collect(items, iterable, site)
 
             iterable = operand(source)
+            if node.for_in.ifs and (names := self.semantics.pick_names(node, iterable)):
+                return names
             is_exact = self._comprehend(node.for_in, iterable, produce)
             return each_case(self, collect)
 

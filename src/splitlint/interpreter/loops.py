@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import libcst as cst
+
 from splitlint.domain.clock import now
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation, Score, Training
@@ -13,6 +15,7 @@ from splitlint.domain.sites import Site
 from splitlint.interpreter.branches import jump, land
 from splitlint.interpreter.journal import Contents, stored
 from splitlint.interpreter.machine import Exit, Machine
+from splitlint.interpreter.nodes import names_columns_by
 from splitlint.interpreter.values import (
     Const,
     Dict,
@@ -33,6 +36,7 @@ from splitlint.interpreter.values import (
 
 _MOST_UNROLLED = 60
 _MOST_NUMBERS_UNROLLED = 4
+_MOST_NAMED_BY_NUMBER = 12
 # Nested loops multiply; past this many runs of a body, each further loop gets one turn.
 _MOST_REPETITION = 128
 
@@ -82,10 +86,12 @@ def run_loop(
     machine: Machine, iterable: Value, body: Body, site: Site, variable: str = ""
 ) -> tuple[Exit | None, bool]:
     """Returns how the loop ended, and whether it was unrolled."""
+    if type(site.node) is cst.For and machine.semantics.pick_names(site.node, iterable):
+        return None, True
     jumps = machine.frame.jumps
     outer = {ended: jumps.pop(ended, []) for ended in (Exit.BREAK, Exit.CONTINUE)}
     items, loop, repeats = known_items(machine, iterable), Loop(site, variable), machine.repeats
-    if items is not None and _worth_unrolling(items, machine.repetition):
+    if items is not None and _worth_unrolling(items, machine.repetition, loop):
         machine.repeats += (loop,) if isinstance(iterable, Slice) and len(items) > 1 else ()
         result = _unroll(machine, items, body), True
     else:
@@ -151,11 +157,14 @@ def _has_several_samples(iterable: Value) -> bool:
     return isinstance(iterable, Seq) and sum(map(is_tracked, iterable.content.values[:4])) > 1
 
 
-def _worth_unrolling(items: list[Value], repetition: int) -> bool:
+def _worth_unrolling(items: list[Value], repetition: int, loop: Loop) -> bool:
     if len(items) > _MOST_NUMBERS_UNROLLED and all(
         type(item) is Const and isinstance(item.value, (int, float)) for item in items
     ):
-        return False
+        if len(items) > _MOST_NAMED_BY_NUMBER or not names_columns_by(
+            loop.site.node, loop.variable
+        ):
+            return False
     if all(isinstance(item, Const) for item in items) and repetition == 1:
         return len(items) <= 5 * _MOST_UNROLLED  # Column names, each of which matters.
     return len(items) <= _MOST_UNROLLED and len(items) * repetition <= 4 * _MOST_REPETITION

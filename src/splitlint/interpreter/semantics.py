@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Protocol
 
+import libcst as cst
+
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.sites import Site
 from splitlint.interpreter.objects import Call, Instance
@@ -38,6 +40,9 @@ class Semantics(Protocol):
 
     def collect(self, items: Value, iterable: Value, site: Site) -> Value:
         """The value of a comprehension over `iterable` that gave `items`."""
+
+    def pick_names(self, loop: cst.CSTNode, iterable: Value) -> Value | None:
+        """Runs a loop or comprehension if it only sorts column names into lists."""
 
     def kept_if(self, value: Value, conditions: list[tuple[Value, bool]], site: Site) -> Value:
         """`value` as it is put in a list only where the conditions came out so."""

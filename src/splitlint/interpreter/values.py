@@ -277,6 +277,15 @@ class Dict(Cell[dict[Hashable, Value]], Value):
         return facts_of([*self.content.values(), *keys], depth + 1)
 
 
+class Names(Value):
+    """A list of names of which only some are known. In an open `Seq`, it stands for its items."""
+
+    __slots__ = ()
+
+    def without(self, names: Value) -> Names:
+        raise NotImplementedError
+
+
 class Slice(Value):
     """A subscript such as `a:b`, or a `range`."""
 

@@ -11,7 +11,7 @@ from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.journal import Cell
-from splitlint.interpreter.values import Table, Value
+from splitlint.interpreter.values import Names, Table, Value, items_of, text_of
 from splitlint.libraries.context import Invocation
 
 
@@ -45,7 +45,7 @@ class Labelled(Value):
         return self.features.facts
 
 
-class ColumnNames(Cell[Data], Value):
+class ColumnNames(Cell[Data], Names):
     """The names of a table's columns, as the table that selecting them would give."""
 
     __slots__ = ("chosen_by",)
@@ -56,6 +56,11 @@ class ColumnNames(Cell[Data], Value):
 
     def facts(self, depth: int = 0) -> Facts:
         return self.chosen_by
+
+    def without(self, names: Value) -> ColumnNames:
+        texts = [text_of(each) for each in items_of(names)]
+        data = self.content.dropping(filter(None, texts)).vague(None, unless=None not in texts)
+        return ColumnNames(data, self.chosen_by)
 
 
 class AnyColumn(Value):
@@ -86,6 +91,17 @@ class NameTest(Value):
             is_whole = data.rest is None or bool(only(data.rest, Source))  # No test narrowed it.
             return data.selecting(self.names).vague(None, unless=is_whole)
         kept = data.dropping(name for name in data.columns if name not in self.names)
+        return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
+
+
+class PatternTest(NameTest):
+    """As by `columns.str.contains("_lag")`. `names` are all of the known ones that match."""
+
+    __slots__ = ()
+
+    def applied(self, data: Data) -> Data:
+        matching = set(self.names)
+        kept = data.dropping(name for name in data.columns if (name in matching) != self.keeps)
         return kept._replace(rest=None if data.rest is None else without(data.rest, Source))
 
 

@@ -10,7 +10,15 @@ from splitlint.analysis.wording import evaluate_notes
 from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Training
 from splitlint.domain.evidence import FlowSign
-from splitlint.domain.facts import NUMBERS_ONLY, UNNAMED, Facts, Origin, Reach, of_type
+from splitlint.domain.facts import (
+    NUMBERS_ONLY,
+    PERHAPS_ABSENT,
+    UNNAMED,
+    Facts,
+    Origin,
+    Reach,
+    of_type,
+)
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints.column_names import is_look_up_key
@@ -49,8 +57,6 @@ def same_row_label(training: Training) -> Data | None:
         return None
     if training.by_hand and any(source.doubts for source in features.rows.sources):
         return None  # `loss(net(batch), batch.y)`: the network need not read all of `batch`.
-    if NUMBERS_ONLY in features.facts and training.task != "regression":
-        return None
     is_autoencoder = features.rest is None and origins(features.facts) <= origins(labels.facts)
     is_autoencoder = is_autoencoder and set(features.columns) <= set(labels.columns)
     return (
@@ -67,15 +73,21 @@ def _lies_ahead(labels: Data, features: Data) -> bool:
     )
 
 
+def _may_lack_classes(training: Training) -> bool:
+    """Classes are often text, which a choice of the numeric columns leaves out."""
+    return training.task != "regression" and NUMBERS_ONLY in training.features.facts
+
+
 def label_columns(training: Training) -> list[str]:
     """The label's own columns, where the features still hold them."""
     labels, features = same_row_label(training), training.features
-    if labels is None:
+    if labels is None or _may_lack_classes(training):
         return []
     return [
         name
         for name, facts in labels.columns.items()
         if name
+        and PERHAPS_ABSENT not in features.columns.get(name, ())
         and (
             origins(features.columns[name]) == origins(facts)
             if name in features.columns
@@ -99,7 +111,9 @@ def by_feature(
     return ((name, spoiled) for (name, _), spoiled in found.items())
 
 
-def label_in_feature(spoiled: list[Assessment]) -> Grounds:
+def label_in_feature(
+    spoiled: list[Assessment], sign: FlowSign = FlowSign.LABEL_IN_FEATURE
+) -> Grounds:
     training = spoiled[0].training
     features, site = training.features, training.site
     # `acme.Model().fit(df)` may pick its own columns from the table.
@@ -108,7 +122,7 @@ def label_in_feature(spoiled: list[Assessment]) -> Grounds:
     # `OLS(y, X).fit().summary()` describes a table, and holds nothing out.
     is_held_out = any(each.split or (each.is_held_out and each.is_scored) for each in spoiled)
     return (
-        Grounds.of(FlowSign.LABEL_IN_FEATURE)
+        Grounds.of(sign)
         .doubted(Reason.MAY_LACK_COLUMN, site, when=is_told_all)
         .doubted(Reason.MAY_DESCRIBE, site, when=not is_held_out)
     )
@@ -152,12 +166,15 @@ def revealing_columns(training: Training) -> list[str]:
     keys = training.unique_by.union(source.key or "" for source in features.rows.sources)
     if all(name in keys or (name != labels.name and is_look_up_key(name)) for name, _ in needed):
         return []  # `y = df.image_id.map(labels)`: the key tells nothing by itself.
-    derived = [name for name, facts in features.columns.items() if _holds_all(facts, labels.facts)]
+    sure = {name: facts for name, facts in features.columns.items() if PERHAPS_ABSENT not in facts}
+    derived = [name for name, facts in sure.items() if _holds_all(facts, labels.facts)]
+    if _may_lack_classes(training):
+        return [name for name in derived if name != labels.name and (name, 0) not in needed]
     raw = [
         origin.column
         for origin in of_type(Origin, labels.facts)
         if holds_unnamed(features, origin)
-        or origins(features.columns.get(origin.column, frozenset())) == {(origin.column, 0)}
+        or origins(sure.get(origin.column, frozenset())) == {(origin.column, 0)}
     ]
     return derived or (sorted(set(raw))[:1] if set(raw) == {name for name, _ in needed} else [])
 

@@ -13,13 +13,14 @@ from splitlint.interpreter.joins import Join
 from splitlint.interpreter.loops import known_items
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
-from splitlint.interpreter.python.operators import MOST_ITEMS, formatted
+from splitlint.interpreter.python.operators import MOST_ITEMS, formatted, plain_result
 from splitlint.interpreter.values import (
     NONE,
     Condition,
     Const,
     Dict,
     Items,
+    Names,
     Option,
     Returned,
     Seq,
@@ -48,11 +49,15 @@ _STRING_METHODS = frozenset(
         "startswith",
         "endswith",
         "replace",
+        "removeprefix",
+        "removesuffix",
+        "isdigit",
         "split",
         "title",
         "capitalize",
     ]
 )
+_SET_METHODS = {"union": "BitOr", "difference": "Subtract", "intersection": "BitAnd"}
 _PATH_METHODS = frozenset({"resolve", "absolute", "expanduser", "as_posix"})
 _FIELD = re.compile(r"\{(\w*)[^{}]*\}")
 
@@ -67,7 +72,7 @@ def get_item(machine: Machine, owner: Value, key: Value, site: Site) -> Value | 
     values, is_open = owner.content
     if is_open and isinstance(key, Slice) and not key.is_whole and any(map(_has_numbers, values)):
         return None  # Its samples would stand for all of the rows, whichever slice is taken.
-    if is_open and any(isinstance(settled(value), (Table, Unknown)) for value in values):
+    if is_open and any(isinstance(settled(value), (Table, Unknown, Names)) for value in values):
         if isinstance(key, Slice):
             return None
     elif isinstance(key, Slice):
@@ -166,9 +171,9 @@ def _lookup(
         return made
     if isinstance(key, Const) and not owner.is_open:
         return default or Unknown(site=site)
-    if isinstance(settled(key), Table):
-        return machine.semantics.operate("Lookup", [key, Unknown(owner.facts())], site)
     values = list(owner.content.values())
+    if isinstance(settled(key), Table) and not (owner.is_open and any(map(_is_table, values))):
+        return machine.semantics.operate("Lookup", [key, Unknown(owner.facts())], site)
     if isinstance(key, Text) and key.pattern in owner.content:
         return owner.content[key.pattern]
     if not machine.loops and not key.facts() and (found := _by_key(machine, owner, key)):
@@ -178,6 +183,10 @@ def _lookup(
         # One of the lists that items were sorted into holds only some of those items.
         return Returned("", found.facts(), site=site, inputs=(found,))
     return found
+
+
+def _is_table(value: Value) -> bool:
+    return isinstance(value := settled(value), Table) and not value.content.is_item
 
 
 def _by_key(machine: Machine, owner: Dict, key: Value) -> Value | None:
@@ -208,7 +217,8 @@ def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value 
         items = known_items(machine, argument) if isinstance(argument, (Seq, Dict)) else None
         extend(machine, target, items or list(items_of(argument)), is_open=items is None)
     elif name in ("remove", "discard"):
-        left = tuple(value for value in values if key_of(value) != key_of(argument))
+        others = (value for value in values if key_of(value) != key_of(argument))
+        left = tuple(e.without(argument) if is_open and isinstance(e, Names) else e for e in others)
         machine.journal.write(target, Items(left, is_open or not isinstance(argument, Const)))
     elif name == "pop":
         key = argument if call.args else Const(-1)
@@ -219,6 +229,10 @@ def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value 
         machine.journal.write(target, Items(()))
     elif name == "copy":
         return Seq(values, target.kind, is_open)
+    elif name in _SET_METHODS and target.kind == "set" and len(call.args) == 1:
+        if isinstance(argument, Seq):
+            return plain_result(_SET_METHODS[name], [target, argument])
+        return machine.semantics.operate(_SET_METHODS[name], [target, argument], call.site)
     elif name in ("index", "count"):
         return Unknown(facts_of(call.args))
     else:
@@ -292,7 +306,7 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
         if isinstance(joined, Table) and joined.content.is_item:  # One row's words.
             return Table(joined.content)
         return Returned("join", joined.facts(), inputs=(joined,))
-    arguments = [text_of(argument) for argument in call.args if not is_none(argument)]
+    arguments = [_text_or_texts(argument) for argument in call.args if not is_none(argument)]
     if name in _STRING_METHODS and isinstance(receiver, Const) and None not in arguments:
         try:
             result = getattr(text, name)(*arguments)
@@ -302,6 +316,14 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
             return receiver if result == text else Option(result)
         return Seq(map(Const, result)) if isinstance(result, list) else _bounded(result)
     return Unknown(facts_of(call.values))
+
+
+def _text_or_texts(value: Value) -> str | tuple[str, ...] | None:
+    """`name.startswith` takes several prefixes."""
+    if not isinstance(value, Seq) or value.content.is_open:
+        return text_of(value)
+    texts = tuple(constant(each) for each in value.content.values)
+    return texts if all(isinstance(each, str) for each in texts) else None
 
 
 def _bounded(result: str | bool) -> Value:

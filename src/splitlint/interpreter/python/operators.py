@@ -210,4 +210,8 @@ def _on_lists(name: str, left: Seq, right: Seq) -> Value | None:
     if name == "Subtract" and left.kind == "set":
         removed = {key_of(value) for value in second.values}
         return Seq((v for v in first.values if key_of(v) not in removed), "set", is_open)
+    if name == "BitAnd" and left.kind == "set" and not is_open:
+        if all(isinstance(value, Const) for value in (*first.values, *second.values)):
+            shared = {key_of(value) for value in second.values}
+            return Seq((value for value in first.values if key_of(value) in shared), "set")
     return None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import libcst as cst
+
 from splitlint.domain.events import Score
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.loop_counters import Counter, Loop
@@ -19,6 +21,7 @@ from splitlint.interpreter.values import (
     Text,
     Unknown,
     Value,
+    constant,
     facts_of,
     items_of,
     settled,
@@ -33,11 +36,12 @@ from splitlint.libraries.library_values import (
 )
 from splitlint.libraries.table_calls.groupby import group_at
 from splitlint.libraries.table_calls.splits import fold_at, is_single
-from splitlint.libraries.tables import column_names
+from splitlint.libraries.tables import column_names, name_filters
 from splitlint.libraries.tables.coercion import as_data, has_scores, influences, tables_in
 from splitlint.libraries.tables.concatenation import beyond_loops
 from splitlint.libraries.tables.entities import multiplied, note_listing
 from splitlint.libraries.tables.masks import loop_of
+from splitlint.libraries.tables.row_conditions import tested_in_row
 from splitlint.libraries.tables.row_selection import (
     opposite,
     positions,
@@ -111,8 +115,14 @@ class Walking(Calling):
             are_lengths = all(isinstance(v, Unknown) and v.amount and not v.known for v in values)
             if not are_lengths and all(isinstance(v, (Const, Text, Unknown)) for v in values):
                 data = iterable.content
-                return Table(data.series(data.blurred_facts() | influences(items.facts())))
+                # `[1 if each else 0 for each in df.y]`
+                is_chosen = data.is_one_column and all(getattr(v, "joined", None) for v in values)
+                facts = data.facts if is_chosen else data.blurred_facts()
+                return Table(data.series(facts | influences(items.facts())))
         return items
+
+    def pick_names(self, loop: cst.CSTNode, iterable: Value) -> Value | None:
+        return name_filters.pick_names(self.context.machine, loop, iterable)
 
     def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
         names = (word for loop in loops[:-1] for word in words(loop.variable))
@@ -137,6 +147,8 @@ class Walking(Calling):
             return AnyColumn(column_names.narrowed(value.names, conditions))
         if isinstance(value, Const) and (facts := influences(facts_of(c for c, _ in conditions))):
             return Unknown(facts) if not of_type(Score, facts) else value
+        if isinstance(constant(value), (int, float)) and (facts := tested_in_row(conditions)):
+            return Unknown(facts)
         if isinstance(value, Unknown) and (value.parent is not None or value.amount is not None):
             if value.amount is not None and not value.known:
                 return value

@@ -9,6 +9,7 @@ from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Forecast, Sought, only
 from splitlint.hints.callee_names import is_metric, is_network, stops_early
 from splitlint.interpreter.objects import Call, Function, Instance
+from splitlint.interpreter.python.name_tests import ON_NAMES
 from splitlint.interpreter.values import (
     NONE,
     Dict,
@@ -119,6 +120,9 @@ class Calling:
         if not isinstance(callee, Unknown):
             return self._unmodelled("", call)
         if callee.qualified:
+            on_names = ON_NAMES.get(callee.qualified) if call.args else None
+            if on_names and (plain := on_names(call)):
+                return plain
             model = self.context.catalogue.call(callee.qualified)
             result = model and self.invoke(model, callee.qualified, call)
             return result or self._unmodelled(callee.qualified, call)

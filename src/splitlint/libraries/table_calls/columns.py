@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from splitlint.domain.facts import NUMBERS_ONLY
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.interpreter.objects import Function
@@ -27,7 +26,9 @@ from splitlint.libraries.table_calls.sampling import drop_rows
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.assignment import stored_data, update, with_columns
 from splitlint.libraries.tables.coercion import require_data, subject_data
+from splitlint.libraries.tables.column_screens import are_numbers
 from splitlint.libraries.tables.concatenation import is_guessed
+from splitlint.libraries.tables.name_lists import numbers_only
 from splitlint.libraries.tables.query_strings import formula_columns
 
 
@@ -117,10 +118,9 @@ def one_column(invocation: Invocation) -> Value | None:
 def some_columns(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
-    kinds = items_of(invocation.given("types"))
-    names = [text_of(each) or getattr(each, "qualified", None) or "" for each in kinds]
-    if any(name.endswith("number") for name in names) and data.rest is not None:
-        return Table(data._replace(rest=data.rest | {NUMBERS_ONLY}))
+    wanted, unwanted = invocation.given("types"), invocation.given("exclude")
+    if are_numbers(wanted) if wanted else are_numbers(unwanted) is False:
+        return Table(numbers_only(data))
     return Table(data.vague(invocation.site))
 
 

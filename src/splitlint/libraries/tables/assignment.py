@@ -25,7 +25,8 @@ from splitlint.libraries.library_values import AnyColumn, ColumnNames, Indexer
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import drop, names_in
 from splitlint.libraries.tables.concatenation import without_cross_fitted
-from splitlint.libraries.tables.indexing import rows_and_columns, take_rows
+from splitlint.libraries.tables.indexing import rows_and_columns, take_rows, with_named_columns
+from splitlint.libraries.tables.row_conditions import tested_in_row
 
 
 def update(context: Context, table: Table, data: Data) -> None:
@@ -46,11 +47,15 @@ def set_item(
         update(context, table, drop(data, key, site))
         return
     rows, columns = rows_and_columns(owner, key)
+    data = with_named_columns(context, data, columns, site)
     stored = stored_data(context, data, columns, value, site)
     is_partial = not (isinstance(rows, Slice) and rows.is_whole)
     if is_partial:
         stored = _in_some_rows(context, data, rows, stored, site)
-    update(context, table, with_columns(data, columns, stored, site, keep_old=is_partial))
+    changed = with_columns(data, columns, stored, site, keep_old=is_partial)
+    if table.view_of and changed.name:  # `df["a"][mask] = 0`
+        changed = changed.changing(lambda facts: _written(facts, changed.name, site))
+    update(context, table, changed)
 
 
 def stored_data(context: Context, target: Data, key: Value, value: Value, site: Site) -> Data:
@@ -80,7 +85,9 @@ def with_columns(
     if data.form != "frame" and data.rest is None and not names:
         return data.influenced(without(stored.facts, Source))
     for name in names:
-        is_matched = len(names) > 1 and (name in stored.columns or stored.rest is not None)
+        is_matched = (len(names) > 1 or not is_complete) and (
+            name in stored.columns or stored.rest is not None
+        )
         facts = stored.column_facts(name) if is_matched else without(stored.facts, Source)
         if keep_old and data.may_have(name):
             facts |= data.column_facts(name)
@@ -123,6 +130,7 @@ def _in_some_rows(context: Context, data: Data, rows: Value, stored: Data, site:
     picked_by: Facts = NO_FACTS
     if isinstance(rows, Table) and rows.content.form != "positions":
         picked_by = without(rows.facts(), Source)
+    picked_by |= tested_in_row(context.machine.conditions)
     for part in distinguishing(take_rows(context, data, rows, site).rows, data.rows):
         if part.split.is_fold:
             stored = without_cross_fitted(stored, part)

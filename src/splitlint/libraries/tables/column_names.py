@@ -21,30 +21,45 @@ from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP, fits
 from splitlint.hints.column_names import names_a_column
 from splitlint.interpreter.objects import Call
+from splitlint.interpreter.python.name_tests import name_matcher
 from splitlint.interpreter.values import (
     NONE,
     Const,
     Seq,
     Unknown,
     Value,
+    constant,
     facts_of,
     items_of,
     settled,
     text_of,
 )
 from splitlint.libraries.context import Context
-from splitlint.libraries.library_values import AnyColumn, ColumnNames, NameTest
+from splitlint.libraries.library_values import AnyColumn, ColumnNames, NameTest, PatternTest
+from splitlint.libraries.tables.name_lists import (
+    is_computed,
+    is_narrowed,
+    only_narrowed,
+    spliced,
+    union,
+    with_names,
+    without_narrowed,
+)
 
 NAME_TESTS: dict[str, Callable[[str, str], bool]] = {
     "startswith": str.startswith,
     "endswith": str.endswith,
     "contains": str.__contains__,
 }
-_SAME_NAMES = frozenset({"tolist", "to_list", "copy", "to_numpy", "unique", "values", "astype"})
+_BY_PATTERN = {"contains": "search", "match": "match", "fullmatch": "fullmatch"}
+_SAME_NAMES = frozenset(
+    {"sort_values", "keys", "tolist", "to_list", "copy", "to_numpy", "unique", "values", "astype"}
+)
 
 
 def names_in(value: Value | None) -> tuple[list[str], bool]:
     """The names that a value surely holds, and whether those are all."""
+    value = value and spliced(value)
     if isinstance(value, ColumnNames):
         data = value.content
         return list(data.columns) if data.exact else [], data.exact and data.rest is None
@@ -66,7 +81,7 @@ def chosen_by(key: Value) -> Facts:
 
 
 def select(data: Data, key: Value, site: Site) -> Data:
-    key = settled(key)
+    key = spliced(settled(key))
     if isinstance(key, NameTest):
         return key.applied(data)
     if isinstance(key, ColumnNames):
@@ -104,7 +119,7 @@ def _names_one_column(key: Value) -> bool:
 
 
 def drop(data: Data, key: Value, site: Site) -> Data:
-    names, is_complete = names_in(key)
+    names = names_in(key)[0]
     mention(data, names, site)
     if any(step.kind == "categories" for step in of_type(Learn, data.facts)):
         # A dummy such as `churn_Yes` stands for the column that it was made from.
@@ -112,17 +127,18 @@ def drop(data: Data, key: Value, site: Site) -> Data:
         data = data.dropping(
             stem for stem in stems if stem not in data.columns or data.rest is None
         )
-    kept = data.dropping(names).vague(site, unless=is_complete)
-    return kept.influenced(chosen_by(key))
+    return _without(data, key, site).influenced(chosen_by(key))
 
 
 def _select_listed(data: Data, listed: Data) -> Data:
     if listed.rest is None:
         selected = data.selecting(listed.columns)
+    elif is_narrowed(listed):
+        selected = only_narrowed(data, listed)
     else:
         # Columns made since the names were listed are not among them.
         later = [
-            name for name in data.columns if _is_new(name, data) and name not in listed.columns
+            name for name in data.columns if is_computed(name, data) and name not in listed.columns
         ]
         selected = data.dropping([*listed.dropped, *later])
         foreign = [
@@ -138,13 +154,9 @@ def _select_listed(data: Data, listed: Data) -> Data:
         if selected.rest is not None:
             rest = selected.rest | (listed.rest & {NUMBERS_ONLY})
             # The names were picked by a test, or are those of another table.
-            is_narrowed = only(listed.rest, Source).isdisjoint(selected.rest)
-            selected = selected._replace(rest=without(rest, Source) if is_narrowed else rest)
+            is_foreign = only(listed.rest, Source).isdisjoint(selected.rest)
+            selected = selected._replace(rest=without(rest, Source) if is_foreign else rest)
     return selected._replace(column_doubt=selected.column_doubt or listed.column_doubt)
-
-
-def _is_new(name: str, data: Data) -> bool:
-    return not any(isinstance(f, Origin) and f.column == name for f in data.columns[name])
 
 
 def renamed(data: Data, names: Value) -> Data:
@@ -163,12 +175,14 @@ def renamed(data: Data, names: Value) -> Data:
 
 
 def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
-    left, right = operands[0], operands[-1]
+    left, right = spliced(operands[0]), spliced(operands[-1])
     if isinstance(left, NameTest):
         if operator == "BitInvert":
-            return NameTest(left.names, not left.keeps, left.is_open)
+            return type(left)(left.names, not left.keeps, left.is_open)
         if isinstance(right, NameTest) and not left.keeps and not right.keeps:
-            return NameTest(left.names + right.names, False, left.is_open or right.is_open)
+            kinds = {type(each) for each in (left, right) if each.is_open}
+            kind = PatternTest if kinds == {PatternTest} and type(left) is type(right) else NameTest
+            return kind(left.names + right.names, False, bool(kinds))
         return Unknown()
     if isinstance(left, (AnyColumn, ColumnNames)) and operator in (
         "Equal",
@@ -190,6 +204,8 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
         return ColumnNames(_without(left.content, right), left.chosen_by | chosen_by(right))
     if isinstance(left, Seq) and isinstance(right, ColumnNames):
         left, right = right, left
+    if isinstance(left, ColumnNames) and operator == "BitAnd" and (shared := _shared(left, right)):
+        return shared
     if isinstance(left, ColumnNames) and operator in ("Add", "BitOr"):
         return ColumnNames(_with(left.content, right), left.chosen_by | chosen_by(right))
     if isinstance(left, (AnyColumn, ColumnNames)) or isinstance(right, (AnyColumn, ColumnNames)):
@@ -201,7 +217,22 @@ def names_like(data: Data, method: str, texts: list[str]) -> NameTest:
     """The columns whose names start with, end with or contain one of the texts."""
     matches = NAME_TESTS[method]
     names = [name for name in data.columns if any(matches(name, text) for text in texts)]
-    return NameTest(names, keeps=True, is_open=True)
+    return PatternTest(names, keeps=True, is_open=True)
+
+
+def names_matching(
+    data: Data, pattern: str, method: str = "search", *, any_case: bool = False
+) -> NameTest | None:
+    """The columns whose names a regular expression matches."""
+    matches = name_matcher(pattern, method, any_case=any_case) if GAP not in pattern else None
+    return matches and PatternTest([*filter(matches, data.columns)], keeps=True, is_open=True)
+
+
+def _shared(names: ColumnNames, other: Value) -> Value | None:
+    listed, is_complete = names_in(other)
+    if not is_complete or names.chosen_by or not names.content.exact:
+        return None
+    return Seq((Const(name) for name in listed if names.content.may_have(name)), "set")
 
 
 def has_column(data: Data, name: str, operator: str) -> Value:
@@ -211,18 +242,19 @@ def has_column(data: Data, name: str, operator: str) -> Value:
     return Const(data.may_have(name) == (operator == "In"))
 
 
-def _without(data: Data, removed: Value) -> Data:
+def _without(data: Data, removed: Value, site: Site | None = None) -> Data:
+    removed = spliced(removed)
+    if isinstance(removed, ColumnNames) and is_narrowed(removed.content):
+        return without_narrowed(data, removed.content)
     names, is_complete = names_in(removed)
-    return data.dropping(names).vague(None, unless=is_complete)
+    return data.dropping(names).vague(site, unless=is_complete)
 
 
 def _with(data: Data, added: Value) -> Data:
-    if isinstance(added, ColumnNames):
-        return data.beside(added.content)
+    if isinstance(added := spliced(added), ColumnNames):
+        return union(data, added.content)
     names, is_complete = names_in(added)
-    for name in names:
-        data = data.setting(name, NO_FACTS)
-    return data.vague(None, unless=is_complete)
+    return with_names(data, names).vague(None, unless=is_complete)
 
 
 def names_method(context: Context, names: ColumnNames, method: str, call: Call) -> Value:
@@ -231,14 +263,20 @@ def names_method(context: Context, names: ColumnNames, method: str, call: Call) 
         return ColumnNames(data, names.chosen_by)
     if method in ("drop", "difference"):
         return ColumnNames(_without(data, argument), names.chosen_by | chosen_by(argument))
+    if method in ("union", "intersection"):
+        operator = "BitOr" if method == "union" else "BitAnd"
+        return operate_on_names(operator, [names, argument]) or Unknown()
     texts, is_complete = names_in(argument)
+    if method in _BY_PATTERN and constant(call.kwargs.get("regex"), True) and is_complete and texts:
+        any_case = constant(call.kwargs.get("case")) is False
+        return names_matching(data, texts[0], _BY_PATTERN[method], any_case=any_case) or Unknown()
     if method in NAME_TESTS and texts and is_complete:
         return names_like(data, method, texts)
     if method == "isin":
         return operate_on_names("In", [names, argument]) or Unknown()
     if method in ("remove", "discard"):
         context.write(names, _without(data, argument))
-    elif method in ("append", "extend"):
+    elif method in ("append", "extend", "add", "update"):
         context.write(names, _with(data, argument))
     elif method == "pop":
         context.write(names, data.vague(call.site))

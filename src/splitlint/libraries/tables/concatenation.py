@@ -47,7 +47,9 @@ def row_on_row(
     columns: dict[str, Facts] = {}
     for name in dict.fromkeys(name for data in tables for name in data.columns):
         holders = (data for data in tables if data.may_have(name))
-        columns[name] = NO_FACTS.union(*(data.column_facts(name) for data in holders))
+        columns[name] = NO_FACTS.union(
+            *(e.columns.get(name) or e.column_facts(name) for e in holders)
+        )
     open_ones = [data for data in tables if data.rest is not None]
     rows = Rows.stacked([data.rows for data in tables])
     doubts = doubt(Reason.COLLECTED, site, when=is_collected)

@@ -5,7 +5,16 @@ from __future__ import annotations
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation
 from splitlint.domain.evidence import Evidence
-from splitlint.domain.facts import NO_FACTS, Facts, Origin, PickedBy, Timestamps, of_type, without
+from splitlint.domain.facts import (
+    NO_FACTS,
+    Facts,
+    Origin,
+    PickedBy,
+    Timestamps,
+    Written,
+    of_type,
+    without,
+)
 from splitlint.domain.row_purposes import meant_as
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
@@ -89,6 +98,7 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
     if isinstance(key, Slice) and is_member(data):
         return Table(take_slice(data.as_item(False), key, site))
     rows, columns = rows_and_columns(owner, key)
+    data = with_named_columns(context, data, columns, site)
     if named := named_part(context, data, columns, site):
         return Table(named)
     if isinstance(constant(rows), int) and data.is_one_column and of_type(Evaluation, data.facts):
@@ -102,6 +112,27 @@ def get_item(context: Context, owner: Table | Indexer, key: Value, site: Site) -
         result = result.vague(site)  # In `X[:, -1, 0]`, -1 may be a step of a window.
     is_view = rows is WHOLE and not isinstance(columns, (Seq, ColumnNames, NameTest))
     return Table(result, view_of=table if is_view else None)
+
+
+def with_named_columns(context: Context, data: Data, key: Value, site: Site) -> Data:
+    """In `session.results[["a", "b"]]`, what we took for one column is a table."""
+    if (
+        not data.is_one_column
+        or data.form not in ("series", "array")
+        or of_type(Evaluation, data.facts)
+    ):
+        return data
+    names, is_complete = names_in(key)
+    if not is_complete or not names or data.name in names or data.by is not None:
+        return data
+    is_opaque = _may_be_anything(data)
+    is_opaque = is_opaque and not data.is_item and not of_type(Written, data.facts)
+    if not is_opaque and not (isinstance(key, Seq) and key.kind == "list"):
+        return data
+    # Another member, or that of another call, may have other columns of the same names.
+    own = context.sources.setdefault(data.facts, Source(site, data.name, Provenance.UNKNOWN))
+    rest = without(data.facts, Origin, Source) | {own}
+    return data._replace(columns={}, rest=rest, form="frame", column_doubt=None)
 
 
 def _has_further_axes(key: Value) -> bool:

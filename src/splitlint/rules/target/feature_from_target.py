@@ -75,10 +75,11 @@ def _leaks(study: Study) -> Iterator[_Leak]:
 def check(study: Study) -> Iterator[Diagnosis]:
     by_line: dict[object, list[tuple[_Leak, Site | None]]] = {}
     for leak in _leaks(study):
-        if leak.name in leak.inputs and not definitions(leak.name, leak.facts, leak.labels):
+        sites: list[Site | None] = [*definitions(leak.name, leak.facts, leak.labels)]
+        if leak.name in leak.inputs and not sites:
             yield _label_from_features(leak)
             continue
-        for site in definitions(leak.name, leak.facts, leak.labels) or [None]:
+        for site in sites or [None]:
             by_line.setdefault(site.node if site else leak.name, []).append((leak, site))
     listings = Listings()
     for made in by_line.values():
@@ -127,4 +128,8 @@ def _at_definition(found: Diagnosis, leak: _Leak, site: Site, listings: Listings
     listed = listings.of(leak.name, [*trainings, site])
     notes += [Note("evidence", f"{shown(leak.name)} is listed here", each) for each in listed]
     notes += [Note("train", "the model is given it here", each) for each in trainings]
-    return found._replace(site=site, label="made from the label", notes=(*notes, *found.notes))
+    # A comment or a baseline entry at a training covers each feature that it is given.
+    absorbed = tuple(found._replace(site=each) for each in trainings)
+    return found._replace(
+        site=site, label="made from the label", notes=(*notes, *found.notes), absorbed=absorbed
+    )
