@@ -325,7 +325,9 @@ class Expressions(Machine):
                 is_open = is_open or items is None
             elif isinstance(value, Dict):
                 kwargs.update((k, v) for k, v in value.content.items() if isinstance(k, str))
-                is_open = is_open or value.is_open
+                if value.is_open:  # `net(**{name: batch[name] for name in names})`
+                    rest = {k: v for k, v in value.content.items() if isinstance(k, Value)}
+                    kwargs["**"], is_open = Dict(dict(rest.items())), True
             else:
                 kwargs["**"] = value
                 is_open = True
