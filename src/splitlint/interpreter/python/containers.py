@@ -143,6 +143,8 @@ def call_method(machine: Machine, receiver: Value, name: str, call: Call) -> Val
         return _list_method(machine, receiver, name, call)
     if isinstance(receiver, Dict):
         return _dict_method(machine, receiver, name, call)
+    if isinstance(receiver, Text) and name == "readlines":  # A file stands for its path.
+        return None
     if isinstance(receiver, (Const, Text)):
         return _string_method(receiver, name, call)
     return None
