@@ -45,6 +45,10 @@ def period_key(invocation: Invocation) -> Value | None:
 
 
 def resampled(invocation: Invocation, data: Data, column: str) -> Data:
+    if days := days_in(invocation.given("frequency")):  # Finer bars vanish into the new ones.
+        data = data.changing(
+            lambda f: f.difference(e for e in of_type(Period, f) if e.days <= days)
+        )
     reason = "rows are resampled to a regular frequency"
     return data.with_evidence(Evidence(TimeSign.RESAMPLED, invocation.site, reason, column))
 

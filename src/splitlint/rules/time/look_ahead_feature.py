@@ -8,7 +8,7 @@ from splitlint.analysis.assessments import Assessment, HasSite, Study, by_culpri
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
 from splitlint.analysis.queries.horizons import short_lags, statistics_over_horizon
 from splitlint.analysis.queries.set_aside import set_aside
-from splitlint.analysis.queries.targets import label_columns, origins
+from splitlint.analysis.queries.targets import label_columns, origins, shown
 from splitlint.analysis.queries.task_evidence import evidence_note, time_evidence
 from splitlint.analysis.wording import evaluate_notes, quoted, train_notes
 from splitlint.domain.doubts import Reason
@@ -136,7 +136,9 @@ def _later_rows(study: Study) -> Iterator[Diagnosis]:
         columns = training.features.columns
         names = [name for name, facts in columns.items() if name and ahead in facts]
         in_regressor = training.labels is None and ahead in training.exogenous
-        feature = f"feature `{names[0]}`" if len(names) == 1 and not in_regressor else "a feature"
+        feature = (
+            f"feature {shown(names[0])}" if len(names) == 1 and not in_regressor else "a feature"
+        )
         yield Diagnosis(
             "SPL304",
             _grounds(ahead, evidence, spoiled),
