@@ -71,7 +71,7 @@ class Members(Calling):
             data = owner.content
             if data.form == "frame" or (data.rest is not None and not data.is_item):
                 return indexing.get_item(self.context, owner, Const(name), site)
-            if data.form == "positions":  # `df.index.month` is no longer the date.
+            if data.form == "positions" and name != "date":  # `df.index.month` is no date.
                 data = data._replace(date_index=None)
             # What we took for a column may be a record, whose fields differ.
             return Table(data._replace(mask=()).vague(site, unless=not is_guessed(data)))

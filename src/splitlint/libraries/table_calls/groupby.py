@@ -203,13 +203,17 @@ def transform_groups(invocation: Invocation) -> Value | None:
         return context.machine.call_method(Table(data), "mean", invocation.call.passing())
     rows = Table(data._replace(by=None, by_facts=NO_FACTS))
     outer, context.group_keys = context.group_keys, data.by or ()
+    call = invocation.call  # `transform("shift", -1)` passes its other arguments on.
+    options = {k: v for k, v in call.kwargs.items() if v is not function}
+    qualified = function.qualified or "" if isinstance(function, Unknown) else ""
+    owner, _, method = qualified.rpartition(".")
+    if owner in ("pandas.Series", "pandas.DataFrame"):
+        function = Const(method)
     if isinstance(function, Const):
-        call = invocation.call  # `transform("shift", -1)` passes its other arguments on.
-        options = {k: v for k, v in call.kwargs.items() if v is not function}
         rest = call.passing(*call.args[1:], **options)
         result = context.machine.call_method(rows, str(function.value), rest)
     else:
-        result = context.machine.call(function, invocation.call.passing(rows))
+        result = context.machine.call(function, call.passing(rows, *call.args[1:], **options))
     context.group_keys = outer
     result = settled(result)
     steps = only(result.facts() - data.facts, Learn)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from splitlint.domain.evidence import Evidence, TimeSign
-from splitlint.domain.facts import Timestamps, of_type
+from splitlint.domain.facts import NO_FACTS, Timestamps, of_type
 from splitlint.domain.table import Data, Order
 from splitlint.hints.column_names import entity_in, is_date, is_time
 from splitlint.interpreter.values import (
@@ -127,6 +127,12 @@ def reset_index(invocation: Invocation) -> Value | None:
 @handles(Role.ROW_LABELS)
 def labels_of_rows(invocation: Invocation) -> Value | None:
     data = subject_data(invocation)
+    if data and (level := invocation.constant("level")) is not None:
+        name = level if isinstance(level, str) else dict(enumerate(data.levels)).get(level)
+        if name and name != data.date_index:
+            data = indexed_by(
+                invocation.context, data, data.series(NO_FACTS, name), invocation.site
+            )
     return data and Table(row_labels(data, invocation.site))
 
 

@@ -110,7 +110,12 @@ def summary(invocation: Invocation) -> Value | None:
         return Unknown(facts_of([subject, *invocation.others]))
     if data.window:
         is_opening = invocation.name == "first"  # It is known when its period starts.
-        return Table(over_window(data._replace(by_facts=frozenset()) if is_opening else data))
+        data = data._replace(by_facts=NO_FACTS) if is_opening else data
+        paired = tables_in(invocation.others)  # `rolling(9).corr(other)`
+        return Table(over_window(combine(data, list(map(Table, paired))) if paired else data))
+    if invocation.name == "first" and invocation.context.group_keys and data.by is None:
+        if data.order.kind != "descending":  # `col("x").first().over("shop")`
+            return Table(over_window(data))
     if data.by is not None:
         if invocation.has(Trait.TALLIES) and len(data.by) == 1:
             note_repeats(data, data.by[0], "has its rows counted", invocation.site)

@@ -21,14 +21,14 @@ from splitlint.domain.facts import (
 from splitlint.domain.sites import Site
 from splitlint.domain.table import DATES, Data
 from splitlint.hints.column_names import is_known_ahead
-from splitlint.interpreter.values import Const, Table, Value, amount_of, text_of
+from splitlint.interpreter.values import Const, Table, Value, amount_of
 from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.coercion import subject_data
 from splitlint.libraries.tables.concatenation import as_windows
-from splitlint.libraries.tables.durations import days_in
+from splitlint.libraries.tables.durations import days_in, is_negative
 from splitlint.libraries.tables.look_ahead import FAR, looking_ahead, moved
 from splitlint.libraries.tables.masks import holds_time
 
@@ -51,7 +51,7 @@ def shift(invocation: Invocation) -> Value | None:
     sign = 1 if sign is None else sign
     steps = None if amount.terms else abs(int(amount.constant))
     if frequency := invocation.given("frequency"):  # It moves the dates, whatever their order.
-        sign = -sign if (text_of(frequency) or "").startswith("-") else sign
+        sign = -sign if is_negative(frequency) else sign
         steps = steps if days_in(frequency) in (1, -1) else None
     elif data.order.kind == "descending":
         sign = -sign

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from splitlint.interpreter.values import Value, text_of
+from splitlint.interpreter.values import Returned, Value, amount_of, text_of
 
 _TERM = re.compile(r"(\d{0,9})([A-Za-z]+)")
 _SPELLINGS = {
@@ -35,6 +35,15 @@ def days_in(frequency: Value | None) -> float | None:
         return None
     days = sum(int(count or 1) * _DAYS[unit] for count, unit in terms)
     return -days if text.startswith("-") else days
+
+
+def is_negative(duration: Value) -> bool:
+    """`"-1D"`, `-one_day` or `Timedelta(days=-1)`."""
+    parts = duration.inputs if isinstance(duration, Returned) else ()
+    return any(
+        (text_of(each) or "").startswith("-") or amount_of(each).sign() == -1
+        for each in (duration, *parts)
+    )
 
 
 def is_labelled_by_end(frequency: Value | None) -> bool:
