@@ -33,7 +33,7 @@ class State(NamedTuple):
     trainings: tuple[Training, ...] = ()  # Those that may have made its weights.
     reloaded_after: Training | None = None  # Its weights were replaced after this training.
     curves: tuple[Score, ...] = ()  # Of the sets that its last training watched.
-    stopped_by: Choice | None = None  # What that training chose by those sets.
+    stopped_by: Choice | None = None  # What that training chose, by those sets or its own folds.
 
     def join(self, other: State) -> State | None:
         """One state for two paths that trained it alike, as `if amp: ... else: ...` does."""

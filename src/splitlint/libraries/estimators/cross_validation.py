@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Direction, Score
+from splitlint.domain.events import Candidates, Choice, Direction, Score
 from splitlint.domain.table import Data
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import Dict, Table, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.estimators.early_stopping import stops_early
 from splitlint.libraries.estimators.estimator import Estimator, fit_step, step_call
 from splitlint.libraries.estimators.folds import one_fold
 from splitlint.libraries.estimators.training import evaluations_in, features_and_labels
@@ -42,11 +43,14 @@ def predict_fold(
     return predicted
 
 
-def fold_scores(invocation: Invocation, predicted: Value) -> tuple[Score, ...]:
+def fold_scores(
+    invocation: Invocation, predicted: Value, ranges_over: Candidates | None = None
+) -> tuple[Score, ...]:
     better: Direction | None = "higher" if not invocation.has(Trait.OWN_METRIC) else None
     context = invocation.context
     return tuple(
-        score(context, each, invocation.site, better) for each in evaluations_in(predicted)
+        score(context, each, invocation.site, better, None, ranges_over)
+        for each in evaluations_in(predicted)
     )
 
 
@@ -62,4 +66,9 @@ def cross_validate(invocation: Invocation) -> Value | None:
     if invocation.has(Trait.PREDICTS) and isinstance(predicted, Table):
         out_of_fold = without_cross_fitted(predicted.content, parts[1].rows.parts[-1])
         return Table(out_of_fold._replace(rows=data.rows))
-    return Unknown(frozenset(fold_scores(invocation, predicted)))
+    if not invocation.has(Trait.BY_STAGE):
+        return Unknown(frozenset(fold_scores(invocation, predicted)))
+    if not stops_early(invocation):
+        return Unknown(frozenset(fold_scores(invocation, predicted, "epochs")))
+    scores = fold_scores(invocation, predicted)  # `len(xgb.cv(...))` is the best number of rounds.
+    return Unknown(frozenset({*scores, context.record(Choice("search", scores), site)}))

@@ -32,13 +32,22 @@ from splitlint.libraries.specs.roles import Trait
 from splitlint.libraries.tables.row_selection import take_span
 
 _EPOCH_HOOK = "on_epoch_end"
-_STOPPING_OPTIONS = ("early_stopping_round", "n_iter_no_change", "od_wait", "od_pval")
+_STOPPING_OPTIONS = (
+    "early_stopping",
+    "early_stopping_round",
+    "early_stopping_rounds",
+    "n_iter_no_change",
+    "od_wait",
+    "od_pval",
+    "od_type",
+)
+_BOOSTING_OPTIONS = ("boosting", "boosting_type", "boost")
 
 
 def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | None]:
     """`fit(X, y, validation_split=0.2)` keeps the last rows back to watch."""
     share = invocation.given("watched_share")
-    if share is None or constant(share) == 0:
+    if share is None or constant(share) == 0 or invocation.given("watched"):
         return data, None
     cut, site = Amount.of(("watched share", constant(share))), invocation.site
     tail = take_span(data, cut, None, site)
@@ -64,18 +73,39 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     return watched
 
 
-def watch(model: Predictor, invocation: Invocation, sets: list[Data]) -> tuple[Score, ...]:
-    context, site = invocation.context, invocation.site
+def watch(
+    model: Predictor, invocation: Invocation, sets: list[Data], trainer: Invocation | None = None
+) -> tuple[Score, ...]:
+    """Scores the sets during a training, which `trainer`, or else the model, has set up."""
+    context, site, made = invocation.context, invocation.site, trainer or model.made
     scores = tuple(score(context, model.evaluate(site, data, "monitoring"), site) for data in sets)
-    if scores and (setting := _stopping_setting(model.made, invocation)):
+    if scores and (setting := _stopping_setting(made, invocation)):
         choice = Choice(
             "objective" if setting.has(Trait.TUNES) else "stopping",
-            scores if model.made.has(Trait.WATCHES_ALL) else scores[-1:],
-            keeps="file" if setting.has(Trait.ONLY_SAVES) else "candidate",
+            scores if made.has(Trait.WATCHES_ALL) else (scores[_deciding(made, invocation)],),
+            keeps="file" if _only_saves(setting) else "candidate",
             made_at=setting.site,
         )
         model.update(stopped_by=context.record(choice, site))
     return scores
+
+
+def _deciding(made: Invocation, invocation: Invocation) -> int:
+    """Which of the watched sets decides: the one that a callback names, or else the last."""
+    given = invocation.given("watched") or made.given("watched")
+    if isinstance(given, Dict):
+        names = list(map(str, given.content))
+    elif isinstance(given, Seq) and all(isinstance(each, Seq) for each in items_of(given)):
+        lasts = (next(reversed(items_of(each)), None) for each in items_of(given))
+        names = [text_of(last) or f"validation_{n}" for n, last in enumerate(lasts)]
+    else:
+        return -1
+    for callback in (*_callbacks(made), *_callbacks(invocation)):
+        if wanted := text_of(callback.given("watched")):  # "dev", "dev_loss" or "eval_dev_loss".
+            starts = (f"{wanted}_", f"{wanted.removeprefix('eval_')}_")
+            if fitting := [n for n in names if any(s.startswith(f"{n}_") for s in starts)]:
+                return names.index(max(fitting, key=len))
+    return -1
 
 
 def log_curves(invocation: Invocation, watched: Value | None, curves: tuple[Score, ...]) -> None:
@@ -105,27 +135,50 @@ def run_own_callbacks(
         run_loop(context.machine, Unknown(), epoch, site)
 
 
+def stops_early(call: Invocation) -> bool:
+    return _stopping_setting(call) is not None
+
+
 def _stopping_setting(*calls: Invocation) -> Invocation | None:
     """The call that asks for the best iteration to be kept, if one does."""
+    if calls[-1].has(Trait.TUNES):
+        return calls[-1]
+    boosting = (each for call in calls for each in _settings(call, "boosting", _BOOSTING_OPTIONS))
+    if "dart" in map(constant, boosting):  # LightGBM then never stops early.
+        return None
     for call in calls:
-        rounds = call.get("stopping") or _option(call, _STOPPING_OPTIONS)
-        if rounds is not None and constant(rounds, True):
+        if any(map(_is_on, _settings(call, "stopping", _STOPPING_OPTIONS))):
             return call
-        listed = (each for given in call.all_given("callbacks") for each in items_of(given))
-        callbacks = (each.made for value in listed if (each := object_of(value, Callback)))
+        callbacks = _callbacks(call)
         if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
-            return min(acting, key=lambda each: each.has(Trait.ONLY_SAVES))
+            return min(acting, key=_only_saves)
     made = calls[0]
-    switches = (call.get("keep_best") or _option(call, ("use_best_model",)) for call in calls)
-    is_off = any(constant(switch) is False for switch in switches)
-    return made if made.has(Trait.KEEPS_BEST) and not is_off else None
+    switches = (e for call in calls for e in _settings(call, "keep_best", ("use_best_model",)))
+    return made if made.has(Trait.KEEPS_BEST) and all(map(_is_on, switches)) else None
 
 
-def _option(call: Invocation, prefixes: tuple[str, ...]) -> Value | None:
-    """A setting in the mapping of parameters that boosters take."""
+def _settings(call: Invocation, slot: str, keys: tuple[str, ...]) -> list[Value]:
+    """What fills a slot, or stands under these keys in the parameters that boosters take."""
     options = call.given("options")
-    entries = options.content.items() if isinstance(options, Dict) else ()
-    return next((value for key, value in entries if str(key).startswith(prefixes)), None)
+    entries = options.content if isinstance(options, Dict) else {}
+    own = call.all_given(slot) or filter(None, [call.get(slot)])
+    return [*own, *(entries[key] for key in keys if key in entries)]
+
+
+def _is_on(setting: Value) -> bool:
+    """A count of rounds must be positive, and CatBoost's "IncToDec" waits for an `od_pval`."""
+    value = constant(setting, True)
+    return value > 0 if isinstance(value, int | float) else value not in (None, "IncToDec")
+
+
+def _callbacks(call: Invocation) -> list[Invocation]:
+    listed = (each for given in call.all_given("callbacks") for each in items_of(given))
+    members = (each for named in listed for each in items_of(named))  # `("stop", callback)`
+    return [each.made for value in members if (each := object_of(value, Callback))]
+
+
+def _only_saves(callback: Invocation) -> bool:
+    return callback.has(Trait.ONLY_SAVES) and not callback.constant("restores")
 
 
 def _outwaits(callback: Invocation, training: Invocation) -> bool:
@@ -139,6 +192,8 @@ def _outwaits(callback: Invocation, training: Invocation) -> bool:
 def _acts_on_watched(callback: Invocation) -> bool:
     enabled = callback.get("enabled")
     if callback.call.is_open or (isinstance(enabled, Const) and not enabled.value):
+        return False
+    if not all(map(_is_on, callback.all_given("stopping"))):
         return False
     if not callback.has(Trait.MONITORS):
         return True

@@ -46,12 +46,13 @@ class Estimator(LibraryObject):
 
     def clone(self: _Estimator, *, fitted: bool = False) -> _Estimator:
         own = self.content
+        fitted = fitted or own.made.has(Trait.FROZEN)
         steps = tuple(
             Step(step.clone(fitted=fitted) if isinstance(step, Estimator) else step, columns)
             for step, columns in own.steps
         )
         state = State(own.made, steps, own.settings)
-        if fitted or own.made.has(Trait.FROZEN):
+        if fitted:
             state = state._replace(learned=own.learned, trainings=own.trainings)
         return self.holding(state)
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Choice, FoldSummary, Score, SearchScore, in_order
-from splitlint.domain.facts import of_type
+from splitlint.domain.events import Choice, FoldSummary, Learn, Score, SearchScore, in_order
+from splitlint.domain.facts import of_type, without
 from splitlint.interpreter.values import Dict, Table, Unknown, Value
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.estimator import Estimator
+from splitlint.libraries.estimators.folds import one_fold, stand_in_fold
 from splitlint.libraries.estimators.pipelines import named_steps
 from splitlint.libraries.estimators.searches import Search
 from splitlint.libraries.estimators.training import Predictor
 from splitlint.libraries.library_objects import LibraryObject, object_of
+from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Role
 
 
@@ -76,3 +78,16 @@ def fitted_values(invocation: Invocation) -> Value | None:
         return None
     data = model.trainings[-1].features
     return Table(data.series(model.facts())._replace(form="array").vague(invocation.site))
+
+
+@handles(Role.OUT_OF_BAG)
+def out_of_bag(invocation: Invocation) -> Value | None:
+    """Each row is scored by the trees that did not draw it, but may have drawn its copies."""
+    model, site = object_of(invocation.subject, Predictor), invocation.site
+    last = model.trainings[-1] if model and model.trainings else None
+    if not model or not last or not any(each.adds_rows for each in last.features.copies):
+        return None
+    data = last.features.changing(lambda facts: without(facts, Learn))
+    parts = one_fold(invocation, invocation, data, tunes=False)
+    evaluation = stand_in_fold(model.made, site, parts, last.labels)
+    return Unknown(frozenset({score(invocation.context, evaluation, site, "higher")}))

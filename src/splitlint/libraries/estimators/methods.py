@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from splitlint.domain.facts import Forecast
-from splitlint.interpreter.values import Seq, Table, Unknown, Value
+from splitlint.interpreter.values import Dict, Seq, Table, Unknown, Value, facts_of
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.estimators.early_stopping import watched_sets
 from splitlint.libraries.estimators.estimator import Estimator
 from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import features_and_labels
@@ -69,6 +70,9 @@ def predict(invocation: Invocation) -> Value | None:
         return Unknown(frozenset({forecast}))
     if given is None:
         return Unknown(estimator.facts())
+    if scores and isinstance(given, Dict) and made.given("watched"):  # Several sets, by name.
+        sets = watched_sets(invocation, given)
+        return Unknown(facts_of(estimator.score(invocation, each) for each in sets))
     data, _ = features_and_labels(invocation.context, given, None, invocation.site)
     result = estimator.score(invocation, data) if scores else estimator.predict(invocation, data)
     return Seq([result], is_open=True) if invocation.has(Trait.BY_STAGE) else result

@@ -44,8 +44,16 @@ class Model(Predictor):
     __slots__ = ()
 
     def fit(self, invocation: Invocation, data: Data, labels: Data | None) -> Value | None:
-        tune_inside(self.made, invocation, data, labels)
-        return self.fit_weights(invocation, data, labels)
+        if self.made.has(Trait.FROZEN):
+            return None
+        searches = invocation.has(Trait.TUNES)
+        if chosen := tune_inside(invocation if searches else self.made, invocation, data, labels):
+            self.update(stopped_by=chosen)
+        result = self.fit_weights(invocation, data, labels)
+        if not searches:
+            return result
+        self.add_settings(settings := frozenset(filter(None, [self.content.stopped_by])))
+        return Unknown(settings)
 
     def fit_weights(
         self, invocation: Invocation, data: Data, labels: Data | None, doubts: Doubts = NO_DOUBTS
@@ -152,11 +160,18 @@ def _named_columns(model: Model, data: Data, labels: Data | None) -> tuple[Data,
         past = without(data.column_facts(label_name), Origin, Written)
         inputs = column_names.select(data, listed, made.site) if model.steps else data.selecting(())
         return inputs.setting("", past), data.column(label_name)
-    if label_name := text_of(made.given("label_column")):
-        return column_names.drop(data, made.given("label_column") or NONE, made.site), data.column(
-            label_name
-        )
-    return data, labels
+    return named_label(made, data) or (data, labels)
+
+
+def named_label(call: Invocation, data: Data) -> tuple[Data, Data] | None:
+    """The features and labels of one table, for a call that names the label's column."""
+    label = next(iter(items_of(call.given("label_column"))), NONE)
+    if not (name := text_of(label)):
+        return None
+    inputs = call.all_given("inputs")
+    listed = inputs[0] if len(inputs) == 1 else Seq(n for each in inputs for n in items_of(each))
+    features = column_names.select(data, listed, call.site) if inputs else data
+    return column_names.drop(features, label, call.site), data.column(name)
 
 
 def _beside_series(data: Data, labels: Data | None, *calls: Invocation) -> Facts:

@@ -19,9 +19,13 @@ class Pipeline(Model):
 
     @classmethod
     def initial_state(cls, made: Invocation) -> State:
-        return State(made, listed_steps(made))  # Its steps have settings of their own.
+        state = State(made, listed_steps(made))  # Its steps have settings of their own.
+        fitted = (step.value for step in state.steps)
+        return state._replace(learned=facts_of(fitted)) if made.has(Trait.FROZEN) else state
 
     def fit(self, invocation: Invocation, data: Data, labels: Data | None) -> Value | None:
+        if self.made.has(Trait.FROZEN):
+            return None
         steps = [step.value for step in self.steps]
         for step in steps[:-1]:
             data = through_step(invocation, step, data, labels, fits=True)

@@ -57,7 +57,8 @@ class Calibrator(_Wrapper):
             return self.fit_weights(invocation, data, labels)
         context, made = invocation.context, self.made
         inner = object_of(self.steps[-1].value, Estimator)
-        if not (inner and (inner.made.has(Trait.FROZEN) or made.constant("folds") == "prefit")):
+        is_fitted = inner and (inner.made.has(Trait.FROZEN) or made.constant("folds") == "prefit")
+        if not (inner and is_fitted) or made.has(Trait.STATELESS):
             return super().fit(invocation, data, labels)
         # `CalibratedClassifierCV(model, cv="prefit")` fits only the calibration.
         scores = fold_scores(

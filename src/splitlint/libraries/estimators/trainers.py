@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from splitlint.domain.events import Usage
 from splitlint.interpreter.objects import Instance
-from splitlint.interpreter.values import NONE, Const, Table, Unknown, Value
+from splitlint.interpreter.values import NONE, Const, Table, Unknown, Value, constant
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.early_stopping import watch, watched_sets
 from splitlint.libraries.estimators.training import (
@@ -73,7 +74,8 @@ def trainer_fit(invocation: Invocation) -> Value | None:
         network.train(site, *features_and_labels(context, given, None, site))
         trainer.update(trainings=network.trainings)
         watched = _loader(invocation, "watched", provider, "val")
-        watch(trainer, invocation, watched_sets(invocation, watched))
+        watch(network, invocation, watched_sets(invocation, watched), trainer.made)
+        trainer.update(stopped_by=network.content.stopped_by)
     return NONE
 
 
@@ -87,6 +89,11 @@ def trainer_score(invocation: Invocation) -> Value | None:
     network, provider = _attach(invocation, trainer, stage)
     if (given := _loader(invocation, "features", provider, part)) is None:
         return Unknown()
+    # Given a model and no `ckpt_path`, it scores the weights as they are.
+    path = invocation.given("checkpoint")
+    loads_best = constant(path) != "last" if path else invocation.given("model") is None
+    if loads_best and (checkpoint := trainer.content.stopped_by):
+        context.use([checkpoint], Usage.LOADED, site)
     # A network that was loaded from a checkpoint is the one that this trainer trained.
     network = network if network.trainings else trainer
     evaluation = network.evaluate(site, features_and_labels(context, given, None, site)[0])

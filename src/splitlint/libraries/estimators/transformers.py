@@ -48,7 +48,7 @@ def learn_from(
     ):
         return
     is_fixed = made.given("fixed") and made.constant("fixed") != "auto"
-    if is_fixed or (made.has(Trait.SWITCHED) and not _is_switched_on(made)):
+    if (is_fixed or made.has(Trait.SWITCHED)) and not _is_switched_on(made):
         return
     if names := column_names.names_in(made.given("inputs"))[0]:
         data = data.selecting(names)
@@ -93,4 +93,7 @@ def resample(invocation: Invocation) -> Value | None:
     )
     given = [*invocation.all_given("features"), *invocation.all_given("labels")]
     tables = [require_data(invocation.context, each, invocation.site) for each in given]
+    if resampler.made.has(Trait.SUPERVISED) and len(tables) == 2:
+        learn_from(resampler, invocation, tables[0], tables[1])
+        tables[0] = tables[0].influenced(resampler.facts())
     return Seq([Table(resampler.resampled(invocation, data)) for data in tables], "tuple")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.events import Choice, Score, Usage, in_order
-from splitlint.domain.facts import NO_ROWS, Timestamps
+from splitlint.domain.facts import NO_ROWS, Timestamps, only
 from splitlint.domain.table import Layout
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
@@ -176,7 +176,8 @@ def size(invocation: Invocation) -> Value:
     if data:
         note_listing(data.rows.pieces[0].source)
     rows = Quantity(length(data)) if data else unknown_result("len", [subject])
-    rows.known = frozenset()
+    # The length of a curve that stopped early is what was chosen.
+    rows.known = only(subject.facts(), Choice) if has_scores(subject) and not data else frozenset()
     return (
         Seq([rows, Unknown(), Unknown()], "tuple", True) if invocation.has(Trait.IN_TUPLE) else rows
     )

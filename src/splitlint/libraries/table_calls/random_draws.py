@@ -18,7 +18,8 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import as_data, tables_in
-from splitlint.libraries.tables.row_selection import positions, shuffled, take_span
+from splitlint.libraries.tables.row_selection import length, positions, shuffled, take_span
+from splitlint.libraries.tables.seeds import Generator
 
 
 @handles(Role.COUNT_UP)
@@ -42,8 +43,36 @@ def _is_cut(bound: Value) -> bool:
 
 @handles(Role.SEED)
 def seed(invocation: Invocation) -> Value:
-    context = invocation.context
-    context.write(context.fresh_seed, invocation.subject if invocation.call.values else None)
+    context, generator = invocation.context, invocation.receiver
+    given = next(iter(invocation.call.values), None)
+    if isinstance(generator, Generator):
+        context.write(generator.fresh_seed, given)
+        return generator
+    context.write(context.fresh_seed, given)
+    return Unknown()
+
+
+@handles(Role.GENERATOR)
+def generator(invocation: Invocation) -> Value:
+    return Generator(invocation.model.names[0], invocation.given("seed"), invocation.site)
+
+
+def seed_of(invocation: Invocation) -> Value | None:
+    """In `rng.permutation(n)`, the receiver stands for the seed."""
+    receiver = invocation.receiver
+    return receiver if isinstance(receiver, Generator) else invocation.given("seed")
+
+
+@handles(Role.POSITIONS)
+def positions_in(invocation: Invocation) -> Value:
+    """`RandomSampler(indices)` yields 0, 1, 2... up to their count, and not the indices."""
+    site = invocation.site
+    for data in tables_in([invocation.subject])[:1]:
+        if data.rows.parts and (data.form == "positions" or data.rows.sources[0].numbers_rows):
+            first = take_span(positions(site), None, length(data), site)
+            for part in first.rows.parts[-1:]:
+                part.names, part.split.cause = list(data.rows.parts[-1].names), site
+            return Table(first)
     return Unknown()
 
 
@@ -57,7 +86,7 @@ def noise(invocation: Invocation) -> Value:
 
 @handles(Role.SHUFFLE)
 def shuffle(invocation: Invocation) -> Value | None:
-    context, site, seed = invocation.context, invocation.site, invocation.given("seed")
+    context, site, seed = invocation.context, invocation.site, seed_of(invocation)
     subjects = [invocation.subject]
     if invocation.has(Trait.VARIADIC):
         subjects = [settled(each) for each in invocation.call.args]

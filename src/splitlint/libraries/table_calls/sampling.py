@@ -23,6 +23,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Results
 from splitlint.libraries.scoring.score_tables import first_of
 from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.libraries.table_calls.random_draws import seed_of
 from splitlint.libraries.tables.coercion import as_data, influences, subject_data, tables_in
 from splitlint.libraries.tables.column_names import names_in, names_like, select
 from splitlint.libraries.tables.entities import multiplied, note_listing
@@ -68,7 +69,7 @@ def sample(invocation: Invocation) -> Value | None:
 def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     """The same draw from each table."""
     context, site, first = invocation.context, invocation.site, tables[0]
-    seed, size = invocation.given("seed"), invocation.given("size")
+    seed, size = seed_of(invocation), invocation.given("size")
     # `np.random.choice(n, 200)` is meant as a split, though it may draw a number twice.
     draws_numbers = invocation.has(Trait.OR_COUNT) and not invocation.given("replace")
     is_whole = size is not None and amount_of(size) == amount_of(invocation.subject)

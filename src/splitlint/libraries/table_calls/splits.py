@@ -37,7 +37,10 @@ from splitlint.libraries.library_values import Folds, Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, require_data, subject_data, tables_in
 from splitlint.libraries.tables.entities import cut_up
-from splitlint.libraries.tables.row_selection import key_column, length, seed_family, take_span
+from splitlint.libraries.tables.row_selection import key_column, length, take_span
+from splitlint.libraries.tables.seeds import family_of, seed_family
+
+_MOST_PARTS = 20
 
 
 @handles(Role.SPLIT)
@@ -48,31 +51,51 @@ def split(invocation: Invocation) -> Value | None:
     tables = [require_data(context, each, site).as_item(False) for each in given]
     if not tables:
         return None
-    sizes = invocation.all_given("size")
-    count = max(2, len(items_of(sizes[0]))) if sizes else 2
-    settings = tuple(map(_setting, [*sizes, *invocation.all_given("stratify")]))
-    shuffles = invocation.get("shuffle")
-    if isinstance(shuffles, Const) and not shuffles.value:
-        cut = Amount.of(("cut", settings, length(tables[0])))
-        parts = [take_span(d, a, b, site) for d in tables for a, b in ((None, cut), (cut, None))]
-    else:
-        first, family = tables[0], seed_family(context, invocation.given("seed"))
-        axis = (family, settings, first.rows, first.order) if family else object()
-        made = RandomSplit(site, first, axis, family, _group_key(invocation, first))
-        if isinstance(given[0], Seq) and (listed := tables_in(given[:1])) and not listed[0].is_item:
-            keys = (part.split.key for part in listed[0].rows.parts if part.split.loop)
-            made.key = next(filter(None, keys), made.key)  # A list of whole groups.
-        if not isinstance(shuffles, Const) and (shuffles or invocation.call.is_open):
-            made.doubts = doubt(Reason.UNKNOWN_SPLITTER, site)
-        sides = [Part(made, side) for side in range(count)]
-        order = Order("shuffled" if made.understood else "as-read", site, token=axis)
-        parts = [data.taking(side)._replace(order=order) for data in tables for side in sides]
+    parts = dealt(invocation, tables, object_of(invocation.receiver, Splitter), given[0])
     results: list[Value] = [Table(data) for data in parts]
     if isinstance(given[0], Labelled) and (labels := given[0].labels):
         results = [Labelled(data, labels._replace(rows=data.rows)) for data in parts]
     if invocation.has(Trait.BY_NAME):
         return Dict({"train": results[0], "test": results[1]})
     return Seq(results)
+
+
+def dealt(
+    invocation: Invocation, tables: list[Data], splitter: Splitter | None, given: Value
+) -> list[Data]:
+    """The parts of each table. A splitter object has the say in how they are dealt."""
+    context, site, first = invocation.context, invocation.site, tables[0]
+    asked = splitter.made if splitter else invocation
+    sizes, strata = invocation.all_given("size"), invocation.all_given("stratify")
+    listed = len(items_of(sizes[0])) + invocation.has(Trait.LEAVES_REST) if sizes else 0
+    count = invocation.constant("count")
+    count = max(2, listed, min(count, _MOST_PARTS) if isinstance(count, int) else 0)
+    settings = tuple(map(_setting, [*sizes, *strata]))
+    shuffles = asked.get("shuffle")
+    if isinstance(shuffles, Const) and not shuffles.value:
+        cuts = [Amount.of(("cut", settings, length(first), n)) for n in range(1, count)]
+        ends = list(pairwise([None, *accumulate(cuts, Amount.plus), None]))
+        return [take_span(_listed_once(data), *each, site) for data in tables for each in ends]
+    family = seed_family(context, invocation.given("seed") or asked.get("seed"))
+    if family and strata:  # One seed deals other rows with `stratify` than without.
+        family = (family, "stratified")
+    axis = (family, settings, first.rows, first.order) if family else object()
+    made = RandomSplit(site, first, axis, family, _group_key(invocation, first))
+    if isinstance(given, Seq) and (groups := tables_in([given])) and not groups[0].is_item:
+        keys = (part.split.key for part in groups[0].rows.parts if part.split.loop)
+        made.key = next(filter(None, keys), made.key)  # A list of whole groups.
+    may_not_shuffle = not isinstance(shuffles, Const) and (shuffles or asked.call.is_open)
+    if may_not_shuffle or asked.has(Trait.AS_TOLD):
+        made.doubts = doubt(Reason.UNKNOWN_SPLITTER, site)
+    sides = [Part(made, side) for side in range(count)]
+    order = Order("shuffled" if made.understood else "as-read", site, token=axis)
+    return [data.taking(side)._replace(order=order) for data in tables for side in sides]
+
+
+def _listed_once(data: Data) -> Data:
+    """One call cuts one pass over the rows, even if the next pass would shuffle them anew."""
+    is_reshuffled = data.order.kind == "reshuffled"
+    return data._replace(order=data.order._replace(kind="shuffled")) if is_reshuffled else data
 
 
 def _setting(value: Value) -> Hashable:
@@ -127,7 +150,7 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Dea
             variant = RandomSplit
         family = (made.name, data.rows)
         if made.has(Trait.RANDOM) or made.constant("shuffle", made.call.is_open):
-            family = (seed_family(invocation.context, made.given("seed")) or splitter, data.rows)
+            family = (family_of(made.given("seed")) or splitter, data.rows)
     count = key_of((made.get("count") if made else folds.splitter) or Const(5))
     split = variant(invocation.site, data, (family, count, loop.turn if loop else 0), family)
     split.loop, split.splitter = loop, made.site if made else None

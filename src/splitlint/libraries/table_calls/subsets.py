@@ -21,7 +21,8 @@ from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, subject_data
 from splitlint.libraries.tables.concatenation import as_windows, without_look_back
-from splitlint.libraries.tables.row_selection import seed_family, take_span
+from splitlint.libraries.tables.row_selection import take_span
+from splitlint.libraries.tables.seeds import seed_family
 
 
 @handles(Role.SUBSET)
@@ -41,6 +42,9 @@ def subset(invocation: Invocation) -> Value | None:
     if asked is None and not invocation.call.is_open:
         return batches(data)
     share = (generator.made if generator else invocation).given("share") or NONE
+    if generator and share is NONE and not generator.made.call.is_open:
+        if text_of(asked) == "training":  # Without `validation_split`, nothing is kept back.
+            return batches(data)
     parts = dict(zip(("training", "validation"), _shares(invocation, data, share), strict=True))
     for name, part in parts.items():
         for last in part.rows.parts[len(data.rows.parts) :][-1:]:

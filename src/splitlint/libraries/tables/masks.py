@@ -42,7 +42,8 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Context
 from splitlint.libraries.tables.coercion import tables_in
 from splitlint.libraries.tables.concatenation import beyond_loops
-from splitlint.libraries.tables.row_selection import just_after, opposite, seed_family, take_span
+from splitlint.libraries.tables.row_selection import just_after, opposite, take_span
+from splitlint.libraries.tables.seeds import seed_family
 
 _A_HAIR = 1e-6
 _SIDES = {"train": TRAIN, "test": HELD_OUT, "validation": HELD_OUT + 1}

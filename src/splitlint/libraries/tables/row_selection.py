@@ -41,6 +41,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Context
+from splitlint.libraries.tables.seeds import seed_family
 
 _REVERSED = {"ascending": "descending", "descending": "ascending"}
 
@@ -231,14 +232,6 @@ def opposite(mask: tuple[Part, ...], data: Data, site: Site) -> tuple[Part, ...]
     if len(mask) == 1:
         return (mask[0].complement(),)
     return (Part(OpaqueSplit(site, data, ("not", mask or object())), HELD_OUT),)
-
-
-def seed_family(context: Context, seed: Value | None) -> Hashable:
-    """Equal for draws that may well come out the same; None for one that is its own."""
-    if fresh := context.fresh_seed.content:
-        context.write(context.fresh_seed, None)
-    seed = seed or fresh
-    return None if seed is None else ("seed", constant(seed))
 
 
 def shuffled(context: Context, data: Data, seed: Value | None, site: Site) -> Data:
