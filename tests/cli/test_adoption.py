@@ -81,6 +81,16 @@ def test_a_stored_format_1_baseline_of_a_project_survives_a_partial_rewrite(
     assert found("--baseline", "baseline.json") == []
 
 
+def test_an_entry_or_a_comment_at_a_training_covers_each_feature_that_it_is_given(found, tmp_path):
+    """Never regenerate this sample: its one entry is for the call of `fit`."""
+    shutil.copytree(SAMPLES / "baseline-format-1-features", tmp_path, dirs_exist_ok=True)
+    assert found() == ["heat.py:5 SPL602", "heat.py:6 SPL602"]
+    assert found("--baseline", "baseline.json") == []
+    script, call = tmp_path / "heat.py", "y[:-100])"
+    script.write_text(script.read_text().replace(call, f"{call}  # splitlint: ignore[SPL602]"))
+    assert found() == []
+
+
 @pytest.fixture
 def caller(write, leaky):
     """A script that leaks through `helper.py`."""

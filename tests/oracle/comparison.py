@@ -121,7 +121,10 @@ class Judge:
         truth = self._truths[key]
         if isinstance(truth, Crash):
             return truth
-        return Verdict(program, truth, Checker().check(self._document(program), SETTINGS).findings)
+        return Verdict(program, truth, self.findings(program))
+
+    def findings(self, program):
+        return Checker().check(self._document(program), SETTINGS).findings
 
     def repairs(self, verdict):
         """Each fix on its own, and then all together as `--fix --unsafe-fixes` applies them."""

@@ -1,5 +1,6 @@
 """Whole programs: one or two studies, in random dress, with their imports."""
 
+import re
 import textwrap
 from itertools import count, islice
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from oracle import dress
 from oracle.studies import write_study
-from oracle.tables import Table
+from oracle.tables import MEASURES, Table
 from oracle.writer import Dice, Writer
 
 _HELPERS = """
@@ -71,6 +72,7 @@ _TASKS = {
 class Program(NamedTuple):
     text: str
     tables: tuple[Table, ...]
+    renamed: tuple[tuple[str, str], ...] = ()  # What it calls the tables' columns.
 
 
 def _table(dice, prefix=""):
@@ -165,6 +167,18 @@ def in_random_dress(dice, tables, script, *, keeps_names=False):
     kinds = {table.kind for table in tables}
     task = _TASKS.get(kinds.pop(), "") if len(kinds) == 1 and dice.one_in(3) else ""
     return task + with_imports(script if keeps_names else _dressed(dice, script), style)
+
+
+def with_neutral_columns(program):
+    """Columns whose names say nothing, so a task has to be declared. None if it has several."""
+    kinds = {table.kind for table in program.tables}
+    if len(kinds) > 1:
+        return None
+    columns = [*MEASURES, "region", "outcome", "date", "store", "stock", "patient_id", "visit"]
+    names = {name: f"k{number}" for number, name in enumerate(columns)}
+    text = program.text if program.text.startswith("#") else _TASKS.get(*kinds, "") + program.text
+    text = re.sub(rf"\b({'|'.join(names)})\b", lambda found: names[found[0]], text)
+    return Program(text, program.tables, tuple(names.items()))
 
 
 def stream(strategy, from_seed):

@@ -79,6 +79,7 @@ class Run:
         self.scorings = []
         self.printed = []
         self._frames = {table: contents(table) for table in program.tables} | dict(frames)
+        self._renamed = dict(program.renamed)
         self._relabel = relabel
         self._stop_after = stop_after
         self._predictions = []
@@ -106,7 +107,8 @@ class Run:
         ]
 
     def read_csv(self, _, file, parse_dates=()):
-        frame = next(frame for table, frame in self._frames.items() if table.file == file).copy()
+        frame = next(frame for table, frame in self._frames.items() if table.file == file)
+        frame = frame.rename(columns=self._renamed).copy()
         for name in parse_dates:
             frame[name] = pd.to_datetime(frame[name], format="%Y-%m-%d")
         return frame

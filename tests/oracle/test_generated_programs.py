@@ -4,7 +4,8 @@ from itertools import islice
 
 from oracle.comparison import FAMILY_OF, Judge, Verdict
 from oracle.deployments import deployments, outcome
-from oracle.programs import programs, sample, stream
+from oracle.programs import programs, sample, stream, with_neutral_columns
+from oracle.targets import label_reaches_inputs, programs_with_features
 from splitlint.fixes import planner
 
 COUNT = 80
@@ -29,6 +30,24 @@ def test_the_linter_and_its_fixes_agree_with_what_the_programs_do(tmp_path):
     assert len(repairs) >= COUNT / 20
     faults = [f"{each}\n{each.before.program.text}\n{each.text}" for each in repairs if each.fault]
     assert not faults, "\n".join(faults)
+
+
+def test_it_agrees_too_where_columns_have_neutral_names(tmp_path):
+    neutral = filter(None, map(with_neutral_columns, sample(programs(), 12, from_seed=5)))
+    verdicts = [each for each in map(Judge(tmp_path).verdict, neutral) if isinstance(each, Verdict)]
+    assert len(verdicts) >= 8
+    wrong = [f"{each}\n{each.program.text}" for each in verdicts if not each.agrees]
+    assert len(wrong) <= 1, "\n".join(wrong)
+
+
+def test_a_target_rule_reports_just_where_the_label_reaches_the_inputs(tmp_path):
+    judge, truths = Judge(tmp_path), []
+    for number, program in enumerate(sample(programs_with_features(), 40, from_seed=4)):
+        program = with_neutral_columns(program) if number % 2 else program
+        truths.append(label_reaches_inputs(program))
+        codes = {each.code for each in judge.findings(program)}
+        assert bool(codes & {"SPL601", "SPL602"}) == truths[-1], program.text
+    assert 5 <= sum(truths) <= 35
 
 
 def test_no_safe_fix_changes_what_is_saved_served_or_imported(tmp_path):

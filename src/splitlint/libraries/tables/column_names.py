@@ -39,11 +39,13 @@ from splitlint.libraries.library_values import AnyColumn, ColumnNames, NameTest,
 from splitlint.libraries.tables.name_lists import (
     is_computed,
     is_narrowed,
+    is_whole_tail_of,
     only_narrowed,
     spliced,
     union,
     with_names,
     without_narrowed,
+    without_whole_tail,
 )
 
 NAME_TESTS: dict[str, Callable[[str, str], bool]] = {
@@ -246,6 +248,9 @@ def _without(data: Data, removed: Value, site: Site | None = None) -> Data:
     removed = spliced(removed)
     if isinstance(removed, ColumnNames) and is_narrowed(removed.content):
         return without_narrowed(data, removed.content)
+    if isinstance(removed, ColumnNames) and is_whole_tail_of(removed.content, data):
+        if (left := without_whole_tail(data, removed.content)).columns:
+            return left
     names, is_complete = names_in(removed)
     return data.dropping(names).vague(site, unless=is_complete)
 

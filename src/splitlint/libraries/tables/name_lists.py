@@ -68,6 +68,19 @@ def without_narrowed(data: Data, listed: Data) -> Data:
     return narrow(data.dropping(listed.columns), _undecided(data, listed))
 
 
+def is_whole_tail_of(listed: Data, data: Data) -> bool:
+    """Whether the list holds every unnamed column of `data`."""
+    rest = listed.rest or NO_FACTS
+    own = only(data.rest or NO_FACTS, Source)
+    return listed.exact and data.exact and bool(own) and own <= rest and NUMBERS_ONLY not in rest
+
+
+def without_whole_tail(data: Data, listed: Data) -> Data:
+    later = (name for name in data.columns if is_computed(name, data))
+    left = (*later, *sorted(listed.dropped))
+    return data.selecting(e for e in left if e not in listed.columns and data.may_have(e))
+
+
 def union(first: Data, second: Data) -> Data:
     both = first.beside(second)
     gone = (name for name in first.dropped | second.dropped if name not in both.columns)
