@@ -25,7 +25,7 @@ from splitlint.libraries.scoring.score_tables import first_of
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.random_draws import seed_of
 from splitlint.libraries.tables.coercion import as_data, influences, subject_data, tables_in
-from splitlint.libraries.tables.column_names import names_in, names_like, select
+from splitlint.libraries.tables.column_names import names_in, names_like, names_matching, select
 from splitlint.libraries.tables.entities import multiplied, note_listing
 from splitlint.libraries.tables.indexing import take_rows
 from splitlint.libraries.tables.masks import comparison, missing
@@ -149,12 +149,10 @@ def filter_rows(invocation: Invocation) -> Value | None:
         return None
     condition = invocation.given("condition")
     if condition is None:
-        like = text_of(invocation.given("like"))
-        return Table(
-            names_like(data, "contains", [like]).applied(data)
-            if like
-            else data.vague(invocation.site)
-        )
+        like, pattern = (text_of(invocation.given(slot)) for slot in ("like", "regex"))
+        test = names_like(data, "contains", [like]) if like else None
+        test = names_matching(data, pattern) if pattern else test
+        return Table(test.applied(data) if test else data.vague(invocation.site))
     if (
         isinstance(condition, Seq)
         and names_in(condition)[0]

@@ -42,8 +42,11 @@ def shift(invocation: Invocation) -> Value | None:
     if (data := subject_data(invocation)) is None:
         return None
     periods = invocation.get("periods") or Const(1)
-    if invocation.constant("axis", 0) not in (0, "index") or data.is_item:
+    if invocation.constant("axis", 0) not in (0, "index"):
         return Table(data)
+    if data.is_item:  # It may be the table in one of many files, which has rows of its own.
+        lagged = data.changing(lambda facts: moved(facts, 1))
+        return Table(_both(data, lagged) if invocation.has(Trait.DIFFERENCE) else lagged)
     if of_type(Noise, periods.facts()):  # `np.roll(x, randint(9))` augments a signal.
         return Table(data)
     amount = amount_of(periods).scaled(-1 if invocation.has(Trait.NEGATED) else 1)
