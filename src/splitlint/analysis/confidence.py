@@ -81,7 +81,12 @@ def weighed(found: list[Diagnosis], study: Study) -> list[Diagnosis]:
         for each in found
         if isinstance(each.cause.culprit, Split) and is_firm(each.grounds)
     }
-    sound = [e.evaluation for e in study.held_out if e.split and _making(e.split) not in blamed]
+
+    def is_sound(split: Split) -> bool:
+        is_guess = split.kind == "mask" and split.data.rows.pieces[0].source.guessed
+        return _making(split) not in blamed and not (is_guess and not split.by_time)
+
+    sound = [e.evaluation for e in study.held_out if e.split and is_sound(e.split)]
     preferred = {each.guard for each in sound}
 
     def is_fallback(guard: Guard) -> bool:

@@ -44,6 +44,7 @@ class EntitySign(Sign):
     DECLARED_AIM = "declared-aim"
     POOLED = "pooled"
     MULTIPLIED = "multiplied"
+    SEVERAL_A_TURN = "several-a-turn"
     JOINED = "joined"
     TAKEN_TOGETHER = "taken-together"
     GROUPED = "grouped"

@@ -14,13 +14,14 @@ from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import Origin, Timestamps, of_type
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
-from splitlint.hints.column_names import is_account, is_date, is_item_id
+from splitlint.hints.column_names import is_date, is_item_id
 from splitlint.hints.task_names import (
     is_market_path,
     key_the_rows,
     names_the_future,
     speaks_of_forecasting,
 )
+from splitlint.hints.word_lists import has_word
 from splitlint.syntax.descent import walk_suite
 from splitlint.syntax.parsed import ParsedFile
 
@@ -58,7 +59,7 @@ def _nodes(file: ParsedFile) -> list[cst.CSTNode]:
 
 def recommends(columns: dict[str, Site]) -> bool:
     """Users and what they rate: such a model is for the same users again."""
-    return any(map(is_item_id, columns)) and any(map(is_account, columns))
+    return any(map(is_item_id, columns)) and any(has_word(e, "entities", "raters") for e in columns)
 
 
 def keyed_by_period(assessment: Assessment) -> Iterator[tuple[Evidence, Evidence]]:

@@ -18,6 +18,7 @@ from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn, Training
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import Facts, Origin, Timestamps, of_type
+from splitlint.domain.rows import Split
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.column_names import (
@@ -141,7 +142,7 @@ def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
         ]
     found = [each for table in tables_of(assessment) for each in table.entities]
     dealt = assessment.split.data if assessment.split else features
-    dealt = features if dealt.rows.pieces[0].source.numbers_rows else dealt
+    dealt = features if assessment.split and deals_numbers(assessment.split) else dealt
     axis = assessment.split.axis if assessment.split else None
     found += [each for each in dealt.evidence if each.about == "entity" and axis not in each.after]
     occasions = [name for name in mentions if is_occasion(name)]
@@ -191,6 +192,12 @@ def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
     ]
 
 
+def deals_numbers(split: Split) -> bool:
+    """`split(np.arange(n))` and `folds.split(np.zeros(n), y)` stand for another table's rows."""
+    source = split.data.rows.pieces[0].source
+    return source.numbers_rows or (split.is_fold and source.guessed and source.site == split.site)
+
+
 def _keys_elsewhere(
     assessment: Assessment, workspace: Workspace, unique: set[str | None]
 ) -> Iterator[Evidence]:
@@ -229,6 +236,8 @@ def _names_a_kind(evidence: Evidence, labels: Data | None) -> bool:
 
 def _is_in_doubt(evidence: Evidence, dealt: Data, features: Data) -> bool:
     column = evidence.column
+    if evidence.sign is EntitySign.SEVERAL_A_TURN:  # Its column is only a variable's name.
+        return bool(features.unique_by)
     if not column or is_individual(column):
         return False
     # `df[keep(df)]` may have left one row of each game or order.

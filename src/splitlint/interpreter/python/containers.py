@@ -203,19 +203,23 @@ def _by_key(machine: Machine, owner: Dict, key: Value) -> Value | None:
     return Join(machine).values(options) if options else None
 
 
+def _gathered(machine: Machine, target: Seq, value: Value, site: Site) -> Value:
+    loops = [loop for loop in machine.loops if loop.born > target.born]
+    return machine.semantics.gathered(value, loops, site) if loops else value
+
+
 def _list_method(machine: Machine, target: Seq, name: str, call: Call) -> Value | None:
     values, is_open = target.content
     argument = call.args[-1] if call.args else NONE
     if name in ("append", "add", "insert", "appendleft"):
         kept = machine.semantics.kept_if(argument, machine.conditions, call.site)
-        loops = [loop for loop in machine.loops if loop.born > target.born]
-        if len(loops) > 1 and not machine.conditions:
-            kept = machine.semantics.gathered(kept, loops, call.site)
+        kept = _gathered(machine, target, kept, call.site)
         if name == "insert" and constant(call.args[0] if call.args else None) == 0:
             machine.journal.write(target, Items((kept, *values), is_open))
         else:
             extend(machine, target, [kept])
     elif name in ("extend", "update"):
+        argument = _gathered(machine, target, argument, call.site)
         items = known_items(machine, argument) if isinstance(argument, (Seq, Dict)) else None
         extend(machine, target, items or list(items_of(argument)), is_open=items is None)
     elif name in ("remove", "discard"):

@@ -9,8 +9,7 @@ from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import HELD_OUT, TRAIN, Part, RandomSplit
 from splitlint.domain.sites import Site
-from splitlint.hints.column_names import is_individual, walks_columns
-from splitlint.hints.word_lists import words
+from splitlint.hints.column_names import walks_columns
 from splitlint.interpreter.loops import element
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
@@ -39,8 +38,9 @@ from splitlint.libraries.table_calls.splits import fold_at, is_single
 from splitlint.libraries.tables import column_names, name_filters
 from splitlint.libraries.tables.coercion import as_data, has_scores, influences, tables_in
 from splitlint.libraries.tables.concatenation import beyond_loops
-from splitlint.libraries.tables.entities import multiplied, note_listing
+from splitlint.libraries.tables.entities import note_listing
 from splitlint.libraries.tables.masks import loop_of
+from splitlint.libraries.tables.pooled_rows import pooled, pooled_by_comprehension
 from splitlint.libraries.tables.row_conditions import tested_in_row
 from splitlint.libraries.tables.row_selection import (
     opposite,
@@ -104,6 +104,7 @@ class Walking(Calling):
         return [whole.child(index, site) for index in range(count)]
 
     def collect(self, items: Value, iterable: Value, site: Site) -> Value:
+        items = pooled_by_comprehension(self.context, items, site)
         values = items_of(items)
         if values and all(isinstance(value, AnyColumn) for value in values):
             return next(value.names for value in values if isinstance(value, AnyColumn))
@@ -125,13 +126,7 @@ class Walking(Calling):
         return name_filters.pick_names(self.context.machine, loop, iterable)
 
     def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
-        names = (word for loop in loops[:-1] for word in words(loop.variable))
-        entity, value = next(filter(is_individual, names), None), settled(value)
-        if entity is None or not isinstance(value, Table):
-            return value
-        if any(part.split.by_chance for part in value.content.rows.any_parts):
-            return value  # The loop goes through one side of a split.
-        return Table(multiplied(value.content, site, f"each `{entity}` gives several rows", entity))
+        return pooled(self.context, value, loops, site)
 
     def kept_if(self, value: Value, conditions: list[tuple[Value, bool]], site: Site) -> Value:
         if not conditions:

@@ -9,9 +9,10 @@ from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Part
 from splitlint.domain.table import Data
 from splitlint.domain.text_patterns import GAP
-from splitlint.hints.column_names import entity_in, is_date
+from splitlint.hints.column_names import entity_in, is_date, is_individual
 from splitlint.hints.row_names import is_about_same_rows, purpose
 from splitlint.hints.word_lists import words
+from splitlint.interpreter.nodes import dotted_name
 from splitlint.interpreter.values import (
     Dict,
     Seq,
@@ -104,7 +105,13 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
 def _pooled_over(data: Data) -> str | None:
     """The entity that a loop was at when it collected these rows."""
     loops = (part.split.loop for part in data.rows.parts if part.split.kind == "item")
-    return next((loop.variable for loop in loops if loop and entity_in(loop.variable)), None)
+    for loop in filter(None, loops):
+        if entity_in(loop.variable):
+            return loop.variable
+        walked = dotted_name(getattr(loop.site.node, "iter", None)).rpartition(".")[2]
+        if loop.variable and is_individual(walked):  # `for number in volunteers`
+            return loop.variable
+    return None
 
 
 @handles(Role.BUNDLE)

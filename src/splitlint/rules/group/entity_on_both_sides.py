@@ -9,6 +9,7 @@ from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds
 from splitlint.analysis.queries.groups import misused_splits
 from splitlint.analysis.queries.task_evidence import (
+    deals_numbers,
     entity_evidence,
     evidence_note,
     how_to_declare,
@@ -19,7 +20,7 @@ from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, tr
 from splitlint.domain.doubts import NO_DOUBTS, Reason
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.rows import HELD_OUT, Split
-from splitlint.hints.column_names import belongs_to, entity_in, is_individual
+from splitlint.hints.column_names import belongs_to, entity_in, is_individual, is_known_entity
 
 
 def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
@@ -51,8 +52,11 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
         return None
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
-    is_by_key = in_time is not None and in_time.sign is TimeSign.KEYED_BY_PERIOD
-    if best and is_firm(in_time) and not is_by_key and not study.task.predicts:
+    if best and in_time and is_firm(in_time) and not study.task.predicts:
+        if in_time.sign is TimeSign.KEYED_BY_PERIOD and (
+            best.sign is EntitySign.KEYED_BY_PERIOD or is_known_entity(best.column)
+        ):
+            return best  # An id beside a period speaks for either aim.
         is_of_people = is_individual(best.column) or assessment.data.is_windows
         return best.doubted(Reason.MAY_SUIT_TASK, when=not (is_of_people or best.is_declared))
     return best
@@ -61,7 +65,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
 def _deals_own_rows(split: Split, assessment: Assessment) -> bool:
     """Whether it dealt these rows or their numbers, and not those of some other table."""
     source = split.data.rows.pieces[0].source
-    return source.numbers_rows or source in assessment.training.features.tables
+    return deals_numbers(split) or source in assessment.training.features.tables
 
 
 def _is_parent(evidence: Evidence, key: str, assessment: Assessment) -> bool:
