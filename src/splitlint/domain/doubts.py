@@ -27,6 +27,7 @@ class Reason(Enum):
     NAME_MATCH = "name-match"
     UNKNOWN_CALL = "unknown-call"
     UNKNOWN_SOURCE = "unknown-source"
+    UNREAD_SETTINGS = "unread-settings"
     ANY_OBJECT = "any-object"
     UNKNOWN_PICK = "unknown-pick"
     UNKNOWN_SPLITTER = "unknown-splitter"

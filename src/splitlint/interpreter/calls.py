@@ -23,8 +23,9 @@ from splitlint.interpreter.objects import (
     Scope,
     Super,
 )
-from splitlint.interpreter.python import containers
+from splitlint.interpreter.python import containers, file_paths
 from splitlint.interpreter.python.stdlib import FUNCTIONS
+from splitlint.interpreter.recursion import descends
 from splitlint.interpreter.statements import Statements
 from splitlint.interpreter.values import (
     HALTED,
@@ -40,6 +41,7 @@ from splitlint.interpreter.values import (
     key_of,
     operand,
     picked,
+    text_of,
 )
 
 _DEPTH = Cap(40, "calls inside each other")
@@ -87,6 +89,9 @@ class Calls(Statements):
         ):
             return self._call(self.attribute(receiver, name, call.site), call)
         call = call.resolved()
+        if name in file_paths.METHODS and text_of(receiver) is not None:
+            on_path = call._replace(args=[receiver, *call.args])
+            return file_paths.METHODS[name](self, on_path) or Unknown()
         plain = containers.call_method(self, receiver, name, call)
         return plain or self.semantics.call_method(receiver, name, call)
 
@@ -107,7 +112,7 @@ class Calls(Statements):
             found = owner.find(name)
             if isinstance(found, Function) and found.binding == "class":
                 return Bound(found, [owner])
-            return found or Unknown(site=site, name=name)
+            return found or self.semantics.attribute(owner, name, site)
         if isinstance(owner, Super):
             owner = owner.instance
         if isinstance(owner, Instance):
@@ -115,8 +120,8 @@ class Calls(Statements):
                 return cell.content
             if found := owner.cls.find(name):
                 return self._bound(found, owner, name, site)
-        if isinstance(owner, (Const, Text)):  # Such as the parent of a path.
-            return Unknown()
+        if isinstance(owner, (Const, Text)):
+            return file_paths.attribute(owner, name)
         return self.semantics.attribute(owner, name, site)
 
     def _bound(self, found: Value, instance: Instance, name: str, site: Site) -> Value:
@@ -164,7 +169,8 @@ class Calls(Statements):
         caps = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
         if effort.is_spent(steps):
             caps |= IDLE_STEPS.doubts(steps, call.site)
-        if caps or function in self.stack or not self.has_steps(call.site):
+        is_endless = function in self.stack and not descends(self.frame, function, call)
+        if caps or is_endless or not self.has_steps(call.site):
             values = call.resolved().values
             facts = facts_of(values)
             return Returned(

@@ -19,7 +19,7 @@ from splitlint.interpreter.imports import import_module, import_name
 from splitlint.interpreter.loops import known_items, run_loop
 from splitlint.interpreter.machine import Exit
 from splitlint.interpreter.nodes import dotted_name, small_statements, variable_name
-from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.interpreter.objects import Bound, Call, Class, Function, Instance, Module, Scope
 from splitlint.interpreter.python import containers
 from splitlint.interpreter.values import (
     HALTED,
@@ -341,7 +341,7 @@ class Statements(Expressions):
                 function.binding = "property"
             elif name in ("staticmethod", "classmethod"):
                 function.binding = "static" if name == "staticmethod" else "class"
-            elif isinstance(decorator, Function):
+            elif isinstance(decorator, (Function, Bound)):
                 # A library's decorator is taken to leave a function's meaning as it is.
                 wrapper = self.call(decorator, Call(self.site(each.decorator), [bound], {}))
                 bound = wrapper if isinstance(wrapper, Function) else bound

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any
-
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Bound, Call, Class, Instance, Scope
 from splitlint.interpreter.values import (
@@ -68,19 +65,6 @@ def parse_known(machine: Machine, call: Call) -> Value:
 def environment(machine: Machine, call: Call) -> Value | None:
     default = call.args[1] if len(call.args) > 1 else NONE
     return _option(default)
-
-
-def from_json(machine: Machine, call: Call) -> Value | None:
-    try:
-        return _as_value(json.loads(constant(call.args[0])))
-    except (TypeError, ValueError, RecursionError):
-        return None
-
-
-def _as_value(read: Any) -> Value:
-    if isinstance(read, dict):
-        return Dict({key: _as_value(each) for key, each in read.items()})
-    return Seq(map(_as_value, read)) if isinstance(read, list) else Const(read)
 
 
 def _option(default: Value) -> Value | None:

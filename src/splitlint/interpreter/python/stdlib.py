@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import product
 
-from splitlint.domain.text_patterns import GAP
 from splitlint.interpreter.loops import known_items
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import (
@@ -19,7 +18,7 @@ from splitlint.interpreter.objects import (
     Scope,
     Super,
 )
-from splitlint.interpreter.python import command_line
+from splitlint.interpreter.python import command_line, file_paths
 from splitlint.interpreter.python.containers import entries_of, joined_path
 from splitlint.interpreter.python.operators import MOST_ITEMS, formatted
 from splitlint.interpreter.values import (
@@ -43,6 +42,7 @@ from splitlint.interpreter.values import (
 )
 
 _MOST_REDUCED = 30
+_MAPPINGS = (".Mapping", ".MutableMapping", ".DictConfig")
 Handler = Callable[[Machine, Call], Value | None]
 FUNCTIONS: dict[str, Handler] = {}
 
@@ -65,7 +65,9 @@ _handles("argparse.set_defaults")(command_line.set_defaults)
 _handles("argparse.parse_args")(command_line.parse)
 _handles("argparse.parse_known_args")(command_line.parse_known)
 _handles("os.environ.get os.getenv")(command_line.environment)
-_handles("json.loads")(command_line.from_json)
+_handles("open io.open gzip.open codecs.open")(file_paths.opened)
+_handles("os.path.exists os.path.isfile")(file_paths.exists)
+_handles("os.path.expandvars")(file_paths.with_variables)
 
 
 @_handles("sys.exit exit quit os._exit", 0)
@@ -151,30 +153,41 @@ def _number(machine: Machine, call: Call) -> Value | None:
     return call.args[0] if isinstance(call.args[0], Unknown) else None
 
 
-@_handles("str os.fspath os.path.abspath os.path.expanduser")
+@_handles("str os.fspath os.path.abspath os.path.realpath os.path.normpath os.path.expanduser")
 def _string(machine: Machine, call: Call) -> Value | None:
     given = settled(call.args[0])
-    if isinstance(given, Const):
+    if isinstance(given, Const) and text_of(given) is None:
         return formatted([given])
     return None if isinstance(given, Table) else given
 
 
-@_handles("os.path.join pathlib.Path pathlib.PurePath")
+@_handles("os.path.join pathlib.Path pathlib.PurePath pathlib.PosixPath", 0)
 def _path(machine: Machine, call: Call) -> Value:
-    return joined_path(call.args)
+    return joined_path(call.args or [Const(".")])
+
+
+@_handles("os.getcwd pathlib.Path.cwd pyprojroot.here rootutils.find_root rootutils.setup_root", 0)
+def _working_folder(machine: Machine, call: Call) -> Value:
+    """A relative path is looked for in each folder up to the project's root."""
+    inside = [each for each in call.args[:1] if not (text_of(each) or "").endswith(".py")]
+    return joined_path([file_paths.Folder("."), *inside])
+
+
+@_handles("os.path.dirname")
+def _folder(machine: Machine, call: Call) -> Value | None:
+    return None if text_of(call.args[0]) is None else file_paths.parent(call.args[0])
 
 
 @_handles("os.path.basename")
 def _base_name(machine: Machine, call: Call) -> Value | None:
-    name = (text_of(call.args[0]) or GAP).rpartition("/")[2]
-    return None if GAP in name else Const(name)
+    name = file_paths.base_name(call.args[0])
+    return name if isinstance(name, Const) else None
 
 
-@_handles("open io.open gzip.open")
-def _open(machine: Machine, call: Call) -> Value:
-    """A file stands for its path."""
-    path = call.args[0]
-    return Text(text, (path,)) if (text := text_of(path)) is not None else formatted([path])
+@_handles("os.path.splitext")
+def _split_suffix(machine: Machine, call: Call) -> Value | None:
+    is_known = isinstance(call.args[0], Const)
+    return Seq(file_paths.split_suffix(call.args[0]), "tuple") if is_known else None
 
 
 @_handles("isinstance")
@@ -183,6 +196,7 @@ def _is_instance(machine: Machine, call: Call) -> Value | None:
     if isinstance(value, Instance) and any(kind in value.cls.lineage() for kind in kinds):
         return Const(True)
     names = {kind.qualified if isinstance(kind, Unknown) else None for kind in kinds}
+    names = {"builtins.dict" if (name or "").endswith(_MAPPINGS) else name for name in names}
     plain = {f"builtins.{name}" for name in ("str", "int", "float", "list", "tuple", "dict")}
     if isinstance(value, (Const, Seq, Dict, Table)) and names <= plain:
         if isinstance(value, Table):
@@ -195,12 +209,18 @@ def _is_instance(machine: Machine, call: Call) -> Value | None:
 @_handles("getattr", 2)
 def _get_attribute(machine: Machine, call: Call) -> Value | None:
     name = constant(call.args[1])
-    return machine.attribute(call.args[0], name, call.site) if isinstance(name, str) else None
+    if not isinstance(name, str):
+        return None
+    if isinstance(owner := call.args[0], Dict) and len(call.args) > 2:
+        return machine.call_method(owner, "get", call.passing(*call.args[1:]))
+    return machine.attribute(owner, name, call.site)
 
 
 @_handles("hasattr", 2)
 def _has_attribute(machine: Machine, call: Call) -> Value:
     owner, name = call.args[0], constant(call.args[1])
+    if isinstance(owner, Dict) and name in owner.content:
+        return Const(True)
     is_set = isinstance(owner, Instance) and (owner.scope.get(name) or owner.cls.find(name))
     # A bare unknown is what we make of an attribute that was read before anything set it.
     return Const(True) if is_set and not isinstance(is_set, Unknown) else Unknown()
@@ -211,6 +231,8 @@ def _set_attribute(machine: Machine, call: Call) -> Value:
     owner, name = call.args[0], constant(call.args[1])
     if isinstance(owner, Instance) and isinstance(name, str):
         machine.journal.write(owner.scope.cell(name), call.args[2])
+    elif isinstance(owner, Dict) and isinstance(name, str):
+        machine.semantics.set_attribute(owner, name, call.args[2], call.site)
     return NONE
 
 

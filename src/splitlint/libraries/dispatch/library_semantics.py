@@ -21,19 +21,18 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context
-from splitlint.libraries.dispatch.attributes import Members
 from splitlint.libraries.dispatch.iteration import Walking
-from splitlint.libraries.dispatch.user_classes import Instances
 from splitlint.libraries.io.exports import export
 from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
+from splitlint.libraries.settings.semantics import Configured
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
 from splitlint.libraries.tables import arithmetic
 
 _MOST_PLAIN_NAMES = 6  # They serve only for wording. Those that tell a purpose are all kept.
 
 
-class Meaning(Members, Walking, Instances):
+class Meaning(Configured, Walking):
     def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
         self.context = Context(machine, catalogue, task)
 

@@ -1,0 +1,1 @@
+"""Settings as values: the files that hold them, and the libraries that load them."""
