@@ -397,6 +397,7 @@ def test_settings_that_refer_to_themselves_end(ask):
         @hydra.main(config_path=".", config_name="a")
         def main(cfg):
             reveal([cfg.x, cfg.folds])
+        main()
     """
     assert ask(code, files) == [["unknown", 3]]
 

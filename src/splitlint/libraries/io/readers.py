@@ -51,7 +51,7 @@ def read(invocation: Invocation) -> Value | None:
         facts = frozenset({listed[0].rows.pieces[0].source})
         return Table(listed[0]._replace(columns={}, rest=facts).vague(invocation.site))
     path = text_of(given)
-    stored = handed_over(context, path) if path else None
+    stored = handed_over(context, given)
     if stored is not None and not isinstance(stored, (Unknown, Const)):
         data = as_data(context, stored, invocation.site) if tables_in([stored]) else None
         if not isinstance(stored, Table) or data is None:

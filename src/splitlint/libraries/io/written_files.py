@@ -9,13 +9,20 @@ from splitlint.domain.doubts import Cap
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
-from splitlint.domain.text_patterns import GAP
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.paths import Alternatives
-from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled, text_of
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled
 from splitlint.libraries.context import Context, Invocation, Writing, handles
 from splitlint.libraries.io.exports import FILES, export
+from splitlint.libraries.io.file_names import (
+    base_name,
+    file_path,
+    folders_agree,
+    is_telling,
+    may_be_named,
+    searched_texts,
+)
 from splitlint.libraries.specs.roles import Role, Trait
 
 _WRITERS = Cap(4, "places that write one file")
@@ -26,7 +33,7 @@ _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running thei
 
 @handles(Role.WRITE)
 def write(invocation: Invocation) -> Value:
-    path = text_of(invocation.given("path"))
+    path = file_path(invocation.given("path"))
     value = invocation.given("value") or invocation.receiver
     if invocation.has(Trait.NAMED_MEMBERS):
         members = invocation.call.kwargs.items()
@@ -34,9 +41,9 @@ def write(invocation: Invocation) -> Value:
     if isinstance(value, Table):
         invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
     if value is not None:
-        export(invocation.context, value, _base_name(path or ""), FILES, invocation.site)
+        export(invocation.context, value, base_name(path or ""), FILES, invocation.site)
     if path is not None and value is not None:
-        context, name = invocation.context, _base_name(path)
+        context, name = invocation.context, base_name(path)
         writing = Writing(invocation.site, context.machine.path.guard, path, _snapshot(value))
         context.written.setdefault(name, []).append(writing)
         on_disk = context.on_disk.setdefault(name, Cell((), born=0))
@@ -50,20 +57,15 @@ def _snapshot(value: Value) -> Value:
     return Table(value.content._replace(by=None)) if isinstance(value, Table) else value
 
 
-def _base_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].removesuffix(".npy").removesuffix(".npz")
-
-
-def handed_over(context: Context, path: str) -> Value | None:
-    """What was written to `path`: by this program, or by the places in the project that do."""
-    name = _base_name(path)
-    is_placeholder = name.startswith("<")  # Such as "<your path>", which stands for any file.
-    if is_placeholder or (GAP in name and not name.replace(GAP, "").partition(".")[0]):
+def handed_over(context: Context, given: Value | None) -> Value | None:
+    """What was written to a path: by this program, or by the places in the project that do."""
+    path = file_path(given)
+    if not path or not is_telling(name := base_name(path)):
         return None
     on_disk = context.on_disk[name].content if name in context.on_disk else ()
-    if own := [each.value for each in on_disk if _agree(each.path, path)]:
+    if own := [each.value for each in on_disk if folders_agree(each.path, path)]:
         return own[-1]
-    if not (GAP in name or name.endswith(_WEIGHTS)):
+    if not name.endswith(_WEIGHTS):
         _run_writers(context, path)
     return _from_another_run(context, path)
 
@@ -72,9 +74,14 @@ def _from_another_run(context: Context, path: str) -> Value | None:
     """Each place that may have written the file last gives an alternative."""
     machine, reader = context.machine, context.machine.frame.file
     last: list[Writing] = []
-    for each in context.written.get(_base_name(path), ()):
+    name = base_name(path)
+    # By the same name, or else by the one other name that fits it.
+    names = (
+        [name] if name in context.written else [n for n in context.written if may_be_named(n, name)]
+    )
+    for each in context.written[names[0]] if len(names) == 1 else ():
         where = each.path if each.site.file is reader else _from_its_folder(each.site, each.path)
-        if _agree(where, path) and not _is_made_up(each.value):
+        if folders_agree(where, path) and not _is_made_up(each.value):
             last = [*(old for old in last if not _overwrites(each, old)), each]
     if not last or machine.note_cap(_WRITERS, len({each.site.node for each in last})):
         return None
@@ -133,8 +140,9 @@ def _run_writers(context: Context, path: str) -> None:
 
 def _possible_writers(context: Context, path: str) -> list[Path]:
     workspace, reader = context.machine.workspace, context.machine.frame.file.path
-    found = workspace.writers_of(path.replace("\\", "/").rpartition("/")[2], reader)
-    if not found and purpose(_base_name(path)):  # A writer may build it: f"{part}.csv".
+    searches = (workspace.writers_of(each, reader) for each in searched_texts(path))
+    found = next(filter(None, searches), [])
+    if not found and purpose(base_name(path)):  # A writer may build it: f"{part}.csv".
         found = workspace.writers_of("}." + path.rpartition(".")[2], reader)
         return found if len(found) == 1 else []
     return [] if context.machine.note_cap(_WRITERS, len(found)) else found
@@ -143,9 +151,3 @@ def _possible_writers(context: Context, path: str) -> list[Path]:
 def _from_its_folder(writer: Site, path: str) -> str:
     """A script that writes a bare name most likely runs where it stands."""
     return path if "/" in path else f"{writer.file.path.parent.name}/{path}"
-
-
-def _agree(first: str, second: str) -> bool:
-    """Whether two paths may be one file, given that each may be relative to another folder."""
-    a, b = (path.replace("\\", "/").split("/")[-2::-1] for path in (first, second))
-    return not a or not b or a[0] == b[0] or any(GAP in p or p in (".", "..") for p in (a[0], b[0]))

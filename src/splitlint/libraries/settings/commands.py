@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from splitlint.interpreter.machine import Machine
-from splitlint.interpreter.objects import Bound, Call, Class, Function, Instance
+from splitlint.interpreter.objects import Bound, Call, Class, Function, Instance, Scope
 from splitlint.interpreter.values import (
     FALSE,
     Const,
     Dict,
     LibraryName,
+    Seq,
     Unknown,
     Value,
     constant,
+    items_of,
     text_of,
 )
 from splitlint.libraries.settings.registry import Loading, argument, handles
@@ -54,21 +56,35 @@ def _typer_parameter(loading: Loading, call: Call) -> Value:
 
 @handles("Typer")
 def _application(loading: Loading, call: Call) -> Value:
-    return LibraryName("typer.application")
+    """The names of these methods' handlers are ours."""
+    commands, application = Seq(()), Instance(Class("Typer", [], Scope(), call.site), call)
+    for method, name in {
+        "command": "decorator",
+        "callback": "decorator",
+        "__call__": "start",
+    }.items():
+        application.scope.cell(method).content = Bound(LibraryName(f"typer.{name}"), [commands])
+    return application
 
 
-@handles("command callback")
-def _command(loading: Loading, call: Call) -> Value:
-    return Bound(LibraryName("typer.open_defaults"), [])
+@handles("decorator")
+def _decorator(loading: Loading, call: Call) -> Value:
+    return Bound(LibraryName("typer.register"), call.args[:1])
 
 
-@handles("open_defaults")
-def _open_defaults(loading: Loading, call: Call) -> Value | None:
-    """What the decorator does. The name is ours."""
-    given = argument(call, 0)
-    for each in (given, decorated(loading.machine)):
+@handles("register")
+def _register(loading: Loading, call: Call) -> Value:
+    commands, function = call.args[0], call.args[-1]
+    for each in (function, decorated(loading.machine)):
         _expose(each)
-    return given
+    loading.machine.call_method(commands, "append", call.passing(function))
+    return function
+
+
+@handles("start")
+def _start(loading: Loading, call: Call) -> Value | None:
+    commands = items_of(call.args[0])
+    return _run(loading, call.passing(*commands)) if len(commands) == 1 else Unknown()
 
 
 @handles("run Fire")
