@@ -34,6 +34,8 @@ class Reason(Enum):
     UNKNOWN_COLUMNS = "unknown-columns"
     UNKNOWN_LABELS = "unknown-labels"
     UNKNOWN_MODEL = "unknown-model"
+    GUESSED_TRAINING = "guessed-training"
+    GUESSED_SCORE = "guessed-score"
     MANY_CUTS = "many-cuts"
     STACKED = "stacked"
     COLLECTED = "collected"
