@@ -278,7 +278,7 @@ def _copy(machine: Machine, call: Call) -> Value | None:
     return original if isinstance(original, (Const, Text, Function)) else None
 
 
-@_handles("iter")
+@_handles("iter itertools.cycle")
 def _iterator(machine: Machine, call: Call) -> Value:
     return call.args[0]
 
