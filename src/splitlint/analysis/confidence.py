@@ -42,13 +42,18 @@ def _confidence(signs: tuple[Sign, ...], reasons: frozenset[Reason]) -> Confiden
     for sign in signs:
         basis = _entry(sign).get("basis", sign)
         by_basis[basis] = max(by_basis.get(basis, 0), _entry(sign)["strength"])
-    guesses = sum(_entry(reason).get("guess", False) for reason in reasons)
-    if all(guesses > _entry(sign).get("bears", guesses) for sign in signs):
+    guesses = {reason.value for reason in reasons if _entry(reason).get("guess")}
+    if not any(_bears(sign, guesses) for sign in signs):
         return "low"
     points, needed = sum(by_basis.values()), _table()["points"]
     earned = [each for each in CONFIDENCES if points >= needed.get(each, 0)][-1]
     limits: list[Confidence] = [_entry(reason).get("at-most", earned) for reason in reasons]
     return min([earned, *limits], key=CONFIDENCES.index)
+
+
+def _bears(sign: Sign, guesses: set[str]) -> bool:
+    count = len(guesses.difference(_entry(sign).get("despite", ())))
+    return bool(count <= _entry(sign).get("bears", count))
 
 
 def rank(found: Grounds | Evidence) -> int:

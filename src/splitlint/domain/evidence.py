@@ -83,6 +83,7 @@ class FlowSign(Sign):
     CHOSEN_ON_TEST = "chosen-on-test"
     CHOSEN_ON_HELD_OUT = "chosen-on-held-out"
     REWARDED_SPREAD = "rewarded-spread"
+    NAMED_AS_LABEL = "named-as-label"
     LABEL_IN_FEATURE = "label-in-feature"
     UNAVAILABLE_COLUMN = "unavailable-column"
     RISKY_PRACTICE = "risky-practice"

@@ -20,6 +20,7 @@ from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.row_names import picks_rows, purpose
+from splitlint.hints.word_lists import ends_in_word
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -125,7 +126,7 @@ def with_named_columns(context: Context, data: Data, key: Value, site: Site) -> 
     names, is_complete = names_in(key)
     if not is_complete or not names or data.name in names or data.by is not None:
         return data
-    is_opaque = _may_be_anything(data)
+    is_opaque = _may_be_anything(data) or ends_in_word(data.name, "columns", "tables")
     is_opaque = is_opaque and not data.is_item and not of_type(Written, data.facts)
     if not is_opaque and not (isinstance(key, Seq) and key.kind == "list"):
         return data

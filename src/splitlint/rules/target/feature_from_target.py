@@ -8,6 +8,7 @@ from typing import NamedTuple
 from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Diagnosis, Grounds, Note
 from splitlint.analysis.queries.definitions import Listings, definitions, writes_holding
+from splitlint.analysis.queries.label_aliases import in_other_units, label_as_read, other_dummies
 from splitlint.analysis.queries.targets import (
     by_feature,
     diagnosis,
@@ -18,6 +19,7 @@ from splitlint.analysis.queries.targets import (
 )
 from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import NO_FACTS, SUMMARISED, Facts, of_type
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
@@ -87,6 +89,23 @@ def check(study: Study) -> Iterator[Diagnosis]:
         for leak, site in made:
             found = diagnosis("SPL602", leak.grounds, (leak.name, leak.spoiled), message, remedy)
             yield _at_definition(found, leak, site, listings) if site else found
+    yield from _by_name(study, listings)
+
+
+def _by_name(study: Study, listings: Listings) -> Iterator[Diagnosis]:
+    for name, spoiled in by_feature(study, lambda each: in_other_units(each) + other_dummies(each)):
+        training = spoiled[0].training
+        label, feature = shown(label_as_read(training)), shown(name)
+        if name.endswith("_*"):
+            message = f"the label, {label}, is one dummy of a column whose others are features"
+            remedy = f"Drop all of {feature} from the features."
+        else:
+            message = f"feature {feature} is named as the label, {label}, in another unit or scale"
+            remedy = f"Drop {feature}, if it is the same quantity at the same time."
+        grounds = label_in_feature(spoiled, FlowSign.NAMED_AS_LABEL)
+        listed = listings.of(name, [training.site])
+        notes = (Note("evidence", f"{feature} is listed here", each) for each in listed)
+        yield diagnosis("SPL602", grounds, (name, spoiled), message, remedy, *notes)
 
 
 def _label_from_features(leak: _Leak) -> Diagnosis:
