@@ -24,7 +24,7 @@ def weighed(signs, reasons=()):
 @pytest.mark.parametrize("section", SECTIONS)
 def test_the_table_lists_just_the_known_signs_and_reasons(section):
     entries = tomli.loads((KNOWLEDGE / "confidence.toml").read_text("utf-8"))[section]
-    keys = {"guess", "at-most"} if section == "doubt" else {"strength", "bears", "basis"}
+    keys = {"guess", "at-most"} if section == "doubt" else {"strength", "bears", "despite", "basis"}
     assert set(entries) == {each.value for each in SECTIONS[section]}
     for entry in entries.values():
         assert set(entry) - keys == {"says"}
