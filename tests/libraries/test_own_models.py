@@ -33,7 +33,7 @@ def test_the_documented_models_bring_the_marked_findings(example, write, finding
     configuration, program = EXAMPLES[example]
     write("train.py", program)
     write("pyproject.toml", "")
-    assert findings().isdisjoint(marked(program))
+    assert not marked(program) <= findings()  # An unknown metric is known by its use.
     write("pyproject.toml", configuration)
     assert findings() == marked(program)
 

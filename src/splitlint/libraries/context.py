@@ -42,6 +42,7 @@ class Context:
         self.on_disk: dict[str, Cell[tuple[Writing, ...]]] = {}
         self.scripts_run: set[Path] = set()
         self.writers_steps = 0  # The expressions that those scripts have evaluated.
+        self.large_classes: set[Value] = set()  # Estimators whose `fit` ran past its budget.
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
         self.gradients: Cell[frozenset[Training]] = Cell(frozenset())  # Not yet applied.
         self.has_expressions = False  # Whether any call may be given a column expression.

@@ -16,10 +16,12 @@ from splitlint.interpreter.values import (
     Unknown,
     Value,
     facts_of,
+    is_none,
     key_of,
     settled,
 )
 from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.estimators.networks import embedding_of
 from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.library_values import (
     Accessor,
@@ -105,6 +107,8 @@ class Members(Calling):
 
     def item(self, owner: Value, key: Value, site: Site) -> Value:
         context, owner, key = self.context, settled(owner), settled(key)
+        if embedded := embedding_of(owner, key, site):
+            return embedded
         if isinstance(owner, Unknown) and (result := self._item_of_unknown(owner, key, site)):
             return result
         if isinstance(key, Deferred) and isinstance(owner, Table):
@@ -113,6 +117,9 @@ class Members(Calling):
             if score_tables.takes_an_end(key) or (isinstance(key, Slice) and key_of(key.stop) == 1):
                 score_tables.first_of(context, owner.ranking.content)
             return owner if isinstance(key, Slice) else next(reversed(owner.content.values), NONE)
+        if isinstance(owner, Slice) and owner.is_range and isinstance(key, Slice):
+            if is_none(key.start) and is_none(key.stop) and key_of(owner.step) == 1:
+                return Slice(owner.start, owner.stop, key.step, is_range=True)  # `range(n)[::32]`
         if isinstance(owner, Results):
             return score_tables.results_item(context, owner, key)
         if isinstance(owner, ColumnNames):

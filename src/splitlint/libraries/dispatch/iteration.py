@@ -5,7 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from splitlint.domain.events import Score
-from splitlint.domain.facts import Noise, of_type
+from splitlint.domain.facts import NO_FACTS, Noise, of_type
 from splitlint.domain.loop_counters import Counter, Loop
 from splitlint.domain.rows import HELD_OUT, TRAIN, Part, RandomSplit
 from splitlint.domain.sites import Site
@@ -39,6 +39,7 @@ from splitlint.libraries.tables import column_names, name_filters
 from splitlint.libraries.tables.coercion import as_data, has_scores, influences, tables_in
 from splitlint.libraries.tables.concatenation import beyond_loops
 from splitlint.libraries.tables.entities import note_listing
+from splitlint.libraries.tables.loaded_rows import Loaded
 from splitlint.libraries.tables.masks import loop_of
 from splitlint.libraries.tables.pooled_rows import pooled, pooled_by_comprehension
 from splitlint.libraries.tables.row_conditions import tested_in_row
@@ -75,7 +76,11 @@ class Walking(Calling):
             return Seq([Table(features), Table(labels)], "tuple")
         if isinstance(iterable, Instance) and iterable.cls.find("__iter__"):
             items = context.machine.call_method(iterable, "__iter__", Call(loop.site, [], {}))
+            if items is iterable and iterable.cls.find("__next__"):
+                return context.machine.call_method(iterable, "__next__", Call(loop.site, [], {}))
             return element(context.machine, Unknown() if items is iterable else items, loop)
+        if isinstance(iterable, Text):  # A file stands for its path, and gives its lines.
+            iterable = Loaded("readlines", Call(loop.site, [iterable], {}), NO_FACTS)
         if isinstance(iterable, Unknown):
             return iterable.child(Counter(loop, loop.turn), loop.site)
         data = as_data(context, iterable, loop.site)

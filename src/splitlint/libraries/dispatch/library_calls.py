@@ -16,6 +16,7 @@ from splitlint.interpreter.values import (
     Returned,
     Seq,
     Table,
+    Text,
     Unknown,
     Value,
     key_of,
@@ -23,7 +24,14 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import HANDLERS, Context, Invocation
 from splitlint.libraries.dispatch.callbacks import call_back
+from splitlint.libraries.dispatch.unknown_trainers import (
+    method_like,
+    train_or_assess,
+    with_data_by_position,
+)
+from splitlint.libraries.estimators.hand_written_models import PRODUCTS, product
 from splitlint.libraries.estimators.networks import Network
+from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
 from splitlint.libraries.library_objects import LibraryObject, State, object_of
 from splitlint.libraries.library_values import (
     Accessor,
@@ -36,13 +44,21 @@ from splitlint.libraries.library_values import (
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.scoring.model_selection import steered
-from splitlint.libraries.specs.roles import Role
+from splitlint.libraries.scoring.unknown_metrics import (
+    guessing_a_score,
+    keep_in_meter,
+    reduced,
+    score_rival_figures,
+    scored_against_labels,
+)
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import has_scores, tables_in
 from splitlint.libraries.tables.interfaces import interface_of, with_interface
+from splitlint.libraries.tables.loaded_rows import Loaded, may_load
 
 _LONGEST_CHAIN = 12
 _UNMODELLED = CallModel((), Role.UNKNOWN)
@@ -72,7 +88,7 @@ class Calling:
             return self.invoke(model, name, self._on(call, subject), receiver)
         if isinstance(subject, Labelled) and model.role in _ON_ROWS:
             return self._on_features(invocation, subject)
-        result = HANDLERS[model.role](invocation)
+        result = _handled(invocation)
         if isinstance(result, Deferred):
             self.context.has_expressions = True
         if receiver is not None and isinstance(result, Table) and _is_in_place(call):
@@ -178,6 +194,12 @@ class Calling:
             model = catalogue.method(name, interface_of(receiver), "table")
         if isinstance(receiver, Results) and not (model and model.role in _ON_RESULTS):
             return score_tables.results_method(receiver, call)
+        if isinstance(known or receiver, (Unknown, Instance, UnknownEstimator)):
+            if model is None and (like := method_like(catalogue, name, call)):
+                call = with_data_by_position(like, call)
+                with self._going_by_name(name, call):
+                    return self.invoke(like, name, call, receiver) or Unknown()
+            call = with_data_by_position(model, call) if model and call.kwargs else call
         if model and (result := self.invoke(model, name, call, receiver)):
             return result
         if isinstance(receiver, Labelled):
@@ -191,14 +213,22 @@ class Calling:
     def _going_by_name(self, name: str, call: Call) -> AbstractContextManager[None]:
         return self.context.machine.trace.doubting(doubt(Reason.NAME_MATCH, call.site, name))
 
+    def _as_metric(self, name: str, call: Call) -> Unknown | None:
+        if not is_metric(name.rpartition(".")[2]):
+            return scored_against_labels(self.context, name, call)
+        with guessing_a_score(self.context, call.site, name):
+            return scored(self.context, call)
+
     def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
         inputs = call.values if receiver is None else [receiver, *call.values]
         facts = NO_FACTS.union(*map(_what_may_pass, inputs))
         short = name.rpartition(".")[2].lower()
-        if facts and len(call.values) > 1 and is_metric(short):
-            if only(facts, Evaluation, Forecast):
-                with self._going_by_name(name, call):
-                    return scored(self.context, call)
+        if len(call.values) > 1:
+            if only(facts, Evaluation, Forecast) and (figure := self._as_metric(name, call)):
+                keep_in_meter(self.context, receiver, name, call, figure)
+                return figure
+            if assessed := train_or_assess(self.context, name, call):
+                return assessed
         if called_back := call_back(self.context, name, call):
             facts |= _what_may_pass(called_back)
         if stops_early(short) and has_scores(Seq(call.args[:1])):
@@ -206,7 +236,24 @@ class Calling:
                 return steered(self.context, call)
         if name and tables_in(inputs):
             facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
+        elif isinstance(receiver, Text):  # `open(path).readlines()`
+            return Loaded(name, call._replace(args=[receiver, *call.args]), facts)
+        elif receiver is None and may_load(call):
+            return Loaded(name, call, facts)
         return Returned(name, facts, site=call.site, inputs=tuple(inputs))
+
+
+def _handled(invocation: Invocation) -> Value | None:
+    """The handler's result, with what the call shows of a hand-written model or metric."""
+    context, role = invocation.context, invocation.model.role
+    if role is Role.SUMMARY:
+        if invocation.has(Trait.BEST):
+            score_rival_figures(context, invocation.call.args)
+        return reduced(invocation, HANDLERS[role](invocation))
+    if invocation.name in PRODUCTS and len(others := invocation.others) == 1:
+        if applied := product(context, [invocation.subject, *others], invocation.site):
+            return applied
+    return HANDLERS[role](invocation)
 
 
 def _what_may_pass(value: Value) -> Facts:

@@ -21,13 +21,13 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context
+from splitlint.libraries.dispatch import operators
 from splitlint.libraries.dispatch.iteration import Walking
 from splitlint.libraries.io.exports import export
 from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.settings.semantics import Configured
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
-from splitlint.libraries.tables import arithmetic
 
 _MOST_PLAIN_NAMES = 6  # They serve only for wording. Those that tell a purpose are all kept.
 
@@ -50,7 +50,7 @@ class Meaning(Configured, Walking):
             return Deferred(
                 lambda table: self.operate(operator, self.resolved(operands, table), site)
             )
-        return arithmetic.operate(self.context, operator, operands, site)
+        return operators.operate(self.context, operator, operands, site)
 
     def name(self, value: Value, name: str) -> None:
         value = settled(value)

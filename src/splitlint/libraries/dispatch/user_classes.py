@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Training
+from splitlint.domain.events import Evaluation, Training, Usage
 from splitlint.domain.facts import of_type
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import Unknown, Value
 from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.dispatch.own_estimators import follow_fit, predicts, trainings_of_members
+from splitlint.libraries.dispatch.unknown_trainers import method_like, with_data_by_position
 from splitlint.libraries.estimators.networks import Network
 from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
 from splitlint.libraries.library_objects import LibraryObject, object_of
@@ -37,7 +39,10 @@ class Instances(Calling):
         known, cls = object_of(instance, LibraryObject), instance.cls
         if isinstance(known, Network) and name in ("__call__", "forward"):
             return known.forward(call.resolved())
-        machine, model = self.context.machine, self.context.catalogue.method(name, "estimator")
+        machine, catalogue = self.context.machine, self.context.catalogue
+        model = catalogue.method(name, "estimator")
+        if model is None and (isinstance(known, UnknownEstimator) or name == "train"):
+            model = method_like(catalogue, name, call.resolved()) if cls.find(name) else None
         if model is None:
             return None
         call = call.resolved()
@@ -50,20 +55,26 @@ class Instances(Calling):
                 predicted = machine.call_method(instance, "predict", call.passing(*call.args[:1]))
                 return scored(self.context, call.passing(predicted), "higher")
             return None
-        is_own = known is None or isinstance(known, UnknownEstimator)
-        if model.role is Role.FIT and cls.find("predict") and is_own:
-            return self._fit_own_model(instance, name, call, model)
-        if model.role in (Role.PREDICT, Role.SCORE) and isinstance(known, UnknownEstimator):
-            return self.invoke(model, name, call, instance)
+        is_public = isinstance(known, UnknownEstimator)
+        if model.role is Role.FIT and (known is None or is_public):
+            if predicts(cls) or cls.find("transform"):
+                return self._fit_own(instance, name, call, model)
+        is_transform = model.role is Role.TRANSFORM and cls in self.context.large_classes
+        if is_public and (is_transform or model.role in (Role.PREDICT, Role.SCORE)):
+            return self.invoke(model, name, with_data_by_position(model, call), instance)
         return None
 
-    def _fit_own_model(self, instance: Instance, name: str, call: Call, model: CallModel) -> Value:
+    def _fit_own(self, instance: Instance, name: str, call: Call, model: CallModel) -> Value:
         """A class with `fit` and `predict` that trains no model that we know is a model itself."""
-        machine = self.context.machine
-        events = len(machine.trace.events)
-        method = machine.attribute(instance, name, call.site)
-        result = machine.call(method, call)
-        is_given_labels = len(call.values) > 1
-        if is_given_labels and not of_type(Training, machine.trace.events[events:]):
-            self.invoke(model, name, call, instance)
-        return result
+        events = self.context.machine.trace.events
+        before = len(events)
+        result = follow_fit(self.context, instance, name, call)
+        is_model = predicts(instance.cls) and len(call.values) > 1
+        if result and (not is_model or of_type(Training, events[before:])):
+            return result
+        # What it works out about its members on the way is part of its training.
+        self.context.use(of_type(Evaluation, events[before:]), Usage.TRAINED_ON, call.site)
+        public = self.invoke(model, name, with_data_by_position(model, call), instance)
+        if own := object_of(instance, UnknownEstimator):
+            own.update(trainings=(*trainings_of_members(instance), *own.trainings))
+        return result or public or instance

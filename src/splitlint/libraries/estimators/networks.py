@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Evaluation, Occasion, Score, Usage, in_order
-from splitlint.domain.facts import NO_FACTS, Facts
+from splitlint.domain.events import Evaluation, Learn, Occasion, Score, Training, Usage, in_order
+from splitlint.domain.facts import NO_FACTS, Facts, of_type
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
-from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, items_of, settled
+from splitlint.interpreter.objects import Call
+from splitlint.interpreter.values import (
+    NONE,
+    Dict,
+    Member,
+    Seq,
+    Table,
+    Unknown,
+    Value,
+    facts_of,
+    items_of,
+    settled,
+)
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import Predictor, evaluations_in
@@ -35,7 +47,23 @@ class Network(Model):
     def call_unknown_method(self, invocation: Invocation) -> Value:
         if tables_in(invocation.call.values):  # `net.encode(batch)`
             return self.forward(invocation.call)
-        return super().call_unknown_method(invocation)
+        return Member(self, None, self.facts(), invocation.site)
+
+    def forward(self, call: Call) -> Value:
+        # `users, items = net()` gives its embeddings.
+        return super().forward(call) if call.values else Member(self, None, site=call.site)
+
+
+def embedding_of(owner: Value, key: Value, site: Site) -> Value | None:
+    """`net.users.weight[batch]` applies the network to the batch."""
+    if not isinstance(key, Table) or not isinstance(owner, Member):
+        return None
+    while isinstance(owner, Member) and owner.parent is not None:
+        owner = settled(owner.parent)
+    network = object_of(owner, Network)
+    if network is None or key.content.mask or evaluations_in(key):
+        return None
+    return network.forward(Call(site, [key], {}))
 
 
 @handles(Role.FORWARD)
@@ -75,7 +103,10 @@ def as_network(invocation: Invocation) -> Value:
 @handles(Role.RESET)
 def reset(invocation: Invocation) -> Value:
     """Weights that are loaded or drawn anew may be those from before any training."""
-    if model := object_of(invocation.subject, Predictor):
+    given = (object_of(each, Predictor) for each in (invocation.subject, *invocation.call.values))
+    if model := next(filter(None, given), None):
+        if not model.trainings and (source := _training_behind(invocation, model)):
+            model.update(trainings=(source,))
         if checkpoint := model.content.stopped_by:
             invocation.context.use([checkpoint], Usage.LOADED, invocation.site)
         for last in model.trainings[-1:]:
@@ -83,6 +114,20 @@ def reset(invocation: Invocation) -> Value:
             is_in_folds = any(part.split.is_fold for part in last.rows.parts)
             model.update(trainings=() if is_in_folds else (last,), reloaded_after=last)
     return NONE
+
+
+def _training_behind(invocation: Invocation, model: Predictor) -> Training | None:
+    """What made the weights that a new network is given, if this run did."""
+    trainings = invocation.context.machine.trace.all(Training)
+    if _is_session(model):  # `saver.restore(session, path)`: sessions share their graph.
+        return next((each for each in reversed(trainings) if _is_session(each.model)), None)
+    steps = of_type(Learn, facts_of(invocation.call.values))
+    saved = [each for each in trainings if any(step.data is each.features for step in steps)]
+    return saved[-1] if saved else None
+
+
+def _is_session(model: object) -> bool:
+    return isinstance(model, Network) and model.made.model.interface == "tensorflow"
 
 
 @handles(Role.GRADIENT_STEP)

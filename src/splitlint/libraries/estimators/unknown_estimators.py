@@ -5,9 +5,10 @@ from __future__ import annotations
 from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Choice, Training
 from splitlint.domain.facts import only
+from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.rows import HELD_OUT
 from splitlint.domain.table import Data
-from splitlint.hints.callee_names import is_learning_step
+from splitlint.hints.callee_names import is_learning_step, is_training
 from splitlint.hints.row_names import is_bound
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import Unknown, Value
@@ -17,6 +18,7 @@ from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.transformers import learn_from
 from splitlint.libraries.library_objects import LibraryObject, State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.libraries.tables.coercion import tables_in
 
 
 class UnknownEstimator(Model):
@@ -69,6 +71,19 @@ class UnknownEstimator(Model):
         return (made.context.record(Training(made.name, rest, None, self), part.split.site),)
 
 
+def _train_as_made(model: UnknownEstimator, made: Unknown) -> None:
+    """`model = train_forest(X, y)`, which now predicts, learned from what that call was given."""
+    name = (made.made_by or "").rpartition(".")[2]
+    given = tables_in(made.inputs) if name and made.site else []
+    if made.site and given and not given[0].is_item:
+        features, *others = given
+        labels = next((e for e in others[:1] if e.rows.parts == features.rows.parts), None)
+        # A function that is given a whole table may split it itself.
+        if purpose_of(features.rows) == "train" or (labels and is_training(name)):
+            doubts = doubt(Reason.GUESSED_TRAINING, made.site, name)
+            model.train(made.site, features, labels, doubts=doubts)
+
+
 def estimator_of(invocation: Invocation) -> Estimator | None:
     """The receiver, which is taken to be an estimator of some kind if it is unknown."""
     subject = invocation.subject
@@ -77,6 +92,8 @@ def estimator_of(invocation: Invocation) -> Estimator | None:
     if isinstance(subject, Unknown):
         state = State(invocation, settings=only(subject.known, Choice))
         subject.became = guessed = UnknownEstimator.holding(state)
+        if invocation.model.role in (Role.PREDICT, Role.SCORE):
+            _train_as_made(guessed, subject)
     elif isinstance(subject, Instance):
         subject.delegate = guessed = UnknownEstimator(invocation)
     else:

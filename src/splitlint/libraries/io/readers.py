@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
 
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import Origin, Timestamps
@@ -35,6 +34,7 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in, renamed
+from splitlint.libraries.tables.loaded_rows import listed_path
 from splitlint.libraries.tables.row_selection import length, take_span
 
 # Some rows of a named part, as in "train[:90%]".
@@ -80,7 +80,8 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
     source = Source(site, f"{label} {part}".strip(), provenance)
     if given is not None or invocation.model.role is Role.DATASET:
         options = [each for each in invocation.all_given("variant") if not isinstance(each, Dict)]
-        identity = (invocation.name, _spelling(given or NONE), label, part, *map(key_of, options))
+        path = listed_path(context, given or NONE)
+        identity = (invocation.name, path, label, part, *map(key_of, options))
         # `for f in files: if "test" in f: read(f)` reads other files than its `else` does.
         tests = tuple(context.machine.conditions) if _loop_values(given) else ()
         source = context.sources.setdefault((identity, tests), source)
@@ -95,13 +96,6 @@ def _new_rows(invocation: Invocation, given: Value | None, label: str, part: str
             order=Order("ascending", site), date_index="Date"
         )
     return data._replace(form="array") if invocation.has(Trait.ARRAY) else data
-
-
-def _spelling(path: Value) -> Hashable:
-    """Equal for paths that are put together from the same values."""
-    if isinstance(path, Text) and path.inputs:
-        return path.pattern, tuple(map(_spelling, path.inputs))
-    return key_of(path)
 
 
 def _names_of_turns(invocation: Invocation, path: Value | None) -> list[str]:

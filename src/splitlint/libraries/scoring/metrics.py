@@ -24,7 +24,7 @@ class Scorer(LibraryObject):
         return scored(invocation.context, invocation.call, better)
 
     def call_unknown_method(self, invocation: Invocation) -> Value:
-        return self.call(invocation)
+        return self.call(invocation) if invocation.call.values else Unknown(self.facts())
 
 
 @handles(Role.TALLY)

@@ -29,12 +29,12 @@ from splitlint.interpreter.values import (
     amount_of,
     facts_of,
     settled,
-    text_of,
 )
 from splitlint.libraries.context import Context, Invocation
 from splitlint.libraries.library_values import Accessor, Labelled
 from splitlint.libraries.tables.concatenation import beyond_loops, row_on_row, side_by_side
 from splitlint.libraries.tables.entities import rejoined
+from splitlint.libraries.tables.loaded_rows import dataset_source, source_of
 from splitlint.libraries.tables.row_selection import positions, take_item, take_slice, take_unknown
 
 _DEEPEST = Cap(12, "levels of nested values")
@@ -128,10 +128,7 @@ def _may_hold_rows(value: Unknown, depth: int = 0) -> bool:
 def _promote(context: Context, value: Unknown, site: Site, depth: int) -> Table:
     data = _inherited(context, value, site, depth + 1)
     if data is None:
-        label = value.key if isinstance(value.key, str) else value.made_by or ""
-        source = value.source or Source(
-            value.site or site, label, provenance=Provenance.UNKNOWN, names=[value.name]
-        )
+        source = value.source or source_of(context, value, site)
         data = Data.from_source(source, only(value.known, Learn, Choice, Evaluation))
     table = value.became = Table(data)
     table.born = 0  # It stands for a value that may be older than the branch that we are in.
@@ -156,12 +153,18 @@ def _inherited(context: Context, value: Unknown, site: Site, depth: int) -> Data
             return take_item(whole, key.loop)
         index = key if isinstance(key, Value) else Const(key)
         return as_data(context, context.machine.semantics.item(Table(whole), index, site), site)
+    if value.made_by in ("items", "values") and any(map(_is_a_turn, value.inputs[:1])):
+        return as_data(context, value.inputs[0], site, depth)  # The fields of a batch.
     if value.made_by is not None:
         return _lost(context, value, value, site)
     for operand in value.inputs:
         if isinstance(operand, Unknown) and (data := as_data(context, operand, site, depth)):
             return data.influenced(influences(value.known))
     return None
+
+
+def _is_a_turn(value: Value) -> bool:
+    return isinstance(value, Unknown) and isinstance(value.key, Counter)
 
 
 def _lost(context: Context, value: Unknown, result: Unknown, site: Site) -> Data | None:
@@ -278,8 +281,7 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
     if found is None and (given := tables_in(instance.call.values)):
         found = given[0].vague(site)
     if found is None:
-        label = " ".join(filter(None, map(text_of, instance.call.values)))
-        found = Data.from_source(Source(instance.call.site, label, provenance=Provenance.UNKNOWN))
+        found = Data.from_source(dataset_source(context, instance.cls.name, instance.call))
     instance.as_table = table = Table(found)
     if name := instance.name:
         machine.semantics.name(table, name)

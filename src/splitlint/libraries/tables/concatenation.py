@@ -16,6 +16,7 @@ from splitlint.domain.row_relations import contains, distinguishing, precedes
 from splitlint.domain.rows import HELD_OUT, MOST_PIECES, TRAIN, Part, Rows, Span
 from splitlint.domain.sites import Site
 from splitlint.domain.table import AS_READ, Copies, Copying, Data, Layout, Order
+from splitlint.libraries.tables.listed_rows import is_loaded_for_each
 from splitlint.libraries.tables.row_selection import (
     is_member,
     key_column,
@@ -42,6 +43,7 @@ def row_on_row(
 ) -> Data:
     copies = _copies(tables, site, is_collected) if may_copy else []
     keys = set(map(_group_that_it_stands_for, tables)) if not copies else set()
+    is_collected = is_collected and not all(map(is_loaded_for_each, tables))
     tables = [beyond_loops(data) for data in tables]
     first = tables[0]
     columns: dict[str, Facts] = {}

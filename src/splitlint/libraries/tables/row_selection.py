@@ -102,6 +102,9 @@ def take_row(data: Data, key: Value, site: Site) -> Data:
 
 
 def take_span(data: Data, start: Amount | None, stop: Amount | None, site: Site) -> Data:
+    doubled = {each for each in data.copies if each.rows == data.rows and not each.by_resampler}
+    if doubled and {start, stop} == {None, length(data)}:  # `concat([a, a])[len(a) :]` is `a`.
+        return data._replace(copies=data.copies - doubled)
     start = None if start is None or start == ZERO else _from_start(data, start)
     stop = None if stop is None or stop == length(data) else _from_start(data, stop)
     if start is None and stop is None:
