@@ -11,6 +11,7 @@ from splitlint.domain.evidence import Evidence
 from splitlint.domain.facts import (
     NO_FACTS,
     NUMBERS_ONLY,
+    PERHAPS_ABSENT,
     SUMMARISED,
     UNNAMED,
     Facts,
@@ -160,7 +161,8 @@ class Data(NamedTuple):
 
     def column_facts(self, name: str) -> Facts:
         if name in self.columns:
-            return self.columns[name]
+            facts = self.columns[name]
+            return facts - {PERHAPS_ABSENT} if PERHAPS_ABSENT in facts else facts
         if self.rest is not None and SUMMARISED in self.rest:
             return self.rest
         if self.rest is not None:
@@ -231,6 +233,8 @@ class Data(NamedTuple):
 
     def beside(self, other: Data) -> Data:
         """The columns of both, over the rows of this one."""
+        if self.exact != other.exact and (sure := self._sure_beside(other)):
+            return sure
         columns = dict(self.columns)
         for name, facts in other.columns.items():
             columns[name] = columns.get(name, NO_FACTS) | facts
@@ -238,6 +242,8 @@ class Data(NamedTuple):
         rests = [data.rest for data in open_ones if data.rest is not None]
         # `a.drop(columns="y").join(b)` has no `y`, unless `b` holds the columns of `a` again.
         same_table = len(rests) == 2 and only(rests[0], Source) == only(rests[1], Source)
+        # `np.repeat(names, 3)` beside another table's rows names them, and copies none.
+        only_labels = other.is_one_column and set(other.rows.sources).isdisjoint(self.rows.sources)
         combine = frozenset.intersection if same_table else frozenset.union
         return self._with(
             columns=columns,
@@ -247,11 +253,24 @@ class Data(NamedTuple):
             doubts=self.doubts | other.caps,
             evidence=self.evidence | other.evidence,
             joined=self.joined.union(other.tables).difference(self.rows.sources),
-            copies=self.copies | other.copies,
+            copies=self.copies if only_labels else self.copies | other.copies,
             layout=other.layout if other.is_windows else self.layout,
             form="frame" if self.form == "series" else self.form,
             mask=(),
         )
+
+    def _sure_beside(self, other: Data) -> Data | None:
+        """Computed columns stay known, where the doubt about the other table can be its own."""
+        sure, vague = (self, other) if self.exact else (other, self)
+        if not only(sure.facts, Written) or only(vague.facts, LookAhead):
+            return None
+        columns = {
+            name: facts if name in sure.columns else facts | {PERHAPS_ABSENT}
+            for name, facts in vague.columns.items()
+        }
+        rest = vague.rest and without(vague.rest, Source)
+        vague = vague._with(columns=columns, rest=rest, column_doubt=None)
+        return sure.beside(vague) if sure is self else vague.beside(sure)
 
     def _with(self, **changes: object) -> Data:
         """As `_replace`, which visits every field, for the interpreter's commonest operations."""
