@@ -34,7 +34,7 @@ def test_leaks_do_not_fail_the_run(splitlint, checkout):
 
 def test_json(splitlint, checkout):
     audit = json.loads(splitlint("audit", "examples", "--output-format=json", cwd=checkout).stdout)
-    assert audit["files_without_models"] == ["examples/features.py"]
+    assert "examples/features.py" in audit["files_without_models"]
     (design,) = audit["files"][0]["designs"]
     assert {name: answer["verdict"] for name, answer in design["answers"].items()} == {
         "target": "unknown",

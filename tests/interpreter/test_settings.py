@@ -402,6 +402,23 @@ def test_settings_that_refer_to_themselves_end(ask):
     assert ask(code, files) == [["unknown", 3]]
 
 
+def test_a_deep_copy_is_changed_on_its_own(agree):
+    agree("""
+        import copy, pathlib, yaml
+        cfg = yaml.safe_load(pathlib.Path("params.yaml").read_text())
+        variant = copy.deepcopy(cfg)
+        variant["split"]["folds"] = 9
+        reveal([cfg["split"]["folds"], variant["split"]["folds"]])
+    """)
+
+
+def test_the_results_of_a_past_run_are_no_settings(ask):
+    code = (
+        'import json\nreveal(json.load(open("done.json")))\njson.dump({}, open("done.json", "w"))'
+    )
+    assert ask(code, {"done.json": '["ridge"]'}) == ["unknown"]
+
+
 def test_records_in_json_stay_data(ask):
     code = 'import json\nreveal(json.load(open("a.json")))'
     assert ask(code, {"a.json": str([{"x": 1}] * 50).replace("'", '"')}) == ["unknown"]

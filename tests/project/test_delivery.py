@@ -167,10 +167,12 @@ def test_the_configuration_in_the_docs_is_valid(checkout):
         read_config(tomli.loads(block)["tool"]["splitlint"], checkout)
 
 
-def test_the_examples_show_the_three_best_known_leaks(splitlint, checkout):
+def test_the_examples_show_the_best_known_leaks(splitlint, checkout):
     done = splitlint("check", "examples", "--output-format=json", cwd=checkout)
     assert [(item["path"], item["code"]) for item in json.loads(done.stdout)["findings"]] == [
         ("examples/churn.py", "SPL501"),
+        ("examples/claims/featurize.py", "SPL602"),
+        ("examples/claims/featurize.py", "SPL102"),
         ("examples/demand.ipynb", "SPL302"),
         ("examples/features.py", "SPL101"),
     ]

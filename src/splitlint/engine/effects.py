@@ -58,7 +58,9 @@ def _dependants(
         code, settings = checker.files.members(project)
         folders = tuple(f"{path}{os.sep}" for path in paths if os.path.isdir(path))  # noqa: PTH112
         own = {path for path in paths if f"{path}{os.sep}" not in folders}
-        own.update(path for path in (*code, *settings) if str(path).startswith(folders))
+        under = (path for path in (*code, *settings) if str(path).startswith(folders))
+        # As when they are named, the files of a project inside this one have their users there.
+        own.update(path for path in under if checker.files.project_of(path) == project)
         causes += own
         if not all(path in own or is_skipped(path) for path in code):
             first = min(own, default=None)

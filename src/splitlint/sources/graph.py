@@ -85,7 +85,9 @@ class ProjectGraph:
         return self._users[path]
 
     def _loaders_of(self, path: Path) -> set[Path]:
-        return self._search.loaders(path) if is_settings(path) else self._search.importers(path)
+        if is_settings(path):
+            return self._search.loaders(path)
+        return self._search.importers(path) | self._search.instantiators(path)
 
     def _readers_of_output(self, writer: Path) -> set[Path]:
         if not self._can_write(writer):
@@ -103,7 +105,11 @@ class ProjectGraph:
                 )
                 readers.update(*map(self._readers_of, others))
             elif writer in writers and len(writers) <= MOST_WRITERS + 1:
-                readers |= self._readers_of(name)
+                # `f"{shop}_inputs.csv"` leaves its end.
+                is_end = name.startswith(("_", "-")) and "." in name
+                readers.update(
+                    *map(self._readers_of, self._search.data_files(name) if is_end else [name])
+                )
         return readers
 
     def _readers_of(self, name: str) -> set[Path]:

@@ -21,6 +21,10 @@ _DATA_FILE = re.compile(
 _SETTINGS_FILE = (
     rf"(?i)([}}*]?(?<![\w.-])[\w.-]*?({'|'.join(map(re.escape, SETTINGS_SUFFIXES))}))\b"
 )
+_SETTING = (
+    r"(?:cfg|conf|settings|params|CFG|CONF|SETTINGS|PARAMS)\w{0,30}"
+    r"""(?:\.(\w+)\b(?!\()|\[["'](\w+)["']\])+"""
+)
 _TEMPORARY_FOLDERS = r"tmp_path|tmpdir|tmp_path_factory|tempfile|mkdtemp|gettempdir"
 _TEMPORARY_NAME = r"TemporaryDirectory\(.*\) as (\w+)|(\w+) *=.*\b(?:mkdtemp|TemporaryDirectory)\("
 _TEST_CODE = r"(?m)^\s*(?:(?:import|from) (?:pytest|unittest)\b|assert\b)"
@@ -74,7 +78,28 @@ def mentions_in(text: str, words: Words) -> Mentions:
             unwritten.add(name)
         if words.readers.isdisjoint(on_line):
             unread.setdefault(name, set()).update(re.findall(_BOUND_NAME, before))
+    # A path whose value is unknown goes by its key: `to_csv(cfg.paths.features)`.
+    for key, on_line in _settings_in_calls(text):
+        if not writers.isdisjoint(on_line):
+            unread.setdefault(key, set())
+        elif not words.readers.isdisjoint(on_line):
+            unwritten.add(key)
+    names.update(unread, unwritten)
     return Mentions(bool(writers), frozenset(names), unread, frozenset(unwritten))
+
+
+def _settings_in_calls(text: str) -> Iterator[tuple[str, set[str]]]:
+    """The last key of each chain such as `cfg.paths.features`, and the words before it."""
+    for found in re.finditer(_SETTING, text):
+        before = text[max(found.start() - _LONGEST_NAME, 0) : found.start()].rpartition("\n")[2]
+        if "(" in before:
+            yield found[found.lastindex or 0], words_in(before)
+
+
+def modules_named_in(settings: str) -> set[str]:
+    """The parts of each dotted name that Hydra would import."""
+    targets = re.findall(r"""_target_["']?:[ \t]*["']?([\w.]+)""", settings)
+    return {part for target in targets for part in target.split(".")[:-1]}
 
 
 def settings_mentions(text: str) -> Mentions:
@@ -97,6 +122,8 @@ def settings_named_in(text: str) -> set[str]:
         names.add(suffix.lower() if name[0] in "}*._-" else name)
     if "hydra" in text:  # It puts a configuration together from whole folders.
         names |= {".yaml", ".yml"}
+    if "params_show" in text:  # DVC's.
+        names.add("params.yaml")
     if any(call in text for call in ("listdir(", "iterdir(", "glob(")):
         strings = " ".join(re.findall(r"""["'].*["']""", text))
         names |= {f"{word}/" for word in re.findall(r"[\w.-]+", strings)}

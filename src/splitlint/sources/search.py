@@ -15,6 +15,7 @@ from splitlint.sources.mentions import (
     Mentions,
     Words,
     mentions_in,
+    modules_named_in,
     name_key,
     settings_mentions,
     settings_named_in,
@@ -102,6 +103,16 @@ class Searches:
         """The code and settings that may name this settings file."""
         names = (path.name, name_key(path.name), path.suffix.lower(), f"{path.parent.name}/")
         return {user for name in names for user in self._by_settings_name.get(name, ())} - {path}
+
+    def instantiators(self, module: Path) -> set[Path]:
+        """The settings files that may name something in this module as a `_target_`."""
+        name = module.parent.name if module.stem == "__init__" else module.stem
+        return set(self._settings_by_module.get(name, ()))
+
+    @cached_property
+    def _settings_by_module(self) -> dict[str, list[Path]]:
+        configs = [path for path in self._settings if path.suffix in (".yaml", ".yml")]
+        return _index(configs, lambda path: modules_named_in(self._files.settings_text(path) or ""))
 
     def _holders(self, name: str, counts: Callable[[Mentions], bool]) -> Iterator[Path]:
         if "." in name:

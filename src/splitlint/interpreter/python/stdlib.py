@@ -270,7 +270,22 @@ def _field(machine: Machine, call: Call) -> Value:
     return call.kwargs.get("default") or Unknown()
 
 
-@_handles("copy.copy copy.deepcopy")
+@_handles("copy.deepcopy")
+def _deep_copy(machine: Machine, call: Call) -> Value | None:
+    """Each variant of nested settings is changed on its own."""
+    copies: dict[Value, Value] = {}
+
+    def copied(value: Value) -> Value:
+        if type(value) is not Dict or value in copies:
+            return copies.get(value, value)
+        copy = copies[value] = Dict({}, value.default)
+        copy.content = {key: copied(each) for key, each in value.content.items()}
+        return copy
+
+    return copied(call.args[0]) if type(call.args[0]) is Dict else _copy(machine, call)
+
+
+@_handles("copy.copy")
 def _copy(machine: Machine, call: Call) -> Value | None:
     original = call.args[0]
     if isinstance(original, (Seq, Dict)):

@@ -6,7 +6,7 @@ import re
 
 from splitlint.domain.text_patterns import GAP, fits
 from splitlint.hints.word_lists import has_word
-from splitlint.interpreter.values import Text, Unknown, Value, text_of
+from splitlint.interpreter.values import Quantity, Text, Unknown, Value, text_of
 
 _DEEPEST = 8
 _LEAST_KNOWN = 3  # Letters and digits of a stem with gaps. `f"{name}_a.csv"` may be any file.
@@ -18,7 +18,7 @@ def file_path(value: Value | None) -> str | None:
     if text is not None and base_name(text).strip(GAP):
         return text
     for _ in range(_DEEPEST):
-        if isinstance(value, Text) and value.inputs:
+        if isinstance(value, (Text, Quantity)) and value.inputs:  # `folder / cfg.name`
             value = value.inputs[-1]
     return _symbol(value) or text
 

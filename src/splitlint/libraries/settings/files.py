@@ -7,6 +7,7 @@ from typing import Any
 
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.sites import Site
+from splitlint.hints.word_lists import has_word
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.python.file_paths import FileText, find_file, spelled_out
@@ -40,7 +41,8 @@ def read(machine: Machine, path: Path, site: Site) -> Value | None:
     text = machine.workspace.read_text(path)
     data = Refusal("too large, or not a settings file") if text is None else parsed(text, syntax)
     if not isinstance(data, Refusal):
-        return None if syntax == "json" and _is_data(data) else as_value(data)
+        is_data = syntax == "json" and (_is_data(data) or _may_be_output(path, site))
+        return None if is_data else as_value(data)
     if syntax != "json" or data.reason.startswith("not valid"):
         note_unread(machine, site, path.name, data.reason)
     return None
@@ -49,6 +51,12 @@ def read(machine: Machine, path: Path, site: Site) -> Value | None:
 def read_given(machine: Machine, given: Value, site: Site) -> Value | None:
     path = locate(machine, given, site)
     return read(machine, path, site) if path else None
+
+
+def _may_be_output(path: Path, reader: Site) -> bool:
+    """`if name in json.load(open("results.json")): continue` only saves the work of a past run."""
+    is_named_so = has_word("/".join(path.parts[-2:]), "files", "settings")
+    return not is_named_so and "json.dump" in reader.file.document.text
 
 
 def _is_data(data: Any) -> bool:

@@ -56,6 +56,7 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
 
     triggers |= names(models, *_MODELLING_ROLES) | names(user_models, *_LIBRARY_ROLES)
     triggers |= names(models, *_PREPARING_ROLES) - {"split"}
+    triggers.add("instantiate")  # Hydra's, whose target no import shows.
     # A method such as `.csv(...)` is spelled like the end of any path.
     readers = names((model for model in models if not model.of), Role.READ) - _READ_OR_WRITE
     calls = (calls - _EVERYDAY) | (triggers - library_names())
