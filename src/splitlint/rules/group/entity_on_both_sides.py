@@ -20,7 +20,7 @@ from splitlint.analysis.wording import evaluate_notes, held_out, taken_notes, tr
 from splitlint.domain.doubts import NO_DOUBTS, Reason
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.rows import HELD_OUT, Split
-from splitlint.hints.column_names import belongs_to, entity_in, is_individual, is_known_entity
+from splitlint.hints.column_names import belongs_to, entity_in, is_individual
 
 
 def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
@@ -53,9 +53,7 @@ def spread_entity(study: Study, assessment: Assessment) -> Evidence | None:
     best = strongest(found)
     in_time = study.ask(timed).get(assessment)
     if best and in_time and is_firm(in_time) and not study.task.predicts:
-        if in_time.sign is TimeSign.KEYED_BY_PERIOD and (
-            best.sign is EntitySign.KEYED_BY_PERIOD or is_known_entity(best.column)
-        ):
+        if in_time.sign is TimeSign.KEYED_BY_PERIOD and best.sign is not EntitySign.GROUPED_ID:
             return best  # An id beside a period speaks for either aim.
         is_of_people = is_individual(best.column) or assessment.data.is_windows
         return best.doubted(Reason.MAY_SUIT_TASK, when=not (is_of_people or best.is_declared))
