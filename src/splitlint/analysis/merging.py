@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 
 from splitlint.analysis.diagnosis import Diagnosis, Note
 from splitlint.base.catalog import all_rules
-from splitlint.base.findings import CONFIDENCES
+from splitlint.base.findings import CONFIDENCES, SEVERITIES
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.evidence import EntitySign, TimeSign
-from splitlint.domain.facts import Origin, only
+from splitlint.domain.facts import Origin, of_type, only
 from splitlint.domain.row_relations import overlap
-from splitlint.domain.rows import Source, Split
+from splitlint.domain.rows import RandomSplit, Source, Split
 from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import make_one_scale
 from splitlint.hints.column_names import is_individual
@@ -26,22 +26,47 @@ def one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
 
 
 def one_for_each_split(found: list[Diagnosis]) -> list[Diagnosis]:
-    """An id and a period are one sign, and the split that ignores both is one finding.
+    """A split that ignores an id and its period is one finding, and so is a three-way split.
 
     `found` holds only those that will be shown, so that selecting either rule still shows it.
     """
     by_split: dict[object, list[Diagnosis]] = {}
-    for each in found:
+    for each in _without_second_cuts(found):
         by_split.setdefault(each.site.node if each.evidence else object(), []).append(each)
     merged = []
     for group in by_split.values():
         first, *rest = sorted(group, key=_precedence)
-        if absorbed := [each for each in rest if _is_by_key(each)]:
-            notes = (note for each in (first, *absorbed) for note in each.notes)
-            first = first._replace(notes=tuple(notes), absorbed=(*first.absorbed, *absorbed))
-            first = first._replace(notes=_distinct(first))
+        for each in filter(_is_by_key, rest):
+            first = _absorbing(first, each, *(n for n in each.notes if n.role != "evidence"))
         merged += [first, *(each for each in rest if not _is_by_key(each))]
     return merged
+
+
+def _without_second_cuts(found: list[Diagnosis]) -> Iterable[Diagnosis]:
+    """`train, rest = split(rows)` and `valid, test = split(rest)` are one design."""
+    kept: dict[object, Diagnosis] = {}
+    for each in sorted(found, key=lambda each: len(_earlier_cuts(each))):
+        keys = ((each.code, split.site.node) for split in _earlier_cuts(each))
+        firm_enough = (k for k in keys if k in kept and kept[k].confidence == each.confidence)
+        if key := next(firm_enough, None):
+            again = Note("split", "and so does this", each.site)
+            kept[key] = _absorbing(kept[key], each, again, *each.notes)
+        else:
+            kept[(each.code, each.site.node) if each.evidence else object()] = each
+    return kept.values()
+
+
+def _earlier_cuts(found: Diagnosis) -> list[RandomSplit]:
+    split = found.cause.culprit
+    if not found.evidence or not isinstance(split, RandomSplit):
+        return []
+    return of_type(RandomSplit, (part.split for part in split.data.rows.parts))
+
+
+def _absorbing(found: Diagnosis, other: Diagnosis, *notes: Note) -> Diagnosis:
+    found = found._replace(notes=(*found.notes, *notes), absorbed=(*found.absorbed, other))
+    severity = max(found.severity, other.severity, key=SEVERITIES.index)
+    return found._replace(notes=_distinct(found), severity=severity)
 
 
 def _is_by_key(found: Diagnosis) -> bool:

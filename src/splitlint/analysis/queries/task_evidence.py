@@ -145,7 +145,9 @@ def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
     dealt = features if assessment.split and deals_numbers(assessment.split) else dealt
     axis = assessment.split.axis if assessment.split else None
     found += [each for each in dealt.evidence if each.about == "entity" and axis not in each.after]
-    occasions = [name for name in mentions if is_occasion(name)]
+    labels = assessment.training.labels
+    label = labels.name if labels else ""  # A `stay` that is predicted numbers no visits.
+    occasions = [name for name in mentions if is_occasion(name) and name != label]
     keys = {source.key for source in features.rows.sources}
     for name, site in mentions.items():
         if not entity_in(name) or is_occasion(name) or name in keys:
@@ -163,7 +165,6 @@ def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
         found += [key for _, key in keyed_by_period(assessment) if entity_in(key.column)]
         found += _keys_elsewhere(assessment, study.workspace, keys)
     # `fit(X, df.speaker_id)` must have seen each speaker.
-    labels = assessment.training.labels
     predicted = {origin.column for origin in of_type(Origin, labels.facts)} if labels else set()
     predicted = predicted if len(predicted) == 1 else set()
     unique_by = assessment.training.unique_by

@@ -16,7 +16,7 @@ from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.column_names import is_individual
 from splitlint.hints.word_lists import has_word, words
-from splitlint.interpreter.values import Dict, Returned, Seq, Table, Text, Unknown, Value, settled
+from splitlint.interpreter.values import Dict, Seq, Table, Text, Unknown, Value, settled
 from splitlint.libraries.context import Context
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.loop_bodies import Addition, Link, LoopBody, names_in
@@ -84,7 +84,7 @@ def _marked(context: Context, value: Value, entity: str, site: Site) -> Value:
             part = Table(listed[0])  # A path stands for the row that it is made from.
         if isinstance(part, Text) or (isinstance(part, Unknown) and not part.known):
             return Table(unnamed.with_evidence(evidence))
-        data = as_data(context, part, site) if isinstance(part, Table | Returned) else None
+        data = as_data(context, part, site) if isinstance(part, Table | Unknown) else None
         if data is None or any(each.split.by_chance for each in data.rows.any_parts):
             return part  # The loop may go through one side of a split.
         return Table(data.with_evidence(evidence))
