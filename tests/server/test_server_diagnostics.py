@@ -18,7 +18,7 @@ def watched(editor, path):
 async def test_a_finding_has_its_place_its_advice_and_its_path(editor):
     [shown] = await editor.open("train.py", LEAKY)
     assert (shown.code, shown.source, shown.range) == ("SPL101", "splitlint", LEAK)
-    assert shown.severity == types.DiagnosticSeverity.Error
+    assert shown.severity == types.DiagnosticSeverity.Warning
     message, advice = shown.message.split("\n")
     assert "`scaler`" in message and "X_train" in advice
     assert shown.code_description.href.endswith("/SPL101-fit-before-split.md")
