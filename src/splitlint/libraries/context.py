@@ -46,6 +46,7 @@ class Context:
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
         self.gradients: Cell[frozenset[Training]] = Cell(frozenset())  # Not yet applied.
         self.has_expressions = False  # Whether any call may be given a column expression.
+        self.experiment: Slot[Value | None] = Slot(None)  # What the last `setup(data)` made.
         self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:

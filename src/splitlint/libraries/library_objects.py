@@ -80,6 +80,12 @@ class LibraryObject(Cell[State], Value):
         if (state := self.content._replace(**changes)) != self.content:
             state.made.context.write(self, state)
 
+    def set_options(self, options: dict[str, Value]) -> None:
+        """As if it had been made with these keyword arguments too."""
+        made = self.made
+        amended = made.call._replace(kwargs=made.call.kwargs | options)
+        self.update(made=Invocation(made.context, made.model, made.name, amended))
+
     def clone(self: _Object, *, fitted: bool = False) -> _Object:
         return self.holding(self.content if fitted else State(self.made))
 

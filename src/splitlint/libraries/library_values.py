@@ -45,6 +45,16 @@ class Labelled(Value):
         return self.features.facts
 
 
+class Holdout(Labelled):
+    """Training rows that come with their held-out part."""
+
+    __slots__ = ("held_out", "made")
+
+    def __init__(self, trained: Labelled, held_out: Labelled, made: Invocation) -> None:
+        super().__init__(trained.features, trained.labels)
+        self.held_out, self.made = held_out, made
+
+
 class ColumnNames(Cell[Data], Names):
     """The names of a table's columns, as the table that selecting them would give."""
 

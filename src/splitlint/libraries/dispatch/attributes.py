@@ -46,6 +46,7 @@ from splitlint.libraries.tables.coercion import (
     tables_in,
 )
 from splitlint.libraries.tables.concatenation import is_guessed
+from splitlint.libraries.tables.interfaces import interface_of
 
 
 class Members(Calling):
@@ -59,9 +60,10 @@ class Members(Calling):
         if isinstance(owner, (Results, ColumnNames, Accessor)):
             return Table(owner.data) if isinstance(owner, Accessor) else owner
         known = object_of(owner, LibraryObject)
-        model = self.context.catalogue.method(
-            name, "estimator-attribute" if known else "table-attribute"
-        )
+        catalogue = self.context.catalogue
+        model = catalogue.method(name, "estimator-attribute" if known else "table-attribute")
+        if interface := known.made.model.interface if known else interface_of(owner):
+            model = catalogue.method(name, f"{interface}-attribute") or model
         if model and not isinstance(owner, Dict) and (not has_scores(owner) or known):
             if result := self.invoke(model, name, Call(site, [], {}), owner):
                 return result

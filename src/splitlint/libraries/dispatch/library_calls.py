@@ -57,7 +57,7 @@ from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import has_scores, tables_in
-from splitlint.libraries.tables.interfaces import interface_of, with_interface
+from splitlint.libraries.tables.interfaces import appendable, interface_of, with_interface
 from splitlint.libraries.tables.loaded_rows import Loaded, may_load
 
 _LONGEST_CHAIN = 12
@@ -95,6 +95,8 @@ class Calling:
             if isinstance(table := settled(receiver), Table):
                 update(self.context, table, result.content)
                 return NONE
+        if result and Trait.APPENDS in model.traits:
+            return appendable(result)
         return with_interface(result, model.interface) if result and model.interface else result
 
     def _on_features(self, invocation: Invocation, subject: Labelled) -> Value | None:

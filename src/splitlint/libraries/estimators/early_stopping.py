@@ -25,7 +25,7 @@ from splitlint.interpreter.values import (
 from splitlint.libraries.context import Invocation
 from splitlint.libraries.estimators.training import Predictor, features_and_labels
 from splitlint.libraries.library_objects import object_of
-from splitlint.libraries.library_values import Labelled
+from splitlint.libraries.library_values import Holdout, Labelled
 from splitlint.libraries.scoring.model_selection import Callback
 from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Trait
@@ -57,6 +57,8 @@ def hold_back_tail(invocation: Invocation, data: Data) -> tuple[Data, Data | Non
 
 
 def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
+    if isinstance(given, Holdout):
+        return [given.held_out.features]
     is_named = isinstance(given, Dict)
     sets = tuple(given.content.values()) if isinstance(given, Dict) else items_of(given)
     is_list = all(isinstance(each, Seq | Labelled) for each in map(settled, sets))

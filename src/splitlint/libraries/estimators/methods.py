@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from splitlint.domain.facts import Forecast
-from splitlint.interpreter.values import Dict, Seq, Table, Unknown, Value, facts_of
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Unknown, Value, facts_of
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.early_stopping import watched_sets
 from splitlint.libraries.estimators.estimator import Estimator
@@ -11,6 +11,7 @@ from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import features_and_labels
 from splitlint.libraries.estimators.unknown_estimators import estimator_of
 from splitlint.libraries.library_objects import Step, object_of
+from splitlint.libraries.library_values import Holdout
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data
 
@@ -25,6 +26,10 @@ def fit(invocation: Invocation) -> Value | None:
     data, labels = features_and_labels(
         invocation.context, features, call.given("labels"), invocation.site
     )
+    if call is invocation and call.given("label_column"):  # `train(x=names, y="price", ...)`
+        estimator.set_options(
+            {slot: call.given(slot) or NONE for slot in ("label_column", "inputs")}
+        )
     result = invocation.subject
     if estimator.made.has(Trait.FIT_COPIES) and result is estimator:
         result = estimator = estimator.clone()
@@ -63,8 +68,9 @@ def predict(invocation: Invocation) -> Value | None:
         return None
     made, scores = estimator.made, invocation.model.role is Role.SCORE
     given = invocation.given("features")
-    if given is None and scores and made is not invocation:
-        given = made.given("watched")  # `Trainer(eval_dataset=...).evaluate()`
+    if given is None and made is not invocation:
+        watched = made.given("watched")  # `Trainer(eval_dataset=...).evaluate()`
+        given = watched.held_out if isinstance(watched, Holdout) else watched if scores else None
     if made.has(Trait.FORECASTS) and not isinstance(given, Table):
         forecast = Forecast(estimator, estimator.content.trainings, invocation.site)
         return Unknown(frozenset({forecast}))
@@ -73,8 +79,10 @@ def predict(invocation: Invocation) -> Value | None:
     if scores and isinstance(given, Dict) and made.given("watched"):  # Several sets, by name.
         sets = watched_sets(invocation, given)
         return Unknown(facts_of(estimator.score(invocation, each) for each in sets))
-    data, _ = features_and_labels(invocation.context, given, None, invocation.site)
+    data, labels = features_and_labels(invocation.context, given, None, invocation.site)
     result = estimator.score(invocation, data) if scores else estimator.predict(invocation, data)
+    if invocation.has(Trait.WITH_LABELS):
+        return Seq([result, Table(labels or data.selecting(()))], "tuple")
     return Seq([result], is_open=True) if invocation.has(Trait.BY_STAGE) else result
 
 

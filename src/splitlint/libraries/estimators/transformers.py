@@ -6,20 +6,31 @@ from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Learn
 from splitlint.domain.facts import NO_FACTS
 from splitlint.domain.table import Data
-from splitlint.interpreter.values import Const, Seq, Table, Unknown, Value
+from splitlint.interpreter.values import Const, Seq, Table, Unknown, Value, text_of
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.estimator import Estimator
 from splitlint.libraries.estimators.folds import tune_inside
 from splitlint.libraries.library_objects import State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.sampling import copied
+from splitlint.libraries.table_calls.statistics import learn
 from splitlint.libraries.tables import column_names
-from splitlint.libraries.tables.coercion import require_data, tables_in
+from splitlint.libraries.tables.assignment import update
+from splitlint.libraries.tables.coercion import require_data, subject_data, tables_in
 
 
 class Transformer(Estimator):
     __slots__ = ()
     role = Role.TRANSFORMER
+
+    def __init__(self, made: Invocation) -> None:
+        super().__init__(made)
+        if rows := made.given("features"):  # `Word2Vec(sentences)` learns at once.
+            learn_from(self, made, require_data(made.context, rows, made.site), None)
+
+    def item(self, key: Value) -> Value | None:
+        """`tfidf[corpus]`"""
+        return Table(key.content.influenced(self.facts())) if isinstance(key, Table) else None
 
     def fit(self, invocation: Invocation, data: Data, labels: Data | None) -> None:
         tune_inside(self.made, invocation, data, labels)
@@ -80,6 +91,22 @@ class Resampler(Estimator):
         self, invocation: Invocation, data: Data, labels: Data | None, *, fits: bool
     ) -> Data:
         return self.resampled(invocation, data) if fits else data
+
+
+@handles(Role.ANNOTATE)
+def annotate(invocation: Invocation) -> Value | None:
+    """`sc.pp.scale(cells)` learns from a table, and keeps the result in that table."""
+    if (data := subject_data(invocation)) is None:
+        return None
+    label, member = text_of(invocation.given("label_column")), text_of(invocation.get("outputs"))
+    learned = learn(invocation, data, labels=data.column(label) if label else None)
+    if member:
+        data = data.setting(member, data.column_facts(member) | learned)
+    else:
+        data = data.influenced(learned)
+    if isinstance(subject := invocation.subject, Table) and not invocation.constant("copy"):
+        update(invocation.context, subject, data)
+    return Table(data)
 
 
 @handles(Role.RESAMPLE)

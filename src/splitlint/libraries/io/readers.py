@@ -6,9 +6,9 @@ import re
 
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import Origin, Timestamps
-from splitlint.domain.linear_forms import Amount
+from splitlint.domain.linear_forms import ZERO, Amount
 from splitlint.domain.loop_counters import Counter
-from splitlint.domain.rows import Provenance, Source
+from splitlint.domain.rows import Part, PositionSplit, Provenance, Source, Span
 from splitlint.domain.table import Data, Order
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints.column_names import entity_in, is_individual
@@ -34,7 +34,7 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import mention, names_in, renamed
-from splitlint.libraries.tables.loaded_rows import listed_path
+from splitlint.libraries.tables.loaded_rows import listed_path, spelling
 from splitlint.libraries.tables.row_selection import length, take_span
 
 # Some rows of a named part, as in "train[:90%]".
@@ -146,6 +146,20 @@ def _bound(data: Data, text: str | None) -> Amount | None:
 @handles(Role.DATASET)
 def dataset(invocation: Invocation) -> Value:
     """A dataset that a library ships, downloads or makes up."""
+    loaded = _loaded(invocation)
+    return Seq([loaded, Unknown()], "tuple") if invocation.constant("with_extra") else loaded
+
+
+def _first_with_file(invocation: Invocation, part: str) -> str:
+    """`data_files={"train": path, "test": path}` gives the training rows a second name."""
+    files = invocation.given("files")
+    if not isinstance(files, Dict) or part not in files.content:
+        return part
+    same = [k for k, v in files.content.items() if spelling(v) == spelling(files.content[part])]
+    return "train" if "train" in same else part
+
+
+def _loaded(invocation: Invocation) -> Value:
     given = invocation.given("path")
     label = text_of(given) or invocation.name
 
@@ -155,7 +169,14 @@ def dataset(invocation: Invocation) -> Value:
         )  # Each has its own dates.
         sliced = _SLICED.fullmatch(part)
         name = sliced[1] if sliced else part
-        data = _new_rows(invocation, Unknown() if is_made_up else given, label, name)
+        owner = _first_with_file(invocation, name)
+        files = invocation.given("files")
+        file = files.content.get(owner, given) if isinstance(files, Dict) else given
+        data = _new_rows(invocation, Unknown() if is_made_up else file, label, owner)
+        if owner != name:
+            again = Part(PositionSplit(invocation.site, data, name), Span(ZERO, None))
+            again.names.append(name)
+            data = data.taking(again)
         if sliced:
             start, stop = (_bound(data, text) for text in sliced.groups()[1:])
             data = take_span(data, start, stop, invocation.site)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.events import Choice, Direction, Score, Usage, in_order
 from splitlint.domain.facts import Facts, of_type
+from splitlint.domain.row_purposes import purpose_of
 from splitlint.interpreter.loops import run_loop
 from splitlint.interpreter.machine import Exit
 from splitlint.interpreter.objects import Call
@@ -127,6 +128,17 @@ def optimise(invocation: Invocation) -> Value | None:
     if study:
         study.update(learned=chosen)
     return Unknown(chosen)
+
+
+@handles(Role.REPORT_TRIAL)
+def report_trial(invocation: Invocation) -> Value:
+    """`tune.report(scores)`. A test score beside a validation score is taken to be only logged."""
+    facts = facts_of(invocation.call.values)
+    scores = in_order(Score, facts)
+    validating = [each for each in scores if purpose_of(each.evaluation.rows) == "validation"]
+    if deciding := tuple(validating or scores):
+        invocation.context.record(Choice("objective", deciding, facts), invocation.site)
+    return NONE
 
 
 class Callback(LibraryObject):

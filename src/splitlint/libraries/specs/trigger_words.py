@@ -17,6 +17,8 @@ _MODELLING_ROLES = (
     Role.SCORE,
     Role.SCORE_MODEL,
     Role.GRADIENT_STEP,
+    Role.GRADIENT_OF,
+    Role.EXPERIMENT_FIT,
     Role.CROSS_VALIDATE,
     Role.BACKTEST,
     Role.SHIFT,  # A backtest by hand has no model, but works out returns.

@@ -108,7 +108,7 @@ def select(invocation: Invocation) -> Value | None:
 
 @handles(Role.ONE_COLUMN)
 def one_column(invocation: Invocation) -> Value | None:
-    key = invocation.given("columns")
+    key = invocation.get("columns")
     if key is None:
         return None
     return invocation.context.machine.semantics.item(invocation.subject, key, invocation.site)

@@ -187,7 +187,11 @@ def size(invocation: Invocation) -> Value:
 def members(invocation: Invocation) -> Value | None:
     """The arrays of a dataset, each over the same rows."""
     data = subject_data(invocation)
-    return data and Seq([Table(data.vague(invocation.site)) for _ in range(3)], "tuple")
+    if data and (name := text_of(invocation.given("label_column"))):
+        pair = [Table(data.dropping([name])), Table(data.column(name))]
+        return Seq([*pair, Unknown(), Unknown()][: invocation.constant("count")], "tuple")
+    count = invocation.constant("count", 3)
+    return data and Seq([Table(data.vague(invocation.site)) for _ in range(count)], "tuple")
 
 
 @handles(Role.TRANSPOSE)

@@ -17,6 +17,7 @@ from splitlint.domain.rows import (
     Part,
     RandomSplit,
 )
+from splitlint.domain.sites import Site
 from splitlint.domain.table import Data, Order
 from splitlint.interpreter.values import (
     Const,
@@ -52,6 +53,8 @@ def split(invocation: Invocation) -> Value | None:
     if not tables:
         return None
     parts = dealt(invocation, tables, object_of(invocation.receiver, Splitter), given[0])
+    if invocation.has(Trait.POSITION):
+        parts = [_numbers_of(data, site) for data in parts]
     results: list[Value] = [Table(data) for data in parts]
     if isinstance(given[0], Labelled) and (labels := given[0].labels):
         results = [Labelled(data, labels._replace(rows=data.rows)) for data in parts]
@@ -175,9 +178,13 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Dea
 def fold_at(folds: Folds, loop: Loop | None) -> Value:
     """The training and held-out positions of one fold."""
     split = fold_split(folds, loop)
-    numbers = folds.data._replace(columns={}, rest=None, form="positions", order=Order("as-read"))
-    numbers = numbers._replace(renumbered=folds.invocation.site)
+    numbers = _numbers_of(folds.data, folds.invocation.site)
     return Seq([Table(numbers.taking(Part(split, side))) for side in (TRAIN, HELD_OUT)], "tuple")
+
+
+def _numbers_of(data: Data, site: Site) -> Data:
+    order = Order("as-read")
+    return data._replace(columns={}, rest=None, form="positions", order=order, renumbered=site)
 
 
 def is_single(folds: Folds) -> bool:
