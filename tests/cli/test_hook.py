@@ -52,6 +52,13 @@ def test_a_leak_that_a_constant_switches_on_fails_where_it_stands(commit, leaky)
     assert "train.py:9" in commit({"settings.py": "SCALE = True\n"})
 
 
+def test_a_leak_that_a_settings_file_switches_on_fails(commit, leaky):
+    switched = f"import yaml\nif yaml.safe_load(open('params.yaml'))['scale']:\n    {FIT}"
+    commit.start({"params.yaml": "scale: false\n", "train.py": leaky.replace(FIT, switched)})
+    assert "train.py:9" in commit({"params.yaml": "scale: true\n"})
+    assert "train.py:9" in commit({"params.yaml": None})
+
+
 def test_old_and_untracked_leaks_stop_no_other_commit(commit, leaky, write):
     commit.start({"helper.py": SOUND_HELPER, "old.py": leaky.replace(FIT, CALL + FIT)})
     write("scratch.py", leaky.replace(FIT, CALL + FIT))

@@ -58,6 +58,7 @@ def agree(ask, tmp_path, monkeypatch):
         'yaml.safe_load(Path(__file__).with_name("params.yml").with_suffix(".yaml").read_bytes())',
         'yaml.safe_load((Path.cwd() / "conf" / ".." / f"{stem}.yaml").read_text())',
         'read(os.path.join(os.path.dirname(os.path.abspath(__file__)), "params.yaml"))',
+        'read((Path(__file__).parent if os.getpid() else Path().cwd().parent) / "params.yaml")',
         'read(os.environ.get("NO_SUCH_VARIABLE", "params.yaml"))',
         'read(Path(__file__).parents[0].joinpath("conf").parent / "params.yaml")',
     ],

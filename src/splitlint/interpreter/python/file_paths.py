@@ -56,8 +56,15 @@ def spelled_out(path: Value) -> str | None:
         return None
     while isinstance(first, Text) and first.inputs:
         first = first.inputs[0]
-    if isinstance(first, Folder) and text.startswith(GAP):
-        text = first.path + text[1:]
+    # `Path(__file__).parent`, or in a notebook `Path.cwd()`: the script's own folder is the surer.
+    starts = (
+        [each for _, each in first.joined.options]
+        if isinstance(first, Text) and first.joined
+        else [first]
+    )
+    folders = [each.path for each in starts if isinstance(each, Folder)]
+    if folders and text.startswith(GAP):
+        text = min(folders, key=lambda each: (each.startswith("."), each)) + text[1:]
     return None if GAP in text else text.replace("\\\\", "/").replace("\\", "/")
 
 
@@ -150,6 +157,7 @@ def _with_suffix(machine: Machine, call: Call) -> Value:
 # Each is given the path as its first argument.
 METHODS: dict[str, Callable[[Machine, Call], Value | None]] = {
     "open": opened,
+    "cwd": lambda *_: Folder("."),
     "with_name": _with_name,
     "with_stem": _with_stem,
     "with_suffix": _with_suffix,
