@@ -13,12 +13,13 @@ from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, Trace, Training, Usage
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.guards import NEVER, Guard
-from splitlint.domain.row_purposes import purpose_of, telling_name
+from splitlint.domain.row_purposes import purpose_in_use, purpose_of, telling_name
 from splitlint.domain.row_relations import distinguishing, overlap, relation, separating
 from splitlint.domain.rows import Part, Rows, Split
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.domain.uses import Uses
+from splitlint.hints.row_names import purpose, stem
 from splitlint.syntax.workspace import Workspace
 
 _Result = TypeVar("_Result")
@@ -34,6 +35,7 @@ class Assessment:
         self.training: Training = evaluation.trainings[-1]
         self.data: Data = evaluation.data
         self.rows: Rows = evaluation.rows
+        self.meant_for = purpose_in_use(self.data)
         self.is_held_out = not overlap(self.training.rows, self.rows)
         self.part: Part | None = separating(self.training.rows, self.rows)
         self.split: Split | None = self.part.split if self.part else None
@@ -70,7 +72,7 @@ class Assessment:
         evaluation, training = self.evaluation, self.training
         in_epochs = training.by_hand and not set(evaluation.loops).isdisjoint(training.loops)
         is_during = evaluation.is_monitoring or in_epochs
-        return is_during and not self.is_fold and purpose_of(self.rows) != "test"
+        return is_during and not self.is_fold and self.meant_for != "test"
 
     @property
     def is_fold(self) -> bool:
@@ -81,13 +83,35 @@ class Assessment:
         """Whether these rows judge the model, as against merely getting its predictions."""
         if not self.is_held_out or self._is_batch_of_training_rows:
             return False
+        if self._is_training_set or self._tells_sets_apart:
+            return False
         split = self.split
         # `test = df[df.age.isna()]` fills gaps; in stacked tables, the label's mark the test rows.
         imputes = split is not None and split.is_about_gaps and len(split.data.rows.sources) == 1
-        if self.is_scored or (purpose_of(self.rows) in ("test", "validation") and not imputes):
+        if self.is_scored or (self.meant_for in ("test", "validation") and not imputes):
             return True
         fills_gaps = split is not None and split.kind == "mask" and not split.by_time
         return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
+
+    @property
+    def _is_training_set(self) -> bool:
+        """Rows that are called so judge nothing, unless a split holds them out."""
+        is_cut_off = self.split is not None and self.split.kind != "unknown"
+        is_plain = purpose_of(self.training.rows) is None and not self.rows.sources[0].guessed
+        return (
+            self.meant_for == "train"
+            and not is_cut_off
+            and not is_plain
+            and purpose_of(self.training.rows) != "train"
+        )
+
+    @property
+    def _tells_sets_apart(self) -> bool:
+        """Adversarial validation: the label says which set a row comes from."""
+        labels = self.training.labels
+        if labels is None or len(labels.rows.pieces) < 2:
+            return False
+        return purpose(labels.name) in ("train", "test") and stem(labels.name) in ((), ("is",))
 
     @property
     def _is_batch_of_training_rows(self) -> bool:
@@ -95,7 +119,7 @@ class Assessment:
         trained = self.training.rows
         return (
             self.training.by_hand
-            and purpose_of(self.rows) == "train"
+            and self.meant_for == "train"
             and all(part.is_moving for part in distinguishing(self.rows, trained))
             and self.part is not None
             and relation(trained, self.rows) == "unknown"
@@ -105,7 +129,7 @@ class Assessment:
     def may_only_predict(self) -> bool:
         """Whether these are a slice that is neither scored nor named for judging the model."""
         part = self.part
-        if part is None or part.split.kind != "position" or self.is_scored or purpose_of(self.rows):
+        if part is None or part.split.kind != "position" or self.is_scored or self.meant_for:
             return False
         return part.is_one_row or not part.split.by_chance
 
@@ -197,7 +221,7 @@ def _is_for_judging(evaluation: Evaluation, uses: Uses) -> bool:
 
 def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
     """`fit(pool, model.predict(pool))`: the rows are predicted only to be trained on."""
-    if assessment.is_scored or assessment.split or purpose_of(assessment.rows):
+    if assessment.is_scored or assessment.split or assessment.meant_for:
         return False
     return any(overlap(rows, assessment.rows) for rows in trained)
 
@@ -208,7 +232,7 @@ def _only_feeds(assessment: Assessment, stacked: set[Evaluation]) -> bool:
 
 
 def _is_for_tuning(assessment: Assessment) -> bool:
-    return assessment.is_fold or purpose_of(assessment.rows) == "validation"
+    return assessment.is_fold or assessment.meant_for == "validation"
 
 
 class HasSite(Protocol):

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation, Event, Export, Trace, Training
-from splitlint.domain.row_purposes import purpose_of
+from splitlint.domain.row_purposes import is_named_held_out, purpose_of
 from splitlint.domain.row_relations import contains, overlap, separating
-from splitlint.domain.rows import TRAIN, Deal, Part, Rows
+from splitlint.domain.rows import TRAIN, Deal, Rows
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.hints.callee_names import is_test_file
@@ -110,7 +110,7 @@ def _partner(held_out: _Side, trains: list[_Side]) -> _Side | None:
 
 def _of_lost_parts(trace: Trace, seen: list[Evaluation]) -> Iterator[Evaluation]:
     """A model is trained on one part that a library dealt, and we lost sight of the other."""
-    named = {part for part in trace.named_parts if _is_named_held_out(part)}
+    named = {part for part in trace.named_parts if is_named_held_out(part)}
     reached = {part.split.site.node for each in seen for part in each.rows.any_parts if part.side}
     for training in trace.all(Training) if named else ():
         for part in training.rows.parts[-2:]:
@@ -122,11 +122,6 @@ def _of_lost_parts(trace: Trace, seen: list[Evaluation]) -> Iterator[Evaluation]
                 data = features._replace(rows=part.split.data.rows.taking(other))
                 data = data._replace(copies=part.split.data.copies)
                 yield _presumed(training, features, None, training, data, part.split.site)
-
-
-def _is_named_held_out(part: Part) -> bool:
-    is_dealt = isinstance(part.split, Deal) and part.split.understood
-    return is_dealt and not {"test", "validation"}.isdisjoint(map(purpose, part.names))
 
 
 def _presumed(

@@ -11,6 +11,7 @@ from splitlint.analysis.wording import model_of
 from splitlint.base.catalog import all_rules
 from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Choice, Learn
+from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import Split
 from splitlint.domain.table import Copies
@@ -32,6 +33,8 @@ def graded(found: Diagnosis, study: Study) -> Diagnosis:
 
 def _is_harmful(found: Diagnosis, study: Study) -> bool:
     culprit, spoiled = found.cause.culprit, found.cause.spoiled
+    if FlowSign.SPELLED_OUT_ALIAS in found.grounds.signs:
+        return True  # The test set is the training set.
     if found.code in _ALWAYS_MILD or any(has_reason(r, found.grounds.doubts) for r in _ONLY_GUIDE):
         return False
     if isinstance(culprit, Choice):

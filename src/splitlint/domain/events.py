@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from splitlint.domain.loop_counters import Loop
     from splitlint.domain.rows import Part, Rows
     from splitlint.domain.sites import Site
-    from splitlint.domain.table import Data
+    from splitlint.domain.table import Alias, Data
 
 _ticks = count()
 Direction = Literal["higher", "lower"]
@@ -113,6 +113,32 @@ class Evaluation(Event):
 
 
 @dataclass(eq=False, slots=True, repr=False)
+class ExtraInput(Event):
+    """A later argument of a network, which its output is made from: `net(images, hints)`."""
+
+    evaluation: Final[Evaluation]
+    data: Final[Data]
+    parameter: Final[str]
+    variable: Final[str]  # That the caller passes.
+    read_at: Final[Site]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Propagation(Event):
+    """A network passed messages over the edges of a graph."""
+
+    edges: Final[Data]
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class LinkQuery(Event):
+    """The embeddings that came of it were asked whether these pairs of nodes are linked."""
+
+    propagation: Final[Propagation]
+    pairs: Final[Data]
+
+
+@dataclass(eq=False, slots=True, repr=False)
 class Export(Event):
     """A table left the program: it was saved, or returned to or kept for an unseen caller."""
 
@@ -161,6 +187,7 @@ class Usage(Enum):
     NAMED = auto()  # A score: `test_acc = ...`.
     SHOWN = auto()  # A score: `print("Test accuracy", acc)`.
     SPREAD = auto()  # A score: `np.std(scores)`.
+    COMPARED = auto()  # A score: `acc > best`.
     TRAINED_ON = auto()  # An evaluation: `loss(net(x), y).backward()`.
     APPLIED = auto()  # A gradient step: `optimizer.step()`. A choice: `probabilities > best`.
     LOADED = auto()  # A choice that went to a file: `model.load_weights(path)`.
@@ -184,6 +211,8 @@ class Trace:
         self._current_guard = current_guard
         self.events: list[Event] = []
         self.named_parts: list[Part] = []  # Those that a variable held.
+        self.named_sets: dict[Rows, Alias] = {}  # The first name of each that has a purpose.
+        self.aliases: dict[Site, Alias] = {}  # Names that gave a set another purpose.
         self.saved_parts: set[Part] = set()  # Those that were written to a file.
         self.cut_short: Site | None = None
         self.doubts: dict[Doubt, None] = {}  # Where the trail was lost, in the order of the run.

@@ -50,10 +50,11 @@ class Mark(Enum):
     FORWARD_FILLED = auto()  # Only the gaps at the very start are left.
     SCRAMBLED = auto()  # A column was shuffled apart from its rows, to see what it is worth.
     PERHAPS_ABSENT = auto()  # A choice of columns that was not followed may have left it out.
+    EDGES = auto()  # The rows are the edges of a graph.
     NO_ROWS = auto()  # Keeps a value that has no other facts from being taken for data.
 
 
-SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, NO_ROWS = Mark
+SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, EDGES, NO_ROWS = Mark
 
 
 class LookAhead(NamedTuple):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from splitlint.domain.rows import HELD_OUT, Part, Provenance, Rows, Source
-from splitlint.hints.row_names import Purpose, purpose
+from splitlint.domain.rows import HELD_OUT, Deal, Part, Piece, Provenance, Rows, Source
+from splitlint.domain.table import Alias, Data
+from splitlint.hints.row_names import Purpose, is_batch, purpose
 
 
 def names_of(rows: Rows) -> list[str]:
@@ -23,6 +24,7 @@ def _names_of(source: Source, parts: Sequence[Part]) -> list[str]:
     for part in reversed(parts):
         names += [*part.names, part.split.label] if part.side == HELD_OUT else part.names
         is_like_whole = part.split.kind in ("item", "unknown") or part.is_moving
+        is_like_whole = is_like_whole or any(map(is_batch, part.names))
         if not is_like_whole and (part.names or part.split.by_chance):
             return names
     if source.provenance is Provenance.PARAMETER:
@@ -38,6 +40,31 @@ def telling_name(rows: Rows) -> str:
 def purpose_of(rows: Rows) -> Purpose | None:
     """What the author means these rows for, going by their first telling name."""
     return next(filter(None, map(purpose, names_of(rows))), None)
+
+
+def is_named_held_out(part: Part) -> bool:
+    """Whether a library dealt it, and the program calls it a test or validation part."""
+    is_dealt = isinstance(part.split, Deal) and part.split.understood
+    return is_dealt and not {"test", "validation"}.isdisjoint(map(purpose, part.names))
+
+
+def alias_of(data: Data) -> Alias | None:
+    """It holds for as long as the value has the rows that were so named, or a batch of them."""
+    alias = data.alias
+    return alias if alias and _unbatched(data.rows) == _unbatched(alias.rows) else None
+
+
+def _unbatched(rows: Rows) -> set[Piece]:
+    return {
+        Piece(source, tuple(part for part in parts if not part.is_moving))
+        for source, parts in rows.whole.pieces
+    }
+
+
+def purpose_in_use(data: Data) -> Purpose | None:
+    """That of its rows, or where they have none, of the name that this value went through."""
+    alias = alias_of(data)
+    return purpose_of(data.rows) or (purpose(alias.name) if alias else None)
 
 
 def meant_as(rows: Rows, label: str) -> Rows | None:

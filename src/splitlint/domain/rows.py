@@ -46,6 +46,7 @@ class Source:
     lists: Data | None = None  # The column whose distinct values its rows are.
     names: list[str] = field(default_factory=list)  # The variables that held it.
     named_at_depth: int | None = None  # Of the outermost call that named its purpose.
+    named_under: tuple[object, ...] | None = None  # The conditions around its first name.
     mentions: dict[str, Site] = field(default_factory=dict)  # Columns that the code names.
     if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.
     entities: list[Evidence] = field(default_factory=list)
@@ -273,7 +274,7 @@ def order_of(first: Amount | str | None, second: Amount | str | None) -> int | N
 class Part:
     """One side of a split."""
 
-    __slots__ = ("identity", "named_at_depth", "names", "side", "split", "taken_at")
+    __slots__ = ("identity", "named_at_depth", "named_under", "names", "side", "split", "taken_at")
 
     def __init__(self, split: Split, side: int | Span, taken_at: Site | None = None) -> None:
         self.taken_at = taken_at  # Where a mask or index that the split made was applied.
@@ -282,6 +283,7 @@ class Part:
         self.identity = hash((split.axis, side))
         self.names: list[str] = []  # The variables that held it.
         self.named_at_depth: int | None = None  # Of the outermost call that named its purpose.
+        self.named_under: tuple[object, ...] | None = None  # The conditions around its first name.
 
     def __hash__(self) -> int:
         return self.identity

@@ -67,6 +67,14 @@ class Copies(NamedTuple):
         return not self.rows.pieces[0].source.numbers_rows
 
 
+class Alias(NamedTuple):
+    """A name that gives a value another purpose than its rows have: `test = train.copy()`."""
+
+    name: str
+    site: Site
+    rows: Rows  # It says nothing of a part that is later taken from these.
+
+
 class Extent(Enum):
     """How many of its rows a value holds at once."""
 
@@ -109,6 +117,7 @@ class Data(NamedTuple):
     by_facts: Facts = NO_FACTS
     window: Literal["trailing", "earlier", "centred"] | None = None
     interface: str = ""  # Whose methods it has beyond the usual ones.
+    alias: Alias | None = None
 
     @staticmethod
     def from_source(source: Source, facts: Facts = NO_FACTS) -> Data:

@@ -31,7 +31,7 @@ def join_tables(first: _Guarded, second: _Guarded, unchanged: Sequence[object]) 
 def _stands_for(narrow: Data, wide: Data, *, may_drop: bool) -> bool:
     if narrow.rows != wide.rows and not _is_filtered(narrow.rows, wide.rows):
         return False
-    if _shape(narrow) != _shape(wide):
+    if _shape(narrow) != _shape(wide) or _alias_name(narrow) != _alias_name(wide):
         return False
     is_sorted = wide.order.kind == "as-read" and narrow.order.kind in ("ascending", "other-key")
     if narrow.order.kind != wide.order.kind and not is_sorted:
@@ -45,6 +45,10 @@ def _stands_for(narrow: Data, wide: Data, *, may_drop: bool) -> bool:
 
 def _shape(data: Data) -> tuple[object, ...]:
     return data.copies, data.is_item, data.layout, data.mask, data.by, data.window, data.interface
+
+
+def _alias_name(data: Data) -> str:
+    return data.alias.name if data.alias else ""
 
 
 def _is_filtered(narrow: Rows, wide: Rows) -> bool:

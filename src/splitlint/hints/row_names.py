@@ -21,6 +21,19 @@ def purpose(name: str) -> Purpose | None:
     return found[0] if len(found) == 1 else None
 
 
+def purpose_ending(name: str) -> str:
+    """The `val` of `blendval`, but also that of `interval`."""
+    return next(filter(name.endswith, ("val", "valid", "test")), "")
+
+
+def holds_edges(name: str) -> bool:
+    return bool(name_pattern("rows", "edges").search(name))
+
+
+def is_batch(name: str) -> bool:
+    return has_word(name, "rows", "batches")
+
+
 def stem(name: str) -> tuple[str, ...]:
     """What `X_train_scaled` and `X_test_scaled` have in common."""
     return tuple(word for word in words(name) if not purpose(word))

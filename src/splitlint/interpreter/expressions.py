@@ -164,7 +164,7 @@ class Expressions(Machine):
                     continue
                 entries[name := key_of(key)] = value
                 if isinstance(name, str) and type(value) is not Const:
-                    self.semantics.name(value, name)
+                    entries[name] = self.semantics.name(value, name)
             return Dict(entries)
 
         return self.combine(make, [self.evaluate(each.value) for each in node.elements])

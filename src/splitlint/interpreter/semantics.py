@@ -50,8 +50,8 @@ class Semantics(Protocol):
     def gathered(self, value: Value, loops: list[Loop], site: Site) -> Value:
         """`value` as it is put in a list at each turn of these nested loops."""
 
-    def name(self, value: Value, name: str) -> None:
-        """The program bound `value` to this name."""
+    def name(self, value: Value, name: str) -> Value:
+        """The program binds `value` to this name, which then holds what this returns."""
 
     def export(self, value: Value, name: str, outlet: Hashable, site: Site) -> None:
         """`value` goes to code that we do not see, with the others of its outlet."""

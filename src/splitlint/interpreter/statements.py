@@ -27,6 +27,7 @@ from splitlint.interpreter.values import (
     Condition,
     Const,
     Dict,
+    Either,
     Seq,
     Table,
     Unknown,
@@ -103,10 +104,13 @@ class Statements(Expressions):
         self.store(frame.outer_names.get(name, frame.scope), name, value)
 
     def store(self, scope: Scope, name: str, value: Value) -> None:
-        if type(value) is not Const:
+        if type(value) is Either:
             for each in each_value(value):
                 self.semantics.name(each, name)
                 self.effort.note(each, self.steps_taken)
+        elif type(value) is not Const:
+            value = self.semantics.name(value, name)
+            self.effort.note(value, self.steps_taken)
         self.journal.write(scope.cell(name), value)
 
     def _store_attribute(self, target: cst.Attribute, owner: Value, value: Value) -> None:
@@ -130,7 +134,7 @@ class Statements(Expressions):
             holder = target.value.value if isinstance(target.value, cst.Name) else ""
             for name in (constant(key), holder if purpose(holder) else None):
                 if isinstance(name, str):
-                    self.semantics.name(value, name)
+                    value = self.semantics.name(value, name)
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
             self.effort.note(settled(owner), self.steps_taken)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.misnamed_sets import alias_for, alias_notes, captioned_as
 from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.wording import called
 from splitlint.domain.doubts import Reason
@@ -28,6 +29,7 @@ class Spent(NamedTuple):
     choice: Choice
     evaluation: Evaluation
     grounds: Grounds
+    repeats: tuple[Choice, ...] = ()  # Other lines that choose by the same evaluations.
 
     @property
     def rows(self) -> str:
@@ -41,6 +43,9 @@ class Spent(NamedTuple):
         later = [e for e in study.evaluations if e.when > choice.when and overlap(e.rows, rows)]
         later = [each for each in later if _may_be_shaped(study, choice, each)]
         notes = [Note("select", "this asks for the best", choice.made_at)] if choice.made_at else []
+        notes += [Note("select", "and here", each.site) for each in self.repeats]
+        notes += _comparisons(study, (choice, *self.repeats))
+        notes += [note for each in later for note in alias_notes(each.data)]
         notes += [Note("evaluate", "this score decides the choice", each.site) for each in used]
         notes += [Note("evaluate", "so this score is optimistic", each.site) for each in later]
         spoiled = tuple(study.of[each] for each in (*used, *later) if each in study.of)
@@ -54,6 +59,19 @@ class Spent(NamedTuple):
             tuple(notes),
             Cause(choice, spoiled),
         )
+
+
+def _comparisons(study: Study, choices: tuple[Choice, ...]) -> list[Note]:
+    """`is_best = acc > best` is the line to change, wherever the flag is acted on."""
+    evaluations = dict.fromkeys(score.evaluation for each in choices for score in each.scores)
+    return [
+        Note("select", "scores are compared here", use.site)
+        for evaluation in evaluations
+        for score in study.uses.scores(evaluation)
+        for use in study.uses.of(score, Usage.COMPARED)
+        if not set(use.loops).isdisjoint(choices[0].loops)
+        and all(use.site.node is not each.site.node for each in choices)
+    ]
 
 
 def _may_be_shaped(study: Study, choice: Choice, evaluation: Evaluation) -> bool:
@@ -109,7 +127,7 @@ def _is_cross_validation(assessment: Assessment) -> bool:
 
 def spent_tests(study: Study) -> list[Spent]:
     found: dict[object, Spent] = {}
-    first_sites: dict[frozenset[Score], object] = {}
+    first_sites: dict[object, object] = {}
     choices = study.trace.all(Choice)
     ends = {(each.scores, each.prefers) for each in choices if each.keeps == "figure"}
     picks = {score for each in choices if each.keeps != "figure" for score in each.scores}
@@ -124,10 +142,14 @@ def spent_tests(study: Study) -> list[Spent]:
         if study.uses.of(choice, Usage.DESCRIBED) or (choice.keeps == "figure" and is_redundant):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
-            # `better = a > b`, and then two `if better:`, make one choice.
-            node = first_sites.setdefault(frozenset(choice.scores), choice.site.node)
+            node = first_sites.setdefault(_basis(choice), choice.site.node)
             earlier = found.get(node)
-            if earlier is None or not is_firm(earlier.grounds):
+            if earlier and is_firm(earlier.grounds):
+                if all(
+                    e.site.node is not choice.site.node for e in (earlier.choice, *earlier.repeats)
+                ):
+                    found[node] = earlier._replace(repeats=(*earlier.repeats, choice))
+            else:
                 if grounds := _is_final(study, choice, evaluation):
                     spent = Spent(
                         choice,
@@ -136,6 +158,13 @@ def spent_tests(study: Study) -> list[Spent]:
                     )
                     found[node] = spent
     return list(found.values())
+
+
+def _basis(choice: Choice) -> frozenset[Score] | frozenset[Evaluation]:
+    """Equal for `best_f1 = max(best_f1, f1)` and `best_auc = max(best_auc, auc)`: one choice."""
+    if choice.how == "best" and choice.loops:
+        return frozenset(score.evaluation for score in choice.scores)
+    return frozenset(choice.scores)
 
 
 def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds | None:
@@ -170,7 +199,9 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds |
     ]
     held_out, site = Grounds.of(FlowSign.CHOSEN_ON_HELD_OUT), evaluation.site
     if meant_for in ("validation", "train"):
-        return None if others else held_out.doubted(Reason.MAY_BE_VALIDATION, site)
+        is_shown = meant_for == "validation" and _is_then_shown_as_test(study, choice, evaluation)
+        reason = Reason.NAME_MATCH if is_shown else Reason.MAY_BE_VALIDATION
+        return None if others else held_out.doubted(reason, site)
     if any(_assesses_choice(other, choice, used) for other in others):
         return None
     is_unnamed_watch = meant_for is None and assessment is not None and assessment.is_watched
@@ -185,6 +216,27 @@ def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds |
     if assessment is None and choice.how in ("best", "objective"):
         return held_out.doubted(Reason.MAY_NOT_TRAIN, site)
     return Grounds.of(FlowSign.CHOSEN_ON_TEST) if meant_for == "test" and split else held_out
+
+
+def _is_then_shown_as_test(study: Study, choice: Choice, deciding: Evaluation) -> bool:
+    """`holdout_loader = DataLoader(val_set)`, once the validation rows have picked a checkpoint."""
+
+    def is_called_test(each: Assessment) -> bool:
+        return bool(alias_for(each.data, "test")) or captioned_as(each) - {None} == {"test"}
+
+    # A helper that prints "Test loss" for whatever it is given claims nothing.
+    if deciding in study.of and is_called_test(study.of[deciding]):
+        return False
+    return any(
+        each.evaluation.when > choice.when
+        and each.scores
+        and not each.is_watched
+        and is_called_test(each)
+        and overlap(each.rows, deciding.rows)
+        and each.evaluation.guard.agrees(choice.guard)
+        and _may_be_shaped(study, choice, each.evaluation)
+        for each in study.held_out
+    )
 
 
 def _is_one_of_several_folds(evaluation: Evaluation, choice: Choice) -> bool:
@@ -223,10 +275,10 @@ def _assesses_choice(other: _Set, choice: Choice, used: _Set) -> bool:
     decides_too = any(each.decides for each in other.neighbours)
     if used.meant_for is None and other.meant_for == "test":
         return True
-    if decides_too:
-        return False
     outer = {part.complement() for part in used.rows.parts[:-1] if part.side == TRAIN}
     is_inner_choice = last.when > choice.when and not outer.isdisjoint(other.rows.parts)
+    if decides_too:  # Each outer fold is among the inner parts of the others.
+        return is_inner_choice and not other.decides and other.rows.parts[-1].split.is_fold
     if is_inner_choice or (used.meant_for is None and other.meant_for is None):
         return True
     uses = [each for near in other.neighbours for each in near.scored]

@@ -17,6 +17,7 @@ from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
 from splitlint.domain.rows import Rows, Span
 from splitlint.hints.column_names import entity_in, is_id, is_moment
+from splitlint.hints.word_lists import ends_in_word
 
 Mistake = Literal["before-split", "outside-folds", "refit"]
 
@@ -64,6 +65,8 @@ class Leak(NamedTuple):
     @property
     def _may_stay_within_groups(self) -> bool:
         """`groupby("order_id").mean()`: an order arrives whole, and a split may keep it so."""
+        if self.mistake == "refit" and any(ends_in_word(e, "time", "events") for e in self.step.by):
+            return True  # `groupby("query")`: in use too, each one comes with its own rows.
         if not (ids := [key for key in self.step.by if is_id(key)]):
             return False
         are_apart = self.mistake == "refit" or all(
@@ -94,7 +97,7 @@ class Leak(NamedTuple):
     def _grounds(self) -> Grounds:
         step, spoiled, grounds = self.step, self.spoiled, self._does_harm
         if self.mistake == "refit":
-            has_purpose = any(each.split or purpose_of(each.rows) for each in spoiled)
+            has_purpose = any(each.split or each.meant_for for each in spoiled)
             grounds = grounds.doubted(Reason.UNKNOWN_PURPOSE, step.site, when=not has_purpose)
             # `[scale(each) for each in recordings]` treats both sides alike.
             is_one_by_one = step.loops and self.first.data.is_collected
@@ -212,12 +215,30 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     )
     if not is_refit or is_dealt_later:
         return "before-split"
+    if _is_warm_up(step, assessment):
+        return None
     is_apart = relation(assessment.training.rows, assessment.rows) == "apart"
     shares_a_table = not set(step.rows.sources).isdisjoint(assessment.training.rows.sources)
     if shares_a_table and not contains(assessment.rows.whole, step.rows) and not is_apart:
         return None  # It may have seen the training rows too.
-    meant_for = purpose_of(assessment.rows)
+    meant_for = assessment.meant_for
     return "refit" if meant_for != "train" and (is_apart or meant_for) else None
+
+
+def _is_warm_up(step: Learn, assessment: Assessment) -> bool:
+    """`level[:12].mean()` seeds a running figure, in the same way for each series."""
+    heads = (
+        part.side
+        for part in distinguishing(step.rows, assessment.rows)
+        if part.split.kind == "position"
+    )
+    is_of_head = any(isinstance(each, Span) and each.start is None for each in heads)
+    others = in_order(Learn, assessment.trained_on)
+    return (
+        step.kind == "statistic"
+        and is_of_head
+        and any(e.site.node is step.site.node for e in others)
+    )
 
 
 def saw_labels(step: Learn, assessment: Assessment) -> bool:

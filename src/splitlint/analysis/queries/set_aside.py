@@ -29,7 +29,7 @@ def _looks_back(assessment: Assessment, training: Training) -> bool:
     """`mse(test, model.predict(train[-60:]))`: the training rows are only the forecast's input."""
     truths = [each.truth for each in assessment.scores if each.truth]
     return (
-        (purpose_of(training.rows), purpose_of(assessment.rows)) == ("train", None)
+        (purpose_of(training.rows), assessment.meant_for) == ("train", None)
         and bool(truths)
         and all(purpose_of(e.rows) == "test" and not overlap(e.rows, training.rows) for e in truths)
     )
@@ -57,7 +57,20 @@ def is_blurred(assessment: Assessment, training: Training) -> bool:
     is_split_afterwards = bool(parts) and parts[-1].split.data.is_collected
     # `[x[i - w : i] for i in range(w, n)]` keeps its range of positions, which we can compare.
     is_slid = training.features.is_windows and not any(part.split.by_chance for part in parts)
+    if is_cut_from_training_list(assessment, training):
+        return False
     return training.features.is_collected and not is_slid and not is_split_afterwards
+
+
+def is_cut_from_training_list(assessment: Assessment, training: Training) -> bool:
+    """`train = ids[:-5]` and then `val = train[-5:]`, whatever is loaded for each id."""
+    if purpose_of(training.rows) != "train" or assessment.meant_for not in ("test", "validation"):
+        return False
+    cuts = (part.split for part in distinguishing(assessment.rows, training.rows))
+    return any(
+        cut.kind == "position" and cut.loop is None and cut.data.rows == training.rows.whole
+        for cut in cuts
+    )
 
 
 def _unknown_picks(rows: Rows) -> set[Site]:
@@ -69,7 +82,7 @@ def _is_whole(assessment: Assessment) -> bool:
 
 
 def _is_set_aside(assessment: Assessment, training: Training) -> bool:
-    rows, meant_for = assessment.rows, purpose_of(assessment.rows)
+    rows, meant_for = assessment.rows, assessment.meant_for
     if meant_for == "train":
         return False
     if contains(rows.whole, training.rows):

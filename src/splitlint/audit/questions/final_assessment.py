@@ -75,6 +75,9 @@ def assessment_points(case: AuditCase) -> Iterator[Point]:
     faults = case.faults("SPL5")
     if case.kind == "training-score":
         yield Point("unknown", "No rows are held out for this score.")
+    elif case.evaluation.occasion == "presumed":
+        text = "These rows are only prepared here, so how they are scored is unknown."
+        yield Point("unknown", text, at(case.evaluation.site))
     elif not case.scores:
         text = "No score of these predictions was found, so what is done with them is unknown."
         yield Point("unknown", text, at(case.evaluation.site))

@@ -6,15 +6,15 @@ from collections.abc import Hashable
 from functools import cache
 
 from splitlint.base.task import Task
-from splitlint.domain.events import Choice, Evaluation, Score, Usage, in_order
+from splitlint.domain.events import Choice, Score, Usage, in_order
 from splitlint.domain.facts import Rivalry, of_type
-from splitlint.domain.rows import Part, Source
 from splitlint.domain.sites import Site
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.effects import only_feeds_itself
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.values import (
+    Seq,
     Table,
     Unknown,
     Value,
@@ -28,8 +28,7 @@ from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.settings.semantics import Configured
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
-
-_MOST_PLAIN_NAMES = 6  # They serve only for wording. Those that tell a purpose are all kept.
+from splitlint.libraries.tables.naming import named_inputs, named_table
 
 
 class Meaning(Configured, Walking):
@@ -52,8 +51,8 @@ class Meaning(Configured, Walking):
             )
         return operators.operate(self.context, operator, operands, site)
 
-    def name(self, value: Value, name: str) -> None:
-        value = settled(value)
+    def name(self, value: Value, name: str) -> Value:
+        given, value = value, settled(value)
         if isinstance(value, Unknown):
             value.name = value.name or name
             for score in in_order(Score, value.known):
@@ -65,26 +64,11 @@ class Meaning(Configured, Walking):
             if not value.name and purpose(name):
                 value.name = name
         elif isinstance(value, (Table, Labelled)):
-            data = value.content if isinstance(value, Table) else value.features
-            source, parts = data.rows.pieces[0]
-            is_one_part = all(each.parts[-1:] == parts[-1:] for each in data.rows.pieces)
-            if is_one_part and (parts or len(data.rows.pieces) == 1) and not data.is_item:
-                if not (data.is_one_column and of_type(Evaluation, data.facts)):
-                    self._name_rows(parts[-1] if parts else source, name)
-
-    def _name_rows(self, rows: Source | Part, name: str) -> None:
-        machine, names = self.context.machine, rows.names
-        if isinstance(rows, Part) and not names:
-            machine.trace.named_parts.append(rows)
-        depth = len(machine.stack)
-        if purpose(name) in ("test", "validation"):
-            # In `train, val = split(df)`, the caller's name overrules the helper's own `test`.
-            if rows.named_at_depth is not None and depth < rows.named_at_depth:
-                names.insert(0, name)
-            if rows.named_at_depth is None or depth < rows.named_at_depth:
-                rows.named_at_depth = depth
-        if name not in names and (len(names) < _MOST_PLAIN_NAMES or purpose(name)):
-            names.append(name)
+            named = named_table(self.context.machine, value, name)
+            return given if named is value else named
+        elif isinstance(value, Seq):
+            return named_inputs(self.context.machine, value, name)
+        return given
 
     def export(self, value: Value, name: str, outlet: Hashable, site: Site) -> None:
         export(self.context, value, name, outlet, site)

@@ -9,6 +9,7 @@ from splitlint.interpreter.values import Unknown, Value
 from splitlint.libraries.dispatch.library_calls import Calling
 from splitlint.libraries.dispatch.own_estimators import follow_fit, predicts, trainings_of_members
 from splitlint.libraries.dispatch.unknown_trainers import method_like, with_data_by_position
+from splitlint.libraries.estimators.extra_inputs import note_extra_inputs
 from splitlint.libraries.estimators.networks import Network
 from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
 from splitlint.libraries.library_objects import LibraryObject, object_of
@@ -38,7 +39,9 @@ class Instances(Calling):
     def call_instance(self, instance: Instance, name: str, call: Call) -> Value | None:
         known, cls = object_of(instance, LibraryObject), instance.cls
         if isinstance(known, Network) and name in ("__call__", "forward"):
-            return known.forward(call.resolved())
+            output = known.forward(call := call.resolved())
+            note_extra_inputs(self.context, instance, call, output)
+            return output
         machine, catalogue = self.context.machine, self.context.catalogue
         model = catalogue.method(name, "estimator")
         if model is None and (isinstance(known, UnknownEstimator) or name == "train"):

@@ -6,6 +6,7 @@ from splitlint.domain.events import Choice
 from splitlint.domain.facts import only
 from splitlint.interpreter.values import Value, facts_of
 from splitlint.libraries.context import HANDLERS, Invocation, handles
+from splitlint.libraries.estimators.graphs import LinkSplitter
 from splitlint.libraries.estimators.models import Model, PlainObject
 from splitlint.libraries.estimators.networks import Network
 from splitlint.libraries.estimators.pipelines import Pipeline, SideBySide
@@ -19,6 +20,7 @@ from splitlint.libraries.specs.roles import Role
 _CLASSES: tuple[type[LibraryObject], ...] = (
     Calibrator,
     Callback,
+    LinkSplitter,
     Model,
     Network,
     Pipeline,

@@ -14,9 +14,10 @@ from splitlint.interpreter.values import Dict, Seq, Table, Value, operand, settl
 from splitlint.libraries.context import Context
 from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.tables.coercion import as_data
+from splitlint.libraries.tables.naming import with_alias
 
 FILES = "files"  # The outlet of all that is saved.
-_DEEPEST = 4  # `{fold: Parts(train=(X, y), test=(X, y))}`
+_DEEPEST = 5  # `{fold: Parts(train=(X, y), test=(X, y))}`
 _MOST_MEMBERS = 16
 
 
@@ -24,7 +25,8 @@ def export(context: Context, value: Value, name: str, outlet: Hashable, site: Si
     for own_name, data in _tables(context, value, name, site, _DEEPEST):
         is_prediction = bool(of_type(Evaluation, data.facts))
         if not data.is_item and not is_prediction:
-            context.record(Export(data, own_name, outlet), site)
+            named = with_alias(data, own_name, site) if purpose(own_name) else data
+            context.record(Export(named, own_name, outlet), site)
 
 
 def _tables(

@@ -145,7 +145,8 @@ def rivalry(context: Context, operator: str, operands: list[Value], site: Site) 
                 context.use([best], Usage.DESCRIBED, site)
     if operator not in ORDERINGS:
         return NO_FACTS
-    sides = (_latest_scores(context, side, site) for side in (left, right))
+    sides = [_latest_scores(context, side, site) for side in (left, right)]
+    context.use((each for side in sides for each in side[-1:]), Usage.COMPARED, site)
     scores = dict.fromkeys(each for pair in product(*sides) if _compete(*pair) for each in pair)
     if not scores:
         return NO_FACTS

@@ -129,7 +129,7 @@ def summary(invocation: Invocation) -> Value | None:
         note_repeats(data, data.name, "is counted", invocation.site, sign)
     facts = influences(facts_of([Table(data), *invocation.others]))
     if of_type(Evaluation, data.facts):
-        return Unknown(facts | frozenset(of_type(Evaluation, data.facts)))
+        return Unknown(facts | frozenset(of_type(Evaluation, data.facts)), site=invocation.site)
     paired = tables_in(invocation.others)
     return Unknown(facts | learn(invocation, data, labels=paired[0] if paired else None))
 
@@ -175,7 +175,11 @@ def _of_scores(invocation: Invocation) -> Value:
     if in_folds and (invocation.has(Trait.MEAN) or invocation.has(Trait.SPREAD)):
         made = FoldSummary("mean" if invocation.has(Trait.MEAN) else "spread")
         facts |= {invocation.context.record(made, invocation.site)}
-    return Results({ANY: facts}) if isinstance(subject, Results) else Unknown(facts)
+    return (
+        Results({ANY: facts})
+        if isinstance(subject, Results)
+        else Unknown(facts, site=invocation.site)
+    )
 
 
 @handles(Role.RESCALE)

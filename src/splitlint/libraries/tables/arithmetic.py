@@ -21,6 +21,7 @@ from splitlint.domain.table import Data
 from splitlint.interpreter.python.operators import COMPARISONS, unknown_result
 from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, constant, settled
 from splitlint.libraries.context import Context
+from splitlint.libraries.scoring.alarm_levels import level_from_own_scores
 from splitlint.libraries.scoring.score_tables import choice
 from splitlint.libraries.scoring.scores import rivalry, scored_by_hand
 from splitlint.libraries.scoring.strategy_returns import earned
@@ -125,7 +126,9 @@ def _rows_if_gathered(context: Context, value: Value, site: Site) -> Value:
 def _threshold(context: Context, data: Data, cut: Unknown, site: Site) -> Facts:
     """A cut-off read from a curve of scores, however it was read, was chosen by those scores."""
     curves = tuple(each for each in in_order(Score, cut.known) if each.ranges_over == "thresholds")
-    if not curves or not of_type(Evaluation, data.facts) or loop_of(cut) is not None:
+    if not curves:
+        return level_from_own_scores(context, data, cut, site)
+    if not of_type(Evaluation, data.facts) or loop_of(cut) is not None:
         return NO_FACTS
     chosen = in_order(Choice, cut.known)
     context.use(chosen, Usage.APPLIED, site)

@@ -37,11 +37,13 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Context
+from splitlint.libraries.estimators.graphs import ask_about_links
 from splitlint.libraries.library_values import AnyColumn, ColumnNames, Indexer, NameTest
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import chosen_by, names_in, select
 from splitlint.libraries.tables.entities import cut_up
 from splitlint.libraries.tables.masks import as_mask, loop_of
+from splitlint.libraries.tables.named_picks import is_named_pick, take_named
 from splitlint.libraries.tables.row_selection import (
     is_member,
     take_item,
@@ -70,6 +72,8 @@ def rows_and_columns(owner: Table | Indexer, key: Value) -> tuple[Value, Value]:
 def _picks_columns(data: Data, key: Value) -> bool:
     if isinstance(key, (ColumnNames, AnyColumn, NameTest)) or text_of(key) is not None:
         return True
+    if is_named_pick(key):
+        return False
     if data.is_item:  # `for trials in subjects: trials[train_idx]` still picks rows.
         return not (isinstance(key, Table) and key.content.form == "positions")
     if isinstance(key, Seq):
@@ -164,6 +168,8 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
         return data
     if isinstance(key, Table) or tables_in([key]):
         selector = as_data(context, key, site)
+        if selector:
+            ask_about_links(context, data, selector, site)
         if selector and (mask := as_mask(selector)):
             return take_mask(data, mask, site)
         if selector and selector.form == "positions":
@@ -171,14 +177,14 @@ def take_rows(context: Context, data: Data, key: Value, site: Site) -> Data:
         if selector and not selector.is_item and selector.rows.sources != data.rows.sources:
             if not selector.rows.pieces[0].source.guessed:  # A look-up, row by row of the key.
                 return selector.influenced(without(data.facts, Origin, Source))
-        return take_unknown(data, site, key)
+        return take_named(data, key, site) or take_unknown(data, site, key)
     if isinstance(constant(key), int) or (isinstance(key, Unknown) and key.amount and loop_of(key)):
         return take_row(data, key, site)
     if isinstance(key, (Const, Text)):
         if rows := meant_as(data.rows, text_of(key) or ""):
             return data._replace(rows=rows)
         return take_unknown(data, site, key_of(key))
-    return take_unknown(data, site, key)
+    return take_named(data, key, site) or take_unknown(data, site, key)
 
 
 def take_columns(data: Data, key: Value, site: Site) -> Data:

@@ -10,7 +10,6 @@ from splitlint.analysis.queries.copies import shared_copies
 from splitlint.analysis.wording import evaluate_notes, held_out, quoted
 from splitlint.domain.doubts import Reason
 from splitlint.domain.evidence import FlowSign
-from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.table import Copies, Copying
 
@@ -23,7 +22,7 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
         return []  # `accuracy(y_test, vote(predict(copies)))` scores each row once.
     unshared = assessment.data.copies.difference(shared_copies(assessment))
     own = [copies for copies in unshared if copies.how is not Copying.MELTED and copies.are_of_rows]
-    if purpose_of(assessment.rows) in ("test", "validation") or assessment.split:
+    if assessment.meant_for in ("test", "validation") or assessment.split:
         return own
     # `fit(balance(load()))`, then `score(balance(load()))`: those may be the training rows.
     steps = {copies.site.node for copies in assessment.training.features.copies}
@@ -32,7 +31,7 @@ def _own_copies(assessment: Assessment) -> list[Copies]:
 
 def _grounds(copies: Copies, assessment: Assessment) -> Grounds:
     sign = FlowSign.RESAMPLED_PART if copies.by_resampler else FlowSign.STACKED_PART
-    is_set_aside = assessment.split is not None or purpose_of(assessment.rows) is not None
+    is_set_aside = assessment.split is not None or assessment.meant_for is not None
     # `predict(concatenate([X_test, flip(X_test)]))` may be voted back into one prediction a row.
     is_scored_by_copy = copies.by_resampler or assessment.truth is not None
     is_aimed_at_it = not overlap(copies.rows, assessment.training.rows)

@@ -6,6 +6,15 @@ from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
+from splitlint.analysis.queries.misnamed_sets import (
+    alias_for,
+    alias_notes,
+    captioned_as,
+    fitted_on_test_set,
+    idle_test_set,
+    is_shown_as_test,
+    is_spelled_out,
+)
 from splitlint.analysis.queries.set_aside import is_blurred, offending_trainings
 from splitlint.analysis.wording import evaluate_notes, model_of
 from splitlint.domain.doubts import Reason
@@ -16,7 +25,7 @@ from splitlint.domain.guards import NEVER, Guard
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing
 from splitlint.domain.rows import TRAIN, Part, Rows, Split
-from splitlint.hints.row_names import purpose
+from splitlint.hints.row_names import Purpose, purpose
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
@@ -32,6 +41,8 @@ def check(study: Study) -> Iterator[Diagnosis]:
         training = each.training
         if not each.scores or each.is_held_out or not training.supervised or not _is_sure(each):
             continue
+        if fitted_on_test_set(study, each):
+            continue
         others = judged.get(training.model, NEVER) | judged.get(training.made_at, NEVER)
         is_only_score = not others.agrees(each.evaluation.guard)
         stands_for_test = training.model not in tested and _is_presented_as_test(each)
@@ -40,28 +51,24 @@ def check(study: Study) -> Iterator[Diagnosis]:
     kinds_judged = {each.training.name for each in honest}
     trainings = set(study.trace.all(Training))
     for spoiled in by_model.values():
-        first = spoiled[0]
-        is_mislabelled = any(map(_is_presented_as_test, spoiled))
+        first = next(filter(_is_presented_as_test, spoiled), None) or next(
+            filter(_is_presented_as_held_out, spoiled), spoiled[0]
+        )
+        is_mislabelled = _is_presented_as_held_out(first)
+        idle = idle_test_set(study, first) if is_mislabelled else None
         # After `joblib.load(path)`, the script that saved the model has scored it itself.
         is_own = first.training in trainings and not first.training.by_hand
         is_alone = is_own and first.training.name not in kinds_judged
         unused = _unused_splits(study, first.training.rows) if is_alone else []
-        # `test_acc = score(load(cfg))` has the training rows only if we read `load` rightly.
-        is_whole = not first.rows.whole.parts
-        is_unplaced = first.training.by_hand or any(s.guessed for s in first.rows.sources)
-        is_in_doubt = (
-            first.data.is_collected
-            or is_blurred(first, first.training)
-            or (is_whole and is_unplaced)
-        )
         grounds = Grounds.of(FlowSign.UNUSED_PART if unused else FlowSign.RISKY_PRACTICE)
         if is_mislabelled:
-            site = first.evaluation.site
-            grounds = Grounds.of(FlowSign.CALLED_A_TEST_SCORE).doubted(Reason.NAME_MATCH, site)
-            grounds = grounds.doubted(Reason.MAY_DIFFER, site, when=is_in_doubt and not unused)
+            grounds = _mislabelled(first, has_spare_rows=bool(unused or idle))
         model = model_of(first)
+        claim = "test" if _is_presented_as_test(first) else "validation"
         which = (
-            "the rows behind the test score of" if is_mislabelled else "the only rows that score"
+            f"the rows behind the {claim} score of"
+            if is_mislabelled
+            else "the only rows that score"
         )
         extent = "are" if contains(first.training.rows.whole, first.rows) else "include"
         yield Diagnosis(
@@ -73,11 +80,38 @@ def check(study: Study) -> Iterator[Diagnosis]:
             f"Score {model} on rows that were held out, or cross-validate it.",
             (
                 Note("train", "trained on the same rows", first.training.site),
+                *alias_notes(first.data),
+                *alias_notes(first.training.features),
+                *([Note("evidence", "these rows are never scored", idle)] if idle else []),
                 *(Note("split", "the other part is never used", s.site) for s in unused),
                 *evaluate_notes(spoiled),
             ),
             Cause(first.training, tuple(spoiled)),
         )
+
+
+def _mislabelled(assessment: Assessment, *, has_spare_rows: bool) -> Grounds:
+    training, site = assessment.training, assessment.evaluation.site
+    alias = alias_for(assessment.data, "test", "validation")
+    is_plain = alias is not None and purpose(alias.name) == "test" and is_spelled_out(alias)
+    found = {
+        FlowSign.CALLED_A_TEST_SCORE: is_shown_as_test(assessment),
+        FlowSign.SPELLED_OUT_ALIAS: is_plain,
+        FlowSign.HELD_OUT_ALIAS: alias is not None,
+        FlowSign.IDLE_SET: has_spare_rows,
+    }
+    # `test_acc = score(load(cfg))` has the training rows only if we read `load` rightly.
+    is_unplaced = training.by_hand or any(each.guessed for each in assessment.rows.sources)
+    is_in_doubt = (
+        assessment.data.is_collected
+        or is_blurred(assessment, training)
+        or (is_unplaced and not assessment.rows.whole.parts)
+    )
+    return (
+        Grounds.of(*(sign for sign, holds in found.items() if holds))
+        .doubted(Reason.NAME_MATCH, site)
+        .doubted(Reason.MAY_DIFFER, site, when=is_in_doubt and not (has_spare_rows or is_plain))
+    )
 
 
 def _unused_splits(study: Study, trained: Rows) -> list[Split]:
@@ -115,6 +149,12 @@ def _is_sure(assessment: Assessment) -> bool:
 
 
 def _is_presented_as_test(assessment: Assessment) -> bool:
-    names = assessment.uses.captions(assessment.evaluation)
-    purposes = set(map(purpose, names))
-    return "test" in purposes and "train" not in purposes
+    return is_shown_as_test(assessment) or _is_renamed(assessment, "test")
+
+
+def _is_presented_as_held_out(assessment: Assessment) -> bool:
+    return _is_presented_as_test(assessment) or _is_renamed(assessment, "validation")
+
+
+def _is_renamed(assessment: Assessment, meant_for: Purpose) -> bool:
+    return bool(alias_for(assessment.data, meant_for)) and "train" not in captioned_as(assessment)

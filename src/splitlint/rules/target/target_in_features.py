@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.diagnosis import Diagnosis
+from splitlint.analysis.queries.given_labels import labels_given_at_test_time
 from splitlint.analysis.queries.horizons import series_among_regressors
 from splitlint.analysis.queries.targets import (
     by_feature,
@@ -37,6 +38,7 @@ def _window_holds_label(training: Training) -> list[str]:
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
+    yield from labels_given_at_test_time(study)
     for found in by_feature(
         study,
         lambda each: (
