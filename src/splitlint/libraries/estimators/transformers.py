@@ -5,6 +5,7 @@ from __future__ import annotations
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Learn
 from splitlint.domain.facts import NO_FACTS
+from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.table import Data
 from splitlint.interpreter.values import Const, Seq, Table, Unknown, Value, text_of
 from splitlint.libraries.context import Invocation, handles
@@ -120,7 +121,9 @@ def resample(invocation: Invocation) -> Value | None:
     )
     given = [*invocation.all_given("features"), *invocation.all_given("labels")]
     tables = [require_data(invocation.context, each, invocation.site) for each in given]
-    if resampler.made.has(Trait.SUPERVISED) and len(tables) == 2:
+    # Rows that are held out already are only resampled, and teach the model nothing.
+    may_train = len(tables) == 2 and purpose_of(tables[0].rows) not in ("test", "validation")
+    if resampler.made.has(Trait.SUPERVISED) and may_train:
         learn_from(resampler, invocation, tables[0], tables[1])
         tables[0] = tables[0].influenced(resampler.facts())
     return Seq([Table(resampler.resampled(invocation, data)) for data in tables], "tuple")

@@ -22,9 +22,10 @@ def load_toml(name: str) -> dict[str, Any]:
 
 
 def models_in_roles(library: str, roles: Iterable[Role]) -> tuple[CallModel, ...]:
-    """Parses only the entries that are asked for, which are few."""
+    """Parses only the entries that are asked for, and those only up to their `role`."""
     wanted = re.compile(f'\nrole = "(?:{"|".join(role.value for role in roles)})"')
-    entries = (f"\n[[{entry}" for entry in _text(library).split("\n[[") if wanted.search(entry))
+    found = filter(None, map(wanted.search, _text(library).split("\n[[")))
+    entries = (f"\n[[{each.string[: each.end()]}" for each in found)
     return _models(tomli.loads("".join(entries)))
 
 
