@@ -21,6 +21,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.dispatch.library_calls import Calling
+from splitlint.libraries.estimators.hand_written_models import looked_up, stored_in
 from splitlint.libraries.estimators.networks import embedding_of
 from splitlint.libraries.library_objects import LibraryObject, object_of
 from splitlint.libraries.library_values import (
@@ -109,7 +110,7 @@ class Members(Calling):
 
     def item(self, owner: Value, key: Value, site: Site) -> Value:
         context, owner, key = self.context, settled(owner), settled(key)
-        if embedded := embedding_of(owner, key, site):
+        if embedded := embedding_of(owner, key, site) or looked_up(context, owner, key, site):
             return embedded
         if isinstance(owner, Unknown) and (result := self._item_of_unknown(owner, key, site)):
             return result
@@ -161,6 +162,8 @@ class Members(Calling):
 
     def set_item(self, owner: Value, key: Value, value: Value | None, site: Site) -> None:
         context = self.context
+        if value and stored_in(context, owner, key, value, site):
+            return
         if isinstance(owner, Unknown) and not owner.became and value is not None:
             frame = owner.parent if owner.key in ("loc", "at", "iloc") else owner
             if has_scores(value) and isinstance(frame, Unknown):

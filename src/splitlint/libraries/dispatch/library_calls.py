@@ -29,7 +29,7 @@ from splitlint.libraries.dispatch.unknown_trainers import (
     train_or_assess,
     with_data_by_position,
 )
-from splitlint.libraries.estimators.hand_written_models import PRODUCTS, product
+from splitlint.libraries.estimators.hand_written_models import PRODUCTS, product, tensor_of_weights
 from splitlint.libraries.estimators.networks import Network
 from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
 from splitlint.libraries.library_objects import LibraryObject, State, object_of
@@ -255,6 +255,8 @@ def _handled(invocation: Invocation) -> Value | None:
     if invocation.name in PRODUCTS and len(others := invocation.others) == 1:
         if applied := product(context, [invocation.subject, *others], invocation.site):
             return applied
+    if "requires_grad" in invocation.call.kwargs and (weights := tensor_of_weights(invocation)):
+        return weights
     return HANDLERS[role](invocation)
 
 

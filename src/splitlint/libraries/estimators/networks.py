@@ -19,7 +19,7 @@ from splitlint.interpreter.values import (
     items_of,
     settled,
 )
-from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.context import Context, Invocation, handles
 from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import Predictor, evaluations_in
 from splitlint.libraries.library_objects import State, object_of
@@ -151,9 +151,12 @@ def gradient_step(invocation: Invocation) -> Value:
 @handles(Role.APPLY_GRADIENTS)
 def apply_gradients(invocation: Invocation) -> None:
     """Other objects have a `step` too, so the call keeps its usual meaning."""
-    context = invocation.context
+    take_step(invocation.context, invocation.site)
+
+
+def take_step(context: Context, site: Site) -> None:
     if pending := sorted(context.gradients.content, key=lambda each: each.when):
         # An attack's `for _ in range(k): loss.backward()` is zeroed before the training's own.
         applied = [each for each in pending if each.loops == pending[-1].loops]
-        context.use(applied, Usage.APPLIED, invocation.site)
+        context.use(applied, Usage.APPLIED, site)
         context.write(context.gradients, frozenset())
