@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Forecast, Sought, only
-from splitlint.hints.callee_names import is_metric, is_network, stops_early
+from splitlint.hints.callee_names import is_network, stops_early
 from splitlint.interpreter.objects import Call, Function, Instance
 from splitlint.interpreter.python.name_tests import ON_NAMES
 from splitlint.interpreter.values import (
@@ -42,14 +42,12 @@ from splitlint.libraries.library_values import (
     Results,
 )
 from splitlint.libraries.scoring import score_tables
-from splitlint.libraries.scoring.metrics import scored
 from splitlint.libraries.scoring.model_selection import steered
 from splitlint.libraries.scoring.unknown_metrics import (
-    guessing_a_score,
-    keep_in_meter,
+    as_metric,
+    is_discarded,
     reduced,
     score_rival_figures,
-    scored_against_labels,
 )
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
@@ -58,7 +56,7 @@ from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import has_scores, tables_in
 from splitlint.libraries.tables.interfaces import appendable, interface_of, with_interface
-from splitlint.libraries.tables.loaded_rows import Loaded, may_load
+from splitlint.libraries.tables.loaded_rows import Loaded, may_load, set_apart
 
 _LONGEST_CHAIN = 12
 _UNMODELLED = CallModel((), Role.UNKNOWN)
@@ -215,20 +213,14 @@ class Calling:
     def _going_by_name(self, name: str, call: Call) -> AbstractContextManager[None]:
         return self.context.machine.trace.doubting(doubt(Reason.NAME_MATCH, call.site, name))
 
-    def _as_metric(self, name: str, call: Call) -> Unknown | None:
-        if not is_metric(name.rpartition(".")[2]):
-            return scored_against_labels(self.context, name, call)
-        with guessing_a_score(self.context, call.site, name):
-            return scored(self.context, call)
-
     def _unmodelled(self, name: str, call: Call, receiver: Value | None = None) -> Value:
         inputs = call.values if receiver is None else [receiver, *call.values]
         facts = NO_FACTS.union(*map(_what_may_pass, inputs))
         short = name.rpartition(".")[2].lower()
         if len(call.values) > 1:
-            if only(facts, Evaluation, Forecast) and (figure := self._as_metric(name, call)):
-                keep_in_meter(self.context, receiver, name, call, figure)
-                return figure
+            if only(facts, Evaluation, Forecast):
+                if figure := as_metric(self.context, receiver, name, call):
+                    return figure
             if assessed := train_or_assess(self.context, name, call):
                 return assessed
         if called_back := call_back(self.context, name, call):
@@ -236,6 +228,8 @@ class Calling:
         if stops_early(short) and has_scores(Seq(call.args[:1])):
             with self._going_by_name(name, call):
                 return steered(self.context, call)
+        if isinstance(receiver, Loaded) and is_discarded(self.context, call):
+            set_apart(self.context, receiver)  # `dataset.set_mode("test")`
         if name and tables_in(inputs):
             facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
         elif isinstance(receiver, Text):  # `open(path).readlines()`

@@ -70,7 +70,10 @@ def train_or_assess(context: Context, name: str, call: Call) -> Value | None:
     if model is None or not given:
         return None
     site, short = call.site, name.rpartition(".")[2]
-    trains = is_training(short) or any(map(_is_optimiser, call.values))
+    # `plot_training_curve(model, X)` only mentions training, and a fitted estimator is done.
+    is_named = is_training(short) and any(map(is_training, (words(short)[0], words(short)[-1])))
+    is_open = model.keeps_weights or not model.trainings
+    trains = is_open and (is_named or any(map(_is_optimiser, call.values)))
     if not trains and not (model.trainings and is_assessing(short)):
         return None
     data, labels = features_and_labels(context, given[0], None, site)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager
 
+import libcst as cst
+
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation, Score, in_order
 from splitlint.domain.facts import NO_FACTS, UNNAMED, Facts, Forecast, Origin, of_type, only
@@ -11,6 +13,7 @@ from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.hints.callee_names import is_metric
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import (
     Dict,
@@ -33,7 +36,30 @@ def guessing_a_score(context: Context, site: Site, name: str) -> AbstractContext
     return context.machine.trace.doubting(doubt(Reason.GUESSED_SCORE, site, name))
 
 
-def scored_against_labels(context: Context, name: str, call: Call) -> Unknown | None:
+def is_discarded(context: Context, call: Call) -> bool:
+    """Whether the call is a statement of its own, and so is made for its effects."""
+    statement = context.machine.frame.statement
+    return isinstance(statement, cst.Expr) and statement.value is call.site.node
+
+
+def as_metric(context: Context, receiver: Value | None, name: str, call: Call) -> Unknown | None:
+    """The score that an unknown call gives, which is given predictions. None if it gives none."""
+    tally = context.catalogue.method(name, "torchmetrics", "keras-metric", "evaluate")
+    meter = receiver if tally and tally.role is Role.TALLY else None
+    figure = None
+    if is_metric(name.rpartition(".")[2]):
+        with guessing_a_score(context, call.site, name):
+            figure = scored(context, call)
+    elif meter or not is_discarded(context, call):  # `plot(y, predicted)` gives no figure.
+        figure = _scored_against_labels(context, name, call)
+    if figure and tally and isinstance(meter, Unknown):
+        # After `meter.update(y, predicted)`, whatever `meter` gives is that score.
+        made = Invocation(context, tally, name, call)
+        meter.became = Scorer.holding(State(made, learned=figure.known))
+    return figure
+
+
+def _scored_against_labels(context: Context, name: str, call: Call) -> Unknown | None:
     """`gini(y, predicted)`: a call that is given predictions and the labels of their rows."""
     values = [settled(each) for each in call.values]
     evaluations = [e for v in values if not has_scores(v) for e in of_type(Evaluation, v.facts())]
@@ -51,7 +77,7 @@ def _are_labels_for(value: Value, evaluations: list[Evaluation]) -> bool:
         return isinstance(parent, Unknown) and any(
             _is_input(each, evaluations) for each in (parent.children or {}).values()
         )
-    return isinstance(value, Table) and any(are_labels(value.content, e) for e in evaluations)
+    return isinstance(value, Table) and any(_are_labels(value.content, e) for e in evaluations)
 
 
 def _is_input(value: Value, evaluations: list[Evaluation]) -> bool:
@@ -59,7 +85,7 @@ def _is_input(value: Value, evaluations: list[Evaluation]) -> bool:
     return isinstance(table, Table) and any(table.content.rows == e.rows for e in evaluations)
 
 
-def are_labels(data: Data, evaluation: Evaluation) -> bool:
+def _are_labels(data: Data, evaluation: Evaluation) -> bool:
     """Whether `data` may be what the model should have predicted for these rows."""
     if data is evaluation.data or data.form == "positions":
         return False
@@ -107,21 +133,6 @@ def _has_labels(labels: Data | None, truth: Table) -> bool:
     return not read.isdisjoint(truth.facts())
 
 
-def keep_in_meter(
-    context: Context, receiver: Value | None, name: str, call: Call, figure: Unknown
-) -> None:
-    """After `meter.update(y, predicted)`, whatever `meter` gives is that score."""
-    tally = context.catalogue.method(name, "torchmetrics", "keras-metric", "evaluate")
-    if (
-        tally
-        and tally.role is Role.TALLY
-        and isinstance(receiver, Unknown)
-        and not receiver.qualified
-    ):
-        made = Invocation(context, tally, name, call)
-        receiver.became = Scorer.holding(State(made, learned=figure.known))
-
-
 def reduced(invocation: Invocation, summary: Value | None) -> Value | None:
     """A summary of predictions is a score if it takes their labels too: `corrcoef(y, p)`."""
     if not isinstance(summary, Unknown) or summary is invocation.subject:
@@ -129,7 +140,7 @@ def reduced(invocation: Invocation, summary: Value | None) -> Value | None:
     given = [invocation.subject, *invocation.others]
     if invocation.has(Trait.PAIRWISE) and of_type(Evaluation, facts_of(given)):
         call = invocation.call.passing(*given)
-        return scored_against_labels(invocation.context, invocation.name, call) or summary
+        return _scored_against_labels(invocation.context, invocation.name, call) or summary
     summary.site = summary.site or invocation.site
     return summary
 

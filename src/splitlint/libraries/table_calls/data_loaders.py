@@ -12,6 +12,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data, labelled_items, tables_in
+from splitlint.libraries.tables.loaded_rows import Loaded, set_apart
 
 
 @handles(Role.LOADER)
@@ -22,6 +23,8 @@ def loader(invocation: Invocation) -> Value | None:
     if picked is None or (
         isinstance(picked, Unknown) and not picked.known and invocation.has(Trait.WHOLE)
     ):
+        if picked is not None and isinstance(subject, Loaded):  # Its sampler may pick any rows.
+            set_apart(context, subject)
         if isinstance(subject, Unknown):
             return subject
         subject = labelled_items(context, subject, invocation.site)

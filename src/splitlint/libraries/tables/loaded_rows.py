@@ -8,6 +8,7 @@ from splitlint.domain.facts import Facts
 from splitlint.domain.loop_counters import Counter
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
+from splitlint.domain.text_patterns import GAP
 from splitlint.hints.loader_names import gives_new_rows, leaves_rows_alone, switches_training
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.objects import Call
@@ -39,12 +40,17 @@ def may_load(call: Call) -> bool:
     return any(text_of(each) for each in call.values) or any(map(switches_training, call.kwargs))
 
 
+def set_apart(context: Context, loaded: Loaded) -> None:
+    """It may no longer give the rows that an equal call gives."""
+    context.write(loaded.member(Loaded), loaded)
+
+
 def source_of(context: Context, value: Unknown, site: Site) -> Source:
     """Where the rows of an unknown value start."""
     label = value.key if isinstance(value.key, str) else value.made_by or ""
     whole = value.parent if isinstance(value.key, int) else value  # `X, y = load("train")`
     site = value.site or site
-    if not isinstance(whole, Loaded):
+    if not isinstance(whole, Loaded) or whole.stored:
         return Source(site, label, provenance=Provenance.UNKNOWN, names=[value.name])
     # In `train, test = load("train.csv")`, the caller's names say more than the argument.
     is_renamed = whole is not value and purpose(value.name) is not None
@@ -78,8 +84,16 @@ def identity_of(name: str, call: Call) -> Hashable:
         return None
     kwargs = {k: spelling(v) for k, v in call.kwargs.items() if not leaves_rows_alone(k)}
     args = tuple(map(spelling, call.args))
+    if name != "readlines" and any(map(_is_open_file, call.values)):
+        return None  # Each call may read on from where the last one stopped.
     is_fixed = all(map(_cannot_change, [*call.args, *(call.kwargs[name] for name in kwargs)]))
     return (name, args, frozenset(kwargs.items())) if is_fixed else None
+
+
+def _is_open_file(value: Value) -> bool:
+    """A file stands for its path, as a text that is made of that path alone."""
+    paths = value.inputs if isinstance(value, Text) else ()
+    return len(paths) == 1 and (text_of(paths[0]) or GAP) == text_of(value)
 
 
 def _cannot_change(value: Value) -> bool:
