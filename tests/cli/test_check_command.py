@@ -17,7 +17,11 @@ STALE = "x = 1  # splitlint: ignore[SPL999]\n"  # SPL002, a warning.
 def test_findings_and_a_clean_run(splitlint, write, leaky, sound):
     write("good.py", sound)
     done = splitlint("check")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "Checked 1 file: no findings.\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (
+        0,
+        "Checked 1 file: no findings.\nFollowed 1 of 1 score from its data.\n",
+        "",
+    )
     write("bad.py", leaky)
     done = splitlint("check")
     assert (done.returncode, done.stderr) == (1, "")

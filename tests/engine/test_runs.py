@@ -139,7 +139,7 @@ def test_a_module_that_starts_to_model(write):
 
 
 def test_no_writer_is_run_once_writers_have_cost_too_much(write):
-    work = f"for name in {[f'c{n}' for n in range(250)]}:\n    print({'name, ' * 200})\n"
+    work = f"for name in {[f'c{n}' for n in range(50)]}:\n    print({'name, ' * 200})\n" * 4
     write("prepare.py", WRITER)
     write("costly.py", f"import pandas as pd\n{work}pd.read_csv('in.csv').to_csv('other.csv')\n")
     other = "import pandas as pd\npd.read_csv('other.csv')\n"

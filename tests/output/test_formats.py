@@ -210,6 +210,8 @@ def test_json(leak):
     split = {**place, "line": 10, "column": 36, "end_line": 10, "end_column": 58}
     assert json.loads(render("json", leak._replace(related=leak.related[:1]))) == {
         "files_checked": 1,
+        "coverage": {"scores": 0, "followed": 0, "lost_trails": []},
+        "questions": [],
         "findings": [
             {
                 "code": "SPL101",

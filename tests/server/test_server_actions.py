@@ -119,3 +119,14 @@ async def test_a_client_without_versioned_edits_gets_plain_ones(plain_editor):
     fix, _ = await plain_editor.actions("train.py", AT_LEAK)
     fixed = applied(LEAKY, fix.edit.changes[plain_editor.uri("train.py")])
     assert await plain_editor.change("train.py", fixed) == []
+
+
+async def test_an_open_question_is_a_hint_whose_actions_write_each_answer(editor):
+    lone_id = 'X = pd.read_csv("c.csv").drop(columns="customer_id")\ny = X.pop("y")\n'
+    text = IMPORTS + lone_id + SPLIT + SCORE
+    [hint] = await editor.open("train.py", text)
+    assert (hint.code, hint.severity) == ("SPL004", 4)
+    *answers, _ignore = await editor.actions("train.py", hint.range)
+    texts = [applied(text, *edits_by_uri(each).values()) for each in answers]
+    found = [codes(await editor.open(f"answered{n}.py", each)) for n, each in enumerate(texts)]
+    assert found == [["SPL401"], []]

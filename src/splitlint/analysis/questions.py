@@ -16,7 +16,7 @@ _OF_RANDOM_SPLITS = ("SPL301", "SPL302", "SPL401")
 _SUBJECTS = ("time", "entity")
 
 
-class Answer(NamedTuple):
+class Aim(NamedTuple):
     text: str
     task: Task  # What to declare. Its other fields are left as they are.
     leaks: bool  # Whether the split is then a finding.
@@ -28,7 +28,7 @@ class Question(NamedTuple):
     column: str  # "" where the sign names none.
     evidence: tuple[Evidence, ...]
     text: str
-    answers: tuple[Answer, ...]
+    answers: tuple[Aim, ...]
 
 
 def open_questions(found: list[Diagnosis], study: Study) -> list[Question]:
@@ -50,13 +50,13 @@ def _about_one_split(hints: dict[str, Diagnosis]) -> Iterable[Question]:
     later = f"later values of `{time}`" if time else "later rows"
     new = f"new values of `{entity}`" if entity else "new people or things"
 
-    def answer(text: str, *predicts: Population) -> Answer:
+    def answer(text: str, *predicts: Population) -> Aim:
         task = Task(
             predicts,
             time if time and "future" in predicts else None,
             (entity,) if entity and "new-entities" in predicts else (),
         )
-        return Answer(text, task, leaks="same-population" not in predicts)
+        return Aim(text, task, leaks="same-population" not in predicts)
 
     future = answer(f"It is for {later}", "future")
     unseen = answer(f"It is for {new}, and each has several rows here", "new-entities")

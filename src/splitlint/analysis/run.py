@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import splitlint.libraries.dispatch.handlers  # noqa: F401
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.confidence import weighed
+from splitlint.analysis.coverage import Trail, trails
 from splitlint.analysis.diagnosis import Diagnosis, Rule
 from splitlint.analysis.merging import one_for_each_cause
 from splitlint.analysis.questions import Question, open_questions
@@ -32,6 +33,7 @@ class Analysis(NamedTuple):
     studies: list[Study]
     diagnoses: list[Diagnosis]
     questions: list[Question]
+    trails: list[Trail]
 
     @property
     def traces(self) -> list[Trace]:
@@ -68,5 +70,8 @@ def analyse(
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []
     causes = one_for_each_cause(weighed(found, study))
     return Analysis(
-        [study], [graded(each, study) for each in causes], open_questions(causes, study)
+        [study],
+        [graded(each, study) for each in causes],
+        open_questions(causes, study),
+        trails(study, workspace),
     )

@@ -19,6 +19,11 @@ class Rule(NamedTuple):
     def family(self) -> str:
         return FAMILIES[int(self.code[3])]
 
+    @property
+    def can_be_adopted(self) -> bool:
+        """By a comment or a baseline. A file that was not analysed must not look clean."""
+        return self.code not in ("SPL001", "SPL002")
+
     def page(self) -> str:
         return (KNOWLEDGE / f"{self.code}-{self.name}.md").read_text(encoding="utf-8")
 

@@ -55,6 +55,14 @@ class Fault(NamedTuple):
     step: str = ""  # The library's name for what learns there, or the column that leaks.
 
 
+class Answer(NamedTuple):
+    """One way to settle an open question."""
+
+    text: str
+    declaration: str  # As it follows `# splitlint: task`.
+    leaks: bool  # Whether the split is then a finding.
+
+
 class Finding(NamedTuple):
     code: str
     severity: Severity
@@ -66,3 +74,4 @@ class Finding(NamedTuple):
     suggestion: str
     fix: Fix | None = None
     faults: tuple[Fault, ...] = ()  # Its own, then those of the findings merged into it.
+    answers: tuple[Answer, ...] = ()

@@ -63,7 +63,7 @@ def write_baseline(
 
 def add_ignore_comments(findings: Sequence[Finding], inputs: Inputs) -> tuple[list[Finding], str]:
     """Gives the findings that got no comment, and a line on what was done."""
-    left = {finding for finding in findings if all_rules()[finding.code].family == "tool"}
+    left = {finding for finding in findings if not all_rules()[finding.code].can_be_adopted}
     leaks = [finding for finding in findings if finding not in left]
     named = set(inputs.files)
     comments = files = 0

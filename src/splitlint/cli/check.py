@@ -39,6 +39,9 @@ _CONFLICTS = (
     type=choice(SEVERITIES),
     help="The least severity that fails the run.  [default: warning]",
 )
+@click.option(
+    "--strict/--no-strict", default=None, help="Make findings of lost trails and open questions."
+)
 @click.option("-e", "--exit-zero", is_flag=True, help="Exit with 0 in spite of findings.")
 @click.option("--fix/--no-fix", help="Apply the fixes that assume nothing about the task.")
 @click.option("--unsafe-fixes/--no-unsafe-fixes", help="Include those that rest on an inference.")

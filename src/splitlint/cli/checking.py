@@ -18,6 +18,7 @@ from splitlint.engine.core import Checker
 from splitlint.engine.effects import check_with_effects
 from splitlint.engine.originals import Originals
 from splitlint.engine.run import Progress, Runner, RunResult, check_bytes
+from splitlint.output.coverage import coverage_lines, question_lines
 from splitlint.output.report import Report
 from splitlint.output.summary import fix_hint, slowest_files, summary
 from splitlint.output.text import printable
@@ -83,11 +84,19 @@ def run_check(inputs: Inputs, options: Options) -> Status:
         originals = Originals()
 
     color = _is_colored(options)
-    report = Report(findings, result.files_checked, originals, color=color, errors=inputs.errors)
+    report = Report(
+        findings,
+        result.files_checked,
+        originals,
+        color=color,
+        errors=inputs.errors,
+        remarks=result.remarks,
+        scores=result.scores,
+    )
     closing = [action] if action else []
     if findings or not action:
         closing.append(summary(report, result, in_baseline=in_baseline, unchanged=unchanged))
-        closing += fix_hint(findings)
+        closing += [*fix_hint(findings), *coverage_lines(report), *question_lines(report)]
     notes = slowest_files(result.seconds) if options.statistics else []
     _present(report, closing, notes, options, to_stderr=options.fix and inputs.reads_stdin)
     if inputs.errors:

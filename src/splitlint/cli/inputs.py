@@ -36,7 +36,7 @@ def choice(values: Sequence[str]) -> click.Choice[str]:
 
 
 def input_options(command: Command) -> Command:
-    """Adds the arguments of `Inputs`, except `min_confidence` and `fail_on`."""
+    """Adds the arguments of `Inputs`, except `min_confidence`, `fail_on` and `strict`."""
 
     def listing(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
         return click.option(name, metavar=metavar, multiple=True, callback=_items, help=text)
@@ -85,6 +85,7 @@ class Inputs:
         force_exclude: bool | None,
         stdin_filename: Path | None,
         min_confidence: Confidence | None = None,
+        strict: bool | None = None,
         fail_on: Severity | None = None,
     ) -> None:
         if config and isolated:
@@ -94,7 +95,7 @@ class Inputs:
             _rules("--extend-select", extend_select),
             _rules("--ignore", ignore),
         )
-        layer = Layer(selection, min_confidence, fail_on)
+        layer = Layer(selection, min_confidence, fail_on, strict=strict)
         self.resolver = Resolver(layer, config_file=config, isolated=isolated, exclude=exclude)
         self.run_options = self.resolver.config_of(Path.cwd()).run_options
         if force_exclude is None:

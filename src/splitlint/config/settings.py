@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     task: Task = Task()
     models: tuple[CallModel, ...] = ()
     require_reasons: bool = False
+    strict: bool = False
 
     def __repr__(self) -> str:
         """The same in every process, which a set's own order is not: it keys the cache."""

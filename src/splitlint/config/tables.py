@@ -36,6 +36,7 @@ _LAYER_KEYS = (
     "min-confidence",
     "fail-on",
     "require-reasons",
+    "strict",
     "task",
 )
 _RUN_CHOICES = {"output-format": OUTPUT_FORMATS, "color": COLOR_CHOICES}
@@ -67,6 +68,7 @@ class Layer(NamedTuple):
     fail_on: Severity | None = None
     task: Mapping[str, Any] = {}
     require_reasons: bool | None = None
+    strict: bool | None = None
 
 
 class FileIgnore(NamedTuple):
@@ -151,8 +153,8 @@ def _read_layer(table: Mapping[str, Any]) -> Layer:
         for key, allowed in (("min-confidence", CONFIDENCES), ("fail-on", SEVERITIES))
         if key in table
     }
-    if "require-reasons" in table:
-        choices["require_reasons"] = read_flag("require-reasons", table["require-reasons"])
+    for key in table.keys() & {"require-reasons", "strict"}:
+        choices[key.replace("-", "_")] = read_flag(key, table[key])
     task = {key: table[key] for key in TASK_KEYS if key in table}
     task |= read_table("task", table.get("task", {}))
     with within("task"):

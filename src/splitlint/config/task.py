@@ -53,6 +53,18 @@ def task_from_directive(text: str, base: Task) -> Task:
     return task_from_table(table, base)
 
 
+def directive_text(task: Task) -> str:
+    """What `task_from_directive` reads as the task's aim, time column and entities."""
+    import shlex
+
+    values = {
+        "predicts": ",".join(task.predicts),
+        "time-column": task.time_column,
+        "entity-columns": ",".join(task.entity_columns),
+    }
+    return " ".join(f"{key}={shlex.quote(value)}" for key, value in values.items() if value)
+
+
 def _words(text: str) -> list[str]:
     """The words before the reason, with `a, b` kept as one list."""
     import shlex

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import splitlint
-from splitlint.base.findings import Edit, Fault, Finding, Fix, Location, Related
+from splitlint.base.findings import Answer, Edit, Fault, Finding, Fix, Location, Related
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
 from splitlint.engine.results import FileResult
@@ -53,13 +53,14 @@ class ResultCache:
             checksum, _, content = entry.read_bytes().partition(b"\n")
             if checksum != _checksum(content):
                 return None
-            stored_records, stored_findings, is_modelling, has_fixes = json.loads(content)
+            stored_records, stored_findings, is_modelling, has_fixes, *rest = json.loads(content)
         except OSError:
             return None
         records = [Record(*record) for record in stored_records]
         if (with_fixes and stored_findings and not has_fixes) or not inquiry.confirms(records):
             return None
-        result = FileResult([_finding(*finding) for finding in stored_findings], is_modelling)
+        findings, remarks = ([_finding(*e) for e in each] for each in (stored_findings, rest[0]))
+        result = FileResult(findings, is_modelling, remarks=remarks, scores=rest[1])
         if inquiry.records != records:
             self.store(path, settings, result, inquiry.records, has_fixes=has_fixes)
         if with_fixes:
@@ -76,6 +77,7 @@ class ResultCache:
         has_fixes: bool,
     ) -> None:
         fields = [records, result.findings, result.is_modelling, has_fixes]
+        fields += [result.remarks, result.scores]
         content = json.dumps(fields, separators=(",", ":")).encode()
         with suppress(OSError):
             self._prepare()
@@ -134,12 +136,23 @@ def _content(name: str) -> bytes:
 
 
 def _finding(*values: Any) -> Finding:
-    code, severity, confidence, message, place, label, related, suggestion, fix, faults = values
+    code, severity, confidence, message, place, label, related, suggestion, fix = values[:9]
+    faults, answers = values[9], tuple(Answer(*each) for each in values[10])
     notes = tuple(Related(role, text, Location(*at)) for role, text, at in related)
     if fix:
         fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]))
     location = Location(*place)
     faults = tuple(Fault(rule, Location(*at), step) for rule, at, step in faults)
     return Finding(
-        code, severity, confidence, message, location, label, notes, suggestion, fix, faults
+        code,
+        severity,
+        confidence,
+        message,
+        location,
+        label,
+        notes,
+        suggestion,
+        fix,
+        faults,
+        answers,
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +15,7 @@ from splitlint.engine import suppression
 from splitlint.engine.causes import faults_in
 from splitlint.engine.directives import Directive, directives_in
 from splitlint.engine.merging import merged
+from splitlint.engine.remarks import is_remark, remarks_of
 from splitlint.engine.stack import on_deep_stack
 from splitlint.engine.suppression import Entry, Suppressions
 from splitlint.sources.document import Document
@@ -26,6 +27,7 @@ from splitlint.sources.project import ProjectFiles
 if TYPE_CHECKING:
     from splitlint.analysis.diagnosis import Diagnosis
     from splitlint.analysis.run import Analysis
+    from splitlint.domain.sites import Site
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Trees, Workspace
 
@@ -41,6 +43,7 @@ class Report(NamedTuple):
     task: Task  # With the file's own directives applied.
     file: ParsedFile | None = None
     analysis: Analysis | None = None
+    remarks: Sequence[Finding] = ()  # The lost trails and open questions that are no findings.
 
 
 class _Outcome(NamedTuple):
@@ -100,11 +103,13 @@ class Checker:
         directives = directives_in(document)
         own = Suppressions(directives)
         outcome = self._analyse(document, directives, settings, inquiry)
-        wanted, suppressed = [], []
+        wanted, suppressed, remarks = [], [], []
         for finding, diagnosis in outcome.found:
-            if not is_wanted(finding, settings):
+            if is_remark(finding) and not (settings.strict and is_wanted(finding, settings)):
+                remarks += [] if finding in outcome.hidden else [finding]
+            elif not is_wanted(finding, settings):
                 continue
-            if finding in outcome.hidden:
+            elif finding in outcome.hidden:
                 suppressed.append(finding)
             else:
                 wanted.append((finding, diagnosis))
@@ -118,7 +123,12 @@ class Checker:
                 is_hidden = own.covering(finding.code, finding.location)
                 (suppressed if is_hidden else findings).append(finding)
         return Report(
-            merged(findings), merged(suppressed), outcome.task, outcome.file, outcome.analysis
+            merged(findings),
+            merged(suppressed),
+            outcome.task,
+            outcome.file,
+            outcome.analysis,
+            remarks,
         )
 
     def _analyse(
@@ -134,11 +144,18 @@ class Checker:
                 if (task := _task_at_fault(analysis, task)) != settings.task:
                     file, analysis, gaps = self._interpret(document, task, settings, inquiry)
             problems += gaps
-            for diagnosis in _diagnoses(analysis, settings) if analysis else ():
-                involved = {diagnosis.site.file, *(note.site.file for note in diagnosis.notes)}
-                for other in involved:
+
+            def read_comments(sites: Iterable[Site]) -> None:
+                for other in {site.file for site in sites}:
                     if str(other.path) not in comments:
                         comments[str(other.path)] = Suppressions(directives_in(other.document))
+
+            if analysis:
+                problems += remarks_of(analysis)
+                read_comments(lost.site for trail in analysis.trails for lost in trail.lost)
+                read_comments(question.site for question in analysis.questions)
+            for diagnosis in _diagnoses(analysis, settings) if analysis else ():
+                read_comments([diagnosis.site, *(note.site for note in diagnosis.notes)])
                 # Positions are dear. An unwanted finding needs them only to keep a comment alive.
                 if is_wanted(diagnosis, settings) or any(c.entries for c in comments.values()):
                     found.append((_finding(diagnosis), diagnosis))

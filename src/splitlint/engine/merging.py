@@ -12,8 +12,8 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     """Findings of one rule at one place become the strongest of them, with all their evidence."""
     groups: dict[tuple[object, ...], list[Finding]] = {}
     for finding in sorted(findings, key=_order):
-        # A comment can be at fault in more than one way.
-        aspect = finding.message if finding.code == "SPL002" else ""
+        # A comment can be at fault in more than one way, and a split can raise two questions.
+        aspect = finding.message if finding.code in ("SPL002", "SPL004") else ""
         groups.setdefault((finding.code, finding.location, aspect), []).append(finding)
     return [_merge(group) for group in groups.values()]
 

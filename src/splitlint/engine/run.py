@@ -14,6 +14,7 @@ from splitlint.engine.cache import ResultCache, cache_folder
 from splitlint.engine.core import Checker, is_wanted, load_analyser, unreadable
 from splitlint.engine.merging import merged
 from splitlint.engine.pool import Failure, attempt, map_groups, worker_count
+from splitlint.engine.remarks import Scores, scores_of
 from splitlint.engine.results import FileResult
 from splitlint.engine.schedule import schedule
 from splitlint.engine.stack import on_deep_stack
@@ -39,6 +40,8 @@ class RunResult(NamedTuple):
     has_modelling_code: bool = False
     dependants_checked: int = 0  # Files that were checked only for what the others cause in them.
     seconds: tuple[tuple[Path, float], ...] = ()  # CPU time of each file that was analysed afresh.
+    remarks: Sequence[Finding] = ()
+    scores: Mapping[str, bool] = {}
 
 
 class _Job(NamedTuple):
@@ -68,9 +71,10 @@ class _Worker:
 
         def check() -> FileResult:
             report = self._checker.check(document, job.settings, inquiry)
+            scores = scores_of(report.analysis) if report.analysis else {}
             if report.file:  # Before the garbage collector wakes, which would walk the tree.
                 self._checker.trees.release(report.file)
-            return FileResult(report.findings, is_modelling=report.file is not None)
+            return FileResult(report.findings, bool(report.file), True, report.remarks, scores)
 
         started = time.process_time()
         return _Checked(on_deep_stack(check), inquiry.records, time.process_time() - started)
@@ -188,6 +192,8 @@ def check_bytes(path: Path, data: bytes, settings_for: SettingsFor) -> RunResult
 
 def summarised(results: Results, settings_for: SettingsFor) -> RunResult:
     findings: list[Finding] = []
+    remarks: list[Finding] = []
+    scores: Scores = {}
     errors = []
     checked = 0
     has_modelling_code = False
@@ -198,6 +204,9 @@ def summarised(results: Results, settings_for: SettingsFor) -> RunResult:
             checked += result.is_python
             has_modelling_code |= result.is_modelling
             findings += result.findings
+            remarks += result.remarks
+            scores |= {key: was and scores.get(key, True) for key, was in result.scores.items()}
     # A finding in a shared module also answers to that module's own settings.
     wanted = (f for f in findings if is_wanted(f, settings_for(Path(f.location.path))))
-    return RunResult(merged(wanted), checked, errors, has_modelling_code)
+    run = RunResult(merged(wanted), checked, errors, has_modelling_code)
+    return run._replace(remarks=merged(remarks), scores=scores)

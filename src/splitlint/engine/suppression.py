@@ -120,19 +120,12 @@ def _unused(directive: Directive, message: str, suggestion: str) -> Finding:
 
 
 def add_ignore(document: Document, findings: Iterable[Finding]) -> list[Edit]:
-    """Edits that suppress those of `findings` that lie in `document`.
-
-    Findings of the `tool` family get none: a file that was not analysed should not look clean.
-    """
-    statements = [
-        document.locate(offset + start, offset + end)
-        for offset, _, cell in cell_layouts(document)
-        for start, end in cell.statements
-    ]
+    """Edits that suppress those of `findings` that lie in `document`."""
+    statements = _statements(document)
     codes: dict[Location, set[str]] = {}
     for finding in findings:
         place = finding.location
-        if place.path == str(document.path) and all_rules()[finding.code].family != "tool":
+        if place.path == str(document.path) and all_rules()[finding.code].can_be_adopted:
             index = bisect_right(statements, _line_of(place), key=_line_of) - 1
             if index >= 0:
                 # Statements unpacked from one line of an exported notebook share a comment.
@@ -146,6 +139,27 @@ def add_ignore(document: Document, findings: Iterable[Finding]) -> list[Edit]:
     return [
         _ignoring(document, statement, sorted(own), existing.get(_line_of(statement)))
         for statement, own in codes.items()
+    ]
+
+
+def declare_task(document: Document, place: Location, declaration: str) -> list[Edit]:
+    """The edit that writes a `task` comment above the statement at `place`."""
+    statements = _statements(document)
+    index = bisect_right(statements, _line_of(place), key=_line_of) - 1
+    if index < 0 or not declaration.isprintable():
+        return []
+    cell, line = statements[index].cell, statements[index].line
+    text = document.line(cell, line)
+    indent = text[: len(text) - len(text.lstrip())]
+    start = Location(place.path, cell, line, 1, line, 1)
+    return [Edit(start, f"{indent}# splitlint: task {declaration}\n")]
+
+
+def _statements(document: Document) -> list[Location]:
+    return [
+        document.locate(offset + start, offset + end)
+        for offset, _, cell in cell_layouts(document)
+        for start, end in cell.statements
     ]
 
 

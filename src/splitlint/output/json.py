@@ -8,11 +8,22 @@ from collections.abc import Iterable
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Fix, Location
 from splitlint.base.paths import shown_path
+from splitlint.engine.remarks import LOST_TRAIL, OPEN_QUESTION
 from splitlint.output.report import Report
 
 
 def render(report: Report) -> str:
-    outer = {"files_checked": report.files_checked, "findings": []}
+    def remarks(code: str) -> list[dict[str, object]]:
+        """In a strict run they are findings too."""
+        found = (*report.remarks, *report.findings)
+        return [_remark_json(each) for each in found if each.code == code]
+
+    outer = {
+        "files_checked": report.files_checked,
+        "coverage": {**score_counts(report), "lost_trails": remarks(LOST_TRAIL)},
+        "questions": remarks(OPEN_QUESTION),
+        "findings": [],
+    }
     return json_with_rows(outer, map(finding_json, report.findings))
 
 
@@ -48,6 +59,17 @@ def finding_json(finding: Finding) -> dict[str, object]:
         "suggestion": finding.suggestion,
         "fix": finding.fix and _fix_json(finding.fix),
     }
+
+
+def score_counts(report: Report) -> dict[str, int]:
+    return {"scores": len(report.scores), "followed": sum(report.scores.values())}
+
+
+def _remark_json(remark: Finding) -> dict[str, object]:
+    fields = finding_json(remark)
+    for key in ("code", "name", "family", "severity", "confidence", "fix"):
+        del fields[key]
+    return fields | ({"answers": [e._asdict() for e in remark.answers]} if remark.answers else {})
 
 
 def location_json(location: Location) -> dict[str, object]:

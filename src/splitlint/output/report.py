@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -24,17 +24,24 @@ class Report:
         *,
         color: bool = False,
         errors: Sequence[str] = (),
+        remarks: Sequence[Finding] = (),
+        scores: Mapping[str, bool] | None = None,
     ) -> None:
         self.findings = findings
         self.files_checked = files_checked
         self.originals = originals
         self.errors = errors  # Why the run is incomplete, if it is.
+        self.remarks = remarks
+        self.scores = scores or {}  # Whether each was followed from its data.
         self.paint = painter(color)
         self._repository_paths: dict[str, str] = {}
 
     def render(self, output_format: str) -> str:
         text: str = import_module(f"splitlint.output.{output_format}").render(self)
         return text
+
+    def remarks_of(self, code: str) -> list[Finding]:
+        return [each for each in self.remarks if each.code == code]
 
     def worst_first(self) -> list[tuple[Finding, str]]:
         """Each finding with its fingerprint, for services that show only the first few."""
@@ -93,6 +100,10 @@ def position(location: Location) -> str:
 
 def place(location: Location) -> str:
     return f"{shown_path(location.path)}:{position(location)}"
+
+
+def line_of(location: Location) -> str:
+    return place(location).rpartition(":")[0]
 
 
 def with_cell(message: str, location: Location) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from splitlint import __version__
 from splitlint.base.catalog import Rule, all_rules
 from splitlint.base.findings import Edit, Finding, Fix, Location, Related
-from splitlint.output.json import json_with_rows
+from splitlint.output.json import json_with_rows, score_counts
 from splitlint.output.report import Report, with_cell
 from splitlint.output.text import printable
 from splitlint.sources.document import Document
@@ -30,16 +30,27 @@ def render(report: Report) -> str:
     pairs = report.worst_first()
     rules = [_rule(rule) for rule in all_rules().values()]
     problems = [{"level": "error", "message": _message(error)} for error in report.errors]
+    notifications = [*problems, *(_notification(each, report) for each in report.remarks)]
     run = {
         "tool": {"driver": {"name": "splitlint", "version": __version__, "rules": rules}},
         "invocations": [
-            {"executionSuccessful": not problems, "toolExecutionNotifications": problems}
+            {"executionSuccessful": not problems, "toolExecutionNotifications": notifications}
         ],
         "columnKind": "unicodeCodePoints",
+        "properties": {"coverage": score_counts(report)},
         "results": [],
     }
     results = (_result(finding, fingerprint, report) for finding, fingerprint in pairs)
     return json_with_rows({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, results)
+
+
+def _notification(remark: Finding, report: Report) -> Json:
+    return {
+        "level": "note",
+        "message": _message(f"{with_cell(remark.message, remark.location)}: {remark.suggestion}"),
+        "locations": [{"physicalLocation": _physical(remark.location, report)}],
+        "associatedRule": {"id": remark.code, "index": list(all_rules()).index(remark.code)},
+    }
 
 
 def _rule(rule: Rule) -> Json:

@@ -13,8 +13,9 @@ from lsprotocol import types
 
 from splitlint.base.findings import Edit
 from splitlint.engine.pool import Failure, attempt
+from splitlint.engine.remarks import is_remark
 from splitlint.engine.stack import on_deep_stack
-from splitlint.engine.suppression import add_ignore
+from splitlint.engine.suppression import add_ignore, declare_task
 from splitlint.output.text import printable
 from splitlint.server.diagnostics import diagnostic
 from splitlint.server.edits import workspace_edit
@@ -37,10 +38,11 @@ async def code_actions(
     buffer, only = selection.buffer, context.only
     findings = session.board.current_in(buffer.path)
     touched = selection.whole_lines().touched(findings) if _is_asked(_QUICK_FIX, only) else []
+    leaks = [each for each in findings if not is_remark(each)]
     fix_all_kind = _FIX_NOTEBOOK if buffer.document.is_notebook else _FIX_ALL
     # Some clients ask at every move of the cursor, and fixing everything takes several checks.
     is_menu = context.trigger_kind != types.CodeActionTriggerKind.Automatic and bool(touched)
-    fix_all = _is_asked(fix_all_kind, only) if only else is_menu and len(findings) > 1
+    fix_all = _is_asked(fix_all_kind, only) if only else is_menu and len(leaks) > 1
     if not findings or not (touched or fix_all):
         return []
 
@@ -48,7 +50,7 @@ async def code_actions(
         if view.buffers is not session.buffers:
             return None
         checker = session.analyst.planner(view.buffers)
-        return repairs(buffer, checker, touched, findings if fix_all else [])
+        return repairs(buffer, checker, touched, leaks if fix_all else [])
 
     found = await asyncio.get_running_loop().run_in_executor(
         _one_thread, attempt, on_deep_stack, work
@@ -71,8 +73,11 @@ async def code_actions(
         shown = [diagnostic(finding, buffer, view)]
         offer(title, fix.edits, diagnostics=shown, is_preferred=is_safe)
     for finding in touched:
-        edits = add_ignore(view.document(finding.location), [finding])
-        shown = [diagnostic(finding, buffer, view)]
+        document, shown = view.document(finding.location), [diagnostic(finding, buffer, view)]
+        for answer in finding.answers:
+            edits = declare_task(document, finding.location, answer.declaration)
+            offer(f"{finding.code}: {answer.text}", edits, diagnostics=shown)
+        edits = add_ignore(document, [finding])
         offer(f"{finding.code}: ignore for this statement", edits, diagnostics=shown)
     offer("splitlint: apply all safe fixes", found.all_safe, fix_all_kind)
     return actions

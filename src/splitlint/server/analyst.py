@@ -112,6 +112,7 @@ class Analyst:
         file = report.file or (self._trees.checked(document) if len(buffers) > 1 else None)
         unparsed = _unparsed(file) if file and file.problems else frozenset()
         new = [finding for finding in findings if finding not in known]
+        new += (each._replace(confidence="low") for each in report.remarks)
         return Outcome(new, [*report.suppressed, *known], document.text, reads, unparsed)
 
 

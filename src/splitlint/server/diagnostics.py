@@ -10,6 +10,7 @@ from lsprotocol import types
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Location, Related
 from splitlint.base.knowledge import KNOWLEDGE
+from splitlint.engine.remarks import is_remark
 from splitlint.output.text import printable
 from splitlint.server.board import Board, anchor
 from splitlint.server.buffers import Buffer
@@ -65,12 +66,18 @@ def diagnostic(finding: Finding, buffer: Buffer, view: View) -> types.Diagnostic
     return types.Diagnostic(
         range=view.location(place).range,
         message="\n".join(map(printable, filter(None, lines))),
-        severity=_SEVERITIES[finding.severity],
+        severity=_severity(finding),
         code=finding.code,
         code_description=types.CodeDescription(page.as_uri()) if has_links else None,
         source="splitlint",
         related_information=related,
     )
+
+
+def _severity(finding: Finding) -> types.DiagnosticSeverity:
+    """A lost trail or an open question is low, and a mere hint, unless the settings are strict."""
+    is_hint = is_remark(finding) and finding.confidence == "low"
+    return types.DiagnosticSeverity.Hint if is_hint else _SEVERITIES[finding.severity]
 
 
 def _where(place: Location, seen_from: Location) -> str:

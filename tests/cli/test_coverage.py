@@ -1,0 +1,105 @@
+"""A run says what it followed, where it lost the trail, and what only the user can say."""
+
+import json
+
+import pytest
+
+HEAD = """\
+import acme, pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score, train_test_split
+"""
+READ = 'df = pd.read_csv("claims.csv")\n'
+SPLIT = "a, b = train_test_split(df)\n"
+SCORE = 'print(Ridge().fit(a[["x"]], a.y).score(b[["x"]], b.y))\n'
+LOST = HEAD + 'df = acme.load("claims")\n' + SPLIT + SCORE
+OPEN = HEAD + READ + 'df = df.drop(columns=["customer_id"])\n' + SPLIT + SCORE
+
+
+@pytest.fixture
+def report(splitlint, write):
+    def check(code, *options):
+        write("train.py", code)
+        return json.loads(splitlint("check", "--output-format", "json", *options).stdout)
+
+    return check
+
+
+def test_a_run_ends_with_its_coverage_and_passes(splitlint, write):
+    write("train.py", LOST)
+    write("sound.py", HEAD + READ + SPLIT + SCORE)
+    expected = "Followed 1 of 2 scores from their data. Lost the trail at train.py:4 (`acme.load`)."
+    for _ in ("cold", "cached"):
+        result = splitlint("check")
+        assert (result.returncode, result.stdout.splitlines()[-1]) == (0, expected)
+    assert splitlint("check", "--quiet").stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "message", "advice"),
+    [
+        (
+            READ + "df = acme.clean(df)\n" + SPLIT + SCORE,
+            5,
+            "goes through `acme.clean`",
+            "elementwise",
+        ),
+        (READ + "a, b = acme.deal(df)\n" + SCORE, 5, "how `acme.deal` picks", '"split"'),
+        (
+            READ + "cross_val_score(Ridge(), df[['x']], df.y, cv=acme.Folds())",
+            5,
+            "into folds",
+            "by hand",
+        ),
+        (READ + "Ridge().fit(df[['x']], df.y)", 5, "no score was seen", "scores it"),
+        (READ + "print(acme.model().score(df[['x']], df.y))", 5, "training of", "not trained"),
+    ],
+)
+def test_the_advice_suits_what_was_lost(report, body, line, message, advice):
+    [lost] = report(HEAD + body)["coverage"]["lost_trails"]
+    assert lost["line"] == line
+    assert message in lost["message"]
+    assert advice in lost["suggestion"]
+
+
+def test_the_advised_model_settles_the_trail(report, write):
+    [lost] = report(LOST)["coverage"]["lost_trails"]
+    assert 'role = "dataset"' in lost["suggestion"]
+    write("splitlint.toml", '[[calls]]\nnames = ["acme.load"]\nrole = "dataset"\n')
+    assert report(LOST)["coverage"] == {"scores": 1, "followed": 1, "lost_trails": []}
+
+
+def test_a_helper_is_followed_from_its_caller(report, write):
+    body = "".join(f"    {line}" for line in (SPLIT, SCORE))
+    write("study.py", f"{HEAD}def judge(df):\n{body}")
+    caller = HEAD + "from study import judge\n" + READ + "judge(df)\n"
+    assert report(caller)["coverage"] == {"scores": 1, "followed": 1, "lost_trails": []}
+
+
+def test_each_answer_settles_a_question(report):
+    [question] = report(OPEN)["questions"]
+    assert len(question["answers"]) == 2
+    for answer in question["answers"]:
+        after = report(f"{OPEN}# splitlint: task {answer['declaration']}\n")
+        assert after["questions"] == []
+        assert [each["code"] for each in after["findings"]] == ["SPL401"] * answer["leaks"]
+
+
+@pytest.mark.parametrize(("code", "rule"), [(LOST, "SPL003"), (OPEN, "SPL004")])
+def test_strict_makes_findings_that_can_be_adopted(splitlint, write, report, code, rule):
+    assert [each["code"] for each in report(code, "--strict")["findings"]] == [rule]
+    write("splitlint.toml", "strict = true\n")
+    assert splitlint("check").returncode == 1
+    assert splitlint("check", "--no-strict").returncode == 0
+    splitlint("check", "--write-baseline", "old.json")
+    assert splitlint("check", "--baseline", "old.json").returncode == 0
+    splitlint("check", "--add-ignore")
+    assert splitlint("check").returncode == 0
+
+
+def test_sarif_has_them_as_notes(splitlint, write):
+    write("train.py", LOST)
+    [run] = json.loads(splitlint("check", "--output-format", "sarif").stdout)["runs"]
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert (note["level"], note["associatedRule"]["id"]) == ("note", "SPL003")
+    assert (run["results"], run["properties"]["coverage"]) == ([], {"scores": 1, "followed": 0})
