@@ -47,6 +47,7 @@ class Mark(Enum):
 
     SUMMARISED = auto()  # The values sum up other rows, and are no column of the table as read.
     NUMBERS_ONLY = auto()  # Columns that do not hold numbers were left out.
+    BINNED = auto()  # The values are named intervals, or come from such.
     FORWARD_FILLED = auto()  # Only the gaps at the very start are left.
     SCRAMBLED = auto()  # A column was shuffled apart from its rows, to see what it is worth.
     PERHAPS_ABSENT = auto()  # A choice of columns that was not followed may have left it out.
@@ -54,7 +55,7 @@ class Mark(Enum):
     NO_ROWS = auto()  # Keeps a value that has no other facts from being taken for data.
 
 
-SUMMARISED, NUMBERS_ONLY, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, EDGES, NO_ROWS = Mark
+SUMMARISED, NUMBERS_ONLY, BINNED, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, EDGES, NO_ROWS = Mark
 
 
 class LookAhead(NamedTuple):

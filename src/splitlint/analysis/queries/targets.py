@@ -11,6 +11,7 @@ from splitlint.domain.doubts import Reason, has_reason
 from splitlint.domain.events import Training
 from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import (
+    BINNED,
     NUMBERS_ONLY,
     PERHAPS_ABSENT,
     UNNAMED,
@@ -168,8 +169,10 @@ def revealing_columns(training: Training) -> list[str]:
         return []  # `y = df.image_id.map(labels)`: the key tells nothing by itself.
     sure = {name: facts for name, facts in features.columns.items() if PERHAPS_ABSENT not in facts}
     derived = [name for name, facts in sure.items() if _holds_all(facts, labels.facts)]
-    if _may_lack_classes(training):
-        return [name for name in derived if name != labels.name and (name, 0) not in needed]
+    if NUMBERS_ONLY in features.facts:
+        derived = [name for name in derived if BINNED not in sure[name]]
+    if _may_lack_classes(training):  # What is made from a class alone may be text too.
+        return [name for name in derived if origins(sure[name]) != needed]
     raw = [
         origin.column
         for origin in of_type(Origin, labels.facts)

@@ -7,7 +7,7 @@ from typing import Literal
 from splitlint.domain.doubts import Doubts, Reason, doubt
 from splitlint.domain.events import Evaluation, FoldSummary, Learn, Score, Usage, in_order
 from splitlint.domain.evidence import EntitySign
-from splitlint.domain.facts import NO_FACTS, Facts, Period, of_type, only
+from splitlint.domain.facts import BINNED, NO_FACTS, Facts, Period, of_type, only
 from splitlint.domain.table import Data
 from splitlint.hints.column_names import entity_in, is_date, is_id, is_individual, is_time
 from splitlint.interpreter.python.operators import unknown_result
@@ -190,6 +190,8 @@ def rescale(invocation: Invocation) -> Value | None:
     if data.window:  # `rolling(20).rank()`
         return Table(over_window(data))
     bins = invocation.get("bins")
+    if invocation.name.endswith("cut") and invocation.constant("labels") is not False:
+        data = data.influenced(frozenset({BINNED}))
     is_fixed = invocation.has(Trait.BINNING) and not isinstance(bins, Const)
     if is_fixed or _is_along_row(invocation, data) or invocation.given("fixed"):
         others = (_deciding_edges(o) if o is bins else o for o in invocation.others)

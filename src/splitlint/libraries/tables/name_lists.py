@@ -109,9 +109,7 @@ def with_names(data: Data, names: list[str]) -> Data:
 
 
 def numbers_only(data: Data) -> Data:
-    """A column that was computed is taken to hold numbers. One that was read may not."""
-    columns = {
-        name: facts if is_computed(name, data) else facts | {NUMBERS_ONLY}
-        for name, facts in data.columns.items()
-    }
-    return data._replace(columns=columns, rest=data.rest and data.rest | {NUMBERS_ONLY})
+    """Which columns hold numbers is unknown, so all stay, under a mark."""
+    if data.rest is None:
+        return data.influenced(frozenset({NUMBERS_ONLY}))
+    return data._replace(rest=data.rest | {NUMBERS_ONLY})
