@@ -90,6 +90,8 @@ class Assessment:
         imputes = split is not None and split.is_about_gaps and len(split.data.rows.sources) == 1
         if self.is_scored or (self.meant_for in ("test", "validation") and not imputes):
             return True
+        if split is None and purpose_of(self.rows) == "train":
+            return False  # `density.fit(test).score_samples(train)` measures drift.
         fills_gaps = split is not None and split.kind == "mask" and not split.by_time
         return relation(self.training.rows, self.rows) == "apart" and not fills_gaps
 

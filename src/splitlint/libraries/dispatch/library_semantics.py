@@ -8,6 +8,7 @@ from functools import cache
 from splitlint.base.task import Task
 from splitlint.domain.events import Choice, Score, Usage, in_order
 from splitlint.domain.facts import Rivalry, of_type
+from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.sites import Site
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.effects import only_feeds_itself
@@ -28,6 +29,8 @@ from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.settings.semantics import Configured
 from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_toml
+from splitlint.libraries.tables.coercion import as_data, tables_in
+from splitlint.libraries.tables.loaded_rows import repeats_training_call
 from splitlint.libraries.tables.naming import named_inputs, named_table
 
 
@@ -53,6 +56,8 @@ class Meaning(Configured, Walking):
 
     def name(self, value: Value, name: str) -> Value:
         given, value = value, settled(value)
+        if purpose(name) and (table := self._training_rows_in(value, name)):
+            value = table
         if isinstance(value, Unknown):
             value.name = value.name or name
             for score in in_order(Score, value.known):
@@ -69,6 +74,20 @@ class Meaning(Configured, Walking):
         elif isinstance(value, Seq):
             return named_inputs(self.context.machine, value, name)
         return given
+
+    def _training_rows_in(self, value: Value, name: str) -> Table | None:
+        """`X_test = load("train")` is misnamed here, before any use shows it to be a table."""
+        context, statement = self.context, self.context.machine.frame.statement
+        if isinstance(value, Unknown) and not value.name:
+            value.name = name
+            are_named = repeats_training_call(context, value, name)
+        elif isinstance(value, Seq) and value.kind == "array":
+            are_named = {purpose_of(each.rows) for each in tables_in([value])} == {"train"}
+        else:
+            return None
+        site = context.machine.site(statement) if statement and are_named else None
+        data = site and as_data(context, value, site)
+        return Table(data) if data else None
 
     def export(self, value: Value, name: str, outlet: Hashable, site: Site) -> None:
         export(self.context, value, name, outlet, site)

@@ -10,6 +10,7 @@ from splitlint.domain.facts import (
     UNNAMED,
     Facts,
     Forecast,
+    Noise,
     Origin,
     of_type,
     without,
@@ -177,6 +178,8 @@ def _yields_to(left: Table, right: Value) -> bool:
     if not isinstance(right, Table):
         return False
     first, second = left.content, right.content
+    if second.rows.pieces[0].source.numbers_rows and of_type(Noise, second.facts):
+        return False  # `X + rng.normal(size=X.shape)`
     if first.is_item != second.is_item:
         return first.is_item
     return is_guessed(first) and not is_guessed(second) and key_column(second) is None

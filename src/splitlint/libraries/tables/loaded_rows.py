@@ -60,6 +60,15 @@ def source_of(context: Context, value: Unknown, site: Site) -> Source:
     return context.sources.setdefault((identity, value.key), source) if identity else source
 
 
+def repeats_training_call(context: Context, value: Unknown, name: str) -> bool:
+    """Whether a test name is given to what an equal call gave under a training name."""
+    whole = value.parent if isinstance(value.key, int) else value
+    if not isinstance(whole, Loaded) or purpose(_part_named(whole.call)) != "train":
+        return False
+    source = source_of(context, value, whole.call.site)
+    return purpose(name) == "test" and "train" in map(purpose, source.names)
+
+
 def dataset_source(context: Context, name: str, call: Call) -> Source:
     """For a dataset class of the project in whose code we found no rows."""
     label = _part_named(call) or " ".join(filter(None, map(text_of, call.values)))
