@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from splitlint.analysis.diagnosis import Diagnosis, Note
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import CONFIDENCES, SEVERITIES
-from splitlint.domain.events import Learn, in_order
+from splitlint.domain.events import Learn, Training, in_order
 from splitlint.domain.evidence import EntitySign, TimeSign
 from splitlint.domain.facts import Origin, of_type, only
-from splitlint.domain.row_relations import overlap
+from splitlint.domain.row_relations import contains, overlap
 from splitlint.domain.rows import RandomSplit, Source, Split
 from splitlint.domain.sites import Site
 from splitlint.hints.callee_names import make_one_scale
@@ -22,7 +22,7 @@ _KEYED_BY_PERIOD = (TimeSign.KEYED_BY_PERIOD, EntitySign.KEYED_BY_PERIOD)
 
 def one_for_each_cause(found: list[Diagnosis]) -> list[Diagnosis]:
     merged = _within_periods(_one_for_each_scaling(_one_for_each_place(found)))
-    return [each._replace(notes=_distinct(each)) for each in merged]
+    return [each._replace(notes=_distinct(each)) for each in _one_for_each_crossing(merged)]
 
 
 def one_for_each_split(found: list[Diagnosis]) -> list[Diagnosis]:
@@ -77,6 +77,22 @@ def _precedence(found: Diagnosis) -> tuple[object, ...]:
     """Models of people are mostly for new people, and others for later periods."""
     is_of_people = is_individual(found.cause.column)
     return -CONFIDENCES.index(found.confidence), _is_by_key(found), not is_of_people, found.code
+
+
+def _one_for_each_crossing(found: list[Diagnosis]) -> Iterable[Diagnosis]:
+    """Parts of two splits that cross are one mistake, however many models are given them."""
+    merged: dict[object, Diagnosis] = {}
+    for each in found:
+        key: object = object()
+        if each.code == "SPL202" and isinstance(training := each.cause.culprit, Training):
+            trained, scored = training.rows, each.cause.spoiled[0].rows
+            if not contains(trained, scored) and not contains(scored, trained):
+                key = trained, scored, each.confidence
+        if (first := merged.setdefault(key, each)) is not each:
+            first = _absorbing(first, each, Note("train", "and so is this", each.site), *each.notes)
+            spoiled = first.cause.spoiled + each.cause.spoiled
+            merged[key] = first._replace(cause=first.cause._replace(spoiled=spoiled))
+    return merged.values()
 
 
 def _within_periods(found: list[Diagnosis]) -> list[Diagnosis]:

@@ -20,6 +20,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context, Invocation, handles
+from splitlint.libraries.estimators.graphs import with_messages
 from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import Predictor, evaluations_in
 from splitlint.libraries.library_objects import State, object_of
@@ -50,8 +51,9 @@ class Network(Model):
         return Member(self, None, self.facts(), invocation.site)
 
     def forward(self, call: Call) -> Value:
-        # `users, items = net()` gives its embeddings.
-        return super().forward(call) if call.values else Member(self, None, site=call.site)
+        if not call.values:  # `users, items = net()` gives its embeddings.
+            return Member(self, None, site=call.site)
+        return with_messages(self.made.context, call, super().forward(call))
 
 
 def embedding_of(owner: Value, key: Value, site: Site) -> Value | None:
