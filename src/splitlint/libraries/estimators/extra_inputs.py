@@ -58,9 +58,16 @@ def _shapes_output(forward: cst.FunctionDef, parameter: str) -> bool:
 
 
 def _only_fails(check: cst.If) -> bool:
-    last = small_statements(check.body)[-1]
-    is_exit = isinstance(last, cst.Expr) and dotted_name(last.value).endswith("exit")
-    return check.orelse is None and (is_exit or isinstance(last, cst.Raise))
+    """`if bad: raise` changes nothing for the paths that go on."""
+    if isinstance(check.orelse, cst.If):
+        return False
+    arms = [small_statements(each.body) for each in (check, check.orelse) if each]
+    return all(_is_exit(arm[-1]) or all(type(each) is cst.Pass for each in arm) for arm in arms)
+
+
+def _is_exit(statement: cst.CSTNode) -> bool:
+    is_halt = isinstance(statement, cst.Expr) and dotted_name(statement.value).endswith("exit")
+    return is_halt or isinstance(statement, cst.Raise)
 
 
 def _reads(node: cst.CSTNode, names: set[str]) -> bool:
