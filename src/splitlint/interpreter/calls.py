@@ -108,6 +108,8 @@ class Calls(Statements):
     def get_attribute(self, owner: Value, name: str, site: Site) -> Value:
         if isinstance(owner, Module):
             return module_attribute(self, owner, name)
+        if name == "__name__" and isinstance(owner, (Function, Class)):
+            return Const(owner.name)
         if isinstance(owner, Class):
             found = owner.find(name)
             if isinstance(found, Function) and found.binding == "class":

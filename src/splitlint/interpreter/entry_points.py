@@ -42,7 +42,9 @@ class Interpreter(Calls):
         module.scope = scope = Scope()
         self.modules.setdefault(file.path, module)
         start = len(self.defined)
-        run_module(self, file, scope, "__main__")
+        outer_script, self.script = getattr(self, "script", file.path), file.path
+        with self.semantics.deferring():
+            run_module(self, file, scope, "__main__")
         outer, self.frame = self.frame, Frame(file, scope)
         own = [each for each in self.defined[start:] if _is_top_level(each, file, scope)]
         own = [each for each in own if self._has_uncalled_code(each)]
@@ -52,12 +54,12 @@ class Interpreter(Calls):
             if is_test_file(file.path) and self.steps_taken > tests_end:
                 break
             if self._has_uncalled_code(defined):
-                with self._aside():
+                with self._aside(), self.semantics.deferring():
                     if isinstance(defined, Class):
                         self._enter_class(defined)
                     else:
                         self._enter(defined)
-        self.frame = outer
+        self.frame, self.script = outer, outer_script
 
     def _has_uncalled_code(self, defined: Function | Class) -> bool:
         if isinstance(defined, Class):

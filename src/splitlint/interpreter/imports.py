@@ -7,19 +7,26 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
+from splitlint.domain.doubts import Cap
 from splitlint.domain.guards import ALWAYS
 from splitlint.interpreter.machine import Frame, Machine
 from splitlint.interpreter.objects import Imported, Module, Scope
 from splitlint.interpreter.values import Const, LibraryName, Unknown, Value
+from splitlint.sources.registries import may_keep_registry
 
 if TYPE_CHECKING:
     from splitlint.syntax.parsed import ParsedFile
 
 _DEEPEST_PACKAGE = 6
+_REGISTRANTS = Cap(12, "modules that add to one registry")
 
 
 def import_module(machine: Machine, name: str, level: int = 0) -> Value:
-    path = machine.workspace.find_module(name, machine.frame.file.path, level)
+    importer, script = machine.frame.file.path, machine.script
+    path = machine.workspace.find_module(name, importer, level)
+    if path is None and not level and script != importer and not machine.semantics.is_library(name):
+        # The main script's folder is on `sys.path`, and so are those that it adds.
+        path = machine.workspace.find_module(name, script)
     # An installed library comes before a plain folder of the same name.
     is_shadowed = path and path.suffix != ".py" and machine.semantics.is_library(name)
     if path is None or (is_shadowed and not level):
@@ -78,6 +85,48 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
     machine.frame = frame or machine.frame
 
 
+def module_scope(machine: Machine, path: Path) -> Scope:
+    return _loaded(machine, _module_at(machine, path))
+
+
+def run_into(machine: Machine, path: Path, *, is_shared: bool) -> None:
+    """As `%run` does. A notebook shares the caller's names, and a script hands its own over."""
+    module, scope = _module_at(machine, path), machine.frame.scope.outermost
+    if module.scope is None and (file := machine.workspace.parsed(path)):
+        is_shared = is_shared or file.document.is_notebook
+        module.scope = scope if is_shared else Scope()
+        run_module(machine, file, module.scope, "__main__")
+    if module.scope and module.scope is not scope:
+        scope.star_imports.append(module)
+        for name, cell in module.scope.cells.items():
+            # A name that the script only read stands for nothing of its own.
+            is_unbound = type(cell.content) is Unknown and not cell.content.known
+            if cell.content is not None and not is_unbound and not name.startswith("__"):
+                machine.journal.write(scope.cell(name), cell.content)
+
+
+def _loaded(machine: Machine, module: Module) -> Scope:
+    if module.scope is None:
+        module.scope = Scope()
+        if module.path.suffix == ".py" and (file := machine.workspace.parsed(module.path)):
+            machine.import_depth += 1
+            run_module(machine, file, module.scope, module.path.stem)
+            machine.import_depth -= 1
+            if may_keep_registry(file.document.text):
+                machine.unfilled_registries.append(module.path)
+            if not machine.import_depth:
+                _fill_registries(machine)
+    return module.scope
+
+
+def _fill_registries(machine: Machine) -> None:
+    """`import models.forest` may be there for its `@register` alone, and no name of it be used."""
+    while machine.unfilled_registries:
+        paths = machine.workspace.registrants(machine.unfilled_registries.pop(), machine.script)
+        for path in () if machine.note_cap(_REGISTRANTS, len(paths)) else paths:
+            module_scope(machine, path)
+
+
 def _module_at(machine: Machine, path: Path) -> Module:
     if path not in machine.modules:
         machine.modules[path] = Module(path)
@@ -97,11 +146,8 @@ def _described(machine: Machine, module: Module, name: str) -> Value | None:
 def _find(machine: Machine, module: Module, name: str) -> Value | None:
     if described := _described(machine, module, name):
         return described
-    if module.scope is None:
-        module.scope = Scope()
-        if module.path.suffix == ".py" and (file := machine.workspace.parsed(module.path)):
-            run_module(machine, file, module.scope, module.path.stem)
-    cell = module.scope.cell(name)
+    scope = _loaded(machine, module)
+    cell = scope.cell(name)
     found = cell.content
     if isinstance(found, Imported):
         cell.content = None  # `from . import name` in `__init__.py` refers to itself.
@@ -110,4 +156,4 @@ def _find(machine: Machine, module: Module, name: str) -> Value | None:
         inside = module.path if module.path.suffix == ".py" else module.path / "__init__.py"
         if path := machine.workspace.find_module(name, inside, 1):
             found = _module_at(machine, path)
-    return found or star_import(machine, module.scope, name)
+    return found or star_import(machine, scope, name)

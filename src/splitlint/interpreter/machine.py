@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import Enum
+from pathlib import Path as FilePath
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -83,6 +84,7 @@ class Frame:
 
 class Machine(ABC):
     frame: Frame
+    script: FilePath  # The one that is run as the main program.
     semantics: Semantics
 
     def __init__(self, workspace: Workspace) -> None:
@@ -92,6 +94,8 @@ class Machine(ABC):
         self.journal = Journal()
         self.effort = Effort(workspace.leading_names)
         self.modules: dict[PurePath, Module] = {}
+        self.import_depth = 0
+        self.unfilled_registries: list[FilePath] = []
         self.loops: tuple[Loop, ...] = ()  # Those around this point that are summed up.
         self.repeats: tuple[Loop, ...] = ()  # The same, and the short ranges that are unrolled.
         self.repetition = 1  # How many times the loops around this point run their bodies.

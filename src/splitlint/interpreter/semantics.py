@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 import libcst as cst
@@ -58,6 +59,15 @@ class Semantics(Protocol):
 
     def act_on(self, condition: Value, site: Site, *, ends_loop: bool = False) -> None:
         """The program does more than print, depending on `condition`."""
+
+    def deferring(self) -> AbstractContextManager[None]:
+        """Around an entry point. The steps that it declares for a runner are run at its end."""
+
+    def decorate(self, decorator: Value, call: Call) -> Value | None:
+        """What a library's decorator makes of a function, or None where that stays as it is."""
+
+    def command_line(self) -> list[Value] | None:
+        """The arguments that the project runs the main script with, if it says."""
 
     def adopt(self, instance: Instance) -> bool:
         """Gives a new instance the meaning of its library base. False to skip `__init__`."""

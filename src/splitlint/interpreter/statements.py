@@ -345,11 +345,19 @@ class Statements(Expressions):
                 function.binding = "property"
             elif name in ("staticmethod", "classmethod"):
                 function.binding = "static" if name == "staticmethod" else "class"
-            elif isinstance(decorator, (Function, Bound)):
-                # A library's decorator is taken to leave a function's meaning as it is.
-                wrapper = self.call(decorator, Call(self.site(each.decorator), [bound], {}))
-                bound = wrapper if isinstance(wrapper, Function) else bound
+            else:
+                bound = self._decorated(bound, decorator, each)
         self.bind(function.name, bound)
+
+    def _decorated(self, defined: Value, decorator: Value, node: cst.Decorator) -> Value:
+        """One that is not understood is taken to leave a definition's meaning as it is."""
+        call = Call(self.site(node.decorator), [defined], {})
+        if made := self.semantics.decorate(decorator, call):
+            return made
+        if not isinstance(decorator, (Function, Bound, Instance)):
+            return defined
+        wrapper = self.call(decorator, call)
+        return wrapper if isinstance(wrapper, Function) and type(defined) is not Class else defined
 
     def run_ClassDef(self, node: cst.ClassDef) -> None:
         frame, enclosing = self.frame, self.frame.scope
@@ -367,6 +375,11 @@ class Statements(Expressions):
         made.fields = list(dict.fromkeys([*inherited, *_annotated_names(node.body)]))
         self.defined.append(made)
         self.bind(made.name, made)
+        if isinstance(hook := made.find("__init_subclass__", after=made), Function):
+            options = {e.keyword.value: self.evaluate(e.value) for e in node.keywords if e.keyword}
+            self.call(hook, Call(made.site, [made], options))
+        for decorator in reversed(node.decorators):  # It may put the class in a registry.
+            self._decorated(made, operand(self.evaluate(decorator.decorator)), decorator)
 
 
 def _library_name(decorator: Value) -> str:

@@ -17,6 +17,7 @@ from splitlint.interpreter.journal import Cell, Slot
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
+from splitlint.libraries.frameworks.state import Wiring
 from splitlint.libraries.specs.catalogue import Catalogue
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
@@ -47,6 +48,7 @@ class Context:
         self.gradients: Cell[frozenset[Training]] = Cell(frozenset())  # Not yet applied.
         self.has_expressions = False  # Whether any call may be given a column expression.
         self.experiment: Slot[Value | None] = Slot(None)  # What the last `setup(data)` made.
+        self.wiring = Wiring()
         self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:

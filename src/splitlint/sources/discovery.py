@@ -17,6 +17,7 @@ from splitlint.sources.markdown import MARKDOWN, QUARTO, is_plain_markdown
 
 SUFFIXES = (".py", ".ipynb", QUARTO, MARKDOWN)
 # Files that are no Python, and that a program's analysis may read.
+STAGES_FILE = "dvc.yaml"
 SETTINGS_SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".ini", ".cfg", ".sql")
 INSTALL_FOLDERS = ("dist-packages", "site-packages")
 SKIPPED_FOLDERS = frozenset(

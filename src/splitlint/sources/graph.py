@@ -24,7 +24,7 @@ class ProjectGraph:
     def __init__(self, files: ProjectFiles, project: Project, words: Words) -> None:
         self._files = files
         self._search = Searches(files, files.members(project), words)
-        self._reading_calls = words.readers
+        self._reading_calls, self._runners = words.readers, words.runners
         self._writers: dict[str, list[Path]] = {}
         self._readers: dict[str, set[Path]] = {}
         self._abilities: dict[Path, bool] = {}
@@ -71,6 +71,11 @@ class ProjectGraph:
                 found = dict.fromkeys(keys.uses[column], path) | found
         return found
 
+    def users_of_library(self, library: str, word: str) -> list[Path]:
+        """The files, tests aside, that import the library and hold the word."""
+        paths = (p for p in self._search.users_of_library(library) if word in self._words_in(p))
+        return [path for path in paths if not is_test(path, self._files.text(path))]
+
     def _possible_writers(self, name: str) -> Iterator[Path]:
         """Those that can write, and that hold the name or use a variable or key that does."""
         for holder in self._search.possible_writers(name):
@@ -82,7 +87,16 @@ class ProjectGraph:
     def _users_of(self, path: Path) -> set[Path]:
         if path not in self._users:
             self._users[path] = self._loaders_of(path) | self._readers_of_output(path)
+            self._users[path].update(self._fellow_steps(path))
         return self._users[path]
+
+    def _fellow_steps(self, path: Path) -> Iterator[Path]:
+        """A runner hands tables between files that know nothing of each other."""
+        for listing, scripts in self._search.staged_scripts.items():
+            if path in scripts or path in (listing, listing.with_name("params.yaml")):
+                yield from scripts
+        for library in () if is_settings(path) else self._runners & self._words_in(path):
+            yield from self._search.users_of_library(library)
 
     def _loaders_of(self, path: Path) -> set[Path]:
         if is_settings(path):

@@ -11,7 +11,11 @@ from splitlint.sources.document import Document
 _IMPORT = re.compile(r"import\b[ \t]*(?:\(((?:[\w\s,]|#.*\n)*)|([\w., \t]*))")
 _FROM = re.compile(r"\bfrom\b([. \t]*)(\w[\w.]*)?[ \t]*\Z")
 _LONGEST_FROM = 500
-_RUN = r"""(?:^[ \t]*(?:# (?:MAGIC )?)?%run |magic\(u?["']run["', ]+)(?: *-\w+)* *["']?([^\s"']+)"""
+_RUN = r"""(?:^[ \t]*(?:# (?:MAGIC )?)?%run |magic\(u?["']run["', ]+)(.*)"""
+_SCRIPT = r"""(?: *-\w+)* *(?:"([^"]+\w)"|'([^']+\w)'|["']?([^\s"']+))"""
+DYNAMIC_IMPORTS = ("import_module", "__import__", "pydoc")
+_NAME_IN_STRING = r"""["'](\.?[^\W\d][\w.]*|\.)(?:["':{]|%s)"""
+_MOST_NAMES = 200
 
 
 class Import(NamedTuple):
@@ -22,18 +26,32 @@ class Import(NamedTuple):
 def imports_in(text: str) -> list[Import]:
     """Every module that importing `text` may load, the packages on the way included."""
     code = re.sub(r"\n[ \t]*#.*", "\n ", f"\n{text}").replace("\\\n", " ")
-    return list(dict.fromkeys(_imports(code)))
+    named = _named_in_strings(code) if any(call in code for call in DYNAMIC_IMPORTS) else ()
+    return list(dict.fromkeys([*_imports(code), *named]))
 
 
 def scripts_run_in(document: Document) -> list[str]:
-    """The paths that `%run` may mean. It adds a suffix to a name that has none."""
-    lines = document.written_lines_with("run")
-    names = [found[1] for line in lines if (found := re.search(_RUN, line))]
-    return [name + suffix for name in names for suffix in _suffixes(name)]
+    runs = (re.search(_RUN, line) for line in document.written_lines_with("run"))
+    return [name for found in runs if found for name in scripts_named(found[1])]
 
 
-def _suffixes(name: str) -> tuple[str, ...]:
-    return ("",) if name.endswith((".py", ".ipynb")) else (".py", ".ipynb")
+def scripts_named(line: str) -> list[str]:
+    """The paths that what follows `%run` may mean. It adds a suffix to a name that has none."""
+    found = re.match(_SCRIPT, line)
+    name = "".join(found.groups("")) if found else ""
+    suffixes = ("",) if name.endswith((".py", ".ipynb")) else (".py", ".ipynb")
+    return [name + suffix for suffix in suffixes if name]
+
+
+def _named_in_strings(text: str) -> Iterator[Import]:
+    """`import_module(f"models.{name}")` may be given any name that another string spells."""
+    strings = list(dict.fromkeys(re.findall(_NAME_IN_STRING, text)))[:_MOST_NAMES]
+    for start in ["", *[each for each in strings if each.endswith(".")][:4]]:
+        for name in (start + each for each in strings if not each.endswith(".")):
+            level = int(name.startswith("."))
+            # It may go on with the name of a class.
+            for module in filter(None, (name[level:], name[level:].rpartition(".")[0])):
+                yield Import(module, level)
 
 
 def _imports(text: str) -> Iterator[Import]:

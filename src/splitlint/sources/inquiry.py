@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +13,7 @@ from splitlint.sources.imports import imports_in
 from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.reach import NameGraph
+from splitlint.sources.registries import registrants
 from splitlint.sources.relevance import Relevance, holds_trigger
 
 _Answer = TypeVar("_Answer")
@@ -20,6 +22,8 @@ _SEARCHES = (
     "key_uses",
     "is_called_elsewhere",
     "users_of",
+    "users_of_library",
+    "registrants",
     "importers_of",
     "leading_names",
 )
@@ -107,7 +111,9 @@ class Inquiry:
         if holds_trigger(text, self._words().triggers):
             return True
         modules = (self.find_module(path, name, level) for name, level in imports_in(text))
-        return any(self.reaches_trigger(module) for module in modules if module)
+        names = self.files.scripts_run_by(path) if "magic(" in text else ()
+        scripts = (self.find_file(path, name) for name in names)
+        return any(self.reaches_trigger(each) for each in chain(modules, scripts) if each)
 
     def depend_on(self, path: Path) -> None:
         self._note("depend_on", path, (), self.files.digest(path))
@@ -159,6 +165,14 @@ class Inquiry:
     def users_of(self, path: Path) -> list[Path]:
         found = set(self.graph(path).dependants_of([path]))
         return self._note_paths("users_of", path, (), found)
+
+    def users_of_library(self, asker: Path, library: str, word: str) -> list[Path]:
+        found = set(self.graph(asker).users_of_library(library, word)) - {asker}
+        return self._note_paths("users_of_library", asker, (library, word), found)
+
+    def registrants(self, script: Path, registry: str) -> list[Path]:
+        found = set(registrants(self.files, script, Path(registry)))
+        return self._note_paths("registrants", script, (registry,), found)
 
     def importers_of(self, path: Path) -> list[Path]:
         found = set(self.graph(path).importers_of(path))

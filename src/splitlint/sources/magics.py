@@ -37,6 +37,7 @@ _DATABRICKS = "# Databricks notebook source"
 
 # These are compiled on first use: most scripts need none of them.
 _RUNS_PYTHON = rf"({_TARGETS})?%(?:{_SHARED}){_OPTIONS}[ \t]+(?=[^\s%!#])"
+_RUN = r"%?run[ \t]+(.*)"
 _ASSIGNS = rf"({_TARGETS}){_SIGIL}"
 _HELP = r"[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*$"
 _AUTOMAGIC = (
@@ -137,6 +138,9 @@ class _Rewriter:
             return self._python(start + found.end())
         if "get_ipython" in line and not self._is_cell and (found := re.match(_EXPORTED, line)):
             return list(_exported(found, start)), end
+        if (line.startswith("%") or self._is_cell) and (found := re.match(_RUN, line)):
+            if line.startswith("%") or re.match(_AUTOMAGIC, line):
+                return [_running(found[1], start)], self._continued(start)
         if (
             line.startswith(("%", "!", "?"))
             or ("?" in line and re.match(_HELP, line))
@@ -163,6 +167,9 @@ class _Rewriter:
             code = line[found.end() :]
             if statement_end(f"{code}\n", 0, []) == len(code):
                 return [Piece(code, start + found.end())], start + len(line)
+        if self._has_cells and (found := re.match(rf"# (?:MAGIC )?(?=%){_RUN}", line)):
+            if start == 0 or self._source[start - 1] == "\n":
+                return [_running(found[1], start)], start + len(line)
         return [Piece(line, start)], start + len(line)
 
     def _cell_end(self, position: int) -> int:
@@ -175,6 +182,12 @@ class _Rewriter:
         while self._source[end - 1] == "\\" and end < len(self._source):
             end = line_end(self._source, end + 1)
         return end
+
+
+def _running(line: str, start: int) -> Piece:
+    """`%run helpers.py` as nbconvert spells it."""
+    plain = re.sub(r"[\\']", lambda found: '"' if found[0] == "'" else "/", line.strip())
+    return Piece(f"get_ipython().run_line_magic('run', '{plain}')", start)
 
 
 def _exported(call: re.Match[str], start: int) -> Iterator[Piece]:

@@ -38,6 +38,8 @@ class Words(Protocol):
     @property
     def calls(self) -> frozenset[str]: ...
     @property
+    def runners(self) -> frozenset[str]: ...
+    @property
     def writers(self) -> frozenset[str]: ...
     @property
     def readers(self) -> frozenset[str]: ...
@@ -124,6 +126,8 @@ def settings_named_in(text: str) -> set[str]:
         names |= {".yaml", ".yml"}
     if "params_show" in text:  # DVC's.
         names.add("params.yaml")
+    if "kedro" in text:  # Its catalog and parameters are found by their names alone.
+        names |= {".yaml", ".yml"}
     if any(call in text for call in ("listdir(", "iterdir(", "glob(")):
         strings = " ".join(re.findall(r"""["'].*["']""", text))
         names |= {f"{word}/" for word in re.findall(r"[\w.-]+", strings)}

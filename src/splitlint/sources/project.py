@@ -21,6 +21,7 @@ from splitlint.sources.discovery import (
 from splitlint.sources.document import Document
 from splitlint.sources.imports import imports_in
 from splitlint.sources.markdown import is_plain_markdown
+from splitlint.sources.search_path import SIGNS, folders_added
 
 _MARKERS = ("pyproject.toml", "splitlint.toml", ".git")
 # A folder with more settings files than this holds data.
@@ -138,7 +139,9 @@ class ProjectFiles(Contents):
                 folders = list(importer.parents)[level - 1 : level]
             else:
                 top = name.partition(".")[0]
-                roots = (root for home in homes for root in self._roots(home))
+                roots = dict.fromkeys(
+                    [*map(Path, homes), *(r for e in homes for r in self._roots(e))]
+                )
                 folders = [root for root in roots if not _holds_as_library(root, top, importer)]
             found = [module for folder in folders if (module := self._find(folder, parts))]
             if len(parts) == 1 and not level:
@@ -165,7 +168,7 @@ class ProjectFiles(Contents):
         return filter(folder.is_relative_to, self.scope.folders)
 
     def _homes_of(self, importer: Path) -> tuple[str, ...]:
-        """Its folder. Python looks for the imports of a linked script beside the link's target."""
+        """Its folder, and those that it adds. A linked script imports from beside its target."""
         if importer not in self._homes:
             homes = [importer.parent]
             if os.path.islink(importer):  # noqa: PTH114
@@ -174,8 +177,14 @@ class ProjectFiles(Contents):
                 if target.is_relative_to(real_root := os.path.realpath(root)):
                     target = root / target.relative_to(real_root)
                 homes.insert(0, target)
-            self._homes[importer] = tuple(map(str, homes))
+            self._homes[importer] = tuple(map(str, [*homes, *self._added_by(importer)]))
         return self._homes[importer]
+
+    def _added_by(self, importer: Path) -> Iterator[Path]:
+        """The project's folders that it puts on `sys.path`."""
+        if importer.suffix in SUFFIXES and any(self.lines_with(importer, each) for each in SIGNS):
+            paths = (self.find_file(name, importer) for name in folders_added(self.text(importer)))
+            yield from (path for path in paths if path and self.listing(path))
 
     def _roots(self, home: str) -> list[Path]:
         """The folders that an absolute import may start from, nearest first."""

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from splitlint.sources.discovery import is_settings
+from splitlint.sources.discovery import STAGES_FILE, is_settings
+from splitlint.sources.imports import DYNAMIC_IMPORTS, imports_in
 from splitlint.sources.keys import Keys, keys_in
 from splitlint.sources.mentions import (
     Mentions,
@@ -19,6 +20,7 @@ from splitlint.sources.mentions import (
     name_key,
     settings_mentions,
     settings_named_in,
+    words_in,
 )
 from splitlint.sources.project import Members, ProjectFiles
 
@@ -43,6 +45,7 @@ class Searches:
         self._mentions: dict[Path, Mentions] = {}
         self._keys: dict[Path, Keys] = {}
         self._keyed: dict[str, list[Path]] = {}
+        self._library_users: dict[str, list[Path]] = {}
         self._importers: dict[Path, set[Path]] = {}
 
     def mentions_in(self, path: Path) -> Mentions:
@@ -94,10 +97,32 @@ class Searches:
             if near is None:
                 found = set(self._code_by_import.get(module, ()))
             else:
-                paths = (path for path, lines in near if any(map(_MAY_IMPORT.search, lines)))
+                paths = (path for path, lines in near if self._may_import(path, lines))
                 found = {path for path in paths if module in self._files.imported_by(path)}
             self._importers[module] = found - {module}
         return self._importers[module]
+
+    def _may_import(self, path: Path, lines: list[str]) -> bool:
+        return any(map(_MAY_IMPORT.search, lines)) or any(
+            self._files.lines_with(path, call) for call in DYNAMIC_IMPORTS
+        )
+
+    def users_of_library(self, library: str) -> list[Path]:
+        if library not in self._library_users:
+            near = (path for path in self._code if self._files.lines_with(path, library))
+            users = [path for path in near if (library, 0) in imports_in(self._files.text(path))]
+            self._library_users[library] = users
+        return self._library_users[library]
+
+    @cached_property
+    def staged_scripts(self) -> dict[Path, set[Path]]:
+        """The scripts that each `dvc.yaml` may run."""
+        listed = (path for path in self._settings if path.name == STAGES_FILE)
+        named = {path: words_in(self._files.settings_text(path) or "") for path in listed}
+        return {
+            path: {each for each in self._code if each.suffix == ".py" and each.stem in words}
+            for path, words in named.items()
+        }
 
     def loaders(self, path: Path) -> set[Path]:
         """The code and settings that may name this settings file."""

@@ -125,6 +125,14 @@ class Workspace:
             self._leading[key] = frozenset(self._inquiry.leading_names(*key))
         return self._leading[key]
 
+    def users_of_library(self, library: str, word: str, asker: Path) -> list[Path]:
+        """The project's other files that import the library and hold the word."""
+        return self._inquiry.users_of_library(asker, library, word)
+
+    def registrants(self, registry: Path, script: Path) -> list[Path]:
+        """Of all that `script` imports, the modules that use a decorator from `registry`."""
+        return self._inquiry.registrants(script, str(registry))
+
     def is_called_elsewhere(self, function_name: str, definer: Path) -> bool:
         """Whether another file of the project imports `definer` and mentions this name."""
         return self._inquiry.is_called_elsewhere(definer, function_name)

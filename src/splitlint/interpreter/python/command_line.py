@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Bound, Call, Class, Instance, Scope
+from splitlint.interpreter.python.arguments import Declared, given_options
 from splitlint.interpreter.values import (
     NONE,
     Const,
@@ -14,10 +15,12 @@ from splitlint.interpreter.values import (
     Unknown,
     Value,
     constant,
+    items_of,
     text_of,
 )
 
 _METHODS = ("add_argument", "set_defaults", "parse_args", "parse_known_args")
+_DECLARED = "<declared>"  # Among the defaults, and no option's name.
 
 
 def make_parser(machine: Machine, call: Call) -> Value:
@@ -33,7 +36,11 @@ def add_option(machine: Machine, call: Call) -> Value:
     default = call.kwargs.get("default", NONE)
     if "action" in call.kwargs or ("type" in call.kwargs and not _is_plain(call, default)):
         default = NONE
-    return set_defaults(machine, call._replace(kwargs={name.replace("-", "_"): default}))
+    name = name.replace("-", "_")
+    if isinstance(defaults := call.args[0], Dict):
+        declared = (*items_of(defaults.content.get(_DECLARED)), Declared(name, flags, call))
+        machine.journal.write(defaults, {**defaults.content, _DECLARED: Seq(declared)})
+    return set_defaults(machine, call._replace(kwargs={name: default}))
 
 
 def _is_plain(call: Call, default: Value) -> bool:
@@ -55,6 +62,8 @@ def parse(machine: Machine, call: Call) -> Value:
     if isinstance(defaults, Dict) and len(call.values) == 1:
         entries = defaults.content.items()
         options.children = {name: option for name, each in entries if (option := _option(each))}
+        if words := machine.semantics.command_line():
+            options.children.update(given_options(items_of(defaults.content.get(_DECLARED)), words))
     return options
 
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from splitlint.domain.doubts import Reason, doubt
-from splitlint.interpreter.objects import Bound, Call, Function
+from splitlint.interpreter.objects import Bound, Call
 from splitlint.interpreter.values import Dict, Seq, Value
 from splitlint.libraries.context import Context
+from splitlint.libraries.frameworks.tasks import own_function
 from splitlint.libraries.tables.coercion import tables_in
 
 
 def call_back(context: Context, callee: str, call: Call) -> Value | None:
     """`pool.submit(fit, X, y)` is taken to call `fit(X, y)` once. None if nothing is called."""
-    given = next(filter(_is_own_function, call.values), None)
-    if given is None:
+    given = next(filter(own_function, call.values), None)
+    if given is None or (function := own_function(given)) is None:
         return None
-    function = given.callee if isinstance(given, Bound) else given
     args = call.args[call.args.index(given) + 1 :] if given in call.args else call.args
     kwargs = call.kwargs
     # `Thread(target=fit, args=(X, y))` and `pool.apply(fit, (X, y))` pack the arguments.
@@ -23,7 +23,6 @@ def call_back(context: Context, callee: str, call: Call) -> Value | None:
         args = list(packed.content.values)
     if isinstance(named := kwargs.get("kwargs"), Dict):
         kwargs = {key: each for key, each in named.content.items() if isinstance(key, str)}
-    assert isinstance(function, Function)
     parameters = function.node.params
     names = {each.name.value for each in (*parameters.params, *parameters.kwonly_params)}
     kwargs = {name: each for name, each in kwargs.items() if name in names and each is not given}
@@ -32,7 +31,3 @@ def call_back(context: Context, callee: str, call: Call) -> Value | None:
         return None
     with context.machine.trace.doubting(doubt(Reason.GUESSED_CALLBACK, call.site, callee)):
         return context.machine.call(given, Call(call.site, args, kwargs))
-
-
-def _is_own_function(value: Value) -> bool:
-    return isinstance(value.callee if isinstance(value, Bound) else value, Function)

@@ -15,6 +15,7 @@ from splitlint.libraries.estimators import (
     trainers,
     transformers,
 )
+from splitlint.libraries.frameworks import executors, flows, graph_nodes, model_stores, tasks
 from splitlint.libraries.io import readers, written_files
 from splitlint.libraries.scoring import metrics, model_selection
 from splitlint.libraries.table_calls import (

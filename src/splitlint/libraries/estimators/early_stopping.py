@@ -152,7 +152,7 @@ def _stopping_setting(*calls: Invocation) -> Invocation | None:
         if any(map(_is_on, _settings(call, "stopping", _STOPPING_OPTIONS))):
             return call
         callbacks = _callbacks(call)
-        if acting := [e for e in callbacks if _acts_on_watched(e) and not _outwaits(e, call)]:
+        if acting := [e for e in callbacks if acts_on_watched(e) and not _outwaits(e, call)]:
             return min(acting, key=_only_saves)
     made = calls[0]
     switches = (e for call in calls for e in _settings(call, "keep_best", ("use_best_model",)))
@@ -191,13 +191,14 @@ def _outwaits(callback: Invocation, training: Invocation) -> bool:
     return are_known and patience >= epochs and not may_restore
 
 
-def _acts_on_watched(callback: Invocation) -> bool:
+def acts_on_watched(callback: Invocation, *, is_logged: bool = False) -> bool:
+    """`is_logged`: it is known what the name that it monitors stands for."""
     enabled = callback.get("enabled")
     if callback.call.is_open or (isinstance(enabled, Const) and not enabled.value):
         return False
     if not all(map(_is_on, callback.all_given("stopping"))):
         return False
-    if not callback.has(Trait.MONITORS):
+    if is_logged or not callback.has(Trait.MONITORS):
         return True
     monitored = text_of(callback.get("monitor")) or ""
     return bool(name_pattern("figures", "held-out").search(monitored))

@@ -101,6 +101,10 @@ class Predictor(Estimator):
 
     def evaluate(self, site: Site, data: Data, occasion: Occasion = "call") -> Evaluation:
         context = self.made.context
+        stage = context.wiring.stage
+        if occasion == "forward" and stage and isinstance(stage.network, Predictor):
+            applied = Evaluation(stage.network.trainings, data, stage.network, stage.occasion)
+            return context.record(applied, site)
         evaluation = Evaluation(
             self.trainings or self.assumed_trainings(data),
             data,

@@ -9,11 +9,13 @@ from splitlint.domain.doubts import Cap
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
+from splitlint.domain.text_patterns import GAP
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.paths import Alternatives
-from splitlint.interpreter.values import NONE, Dict, Seq, Table, Value, settled
+from splitlint.interpreter.values import NONE, Dict, Seq, Table, Text, Value, settled
 from splitlint.libraries.context import Context, Invocation, Writing, handles
+from splitlint.libraries.frameworks.stages import commands_near
 from splitlint.libraries.io.exports import FILES, export
 from splitlint.libraries.io.file_names import (
     base_name,
@@ -31,6 +33,16 @@ _STEPS_OF_WRITERS = Cap(30_000, "steps in the scripts that write files")
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
+class Stored(Text):
+    """Text that stands for one value: what `table.to_json()` gives, or a logged model's address."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value) -> None:
+        super().__init__(GAP)
+        self.value = value
+
+
 @handles(Role.WRITE)
 def write(invocation: Invocation) -> Value:
     path = file_path(invocation.given("path"))
@@ -38,6 +50,9 @@ def write(invocation: Invocation) -> Value:
     if invocation.has(Trait.NAMED_MEMBERS):
         members = invocation.call.kwargs.items()
         value = Dict({name: _snapshot(member) for name, member in members})
+    if isinstance(value, Table) and invocation.receiver and not invocation.all_given("path"):
+        if invocation.name.startswith("to_") and not invocation.call.args:
+            return Stored(_snapshot(value))
     if isinstance(value, Table):
         invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
     if value is not None:
@@ -59,6 +74,8 @@ def _snapshot(value: Value) -> Value:
 
 def handed_over(context: Context, given: Value | None) -> Value | None:
     """What was written to a path: by this program, or by the places in the project that do."""
+    if isinstance(given, Stored):
+        return given.value
     path = file_path(given)
     if not path or not is_telling(name := base_name(path)):
         return None
@@ -121,7 +138,14 @@ def _without_guards(saved: Value) -> Value:
 def _run_writers(context: Context, path: str) -> None:
     machine = context.machine
     context.scripts_run.add(machine.frame.file.path)
-    for candidate in _possible_writers(context, path):
+    near = commands_near(machine, machine.script)
+    staged = [e for e in near if e.writes(path) and e.script != machine.script][: _WRITERS.limit]
+    commands = context.wiring.commands
+    for command in staged:
+        if commands.get(command.script, command) != command:  # It is run with other arguments.
+            context.scripts_run.discard(command.script)
+        commands[command.script] = command
+    for candidate in [each.script for each in staged] or _possible_writers(context, path):
         if candidate in context.scripts_run:
             continue
         if machine.note_cap(_STEPS_OF_WRITERS, context.writers_steps):

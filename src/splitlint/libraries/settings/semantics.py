@@ -8,15 +8,14 @@ from splitlint.domain.sites import Site
 from splitlint.interpreter.objects import Call, Class, Instance
 from splitlint.interpreter.python import containers
 from splitlint.interpreter.values import NONE, Const, Dict, LibraryName, Unknown, Value, text_of
-from splitlint.libraries.dispatch.attributes import Members
-from splitlint.libraries.dispatch.user_classes import Instances
+from splitlint.libraries.frameworks.semantics import Wired
 from splitlint.libraries.settings.registry import Loading, handler_of
 
 _MODELS = ("pydantic.", "pydantic_settings.")
 _DICTIONARIES = ("builtins.dict", "easydict.", "munch.", "addict.", "box.")
 
 
-class Configured(Members, Instances):
+class Configured(Wired):
     @cached_property
     def _loading(self) -> Loading:
         return Loading(self.context.machine)

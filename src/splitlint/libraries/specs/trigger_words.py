@@ -16,6 +16,7 @@ _MODELLING_ROLES = (
     Role.PREDICT,
     Role.SCORE,
     Role.SCORE_MODEL,
+    Role.ASSESS,
     Role.GRADIENT_STEP,
     Role.GRADIENT_OF,
     Role.EXPERIMENT_FIT,
@@ -27,7 +28,9 @@ _MODELLING_ROLES = (
 _LIBRARY_ROLES = (Role.TRAIN, Role.NETWORK, Role.TRAINER_FIT)
 # Or parts that are prepared for one.
 _PREPARING_ROLES = (Role.SPLIT, Role.SPLITTER, Role.RESAMPLER)
-ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, *_PREPARING_ROLES, Role.READ, Role.WRITE)
+_STEP_ROLES = (Role.NODE, Role.ASSET)
+_FILE_ROLES = (Role.READ, Role.WRITE, Role.LOG_MODEL)
+ROLES = (*_MODELLING_ROLES, *_LIBRARY_ROLES, *_PREPARING_ROLES, *_STEP_ROLES, *_FILE_ROLES)
 _EVERYDAY = frozenset({"eval", "search", "__call__"})
 _READ_OR_WRITE = frozenset({"open", "File"})
 
@@ -37,6 +40,7 @@ class Vocabulary(NamedTuple):
     calls: frozenset[str]  # Fewer libraries, and their own methods: for one function's text.
     writers: frozenset[str]
     readers: frozenset[str]
+    runners: frozenset[str]  # Libraries that connect steps by the names of their tables.
 
 
 @cache
@@ -62,4 +66,6 @@ def vocabulary(user_models: tuple[CallModel, ...]) -> Vocabulary:
     # A method such as `.csv(...)` is spelled like the end of any path.
     readers = names((model for model in models if not model.of), Role.READ) - _READ_OR_WRITE
     calls = (calls - _EVERYDAY) | (triggers - library_names())
-    return Vocabulary(frozenset(triggers), frozenset(calls), names(models, Role.WRITE), readers)
+    writers = names(models, Role.WRITE, Role.LOG_MODEL)
+    runners = frozenset(m.names[0].partition(".")[0] for m in models if m.role in _STEP_ROLES)
+    return Vocabulary(frozenset(triggers), frozenset(calls), writers, readers, runners)

@@ -1,0 +1,41 @@
+"""What frameworks keep for the length of a run."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from splitlint.domain.events import Occasion, Score
+from splitlint.interpreter.journal import Cell
+from splitlint.interpreter.values import Dict, Value
+
+
+class Command(NamedTuple):
+    """How a stage runs a script."""
+
+    script: Path
+    arguments: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+    def writes(self, path: str) -> bool:
+        """An output may be a folder, and `path` may start anywhere."""
+        return any(f"/{each}/" in f"/{path}/" for each in self.outputs)
+
+
+class Stage(NamedTuple):
+    """What a trainer is doing while it calls the project's hooks."""
+
+    network: Value  # Whichever of its members a hook calls, it is this that is applied.
+    occasion: Occasion
+    logs: Dict
+    score: Score | None = None  # On the loader whose batches the hooks are given.
+    suffix: str = ""  # Of what they log, where there are several loaders.
+
+
+class Wiring:
+    def __init__(self) -> None:
+        # For a script that several stages run: the one that is being followed.
+        self.commands: dict[Path, Command] = {}
+        self.graphs: Cell[tuple[Value, ...]] = Cell((), born=0)  # Declared, and not yet run.
+        self.has_futures = False
+        self.stage: Stage | None = None
