@@ -90,6 +90,7 @@ class FlowSign(Sign):
     CHOSEN_ON_HELD_OUT = "chosen-on-held-out"
     REWARDED_SPREAD = "rewarded-spread"
     NAMED_AS_LABEL = "named-as-label"
+    MADE_FROM_LABEL = "made-from-label"
     LABEL_IN_FEATURE = "label-in-feature"
     UNAVAILABLE_COLUMN = "unavailable-column"
     RISKY_PRACTICE = "risky-practice"

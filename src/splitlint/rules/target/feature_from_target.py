@@ -46,7 +46,9 @@ class _Leak(NamedTuple):
     @property
     def grounds(self) -> Grounds:
         site, is_unsure = self.spoiled[0].training.site, not _is_sure(self.facts, self.labels)
-        grounds = label_in_feature(self.spoiled)
+        is_written = bool(writes_holding(self.facts, self.labels))
+        sign = FlowSign.MADE_FROM_LABEL if is_written else FlowSign.LABEL_IN_FEATURE
+        grounds = label_in_feature(self.spoiled, sign)
         return grounds.doubted(Reason.MAY_NOT_REVEAL, site, self.name, when=is_unsure)
 
 
