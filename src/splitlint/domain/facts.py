@@ -50,12 +50,23 @@ class Mark(Enum):
     BINNED = auto()  # The values are named intervals, or come from such.
     FORWARD_FILLED = auto()  # Only the gaps at the very start are left.
     SCRAMBLED = auto()  # A column was shuffled apart from its rows, to see what it is worth.
+    REARRANGED = auto()  # Values were stored by position, and may stand beside other rows.
     PERHAPS_ABSENT = auto()  # A choice of columns that was not followed may have left it out.
     EDGES = auto()  # The rows are the edges of a graph.
     NO_ROWS = auto()  # Keeps a value that has no other facts from being taken for data.
 
 
-SUMMARISED, NUMBERS_ONLY, BINNED, FORWARD_FILLED, SCRAMBLED, PERHAPS_ABSENT, EDGES, NO_ROWS = Mark
+(
+    SUMMARISED,
+    NUMBERS_ONLY,
+    BINNED,
+    FORWARD_FILLED,
+    SCRAMBLED,
+    REARRANGED,
+    PERHAPS_ABSENT,
+    EDGES,
+    NO_ROWS,
+) = Mark
 
 
 class LookAhead(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from splitlint.domain.evidence import EntitySign, Evidence
 from splitlint.domain.facts import (
     NO_FACTS,
+    REARRANGED,
     SCRAMBLED,
     SUMMARISED,
     UNNAMED,
@@ -50,6 +51,10 @@ def set_item(
     data = with_named_columns(context, data, columns, site)
     stored = stored_data(context, data, columns, value, site)
     is_partial = not (isinstance(rows, Slice) and rows.is_whole)
+    # `df.loc[i, "held"] = signal[i - 1]`, or an array that was filled in from slices.
+    is_cut = any(p.split.kind == "position" for p in distinguishing(stored.rows, data.rows))
+    if is_cut or stored.is_collected or (is_partial and not isinstance(rows, Table)):
+        stored = stored.influenced(frozenset({REARRANGED}))
     if is_partial:
         stored = _in_some_rows(context, data, rows, stored, site)
     changed = with_columns(data, columns, stored, site, keep_old=is_partial)
