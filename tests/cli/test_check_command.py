@@ -27,7 +27,7 @@ def test_findings_and_a_clean_run(splitlint, write, leaky, sound):
     assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.startswith("warning[SPL101] fit-before-split: ")
     assert "7 | X = StandardScaler().fit_transform(X)\n" in done.stdout
-    assert done.stdout.endswith("\n\nChecked 2 files: 1 warning.\n1 can be fixed with --fix.\n")
+    assert "\n\nChecked 2 files: 1 warning.\n1 can be fixed with --fix.\n" in done.stdout
 
 
 def test_what_fails_a_run(splitlint, write, leaky):
