@@ -19,9 +19,11 @@ from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import TRAIN, OpaqueSplit, Part, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.interpreter.objects import Instance
 from splitlint.interpreter.python.operators import COMPARISONS, unknown_result
 from splitlint.interpreter.values import Const, Dict, Seq, Table, Unknown, Value, constant, settled
 from splitlint.libraries.context import Context
+from splitlint.libraries.library_values import Labelled
 from splitlint.libraries.scoring.alarm_levels import level_from_own_scores
 from splitlint.libraries.scoring.score_tables import choice
 from splitlint.libraries.scoring.scores import rivalry, scored_by_hand
@@ -143,12 +145,19 @@ def _end_to_end(context: Context, operands: list[Value], site: Site) -> Table | 
         each.is_list if isinstance(each, Table) else isinstance(each, Seq) and each.content.is_open
         for each in operands
     )
-    if not is_list or not any(isinstance(each, Table) for each in operands):
+    is_list = is_list and any(isinstance(each, Table) for each in operands)
+    if not is_list and not all(map(_is_dataset, operands)):
         return None
     tables = [data for each in operands if (data := as_data(context, each, site))]
     if len(tables) < 2 or any(data.is_item for data in tables):
         return None
     return Table(row_on_row(tables, site, may_copy=True), is_list=True)
+
+
+def _is_dataset(value: Value) -> bool:
+    """`TensorDataset(X, y)`, or an object with items: `+` appends another."""
+    has_items = isinstance(value, Instance) and value.cls.find("__getitem__") is not None
+    return has_items or isinstance(value, Labelled)
 
 
 def _are_lists(first: Data, second: Data) -> bool:
