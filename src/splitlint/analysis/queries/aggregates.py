@@ -7,7 +7,7 @@ from splitlint.analysis.confidence import is_firm
 from splitlint.analysis.queries.task_evidence import time_evidence
 from splitlint.base.task import Task
 from splitlint.domain.events import Learn, in_order
-from splitlint.domain.facts import Period, Timestamps, of_type
+from splitlint.domain.facts import NO_FACTS, Period, Timestamps, of_type
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.rows import Rows
 from splitlint.hints.column_names import entity_in, is_date, is_moment, is_time
@@ -35,9 +35,13 @@ def unfinished_periods(assessment: Assessment, task: Task) -> list[Period]:
 
 def _is_coarser_than_rows(period: Period, assessment: Assessment) -> bool:
     labels = assessment.training.labels
-    if own := [each.days for each in of_type(Period, labels.facts)] if labels else []:
+    is_of_these_rows = overlap(period.rows, assessment.rows)
+    facts = labels.facts if labels else NO_FACTS
+    # `df[name] = ...` for an unknown name may have changed any column, and so the label too.
+    facts = facts - assessment.trained_on if is_of_these_rows else facts
+    if own := [each.days for each in of_type(Period, facts)]:
         return min(own) < period.days  # The rows are bars themselves, or predict whole periods.
-    if not overlap(period.rows, assessment.rows):
+    if not is_of_these_rows:
         return False
     names = [*_mentions(period.rows), assessment.data.date_index or ""]
     finest = min((days for name in names if (days := unit_days(name)) is not None), default=None)
