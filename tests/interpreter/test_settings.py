@@ -59,6 +59,7 @@ def agree(ask, tmp_path, monkeypatch):
         'yaml.safe_load((Path.cwd() / "conf" / ".." / f"{stem}.yaml").read_text())',
         'read(os.path.join(os.path.dirname(os.path.abspath(__file__)), "params.yaml"))',
         'read((Path(__file__).parent if os.getpid() else Path().cwd().parent) / "params.yaml")',
+        'read("a.yaml" if os.getenv("NO_SUCH_VARIABLE", "full") == "quick" else "params.yaml")',
         'read(os.environ.get("NO_SUCH_VARIABLE", "params.yaml"))',
         'read(Path(__file__).parents[0].joinpath("conf").parent / "params.yaml")',
     ],
@@ -418,6 +419,20 @@ def test_the_results_of_a_past_run_are_no_settings(ask):
         'import json\nreveal(json.load(open("done.json")))\njson.dump({}, open("done.json", "w"))'
     )
     assert ask(code, {"done.json": '["ridge"]'}) == ["unknown"]
+
+
+def test_one_of_two_files_is_unknown(ask):
+    code = 'import yaml\nreveal(yaml.safe_load(open("a.yaml" if input() else "b.yaml"))["x"])'
+    assert ask(code, {"a.yaml": "x: 1", "b.yaml": "x: 2"}) == ["unknown"]
+
+
+def test_strings_without_variables_survive_their_expansion(ask):
+    assert ask(r"""
+        import os, re
+        variable = re.compile(r"\$\{(\w+)\}")
+        for text in ("price", "${HOME}"):
+            reveal(variable.sub(lambda found: os.environ[found[1]], text))
+    """) == ["price", "unknown"]
 
 
 def test_records_in_json_stay_data(ask):

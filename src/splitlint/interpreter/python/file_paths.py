@@ -51,7 +51,8 @@ class FileText(Returned):
 
 def spelled_out(path: Value) -> str | None:
     """The whole path, if it is known and the same wherever the run comes from."""
-    text, first = text_of(path), path
+    path = first = _by_default(path)
+    text = text_of(path)
     if text is None or _is_one_of_several(path):
         return None
     while isinstance(first, Text) and first.inputs:
@@ -66,6 +67,18 @@ def spelled_out(path: Value) -> str | None:
     if folders and text.startswith(GAP):
         text = min(folders, key=lambda each: (each.startswith("."), each)) + text[1:]
     return None if GAP in text else text.replace("\\\\", "/").replace("\\", "/")
+
+
+def _by_default(path: Value) -> Value:
+    """`path = "quick.yaml" if args.mode == "quick" else "full.yaml"`, when no option is given."""
+    inner = path
+    while isinstance(inner, Text) and not inner.joined and len(inner.inputs) == 1:
+        if text_of(inner.inputs[0]) != inner.pattern:
+            break
+        inner = inner.inputs[0]  # As `open` and `Path` wrap it.
+    options = inner.joined.options if isinstance(inner, Text) and inner.joined else ()
+    usual: list[Value] = [each for guard, each in options if not guard.changed_options]
+    return usual[0] if len(usual) == 1 else path
 
 
 def _is_one_of_several(path: Value, depth: int = 0) -> bool:

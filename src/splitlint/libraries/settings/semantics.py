@@ -21,6 +21,9 @@ class Configured(Wired):
         return Loading(self.context.machine)
 
     def call(self, callee: Value, call: Call) -> Value:
+        if type(callee) is LibraryName and callee.qualified == "re.sub" and call.args:
+            if unchanged := _without_variables(call.args[0], call.args[2:3]):
+                return unchanged
         handler = handler_of(callee.qualified or "") if type(callee) is LibraryName else None
         return (handler and handler(self._loading, call)) or super().call(callee, call)
 
@@ -30,6 +33,8 @@ class Configured(Wired):
             from splitlint.libraries.settings.ini_files import typed_option
 
             result = typed_option(receiver, name, call)
+        elif name == "sub" and isinstance(receiver, Unknown) and receiver.inputs:
+            result = _without_variables(receiver.inputs[0], call.args[1:2])
         elif type(receiver) is Dict and name in ("to_dict", "toDict"):
             result = Dict(dict(receiver.content))
         elif isinstance(receiver, Instance) and _inherits(receiver.cls, _MODELS):
@@ -78,6 +83,13 @@ class Configured(Wired):
                 if isinstance(key, str) and not cls.find(key):
                     instance.scope.cell(key).content = value
         return super().adopt(instance)
+
+
+def _without_variables(pattern: Value, given: list[Value]) -> Value | None:
+    """A loader that fills in `${NAME}` by regular expression leaves other strings as they are."""
+    if (text_of(pattern) or "").lstrip("(").startswith("\\$") and given:
+        return given[0] if isinstance(given[0], Const) and "$" not in str(given[0].value) else None
+    return None
 
 
 def _inherits(cls: Class, libraries: tuple[str, ...]) -> bool:
