@@ -66,6 +66,7 @@ def row_on_row(
         # `concat([train.drop(columns="y"), test])` has no `y`, though `test` never dropped it.
         dropped=frozenset().union(*(data.dropped for data in open_ones)),
         column_doubt=next(filter(None, (data.column_doubt for data in tables)), None),
+        alias=next(filter(None, (data.alias for data in tables)), None),
         doubts=doubts.union(*(data.doubts for data in tables)),
         order=first.order if rows == first.rows else _stacked_order(tables, site),
         evidence=frozenset(pooled).union(*(data.evidence for data in tables)),
