@@ -110,3 +110,24 @@ def test_the_documented_roles_have_those_slots_and_traits():
     for (role,), _, slots, traits in documented:
         assert set(slots) <= set(roles[role]["slots"])
         assert set(traits) <= set(roles[role]["traits"])
+
+
+def test_a_team_describes_its_own_runner(write, findings):
+    page = (Path(__file__).parents[2] / "docs/projects.md").read_text(encoding="utf-8")
+    program = """\
+import acme, pandas as pd
+from sklearn import model_selection, preprocessing, svm
+@acme.table
+def accuracy(features):
+    train, test = model_selection.train_test_split(features)
+    return svm.SVC().fit(train[["age"]], train["y"]).score(test[["age"]], test["y"])
+@acme.table(name="features")
+def scaled():
+    df = pd.read_csv("claims.csv")
+    return df.assign(age=preprocessing.StandardScaler().fit_transform(df[["age"]]))  # SPL101
+"""
+    write("train.py", program)
+    write("pyproject.toml", "")
+    assert findings() == set()
+    write("pyproject.toml", re.findall(r"```toml\n(.*?)```", page, flags=re.S)[-1])
+    assert findings() == marked(program)

@@ -88,3 +88,30 @@ def test_what_the_interpreter_reads_is_remembered(write):
     before = records()
     base.unlink()
     assert not inquiry().confirms(before)
+
+
+@pytest.mark.parametrize(
+    ("used", "code"),
+    [
+        ("lib/deep/steps.py", "sys.path.append(os.path.join(ROOT, 'lib', 'deep'))\nimport steps"),
+        ("models/forest.py", "name = 'forest'\nimportlib.import_module(f'models.{name}')"),
+        ("steps/01_clean.py", "exec(open('steps/01_clean.py').read())"),
+    ],
+)
+def test_code_that_a_string_names_has_its_users(write, used, code):
+    user = write("p/user.py", f"{code}\n")
+    assert inquiry().users_of(write(f"p/{used}", "")) == [user]
+
+
+def test_the_steps_of_one_runner_use_each_other(write):
+    first, second = (write(f"p/{name}.py", "from dagster import asset\n") for name in "ab")
+    write("p/other.py", "# dagster\n")
+    assert inquiry().users_of(first) == [second]
+
+
+def test_the_scripts_of_dvc_stages_use_each_other_and_their_listing(write):
+    scripts = [write(f"p/src/{name}.py", "") for name in ("prepare", "train")]
+    write("p/src/other.py", "")
+    stages = "stages:\n  a: {cmd: python src/prepare.py}\n  b: {cmd: python -m src.train}\n"
+    assert inquiry().users_of(write("p/dvc.yaml", stages)) == scripts
+    assert inquiry().users_of(scripts[0]) == scripts[1:]

@@ -12,7 +12,7 @@ from splitlint.sources.inquiry import Indexes, Inquiry
 from splitlint.sources.project import ProjectFiles
 
 WORDS = SimpleNamespace(
-    runners=frozenset(),
+    runners=frozenset({"dagster"}),
     triggers=frozenset({"fit"}),
     writers=frozenset({"to_csv", "save", "dump"}),
     readers=frozenset({"read_csv", "load"}),

@@ -31,7 +31,7 @@ def import_module(machine: Machine, name: str, level: int = 0) -> Value:
     is_shadowed = path and path.suffix != ".py" and machine.semantics.is_library(name)
     if path is None or (is_shadowed and not level):
         return LibraryName("." * level + name)
-    return _module_at(machine, path)
+    return module_at(machine, path)
 
 
 def import_name(machine: Machine, module: Value, name: str) -> Value:
@@ -86,12 +86,12 @@ def run_module(machine: Machine, file: ParsedFile, scope: Scope, name: str) -> N
 
 
 def module_scope(machine: Machine, path: Path) -> Scope:
-    return _loaded(machine, _module_at(machine, path))
+    return _loaded(machine, module_at(machine, path))
 
 
 def run_into(machine: Machine, path: Path, *, is_shared: bool) -> None:
     """As `%run` does. A notebook shares the caller's names, and a script hands its own over."""
-    module, scope = _module_at(machine, path), machine.frame.scope.outermost
+    module, scope = module_at(machine, path), machine.frame.scope.outermost
     if module.scope is None and (file := machine.workspace.parsed(path)):
         is_shared = is_shared or file.document.is_notebook
         module.scope = scope if is_shared else Scope()
@@ -127,7 +127,7 @@ def _fill_registries(machine: Machine) -> None:
             module_scope(machine, path)
 
 
-def _module_at(machine: Machine, path: Path) -> Module:
+def module_at(machine: Machine, path: Path) -> Module:
     if path not in machine.modules:
         machine.modules[path] = Module(path)
     return machine.modules[path]
@@ -155,5 +155,5 @@ def _find(machine: Machine, module: Module, name: str) -> Value | None:
     if found is None and (module.path.name == "__init__.py" or module.path.suffix != ".py"):
         inside = module.path if module.path.suffix == ".py" else module.path / "__init__.py"
         if path := machine.workspace.find_module(name, inside, 1):
-            found = _module_at(machine, path)
+            found = module_at(machine, path)
     return found or star_import(machine, scope, name)

@@ -13,6 +13,8 @@ _FROM = re.compile(r"\bfrom\b([. \t]*)(\w[\w.]*)?[ \t]*\Z")
 _LONGEST_FROM = 500
 _RUN = r"""(?:^[ \t]*(?:# (?:MAGIC )?)?%run |magic\(u?["']run["', ]+)(.*)"""
 _SCRIPT = r"""(?: *-\w+)* *(?:"([^"]+\w)"|'([^']+\w)'|["']?([^\s"']+))"""
+SCRIPT_LOADERS = ("exec(", "spec_from_file_location")
+_PATH_OF_SCRIPT = r"""["']([\w./-]+\.py)["']"""
 DYNAMIC_IMPORTS = ("import_module", "__import__", "pydoc")
 _NAME_IN_STRING = r"""["'](\.?[^\W\d][\w.]*|\.)(?:["':{]|%s)"""
 _MOST_NAMES = 200
@@ -32,7 +34,9 @@ def imports_in(text: str) -> list[Import]:
 
 def scripts_run_in(document: Document) -> list[str]:
     runs = (re.search(_RUN, line) for line in document.written_lines_with("run"))
-    return [name for found in runs if found for name in scripts_named(found[1])]
+    names = [name for found in runs if found for name in scripts_named(found[1])]
+    is_by_path = any(call in document.text for call in SCRIPT_LOADERS)
+    return names + (re.findall(_PATH_OF_SCRIPT, document.text) if is_by_path else [])
 
 
 def scripts_named(line: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from splitlint.sources.discovery import is_settings
 from splitlint.sources.graph import ProjectGraph
-from splitlint.sources.imports import imports_in
+from splitlint.sources.imports import SCRIPT_LOADERS, imports_in
 from splitlint.sources.mentions import Words
 from splitlint.sources.project import Project, ProjectFiles
 from splitlint.sources.reach import NameGraph
@@ -111,7 +111,8 @@ class Inquiry:
         if holds_trigger(text, self._words().triggers):
             return True
         modules = (self.find_module(path, name, level) for name, level in imports_in(text))
-        names = self.files.scripts_run_by(path) if "magic(" in text else ()
+        may_run = any(call in text for call in ("magic(", *SCRIPT_LOADERS))
+        names = self.files.scripts_run_by(path) if may_run else ()
         scripts = (self.find_file(path, name) for name in names)
         return any(self.reaches_trigger(each) for each in chain(modules, scripts) if each)
 

@@ -28,7 +28,7 @@ _AUTOCALLS = (";", ",", "/")  # A lone `;` is often used to hide a cell's output
 
 # A script that holds none of these is plain Python. One at a time, each is a fast literal search.
 _HINTS = (
-    r"\n[ \t]*(?:[%!?]|# ?%time |[\w.*\[\]'\"()]+\?\??[ \t]*\n)",
+    r"\n[ \t]*(?:[%!?]|# ?%(?:time|run) |[\w.*\[\]'\"()]+\?\??[ \t]*\n)",
     rf"=[ \t]*{_SIGIL}",
     rf"magic\(u?['\"](?:{_SHARED})\b",
 )

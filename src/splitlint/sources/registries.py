@@ -8,13 +8,14 @@ from pathlib import Path
 from splitlint.sources.mentions import words_in
 from splitlint.sources.project import ProjectFiles
 
-_REGISTRY = r"(?m)^\w+(?::[^=\n]*)? *= *(?:\{\}|dict\(\)|\w*Registry\()|def \w*regist"
+# `STEPS[name] = cls`, or an instance of a class that another module has for that.
+_ENTRY = r"(?m)\] = (?:\w*(?:cls|class|fn|func|function)|f|klass|obj|factory|builder) *(?:#|$)"
 _DEFINED = r"(?m)^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*[:=])"
 _DECORATOR = r"(?m)^@([\w.]+)"
 
 
 def may_keep_registry(text: str) -> bool:
-    return re.search(_REGISTRY, text) is not None
+    return "Registry(" in text or re.search(_ENTRY, text) is not None
 
 
 def registrants(files: ProjectFiles, script: Path, registry: Path) -> list[Path]:

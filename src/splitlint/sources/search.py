@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from splitlint.sources.discovery import STAGES_FILE, is_settings
-from splitlint.sources.imports import DYNAMIC_IMPORTS, imports_in
+from splitlint.sources.imports import DYNAMIC_IMPORTS, SCRIPT_LOADERS, imports_in
 from splitlint.sources.keys import Keys, keys_in
 from splitlint.sources.mentions import (
     Mentions,
@@ -104,7 +104,7 @@ class Searches:
 
     def _may_import(self, path: Path, lines: list[str]) -> bool:
         return any(map(_MAY_IMPORT.search, lines)) or any(
-            self._files.lines_with(path, call) for call in DYNAMIC_IMPORTS
+            self._files.lines_with(path, call) for call in (*DYNAMIC_IMPORTS, *SCRIPT_LOADERS)
         )
 
     def users_of_library(self, library: str) -> list[Path]:

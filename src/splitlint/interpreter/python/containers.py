@@ -53,6 +53,9 @@ _STRING_METHODS = frozenset(
         "removesuffix",
         "isdigit",
         "split",
+        "rsplit",
+        "partition",
+        "rpartition",
         "title",
         "capitalize",
     ]
@@ -312,7 +315,9 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
         if isinstance(joined, Table) and joined.content.is_item:  # One row's words.
             return Table(joined.content)
         return Returned("join", joined.facts(), inputs=(joined,))
-    arguments = [_text_or_texts(argument) for argument in call.args if not is_none(argument)]
+    arguments: list[object] = [_text_or_texts(each) for each in call.args if not is_none(each)]
+    if name in ("split", "rsplit") and arguments[:1] and len(call.values) == 2:
+        arguments[1:] = [constant(call.values[1])]  # `"a.b.C".rsplit(".", 1)`
     if name in _STRING_METHODS and isinstance(receiver, Const) and None not in arguments:
         try:
             result = getattr(text, name)(*arguments)
@@ -320,7 +325,7 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
             return Unknown()
         if type(receiver) is Option and isinstance(result, str):
             return receiver if result == text else Option(result)
-        return Seq(map(Const, result)) if isinstance(result, list) else _bounded(result)
+        return Seq(map(Const, result)) if isinstance(result, list | tuple) else _bounded(result)
     return Unknown(facts_of(call.values))
 
 

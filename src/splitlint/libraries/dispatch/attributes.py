@@ -76,6 +76,8 @@ class Members(Calling):
             data = owner.content
             if data.form == "frame" or (data.rest is not None and not data.is_item):
                 return indexing.get_item(self.context, owner, Const(name), site)
+            if name == "name" and data.form == "series" and data.name and not data.is_item:
+                return Const(data.name)
             if data.form == "positions" and name != "date":  # `df.index.month` is no date.
                 data = data._replace(date_index=None)
             # What we took for a column may be a record, whose fields differ.

@@ -15,7 +15,14 @@ from splitlint.libraries.estimators import (
     trainers,
     transformers,
 )
-from splitlint.libraries.frameworks import executors, flows, graph_nodes, model_stores, tasks
+from splitlint.libraries.frameworks import (
+    executors,
+    flows,
+    graph_nodes,
+    model_stores,
+    operators,
+    tasks,
+)
 from splitlint.libraries.io import readers, written_files
 from splitlint.libraries.scoring import metrics, model_selection
 from splitlint.libraries.table_calls import (

@@ -31,6 +31,7 @@ from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Trait
 from splitlint.libraries.tables.row_selection import take_span
 
+_CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
 _EPOCH_HOOK = "on_epoch_end"
 _STOPPING_OPTIONS = (
     "early_stopping",
@@ -75,11 +76,9 @@ def watched_sets(invocation: Invocation, given: Value | None) -> list[Data]:
     return watched
 
 
-def watch(
-    model: Predictor, invocation: Invocation, sets: list[Data], trainer: Invocation | None = None
-) -> tuple[Score, ...]:
-    """Scores the sets during a training, which `trainer`, or else the model, has set up."""
-    context, site, made = invocation.context, invocation.site, trainer or model.made
+def watch(model: Predictor, invocation: Invocation, sets: list[Data]) -> tuple[Score, ...]:
+    """Scores the sets during a training."""
+    context, site, made = invocation.context, invocation.site, model.made
     scores = tuple(score(context, model.evaluate(site, data, "monitoring"), site) for data in sets)
     if scores and (setting := _stopping_setting(made, invocation)):
         choice = Choice(
@@ -118,19 +117,27 @@ def log_curves(invocation: Invocation, watched: Value | None, curves: tuple[Scor
         invocation.context.write(log, dict(zip(names, figures, strict=False)))
 
 
+def logged_figures(curves: tuple[Score, ...]) -> Dict:
+    """Keras' figures on the watched rows, by their usual names."""
+    figures = Unknown(frozenset(curves))
+    return Dict({f"val_{name}": figures for name in _CURVES})
+
+
 def run_own_callbacks(
-    model: Predictor, invocation: Invocation, data: Data, labels: Data | None
+    model: Predictor, invocation: Invocation, data: Data, labels: Data | None, sets: list[Data]
 ) -> None:
-    """The project's own callbacks see the model after each further epoch."""
+    """The project's own callbacks see the model, and its figures, after each further epoch."""
     context, site = invocation.context, invocation.site
     given = items_of(invocation.given("callbacks"))
     own = [each for each in given if isinstance(each, Instance) and each.cls.find(_EPOCH_HOOK)]
 
     def epoch(number: Value) -> None:
         model.train(site, data, labels, continues=True)
+        watched = (model.evaluate(site, each, "monitoring") for each in sets)
+        logs = logged_figures(tuple(score(context, each, site) for each in watched))
         for callback in own:
             context.write(callback.scope.cell("model"), model)
-            call = invocation.call.passing(number, Unknown())
+            call = invocation.call.passing(number, logs if sets else Unknown())
             context.machine.call_method(callback, _EPOCH_HOOK, call)
 
     if own:

@@ -24,6 +24,7 @@ from splitlint.libraries.context import Invocation
 from splitlint.libraries.estimators.early_stopping import (
     hold_back_tail,
     log_curves,
+    logged_figures,
     run_own_callbacks,
     watch,
     watched_sets,
@@ -36,8 +37,6 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import as_data, influences, tables_in
 from splitlint.libraries.tables.query_strings import formula_columns
-
-_CURVES = ("loss", "acc", "accuracy", "auc", "mae", "mse", "f1")
 
 
 class Model(Predictor):
@@ -80,11 +79,11 @@ class Model(Predictor):
         curves = watch(self, invocation, sets)
         self.update(curves=curves)
         log_curves(invocation, watched, curves)
-        run_own_callbacks(self, invocation, data, labels)
+        run_own_callbacks(self, invocation, data, labels, sets)
         if not made.has(Trait.GIVES_HISTORY):
             return None
-        figures, history = Unknown(frozenset(curves)), Unknown()
-        history.children = {"history": Dict({f"val_{name}": figures for name in _CURVES})}
+        history = Unknown()
+        history.children = {"history": logged_figures(curves)}
         return history
 
     def _learned_by_layers(self) -> Facts:

@@ -41,14 +41,19 @@ def call_once(invocation: Invocation) -> Value | None:
     if function is None:
         return None
     if not invocation.has(Trait.VARIADIC):
-        packed, named = invocation.given("arguments"), invocation.given("keywords")
-        entries = named.content.items() if isinstance(named, Dict) else ()
-        kwargs = {key: each for key, each in entries if isinstance(key, str)}
-        args = known_items(invocation.context.machine, packed) if packed else []
-        is_open = args is None or not (named is None or isinstance(named, Dict))
-        call = Call(call.site, args or [], kwargs, is_open)
+        call = packed_arguments(invocation)
     invocation.context.wiring.has_futures = True
     return invocation.context.machine.call(function, call)
+
+
+def packed_arguments(invocation: Invocation) -> Call:
+    """As in `Thread(target=fit, args=(X,), kwargs={"y": y})`."""
+    packed, named = invocation.given("arguments"), invocation.given("keywords")
+    entries = named.content.items() if isinstance(named, Dict) else ()
+    kwargs = {key: each for key, each in entries if isinstance(key, str)}
+    args = known_items(invocation.context.machine, packed) if packed else []
+    is_open = args is None or not (named is None or isinstance(named, Dict))
+    return Call(invocation.site, args or [], kwargs, is_open)
 
 
 @handles(Role.CALL_EACH)

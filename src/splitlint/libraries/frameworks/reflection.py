@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 
-from splitlint.interpreter.imports import import_module, module_attribute, run_into, star_import
+from splitlint.interpreter.imports import (
+    import_module,
+    module_at,
+    module_attribute,
+    run_into,
+    star_import,
+)
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call, Imported, Module, Scope
+from splitlint.interpreter.python.file_paths import FileText, find_file, spelled_out
 from splitlint.interpreter.values import NONE, Const, Unknown, Value, constant, text_of
 from splitlint.sources.imports import scripts_named
 
@@ -69,6 +77,25 @@ def _locate(machine: Machine, call: Call) -> Value | None:
     return machine.attribute(import_module(machine, module), name, call.site) if module else None
 
 
+def _script_at(machine: Machine, given: Value | None) -> Path | None:
+    name = spelled_out(given) if given else None
+    return find_file(machine, name) if name and name.endswith(".py") else None
+
+
+def _module_from_file(machine: Machine, call: Call) -> Value | None:
+    """The specification stands for the module that is made from it."""
+    path = _script_at(machine, call.values[1]) if len(call.values) > 1 else None
+    return module_at(machine, path) if path else None
+
+
+def _execute(machine: Machine, call: Call) -> Value | None:
+    """`exec(open("helpers.py").read())`"""
+    text = next(iter(call.args), None)
+    if path := _script_at(machine, text.path if isinstance(text, FileText) else None):
+        run_into(machine, path, is_shared=True)
+    return NONE if path else None
+
+
 def loaded_module(machine: Machine, name: Value) -> Value | None:
     """`sys.modules[name]`, which is most often the module at hand."""
     scope = machine.frame.scope.outermost
@@ -93,6 +120,9 @@ def run_magic(machine: Machine, call: Call) -> Value | None:
 
 FUNCTIONS: dict[str, Callable[[Machine, Call], Value | None]] = {
     "importlib.import_module": _import_module,
+    "importlib.util.spec_from_file_location": _module_from_file,
+    "importlib.util.module_from_spec": lambda _, call: next(iter(call.values), None),
+    "builtins.exec": _execute,
     "builtins.__import__": _import,
     "builtins.eval": _evaluate,
     "builtins.globals": lambda machine, _: Namespace(machine.frame.scope.outermost),

@@ -37,5 +37,6 @@ class Wiring:
         # For a script that several stages run: the one that is being followed.
         self.commands: dict[Path, Command] = {}
         self.graphs: Cell[tuple[Value, ...]] = Cell((), born=0)  # Declared, and not yet run.
+        self.messages: Cell[dict[tuple[str, str], Value]] = Cell({}, born=0)  # By sender and key.
         self.has_futures = False
         self.stage: Stage | None = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.interpreter.objects import Bound, Call, Function
+from splitlint.interpreter.objects import Bound, Function
 from splitlint.interpreter.values import (
     NONE,
     Dict,
@@ -57,10 +57,8 @@ class Task(LibraryObject):
         return ["context", "config"] if self.made.has(Trait.GIVES_CONTEXT) else []
 
     def call(self, invocation: Invocation) -> Value:
-        return self.run(invocation.call)
-
-    def run(self, call: Call) -> Value:
-        names = parameter_names(self.function)
+        call, names = invocation.call, parameter_names(self.function)
+        invocation.context.wiring.has_futures = True
         if self.inputs != names and len(call.args) < len(names):
             named = dict(zip(self.inputs, call.args, strict=False))
             call = call._replace(args=[], kwargs=named | call.kwargs)
