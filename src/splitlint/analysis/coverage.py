@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,7 @@ from splitlint.analysis.wording import quoted, subject
 from splitlint.domain.doubts import Doubt, Doubts, Reason, has_reason
 from splitlint.domain.events import Evaluation, Training
 from splitlint.domain.facts import of_type
+from splitlint.domain.rows import Provenance, Source, Split
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 class Loss(Enum):
     """What could not be followed, as the start of a sentence about its subject."""
 
+    CALLER = "nothing was seen to call {}, so what it is given is unknown"
     SOURCE = "where the rows of {} come from is unknown"
     CALL = "the data goes through {}, which may learn from rows or copy them"
     SPLIT = "how {} picks rows is unknown"
@@ -38,13 +41,7 @@ class LostTrail(NamedTuple):
     loss: Loss
     site: Site
     subject: str  # As a message names it.
-    callee: str = ""  # The dotted name of a function that has no model, or a method's name.
-
-    @property
-    def is_table_method(self) -> bool:
-        """`df.clean()`, as against `cleaner.run(df)`, whose owner we cannot name."""
-        node = self.site.node
-        return isinstance(node, cst.Call) and isinstance(node.func, cst.Attribute) and not node.args
+    callee: str = ""  # Of a call that has no model: `acme.load`, or `.clean` for a table's method.
 
     @property
     def message(self) -> str:
@@ -69,42 +66,85 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
     for training in () if judged else study.trace.all(Training):
         if training.supervised:
             site = (training.forward_pass or training).site
-            lost = (*_of_rows(study, training.features), LostTrail(Loss.SCORE, site, subject(site)))
+            unscored = LostTrail(Loss.SCORE, site, subject(site))
+            lost = _once([*_of_rows(study, training.features, training.doubts), unscored])
             found.append((training.doubts, Trail(training.site, False, lost)))
-    return [trail for doubts, trail in found if _is_its_own(doubts, trail, workspace)]
+    return [
+        trail
+        for doubts, trail in found
+        if not has_reason(Reason.UNIT_TEST, doubts)
+        and not (trail.lost and is_called_elsewhere(doubts, workspace))
+    ]
 
 
-def _is_its_own(doubts: Doubts, trail: Trail, workspace: Workspace) -> bool:
+def is_called_elsewhere(doubts: Doubts, workspace: Workspace) -> bool:
     """A function that another file calls is followed from there, with its real arguments."""
-    if has_reason(Reason.UNIT_TEST, doubts):
-        return False
-    entries = (each for each in doubts if each.reason is Reason.UNCALLED) if trail.lost else ()
-    return not any(
-        site and workspace.is_called_elsewhere(name, site.file.path) for _, site, name in entries
+    return any(
+        reason is Reason.UNCALLED and site and workspace.is_called_elsewhere(name, site.file.path)
+        for reason, site, name in doubts
     )
 
 
 def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
-    """From the data to the score. Of two at one place, the later says more."""
-    assessment, site = study.of.get(evaluation), evaluation.site
-    found = list(_of_rows(study, evaluation.data))
+    """From the data to the score."""
+    assessment, site, doubts = study.of.get(evaluation), evaluation.site, evaluation.doubts
+    found = list(_of_rows(study, evaluation.data, doubts))
     if assessment is None:
-        found.append(LostTrail(Loss.TRAINING, site, subject(site)))
+        untrained = LostTrail(Loss.TRAINING, site, subject(site))
+        found.append(_unseen_caller(doubts, site.subject()) or untrained)
     else:
         features, split = assessment.training.features, assessment.split
-        found += _of_rows(study, features)
+        found += _of_rows(study, features, doubts)
         if (vague := features.column_doubt) and vague.site and len(features.columns) > 1:
             found.append(LostTrail(Loss.COLUMNS, vague.site, quoted(vague.site.code())))
         if split and (split.kind == "unknown" or not split.understood):
-            loss = Loss.SPLITTER if split.is_fold else Loss.SPLIT
-            found.append(_at_call(study, loss, split.splitter or split.site))
+            found.append(_of_split(study, split))
+        found += _of_doubts(each for each in assessment.doubts if each.reason is Reason.CAP)
     if evaluation.occasion == "presumed":
         found.append(LostTrail(Loss.SCORE, site, "the parts that are made here"))
-    found += _of_doubts(evaluation.doubts)
+    return _once([*found, *_of_doubts(doubts)])
+
+
+def _once(found: list[LostTrail]) -> tuple[LostTrail, ...]:
+    """Of two at one place, the later says more."""
     return tuple({each.site.node: each for each in found}.values())
 
 
-def _of_rows(study: Study, data: Data) -> Iterator[LostTrail]:
+def _of_split(study: Study, split: Split) -> LostTrail:
+    site = split.splitter or split.site
+    for reason, _, maker in split.doubts:
+        if reason is Reason.UNKNOWN_SPLITTER and "." in maker:  # `cv=acme.Folds()`
+            return LostTrail(Loss.SPLITTER, site, f"`{maker}`", maker)
+    if split.is_fold:
+        return LostTrail(Loss.SPLITTER, site, _called(site))
+    return _at_call(study, Loss.SPLIT, site)
+
+
+def _unseen_caller(doubts: Doubts, code: str = "") -> LostTrail | None:
+    """One loss for all the arguments of a function. `code`, if given, must start with one."""
+    for reason, site, name in doubts:
+        if reason is Reason.UNCALLED and site and isinstance(site.node, cst.FunctionDef):
+            listed = site.node.params
+            names = [e.name.value for e in (*listed.params, *listed.kwonly_params)]
+            if not code or re.split(r"\W", code)[0] in names:
+                return LostTrail(Loss.CALLER, site._replace(node=site.node.name), f"`{name}`")
+    return None
+
+
+def _of_source(study: Study, source: Source, site: Site, doubts: Doubts) -> LostTrail:
+    is_given = source.provenance is Provenance.PARAMETER
+    if is_given or not isinstance(site.node, cst.Call):
+        if caller := _unseen_caller(doubts, "" if is_given else site.code()):
+            return caller
+    if site.node in study.ask(_unknown_calls):  # It is given a table, so it is no loader.
+        return _at_call(study, Loss.CALL, site)
+    lost = _at_call(study, Loss.SOURCE, site, source.label)
+    if isinstance(site.node, cst.Call) and "." not in lost.callee:  # `model(batch)`
+        return lost._replace(subject=quoted(site.code()))
+    return lost
+
+
+def _of_rows(study: Study, data: Data, doubts: Doubts) -> Iterator[LostTrail]:
     calls = study.ask(_unknown_calls)
     for part in data.rows.any_parts:
         if part.split.site.node in calls:
@@ -114,7 +154,7 @@ def _of_rows(study: Study, data: Data) -> Iterator[LostTrail]:
         if source.guessed and source.site:
             # `read(settings["path"])` is unknown because the settings are.
             yield from study.ask(_unread_settings)[:1]
-            yield _at_call(study, Loss.SOURCE, source.site, source.label)
+            yield _of_source(study, source, source.site, doubts)
 
 
 def _of_doubts(doubts: Iterable[Doubt]) -> list[LostTrail]:
@@ -149,5 +189,7 @@ def _at_call(study: Study, loss: Loss, site: Site, label: str = "") -> LostTrail
 def _called(site: Site) -> str:
     """As the source spells it: the callee of a call, and the first line of anything else."""
     node = site.node
+    if isinstance(node, cst.FunctionDef):
+        node = node.name
     node = getattr(node, "func", None) or getattr(node, "iter", None) or node
     return quoted(site.file.code(node))

@@ -78,7 +78,7 @@ def _lost_by_node(study: Study) -> dict[object, Gap]:
 
 def _unknown_calls(doubts: Iterable[Doubt]) -> list[Gap]:
     return [
-        Gap("call", site, f"`{callee}`", callee)
+        Gap("call", site, f"`{callee}`", callee.lstrip("."))
         for reason, site, callee in doubts
         if reason is Reason.UNKNOWN_CALL and site
     ]

@@ -55,6 +55,7 @@ from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.arithmetic import combine
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import has_scores, tables_in
+from splitlint.libraries.tables.concatenation import is_guessed
 from splitlint.libraries.tables.interfaces import appendable, interface_of, with_interface
 from splitlint.libraries.tables.loaded_rows import Loaded, may_load, set_apart
 
@@ -231,7 +232,9 @@ class Calling:
         if isinstance(receiver, Loaded) and is_discarded(self.context, call):
             set_apart(self.context, receiver)  # `dataset.set_mode("test")`
         if name and tables_in(inputs):
-            facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, name))
+            is_table = isinstance(receiver, Table) and not is_guessed(receiver.content)
+            callee = f".{name}" if is_table else name  # A model can describe a table's method.
+            facts |= self.context.machine.trace.note(doubt(Reason.UNKNOWN_CALL, call.site, callee))
         elif isinstance(receiver, Text):  # `open(path).readlines()`
             return Loaded(name, call._replace(args=[receiver, *call.args]), facts)
         elif receiver is None and may_load(call):

@@ -22,6 +22,7 @@ from splitlint.domain.table import Data, Order
 from splitlint.interpreter.values import (
     Const,
     Dict,
+    Returned,
     Seq,
     Table,
     Unknown,
@@ -158,7 +159,8 @@ def fold_split(folds: Folds, loop: Loop | None, *, repeats: bool = False) -> Dea
     split = variant(invocation.site, data, (family, count, loop.turn if loop else 0), family)
     split.loop, split.splitter = loop, made.site if made else None
     if made.has(Trait.AS_TOLD) if made else not is_count or invocation.call.is_open:
-        split.doubts = doubt(Reason.UNKNOWN_SPLITTER, split.splitter or split.site)
+        maker = folds.splitter.made_by if isinstance(folds.splitter, Returned) else None
+        split.doubts = doubt(Reason.UNKNOWN_SPLITTER, split.splitter or split.site, maker or "")
     if made and isinstance(split, ForwardSplit):
         split.gap = amount_of(made.get("gap") or Const(0))
     split.key = key_column(data)
