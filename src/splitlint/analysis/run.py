@@ -15,6 +15,7 @@ from splitlint.analysis.merging import one_for_each_cause
 from splitlint.analysis.questions import Question, open_questions
 from splitlint.analysis.severity import graded
 from splitlint.base.catalog import all_rules
+from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.domain.events import Trace
 from splitlint.domain.sites import Site
@@ -53,18 +54,26 @@ def _rules() -> list[Rule]:
 
 
 def interpret(
-    file: ParsedFile, workspace: Workspace, task: Task, models: tuple[CallModel, ...]
+    file: ParsedFile,
+    workspace: Workspace,
+    task: Task,
+    models: tuple[CallModel, ...],
+    stubs: tuple[Stub, ...],
 ) -> Interpreter:
     machine = Interpreter(workspace)
-    machine.semantics = Meaning(machine, catalogue(models), task)
+    machine.semantics = Meaning(machine, catalogue(models), task, stubs)
     machine.run_script(file)
     return machine
 
 
 def analyse(
-    file: ParsedFile, workspace: Workspace, task: Task, user_models: tuple[CallModel, ...]
+    file: ParsedFile,
+    workspace: Workspace,
+    task: Task,
+    user_models: tuple[CallModel, ...],
+    stubs: tuple[Stub, ...],
 ) -> Analysis:
-    study = Study(interpret(file, workspace, task, user_models).trace, task, workspace)
+    study = Study(interpret(file, workspace, task, user_models, stubs).trace, task, workspace)
     backtests = study.trace.all(SameStepReturn)
     is_judged = study.evaluations or study.presumed or backtests
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []

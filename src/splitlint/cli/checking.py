@@ -15,11 +15,12 @@ from splitlint.cli.console import Status, emit, is_terminal, print_error, wants_
 from splitlint.cli.inputs import Inputs
 from splitlint.cli.progress import progress_bar
 from splitlint.engine.core import Checker
+from splitlint.engine.declared_columns import is_misdeclaration
 from splitlint.engine.effects import check_with_effects
 from splitlint.engine.originals import Originals
 from splitlint.engine.run import Progress, Runner, RunResult, check_bytes
 from splitlint.output.coverage import coverage_lines, question_lines
-from splitlint.output.report import Report
+from splitlint.output.report import Report, line_of
 from splitlint.output.summary import fix_hint, slowest_files, summary
 from splitlint.output.text import printable
 from splitlint.sources.discovery import is_excluded
@@ -196,7 +197,9 @@ def _analyse(inputs: Inputs, options: Options) -> RunResult:
     inputs.errors += [
         f"{shown_path(path)}: internal error: {message}" for path, message in result.internal_errors
     ]
-    return result
+    wrong = [finding for finding in result.findings if is_misdeclaration(finding)]
+    inputs.errors += [f"{line_of(each.location)}: {each.message}" for each in wrong]
+    return result._replace(findings=[e for e in result.findings if not is_misdeclaration(e)])
 
 
 def _progress(options: Options) -> Progress:

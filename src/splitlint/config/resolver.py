@@ -44,7 +44,7 @@ class Resolver:
     def settings_for(self, path: str | Path) -> Settings:
         path = Path(path)
         config = self.config_of(path.parent)
-        settings = Settings(models=config.models)
+        settings = Settings(models=config.models, stubs=config.stubs)
         for layer in self._layers(path):
             settings = settings._replace(
                 rules=layer.selection.apply(settings.rules),

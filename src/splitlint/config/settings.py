@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Confidence
+from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Settings(NamedTuple):
     models: tuple[CallModel, ...] = ()
     require_reasons: bool = False
     strict: bool = False
+    stubs: tuple[Stub, ...] = ()
 
     def __repr__(self) -> str:
         """The same in every process, which a set's own order is not: it keys the cache."""

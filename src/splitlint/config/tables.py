@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from splitlint.base.findings import CONFIDENCES, SEVERITIES, Confidence, Severity
+from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.config.patterns import Patterns
 from splitlint.config.selection import Selection, matching, read_selectors
 from splitlint.config.settings import ConfigError
+from splitlint.config.stubs import stub_from_table
 from splitlint.config.task import TASK_KEYS, task_from_table
 from splitlint.config.values import (
     check_keys,
@@ -53,7 +55,7 @@ _RUN_KEYS = (*_RUN_CHOICES, *_RUN_FLAGS, "jobs")
 _MODEL_KEYS = ("calls", "methods")
 KEYS = (
     *_LAYER_KEYS,
-    *("extend", "exclude", "per-file-ignores", "overrides", "baseline"),
+    *("extend", "exclude", "per-file-ignores", "overrides", "baseline", "tables"),
     *_MODEL_KEYS,
     *_RUN_KEYS,
 )
@@ -87,6 +89,7 @@ class Config(NamedTuple):
     exclude: Patterns | None = None
     baseline: Path | None = None
     models: tuple[CallModel, ...] = ()
+    stubs: tuple[Stub, ...] = ()
     run_options: Mapping[str, Any] = {}  # Defaults for flags of `check`, by their Python names.
 
     def extending(self, parent: Config) -> Config:
@@ -98,6 +101,7 @@ class Config(NamedTuple):
             exclude=self.exclude or parent.exclude,
             baseline=self.baseline or parent.baseline,
             models=self.models + parent.models,  # The first model of a name holds.
+            stubs=tuple({stub.path: stub for stub in parent.stubs + self.stubs}.values()),
             run_options={**parent.run_options, **self.run_options},
         )
 
@@ -121,9 +125,7 @@ def read_config(table: Mapping[str, Any], root: Path, project: Path | None = Non
         if key in table:
             raise ConfigError(f"`{key}` belongs in the `task` table")
     check_keys(table, KEYS)
-    overrides = table.get("overrides", [])
-    if not isinstance(overrides, list):
-        raise ConfigError("`overrides` must be a list of tables, each headed in double brackets")
+    overrides = _listed_tables("overrides", table)
     file_ignores = read_table("per-file-ignores", table.get("per-file-ignores", {}))
     return Config(
         layers=(
@@ -134,12 +136,29 @@ def read_config(table: Mapping[str, Any], root: Path, project: Path | None = Non
         exclude=patterns(read_texts("exclude", table["exclude"])) if "exclude" in table else None,
         baseline=root / read_text("baseline", table["baseline"]) if "baseline" in table else None,
         models=_read_models(table),
+        stubs=_read_stubs(table, root),
         run_options={
             key.replace("-", "_"): _read_run_option(key, table[key])
             for key in _RUN_KEYS
             if key in table
         },
     )
+
+
+def _listed_tables(key: str, table: Mapping[str, Any]) -> list[object]:
+    if not isinstance(listed := table.get(key, []), list):
+        raise ConfigError(f"`{key}` must be a list of tables, each headed in double brackets")
+    return listed
+
+
+def _read_stubs(table: Mapping[str, Any], root: Path) -> tuple[Stub, ...]:
+    stubs: dict[Path, Stub] = {}
+    for number, value in enumerate(_listed_tables("tables", table), 1):
+        with within(f"table {number}"):
+            stub = stub_from_table(read_table("tables", value), root)
+            if stubs.setdefault(stub.path, stub) is not stub:
+                raise ConfigError("an earlier table has the same `path`")
+    return tuple(stubs.values())
 
 
 def _read_layer(table: Mapping[str, Any]) -> Layer:

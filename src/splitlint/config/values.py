@@ -16,7 +16,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The end of an error message that offers the nearest known word, or nothing."""
     from difflib import get_close_matches
 
-    spellings = {candidate.lower(): candidate for candidate in known}
+    spellings = {candidate.lower().replace("_", "-"): candidate for candidate in known}
     nearest = get_close_matches(word.lower().replace("_", "-"), spellings, n=1)
     return f"; did you mean `{spellings[nearest[0]]}`?" if nearest else ""
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count
-from typing import TYPE_CHECKING, Final, Literal, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar
 
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts
 from splitlint.domain.facts import NO_FACTS, Facts, LookAhead, of_type
@@ -15,7 +16,7 @@ from splitlint.domain.guards import ALWAYS, Guard
 
 if TYPE_CHECKING:
     from splitlint.domain.loop_counters import Loop
-    from splitlint.domain.rows import Part, Rows
+    from splitlint.domain.rows import Part, Rows, Source
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Alias, Data
 
@@ -206,6 +207,15 @@ class Use(Event):
 _Event = TypeVar("_Event", bound=Event)
 
 
+class FileRead(NamedTuple):
+    """How the program opens a table."""
+
+    path: str  # As the code spells it, perhaps with gaps.
+    folders: tuple[Path, ...]  # Of the script, and of the module that reads.
+    takes_header: bool
+    encoding: str
+
+
 class Trace:
     def __init__(self, current_guard: Callable[[], Guard] = lambda: ALWAYS) -> None:
         self._current_guard = current_guard
@@ -214,6 +224,7 @@ class Trace:
         self.named_sets: dict[Rows, Alias] = {}  # The first name of each that has a purpose.
         self.aliases: dict[Site, Alias] = {}  # Names that gave a set another purpose.
         self.saved_parts: set[Part] = set()  # Those that were written to a file.
+        self.files_read: dict[Source, FileRead] = {}
         self.cut_short: Site | None = None
         self.doubts: dict[Doubt, None] = {}  # Where the trail was lost, in the order of the run.
         self.current_doubts = NO_DOUBTS  # About the path that the run is on.

@@ -55,6 +55,7 @@ class EntitySign(Sign):
     BESIDE_OCCASION = "beside-occasion"
     WINDOWS = "windows"
     KEYED_BY_PERIOD = "keyed-by-period"
+    REPEATS_IN_STUB = "repeats-in-stub"
     ID_NAME = "id-name"
     KEY_ELSEWHERE = "key-elsewhere"
 

@@ -11,6 +11,7 @@ from splitlint.domain.doubts import NO_DOUBTS, Cap, Doubts, Reason, doubt, has_r
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 
 if TYPE_CHECKING:
+    from splitlint.base.stubs import Stub
     from splitlint.domain.evidence import Evidence
     from splitlint.domain.loop_counters import Loop
     from splitlint.domain.sites import Site
@@ -50,6 +51,7 @@ class Source:
     mentions: dict[str, Site] = field(default_factory=dict)  # Columns that the code names.
     if_pooled: list[Evidence] = field(default_factory=list)  # Holds once it is stacked on others.
     entities: list[Evidence] = field(default_factory=list)
+    stub: Stub | None = None
 
     @property
     def guessed(self) -> bool:

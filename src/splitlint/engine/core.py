@@ -13,6 +13,7 @@ from splitlint.base.task import Task
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.engine import suppression
 from splitlint.engine.causes import faults_in
+from splitlint.engine.declared_columns import misdeclared
 from splitlint.engine.directives import Directive, directives_in
 from splitlint.engine.merging import merged
 from splitlint.engine.remarks import is_remark, remarks_of
@@ -152,6 +153,7 @@ class Checker:
 
             if analysis:
                 problems += remarks_of(analysis)
+                problems += misdeclared(analysis, settings.stubs) if settings.stubs else []
                 read_comments(lost.site for trail in analysis.trails for lost in trail.lost)
                 read_comments(question.site for question in analysis.questions)
             for diagnosis in _diagnoses(analysis, settings) if analysis else ():
@@ -182,7 +184,7 @@ class Checker:
         file = self.trees.checked(document)
         workspace = Workspace(file, inquiry, self.trees)
         try:
-            analysis = analyse(file, workspace, task, settings.models)
+            analysis = analyse(file, workspace, task, settings.models, settings.stubs)
         except RecursionError:
             analysis = None
         return file, analysis, [*_gaps(file, analysis), *_gaps_in_imports(workspace)]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Event, Training, Usage, Use
@@ -35,8 +36,10 @@ class Writing(NamedTuple):
 
 
 class Context:
-    def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
-        self.machine, self.catalogue, self.task = machine, catalogue, task
+    def __init__(
+        self, machine: Machine, catalogue: Catalogue, task: Task, stubs: tuple[Stub, ...]
+    ) -> None:
+        self.machine, self.catalogue, self.task, self.stubs = machine, catalogue, task, stubs
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
         # By the file's base name: what any path or script wrote, and what the present path did.
         self.written: dict[str, list[Writing]] = {}

@@ -9,6 +9,7 @@ from functools import lru_cache
 import libcst as cst
 
 from splitlint.analysis.assessments import Assessment
+from splitlint.analysis.queries.stubbed_tables import unique_columns
 from splitlint.domain.doubts import Reason
 from splitlint.domain.evidence import EntitySign, Evidence, TimeSign
 from splitlint.domain.facts import Origin, Timestamps, of_type
@@ -68,7 +69,8 @@ def keyed_by_period(assessment: Assessment) -> Iterator[tuple[Evidence, Evidence
     if recommends(columns) or assessment.training.unique_by:
         return
     paths = " ".join(table.label.rpartition("/")[2] for table in tables_of(assessment))
-    for key, period in key_the_rows(list(columns), paths):
+    unique = unique_columns(assessment)
+    for key, period in key_the_rows([name for name in columns if name not in unique], paths):
         reason = f"`{key}` and `{period}` seem to key the rows together"
         yield (
             Evidence(TimeSign.KEYED_BY_PERIOD, columns[period], reason, period),

@@ -13,6 +13,7 @@ from splitlint.analysis.queries.named_signs import (
     signs_of_forecasting,
     tables_of,
 )
+from splitlint.analysis.queries.stubbed_tables import date_columns, unique_columns
 from splitlint.base.task import Task
 from splitlint.domain.doubts import Reason
 from splitlint.domain.events import Learn, Training
@@ -75,7 +76,7 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     found = [each for each in of_type(Evidence, facts) if each.about == "time"]
     if training.forecasts:
         found.append(Evidence(TimeSign.FORECASTER, training.site, "the model is a forecaster"))
-    found += _dates(facts, mentions)
+    found += _dates(facts, mentions, date_columns(assessment))
     if not any(map(is_firm, found)):
         found += _named_for_time(assessment, found)
     is_forward = assessment.split is not None and assessment.split.kind == "forward"
@@ -91,11 +92,11 @@ def time_evidence(assessment: Assessment, task: Task) -> Evidence | None:
     return best
 
 
-def _dates(facts: Facts, columns: dict[str, Site]) -> list[Evidence]:
-    dates = [name for name in columns if is_date(name) and not is_fixed_date(name)]
+def _dates(facts: Facts, columns: dict[str, Site], stubbed: set[str]) -> list[Evidence]:
+    dates = [e for e in columns if (is_date(e) or e in stubbed) and not is_fixed_date(e)]
+    how = {name: "holds dates" if name in stubbed else "looks like a date" for name in dates}
     found = [
-        Evidence(TimeSign.DATE_NAME, columns[name], f"`{name}` looks like a date", name)
-        for name in dates
+        Evidence(TimeSign.DATE_NAME, columns[name], f"`{name}` {how[name]}", name) for name in dates
     ]
     if dates or not any(map(is_fixed_date, columns)):
         parsed = of_type(Timestamps, facts)
@@ -169,6 +170,8 @@ def entity_evidence(assessment: Assessment, study: Study) -> list[Evidence]:
     predicted = predicted if len(predicted) == 1 else set()
     unique_by = assessment.training.unique_by
     found = [each for each in found if each.column not in unique_by | predicted - {""}]
+    unique = unique_columns(assessment)
+    found = [each for each in found if each.column not in unique]
     # One row for each `patient_nbr` is one row for each `patient_id` too.
     single = set(filter(None, map(entity_in, unique_by)))
     found = [each for each in found if entity_in(each.column) not in single]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from functools import cache
 
+from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.domain.events import Choice, Score, Usage, in_order
 from splitlint.domain.facts import Rivalry, of_type
@@ -35,8 +36,10 @@ from splitlint.libraries.tables.naming import named_inputs, named_table
 
 
 class Meaning(Configured, Walking):
-    def __init__(self, machine: Machine, catalogue: Catalogue, task: Task) -> None:
-        self.context = Context(machine, catalogue, task)
+    def __init__(
+        self, machine: Machine, catalogue: Catalogue, task: Task, stubs: tuple[Stub, ...]
+    ) -> None:
+        self.context = Context(machine, catalogue, task, stubs)
 
     def is_known(self, qualified: str) -> bool:
         return self.context.catalogue.lists(qualified)

@@ -29,6 +29,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
+from splitlint.libraries.io.stubs import note_file
 from splitlint.libraries.io.written_files import handed_over
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
@@ -64,7 +65,9 @@ def read(invocation: Invocation) -> Value | None:
         unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
         unknown.known = stored.facts() if stored else unknown.known
         return unknown
-    return Table(_as_asked(invocation, _new_rows(invocation, given, path or "")))
+    data = _new_rows(invocation, given, path or "")
+    note_file(invocation, data, path or "")
+    return Table(_as_asked(invocation, data))
 
 
 def _path_items(path: Value | None) -> list[Data]:

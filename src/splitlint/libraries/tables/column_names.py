@@ -47,6 +47,7 @@ from splitlint.libraries.tables.name_lists import (
     without_narrowed,
     without_whole_tail,
 )
+from splitlint.libraries.tables.stub_columns import known_in_full
 
 NAME_TESTS: dict[str, Callable[[str, str], bool]] = {
     "startswith": str.startswith,
@@ -218,8 +219,13 @@ def operate_on_names(operator: str, operands: list[Value]) -> Value | None:
 def names_like(data: Data, method: str, texts: list[str]) -> NameTest:
     """The columns whose names start with, end with or contain one of the texts."""
     matches = NAME_TESTS[method]
-    names = [name for name in data.columns if any(matches(name, text) for text in texts)]
-    return PatternTest(names, keeps=True, is_open=True)
+    return _names_that(lambda name: any(matches(name, text) for text in texts), data)
+
+
+def _names_that(matches: Callable[[str], object], data: Data) -> NameTest:
+    full = known_in_full(data)
+    names = [*filter(matches, full.columns)]
+    return PatternTest(names, keeps=True, is_open=True) if full is data else NameTest(names, True)
 
 
 def names_matching(
@@ -227,7 +233,7 @@ def names_matching(
 ) -> NameTest | None:
     """The columns whose names a regular expression matches."""
     matches = name_matcher(pattern, method, any_case=any_case) if GAP not in pattern else None
-    return matches and PatternTest([*filter(matches, data.columns)], keeps=True, is_open=True)
+    return matches and _names_that(matches, data)
 
 
 def _shared(names: ColumnNames, other: Value) -> Value | None:

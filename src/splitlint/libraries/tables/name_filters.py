@@ -34,6 +34,7 @@ from splitlint.libraries.library_values import AnyColumn, ColumnNames
 from splitlint.libraries.tables.column_names import chosen_by, names_in
 from splitlint.libraries.tables.column_screens import fullness_test, type_test
 from splitlint.libraries.tables.name_lists import is_narrowed, narrow, numbers_only, spliced
+from splitlint.libraries.tables.stub_columns import known_in_full
 from splitlint.syntax.descent import walk
 
 _ANY_OTHER = "\0"
@@ -179,7 +180,7 @@ class _Filter:
 
     def __init__(self, machine: Machine, variable: str, source: ColumnNames | Seq) -> None:
         self.machine, self.variable, self.source = machine, variable, source
-        self.data = source.content if isinstance(source, ColumnNames) else None
+        self.data = known_in_full(source.content) if isinstance(source, ColumnNames) else None
         self.name = ""  # The one that is being tested.
         self.mentioned: dict[str, None] = {}  # Those that the tests compare it with.
         self.is_by_pattern = self.is_by_type = False
