@@ -48,6 +48,10 @@ def is_assessing(function: str) -> bool:
     return has_word(function, "callees", "assessing")
 
 
+def is_reader(function: str) -> bool:
+    return has_word(function, "callees", "readers")
+
+
 def is_optimiser(name: str) -> bool:
     return has_word(name, "callees", "optimisers")
 
