@@ -23,6 +23,7 @@ _BY_HAND = {
     Loss.SPLITTER: "Check the folds by hand, or pass a splitter whose class can be seen.",
     Loss.COLUMNS: "Check by hand that no column gives the label away, or list them by name.",
     Loss.SETTINGS: "Repair the file, or keep it inside the project.",
+    Loss.QUERY: "Check the query by hand, or fill in only values and names, and no clauses.",
     Loss.TRAINING: "Check by hand that the model was not trained on these rows.",
     Loss.SCORE: "Check the script that scores it too. If nothing does, there is nothing to do.",
     Loss.CAP: "Check this part by hand, or move the modelling code out of it.",

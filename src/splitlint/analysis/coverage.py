@@ -32,6 +32,7 @@ class Loss(Enum):
     SPLITTER = "how {} deals rows into folds is unknown"
     COLUMNS = "which columns {} picks is unknown"
     SETTINGS = "the settings in {} could not be read"
+    QUERY = "the query was not read, since {}"
     TRAINING = "the training of {} was not seen"
     SCORE = "no score was seen for {}"
     CAP = "the analysis stopped at its limit of {}"
@@ -164,6 +165,8 @@ def _of_doubts(doubts: Iterable[Doubt]) -> list[LostTrail]:
             found.append(LostTrail(Loss.CALL, site, _called(site), name))
         elif site and reason is Reason.UNREAD_SETTINGS:
             found.append(LostTrail(Loss.SETTINGS, site, name))
+        elif site and reason is Reason.UNREAD_QUERY:
+            found.append(LostTrail(Loss.QUERY, site, name))
         elif site and reason is Reason.CAP:
             found.append(LostTrail(Loss.CAP, site, name))
     # Doubts come in no fixed order.

@@ -28,6 +28,7 @@ class Reason(Enum):
     UNKNOWN_CALL = "unknown-call"
     UNKNOWN_SOURCE = "unknown-source"
     UNREAD_SETTINGS = "unread-settings"
+    UNREAD_QUERY = "unread-query"
     ANY_OBJECT = "any-object"
     UNKNOWN_PICK = "unknown-pick"
     UNKNOWN_SPLITTER = "unknown-splitter"

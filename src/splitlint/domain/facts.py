@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # An event stands for what it computed, a source for its unnamed columns, and a split for its sides.
 Fact: TypeAlias = (
     "Origin | Mark | LookAhead | Period"
-    " | Timestamps | Noise | Sought | PickedBy | Written | Conditional"
+    " | Timestamps | Noise | RowNumber | Sought | PickedBy | Written | Conditional"
     " | Reach | Packed | Weighted | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
 )
 Facts: TypeAlias = "frozenset[Fact]"
@@ -97,6 +97,12 @@ class Noise(NamedTuple):
     """The values are random numbers."""
 
     site: Site
+
+
+class RowNumber(NamedTuple):
+    """The values count the rows of each group of these columns."""
+
+    keys: tuple[str, ...]
 
 
 class Sought(NamedTuple):

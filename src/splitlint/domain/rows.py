@@ -27,6 +27,7 @@ class Provenance(Enum):
     """How much is known of where a source's rows come from."""
 
     READ = auto()  # A file, a dataset or a summary.
+    DATABASE = auto()  # A table that a query names.
     ROW_NUMBERS = auto()  # `np.arange(len(X))`: the numbers of another table's rows.
     ANY_OBJECT = auto()  # A file that need not hold a table, such as a pickle.
     UNKNOWN = auto()  # The result of a call that we do not know.

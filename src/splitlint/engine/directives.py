@@ -33,12 +33,28 @@ def directives_in(document: Document) -> list[Directive]:
     lowered = document.text.lower()
     if "splitlint" not in lowered and "noqa" not in lowered:
         return []
+    if is_query(document):
+        return list(_in_query(document))
     return [
         directive
         for offset, text, cell in cell_layouts(document)
         for comment in cell.comments
-        for directive in _in_comment(document, offset, text, cell, comment)
+        for directive in _in_comment(document, offset, text, _owner(text, cell, comment), comment)
     ]
+
+
+def is_query(document: Document) -> bool:
+    return document.path.suffix.lower() == ".sql"
+
+
+def _in_query(document: Document) -> Iterator[Directive]:
+    """In SQL, `-- splitlint: ignore[...]` covers its own line, or else the next one."""
+    text = document.text
+    # The comments are read as Python's would be, and so must keep their offsets.
+    as_python = re.sub(r"(?i)--(?=[ \t]*(?:splitlint|noqa))", "# ", text)
+    for found in re.finditer(r"(?im)^(.*?)(--[ \t]*(?:splitlint|noqa).*)(?=\n(.*))", text):
+        line = found.span(1 if found[1].strip() else 3)
+        yield from _in_comment(document, 0, as_python, line, found.span(2))
 
 
 def cell_layouts(document: Document) -> Iterator[tuple[int, str, Layout]]:
@@ -49,10 +65,9 @@ def cell_layouts(document: Document) -> Iterator[tuple[int, str, Layout]]:
 
 
 def _in_comment(
-    document: Document, offset: int, text: str, cell: Layout, comment: Span
+    document: Document, offset: int, text: str, owner: Span | None, comment: Span
 ) -> Iterator[Directive]:
     def make(kind: Kind, word: str, names: list[str], found: re.Match[str]) -> Directive:
-        owner = _owner(text, cell, comment)
         end = found.start() + len(found[0].rstrip())
         return Directive(
             kind,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Edit, Finding, Location
 from splitlint.engine.causes import faults_of
-from splitlint.engine.directives import Directive, cell_layouts, directives_in
+from splitlint.engine.directives import Directive, cell_layouts, directives_in, is_query
 from splitlint.sources.document import Document
 
 # A comment may stand at the cause of a finding, but not at each evaluation that it spoils.
@@ -152,10 +153,16 @@ def declare_task(document: Document, place: Location, declaration: str) -> list[
     text = document.line(cell, line)
     indent = text[: len(text) - len(text.lstrip())]
     start = Location(place.path, cell, line, 1, line, 1)
-    return [Edit(start, f"{indent}# splitlint: task {declaration}\n")]
+    return [Edit(start, f"{indent}{_comment_mark(document)} splitlint: task {declaration}\n")]
+
+
+def _comment_mark(document: Document) -> str:
+    return "--" if is_query(document) else "#"
 
 
 def _statements(document: Document) -> list[Location]:
+    if is_query(document):  # There a comment covers one line.
+        return [document.locate(*each.span()) for each in re.finditer(".+", document.text)]
     return [
         document.locate(offset + start, offset + end)
         for offset, _, cell in cell_layouts(document)
@@ -178,4 +185,4 @@ def _ignoring(
     line = statement.end_line
     text = document.line(statement.cell, line)
     place = statement._replace(line=line, column=len(text.rstrip()) + 1, end_column=len(text) + 1)
-    return Edit(place, f"  # splitlint: ignore[{', '.join(codes)}]")
+    return Edit(place, f"  {_comment_mark(document)} splitlint: ignore[{', '.join(codes)}]")

@@ -96,6 +96,7 @@ def plan(
 ) -> list[Fix | None]:
     """A fix or None for each diagnosis. Fixes edit only this file."""
     own = [each for each in diagnoses if each.code in STRATEGIES and each.site.file is file]
+    own = [each for each in own if not file.is_excerpt(each.site.node)]  # Queries get no fix.
     # A marimo cell names its inputs and outputs, which an edit would have to keep in step.
     if not own or "marimo.App" in file.document.text:
         return [None] * len(diagnoses)

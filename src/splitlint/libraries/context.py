@@ -44,6 +44,8 @@ class Context:
         # By the file's base name: what any path or script wrote, and what the present path did.
         self.written: dict[str, list[Writing]] = {}
         self.on_disk: dict[str, Cell[tuple[Writing, ...]]] = {}
+        self.named_tables: dict[Hashable, Slot[Value | None]] = {}  # That queries may read.
+        self.shared_by_queries: dict[Hashable, object] = {}  # Equal SQL gives equal values.
         self.scripts_run: set[Path] = set()
         self.writers_steps = 0  # The expressions that those scripts have evaluated.
         self.large_classes: set[Value] = set()  # Estimators whose `fit` ran past its budget.

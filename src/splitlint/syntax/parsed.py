@@ -33,6 +33,8 @@ class ParsedFile:
         self.path = document.path
         self.problems = problems
         self._blocks = blocks
+        self._excerpts: dict[cst.CSTNode, Span] = {}
+        self._excerpt_at: dict[Span, cst.CSTNode] = {}
         self.body: Sequence[cst.BaseStatement] = [s for block in blocks for s in block.body]
         if "marimo" in document.text:
             self.body = in_run_order(self.body)
@@ -45,19 +47,32 @@ class ParsedFile:
 
         A tuple's and a generator's parentheses count, as do a definition's decorators.
         """
-        return self._positions.span(node)
+        return self._excerpts.get(node) or self._positions.span(node)
+
+    def excerpt(self, start: int, end: int) -> cst.CSTNode:
+        """A node that stands for text which is no Python, such as a piece of a query."""
+        node = self._excerpt_at.setdefault((start, end), cst.Ellipsis())
+        self._excerpts[node] = start, end
+        return node
+
+    def is_excerpt(self, node: cst.CSTNode) -> bool:
+        return node in self._excerpts
 
     def locate(self, node: cst.CSTNode) -> Location:
         return self.document.locate(*self.span(node))
 
     def logical_line(self, node: cst.CSTNode) -> int | None:
         """A number that nodes share if only brackets or backslashes break the line between them."""
+        if node in self._excerpts:
+            return -self.document.text.count("\n", 0, self.span(node)[0]) - 1
         return self._positions.line_of(node)
 
     def code(self, node: cst.CSTNode) -> str:
         """The node's code on one line, for messages."""
         if isinstance(node, cst.Name):
             return node.value
+        if node in self._excerpts:
+            return " ".join(self.document.text[slice(*self.span(node))].split())
         code = re.sub(r"\s*\\?\n\s*", "\n", cst.Module(()).code_for_node(node).strip())
         return re.sub(r"(?<=[(\[{])\n|,?\n(?=[)\]}.])", "", code).replace("\n", " ")
 

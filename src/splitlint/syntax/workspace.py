@@ -92,6 +92,16 @@ class Workspace:
         is_readable = is_settings(path) and self._is_inside(path)
         return self._inquiry.read_settings(path) if is_readable else None
 
+    def read_query(self, path: Path) -> str | None:
+        """The text of a `.sql` file, which findings may then point into."""
+        text = self.read_text(path)
+        if text is not None and path not in self._parsed:
+            self._parsed[path] = ParsedFile(Document.from_text(path, text), [], [])
+        return text and text.replace("\r\n", "\n")
+
+    def files_read(self) -> list[ParsedFile]:
+        return [file for file in self._parsed.values() if file]
+
     def list_folder(self, folder: Path) -> list[str]:
         """The names of its settings and SQL files, then those of its folders, which end in `/`."""
         folder = absolute_path(folder)

@@ -9,7 +9,7 @@ from splitlint.base.task import Task
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.facts import NO_FACTS, Period, Timestamps, of_type
 from splitlint.domain.row_relations import overlap
-from splitlint.domain.rows import Rows
+from splitlint.domain.rows import Part, Provenance, Rows, Source, Span
 from splitlint.hints.column_names import entity_in, is_date, is_moment, is_time
 from splitlint.hints.periods import unit_days
 from splitlint.hints.word_lists import has_word
@@ -71,6 +71,19 @@ def keys_of(step: Learn) -> tuple[str, ...]:
     return step.by or ((step.data.name,) if step.name == "value_counts" else ())
 
 
+def _may_cut_off(part: Part) -> bool:
+    """Any condition may, but for `kind == "refund"` and `day >= start`."""
+    if part.split.by_time:
+        return not (isinstance(part.side, Span) and part.side.stop is None)
+    return not part.split.label
+
+
+def _is_read_whole(source: Source) -> bool:
+    """A file or a database's table is. A loader may have its own cut-off."""
+    is_file = not source.guessed and "." in source.label.rpartition("/")[2]
+    return is_file or source.provenance is Provenance.DATABASE
+
+
 def _is_over_all_time(step: Learn, task: Task) -> bool:
     keys = keys_of(step)
     if step.kind != "statistic" or not keys or step.name in ("first", "min"):
@@ -79,11 +92,11 @@ def _is_over_all_time(step: Learn, task: Task) -> bool:
         return False
     if not step.data.unique_by.isdisjoint(keys):
         return False
-    if not all(part.split.label and not part.split.by_time for part in step.rows.any_parts):
-        return False  # Any condition but `kind == "refund"` may be a cut-off.
+    if any(map(_may_cut_off, step.rows.any_parts)):
+        return False
     sources = step.rows.sources
-    if any(each.guessed or not each.label.rpartition("/")[2].partition(".")[2] for each in sources):
-        return False  # Not a file: a query or a loader may have its own cut-off.
+    if not all(map(_is_read_whole, sources)):
+        return False
     if any(has_word(name, "time", "pasts") for e in sources for name in (e.label, *e.names)):
         return False
     has_dates = of_type(Timestamps, step.data.facts) or any(map(is_date, _mentions(step.rows)))

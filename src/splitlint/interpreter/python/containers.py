@@ -304,7 +304,7 @@ def _string_method(receiver: Const | Text, name: str, call: Call) -> Value:
                 for i, piece in enumerate(pieces)
             ]
         )
-    if name in _PATH_METHODS:
+    if name in _PATH_METHODS or (type(receiver) is Text and name == "strip" and not call.args):
         return receiver
     if name == "joinpath":
         return joined_path([receiver, *call.args])

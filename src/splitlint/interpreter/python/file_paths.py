@@ -155,6 +155,14 @@ def with_variables(machine: Machine, call: Call) -> Value | None:
     return Text(_VARIABLE.sub(GAP, text)) if _VARIABLE.search(text) else call.args[0]
 
 
+def _read(machine: Machine, call: Call) -> Value:
+    """A query is a string like any other, which the program may fill in or cut up."""
+    name = spelled_out(call.args[0]) or ""
+    path = find_file(machine, name) if name.lower().endswith(".sql") else None
+    query = path and machine.workspace.read_query(path)
+    return Const(query) if query else FileText(call.args[0])
+
+
 def _with_name(machine: Machine, call: Call) -> Value:
     return formatted([parent(call.args[0]), Const("/"), call.values[-1]])
 
@@ -175,5 +183,5 @@ METHODS: dict[str, Callable[[Machine, Call], Value | None]] = {
     "with_stem": _with_stem,
     "with_suffix": _with_suffix,
     **dict.fromkeys(("exists", "is_file"), exists),
-    **dict.fromkeys(("read", "read_text", "read_bytes"), lambda _, call: FileText(call.args[0])),
+    **dict.fromkeys(("read", "read_text", "read_bytes"), _read),
 }

@@ -51,7 +51,7 @@ _ON_CONSTANTS: dict[str, Callable[..., Any]] = {
 ORDERINGS = frozenset({"LessThan", "LessThanEqual", "GreaterThan", "GreaterThanEqual"})
 COMPARISONS = ORDERINGS | {"Equal", "NotEqual", "In", "NotIn", "Is", "IsNot"}
 # Constants may double at each line, so they are folded only while they are small.
-_LONGEST_TEXT = 2_000
+LONGEST_TEXT = 50_000  # Long enough for a query.
 _LARGEST_NUMBER = 1e18
 _MOST_REPEATED = 50
 MOST_ITEMS = 1_000
@@ -110,7 +110,7 @@ def formatted(parts: list[Value]) -> Value:
     """The string that the parts make when they are written one after another."""
     pattern = "".join(
         str(part.value) if isinstance(part, Const) else text_of(part) or GAP for part in parts
-    )[:_LONGEST_TEXT]
+    )[:LONGEST_TEXT]
     gaps = tuple(part for part in parts if not isinstance(part, Const))
     return Text(pattern, gaps) if gaps else Const(pattern)
 

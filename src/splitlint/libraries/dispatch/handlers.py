@@ -25,6 +25,7 @@ from splitlint.libraries.frameworks import (
 )
 from splitlint.libraries.io import readers, written_files
 from splitlint.libraries.scoring import metrics, model_selection
+from splitlint.libraries.sql import calls
 from splitlint.libraries.table_calls import (
     apply,
     column_expressions,

@@ -59,7 +59,7 @@ def read(invocation: Invocation) -> Value | None:
             return stored
         # What a turn of a loop wrote is read back as a whole table.
         data = data._replace(renumbered=None, date_index=None).as_item(False)
-        return Table(_as_asked(invocation, data))
+        return Table(as_asked(invocation, data))
     if invocation.has(Trait.ANYTHING):
         unknown = Returned(path or invocation.name, site=invocation.site)
         unknown.source = _new_rows(invocation, given, path or "").rows.pieces[0].source
@@ -67,7 +67,7 @@ def read(invocation: Invocation) -> Value | None:
         return unknown
     data = _new_rows(invocation, given, path or "")
     note_file(invocation, data, path or "")
-    return Table(_as_asked(invocation, data))
+    return Table(as_asked(invocation, data))
 
 
 def _path_items(path: Value | None) -> list[Data]:
@@ -118,7 +118,7 @@ def _loop_values(path: Value | None) -> list[Unknown]:
     return [value for each in inputs for value in _loop_values(each)]
 
 
-def _as_asked(invocation: Invocation, data: Data) -> Data:
+def as_asked(invocation: Invocation, data: Data) -> Data:
     """`data` with the columns, dates and index that the reading call asks for."""
     site = invocation.site
     if names := invocation.given("names"):

@@ -14,7 +14,7 @@ from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel, model_from
 
 # Methods that many libraries share, since a table's or estimator's library is often unknown.
-_SHARED = ("any-table", "any-estimator")
+_SHARED = ("any-table", "any-estimator", "any-database")
 
 
 def load_toml(name: str) -> dict[str, Any]:

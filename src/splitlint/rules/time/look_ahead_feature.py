@@ -23,6 +23,11 @@ _REMEDIES = {
     "filter": "Use a one-sided form, computed from earlier rows only.",
     **dict.fromkeys(("join", "align"), 'Join with `direction="backward"`.'),
 }
+_REMEDIES_IN_SQL = {
+    "shift": "Use `LAG` over rows in time order, so that each row gets an earlier value.",
+    "window": "End the window's frame at `CURRENT ROW`, or before it.",
+    "join": "Match only rows that are dated before this one.",
+}
 # These are harmless where the whole series is there before anything is predicted.
 _NEED_EVIDENCE = ("fill", "filter", "align")
 
@@ -139,6 +144,7 @@ def _later_rows(study: Study) -> Iterator[Diagnosis]:
         feature = (
             f"feature {shown(names[0])}" if len(names) == 1 and not in_regressor else "a feature"
         )
+        is_in_query = ahead.site.file.is_excerpt(ahead.site.node)
         yield Diagnosis(
             "SPL304",
             _grounds(ahead, evidence, spoiled),
@@ -146,7 +152,7 @@ def _later_rows(study: Study) -> Iterator[Diagnosis]:
             "known when the prediction is made",
             ahead.site,
             "reads later rows",
-            _REMEDIES[ahead.how],
+            (_REMEDIES_IN_SQL if is_in_query else _REMEDIES)[ahead.how],
             (
                 *(evidence_note(evidence) if evidence and evidence.site != ahead.site else []),
                 *train_notes(spoiled, "the model is given it here"),
