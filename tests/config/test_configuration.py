@@ -9,7 +9,7 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.task import Task
 from splitlint.config.patterns import Patterns
 from splitlint.config.resolver import Resolver
-from splitlint.config.selection import Selection, read_selectors
+from splitlint.config.selection import RuleSelection, read_selectors
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.config.tables import Layer
 from splitlint.config.task import task_from_directive
@@ -130,7 +130,7 @@ def test_a_mistake_names_the_file_and_the_cause(write, settings, content, messag
     ],
 )
 def test_selection(select, extend, ignore, expected):
-    selection = Selection(*map(read_selectors, (select, extend, ignore)))
+    selection = RuleSelection(*map(read_selectors, (select, extend, ignore)))
     assert selection.apply(EVERY_RULE) == expected
 
 
@@ -140,11 +140,11 @@ def test_the_command_line_overrules_the_file_except_for_per_file_ignores(write, 
         'select = ["group"]\nignore = ["SPL402"]\nmin-confidence = "low"\n'
         '[per-file-ignores]\n"old.py" = ["SPL402"]',
     )
-    extended = Layer(Selection(extend_select=("SPL402",)), min_confidence="high")
+    extended = Layer(RuleSelection(extend_select=("SPL402",)), min_confidence="high")
     assert settings("a.py", extended) == Settings({"SPL001", "SPL401", "SPL402"}, "high")
     assert settings("old.py", extended).rules == {"SPL001", "SPL401"}
-    assert settings("a.py", Layer(Selection(("SPL402",)))).rules == {"SPL001", "SPL402"}
-    assert settings("a.py", Layer(Selection(ignore=("SPL401",)))).rules == {"SPL001"}
+    assert settings("a.py", Layer(RuleSelection(("SPL402",)))).rules == {"SPL001", "SPL402"}
+    assert settings("a.py", Layer(RuleSelection(ignore=("SPL401",)))).rules == {"SPL001"}
 
 
 def test_overrides_apply_in_order_and_keep_what_they_do_not_set(write, settings, tmp_path):

@@ -8,8 +8,8 @@ from editing import CLEAN, LEAKY, SPLIT, codes
 from splitlint.engine.core import Checker
 from splitlint.server.analyst import Analyst
 from splitlint.server.board import Board, Moment
-from splitlint.server.buffers import Buffer, Part
-from splitlint.server.positions import Text
+from splitlint.server.buffers import Buffer, BufferPart
+from splitlint.server.positions import IndexedText
 from splitlint.syntax.workspace import Trees
 
 
@@ -20,7 +20,9 @@ def check(tmp_path):
     buffers = {}
 
     def run(text, moment=Moment.TYPING):
-        buffer = Buffer(path, {None: Part(path.as_uri(), 1, Text(text), is_python=True)})
+        buffer = Buffer(
+            path, {None: BufferPart(path.as_uri(), 1, IndexedText(text), is_python=True)}
+        )
         board.follow(buffers.get(path, buffer), buffer)
         buffers[path] = buffer
         board.accept(path, analyst.check(path, buffers), moment)

@@ -7,8 +7,8 @@ from lsprotocol import types
 from pygls.workspace import PositionCodec
 
 from splitlint.base.findings import Finding, Location
-from splitlint.server.buffers import Buffer, Part
-from splitlint.server.positions import Text
+from splitlint.server.buffers import Buffer, BufferPart
+from splitlint.server.positions import IndexedText
 from splitlint.server.shifting import Shift, hunks_between
 
 PATH = Path("train.py").absolute()
@@ -18,12 +18,17 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=2
 
 def moved(old, marked, new):
     """The text that a finding on `marked` covers after the change."""
-    before, after = (Buffer(PATH, {None: Part("u", 1, Text(t), True)}) for t in (old, new))
+    before, after = (
+        Buffer(PATH, {None: BufferPart("u", 1, IndexedText(t), True)}) for t in (old, new)
+    )
     start = old.index(marked)
-    ends = (*Text(old).line_and_column(start), *Text(old).line_and_column(start + len(marked)))
+    ends = (
+        *IndexedText(old).line_and_column(start),
+        *IndexedText(old).line_and_column(start + len(marked)),
+    )
     finding = Finding("SPL101", "error", "high", "", Location(str(PATH), None, *ends), "", (), "")
     result = Shift(before, after).finding(finding)
-    return result and new[slice(*Text(new).span(result.location))]
+    return result and new[slice(*IndexedText(new).span(result.location))]
 
 
 def test_a_finding_keeps_to_its_code():
@@ -40,7 +45,7 @@ def test_a_finding_keeps_to_its_code():
 @given(TEXTS, TEXTS)
 def test_hunks_turn_the_old_text_into_the_new(old, new):
     text = old
-    for hunk in reversed(hunks_between(Text(old), Text(new))):
+    for hunk in reversed(hunks_between(IndexedText(old), IndexedText(new))):
         text = text[: hunk.start] + new[hunk.new_start : hunk.new_end] + text[hunk.end :]
     assert text == new
 
@@ -48,7 +53,7 @@ def test_hunks_turn_the_old_text_into_the_new(old, new):
 @SEEDED
 @given(TEXTS, st.sampled_from(["utf-8", "utf-16", "utf-32"]))
 def test_positions_agree_with_the_codecs(source, encoding):
-    text, codec = Text(source), PositionCodec(encoding)
+    text, codec = IndexedText(source), PositionCodec(encoding)
     name, width = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}.get(
         encoding, ("utf-32-le", 4)
     )

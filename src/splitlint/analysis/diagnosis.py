@@ -66,4 +66,4 @@ class Diagnosis(NamedTuple):
     absorbed: tuple[Diagnosis, ...] = ()  # Those that were merged into it.
 
 
-Rule = Callable[["Study"], Iterable[Diagnosis]]
+RuleFunction = Callable[["Study"], Iterable[Diagnosis]]

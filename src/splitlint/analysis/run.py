@@ -10,7 +10,7 @@ import splitlint.libraries.dispatch.handlers  # noqa: F401
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.confidence import weighed
 from splitlint.analysis.coverage import Trail, trails
-from splitlint.analysis.diagnosis import Diagnosis, Rule
+from splitlint.analysis.diagnosis import Diagnosis, RuleFunction
 from splitlint.analysis.merging import one_for_each_cause
 from splitlint.analysis.questions import Question, open_questions
 from splitlint.analysis.severity import graded
@@ -46,7 +46,7 @@ class Analysis(NamedTuple):
 
 
 @cache
-def _rules() -> list[Rule]:
+def _rules() -> list[RuleFunction]:
     """The `check` function of the module named after each rule."""
     rules = (rule for rule in all_rules().values() if rule.family != "tool")
     modules = (f"splitlint.rules.{rule.family}.{rule.name.replace('-', '_')}" for rule in rules)

@@ -14,7 +14,7 @@ import click
 
 from splitlint.base.paths import absolute_path, shown_path
 from splitlint.config.resolver import Resolver
-from splitlint.config.selection import Selection, read_selectors
+from splitlint.config.selection import RuleSelection, read_selectors
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.config.tables import Layer, within
 from splitlint.sources.discovery import SUFFIXES, discover, is_excluded
@@ -90,7 +90,7 @@ class Inputs:
     ) -> None:
         if config and isolated:
             raise click.UsageError("--config cannot be used with --isolated")
-        selection = Selection(
+        selection = RuleSelection(
             None if select is None else _rules("--select", select),
             _rules("--extend-select", extend_select),
             _rules("--ignore", ignore),

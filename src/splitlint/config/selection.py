@@ -35,7 +35,7 @@ def _prefix(selector: str) -> str:
     raise ConfigError(f"unknown rule `{selector}`{hint}")
 
 
-class Selection(NamedTuple):
+class RuleSelection(NamedTuple):
     """One source's choice of rules, as prefixes of codes."""
 
     select: tuple[str, ...] | None = None

@@ -12,7 +12,7 @@ from splitlint.base.findings import CONFIDENCES, SEVERITIES, Confidence, Severit
 from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.config.patterns import Patterns
-from splitlint.config.selection import Selection, matching, read_selectors
+from splitlint.config.selection import RuleSelection, matching, read_selectors
 from splitlint.config.settings import ConfigError
 from splitlint.config.stubs import stub_from_table
 from splitlint.config.task import TASK_KEYS, task_from_table
@@ -65,7 +65,7 @@ _MakePatterns = Callable[[Iterable[str]], Patterns]
 class Layer(NamedTuple):
     """What one source sets: a file's top level, one of its overrides, or the command line."""
 
-    selection: Selection = Selection()
+    selection: RuleSelection = RuleSelection()
     min_confidence: Confidence | None = None
     fail_on: Severity | None = None
     task: Mapping[str, Any] = {}
@@ -178,7 +178,7 @@ def _read_layer(table: Mapping[str, Any]) -> Layer:
     task |= read_table("task", table.get("task", {}))
     with within("task"):
         task_from_table(task, Task())
-    return Layer(Selection(**selectors), task=task, **choices)
+    return Layer(RuleSelection(**selectors), task=task, **choices)
 
 
 def _read_rules(key: str, value: object) -> tuple[str, ...]:

@@ -125,7 +125,7 @@ class ExtraInput(Event):
 
 
 @dataclass(eq=False, slots=True, repr=False)
-class Propagation(Event):
+class MessagePassing(Event):
     """A network passed messages over the edges of a graph."""
 
     edges: Final[Data]
@@ -135,7 +135,7 @@ class Propagation(Event):
 class LinkQuery(Event):
     """The embeddings that came of it were asked whether these pairs of nodes are linked."""
 
-    propagation: Final[Propagation]
+    propagation: Final[MessagePassing]
     pairs: Final[Data]
 
 

@@ -83,7 +83,7 @@ class Extent(Enum):
     ITEM = auto()  # One row, or one batch.
 
 
-class Layout(Enum):
+class FirstAxis(Enum):
     """What lies along a value's first axis."""
 
     ROWS = auto()
@@ -111,7 +111,7 @@ class Data(NamedTuple):
     renumbered: Site | None = None  # Its row labels no longer match those of its parent.
     form: Form = "frame"
     extent: Extent = Extent.WHOLE
-    layout: Layout = Layout.ROWS
+    first_axis: FirstAxis = FirstAxis.ROWS
     mask: tuple[Part, ...] = ()  # As booleans, the rows that it selects.
     by: tuple[str, ...] | None = None  # Grouped by these columns.
     by_facts: Facts = NO_FACTS
@@ -134,11 +134,11 @@ class Data(NamedTuple):
 
     @property
     def is_windows(self) -> bool:
-        return self.layout is Layout.WINDOWS
+        return self.first_axis is FirstAxis.WINDOWS
 
     @property
     def is_transposed(self) -> bool:
-        return self.layout is Layout.COLUMNS
+        return self.first_axis is FirstAxis.COLUMNS
 
     @property
     def is_collected(self) -> bool:
@@ -263,7 +263,7 @@ class Data(NamedTuple):
             evidence=self.evidence | other.evidence,
             joined=self.joined.union(other.tables).difference(self.rows.sources),
             copies=self.copies if only_labels else self.copies | other.copies,
-            layout=other.layout if other.is_windows else self.layout,
+            first_axis=other.first_axis if other.is_windows else self.first_axis,
             form="frame" if self.form == "series" else self.form,
             mask=(),
         )

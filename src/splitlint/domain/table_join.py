@@ -44,7 +44,15 @@ def _stands_for(narrow: Data, wide: Data, *, may_drop: bool) -> bool:
 
 
 def _shape(data: Data) -> tuple[object, ...]:
-    return data.copies, data.is_item, data.layout, data.mask, data.by, data.window, data.interface
+    return (
+        data.copies,
+        data.is_item,
+        data.first_axis,
+        data.mask,
+        data.by,
+        data.window,
+        data.interface,
+    )
 
 
 def _alias_name(data: Data) -> str:

@@ -14,7 +14,7 @@ from splitlint.interpreter.joins import Join
 from splitlint.interpreter.journal import Contents, Slot, Snapshot
 from splitlint.interpreter.machine import Exit, Jump, Machine, Outcome
 from splitlint.interpreter.objects import Scope
-from splitlint.interpreter.paths import Case
+from splitlint.interpreter.paths import OperationCase
 from splitlint.interpreter.values import Value
 
 _CASES = Cap(8, "combinations of alternatives for one operation")
@@ -76,7 +76,7 @@ def each_case(machine: Machine, operation: Callable[[], _Result]) -> _Result:
     """Runs an operation once for each combination of the alternatives that it turns out to read."""
     path, journal = machine.path, machine.journal
     outer, events, snapshot = path.case, len(machine.trace.events), journal.snapshot()
-    case = path.case = Case(path.guard, snapshot.taken)
+    case = path.case = OperationCase(path.guard, snapshot.taken)
     result = operation()
     if case.chosen is ALWAYS:
         journal.release(snapshot)
@@ -87,7 +87,10 @@ def each_case(machine: Machine, operation: Callable[[], _Result]) -> _Result:
 
 
 def _further_cases(
-    machine: Machine, operation: Callable[[], Any], case: Case, run: tuple[Snapshot, int, Any]
+    machine: Machine,
+    operation: Callable[[], Any],
+    case: OperationCase,
+    run: tuple[Snapshot, int, Any],
 ) -> Any:
     path, entry = machine.path, case.entry
     snapshot, events, result = run
@@ -111,7 +114,7 @@ def _further_cases(
             break
         count, questions = count + 1, path.diagram.questions
         events, snapshot = len(machine.trace.events), machine.journal.snapshot()
-        case = path.case = Case(entry, snapshot.taken, case.taken)
+        case = path.case = OperationCase(entry, snapshot.taken, case.taken)
         path.guard = remaining
         replayed, steps = machine.steps_replayed, machine.steps_taken
         result = operation()

@@ -12,7 +12,7 @@ from splitlint.domain.guards import ALWAYS, Diagram, Guard, any_of
 Guarded = tuple[Guard, Any]
 
 
-class Case:
+class OperationCase:
     """One run of an operation, with one option from each set of alternatives that it reads."""
 
     __slots__ = ("chosen", "entry", "is_void", "read_own", "started", "taken", "wanted")
@@ -30,7 +30,7 @@ class Path:
     def __init__(self) -> None:
         self.diagram = Diagram()
         self.guard = ALWAYS
-        self.case: Case | None = None
+        self.case: OperationCase | None = None
 
 
 class Alternatives:

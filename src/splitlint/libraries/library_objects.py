@@ -16,7 +16,7 @@ from splitlint.libraries.specs.roles import Role
 _Object = TypeVar("_Object", bound="LibraryObject")
 
 
-class Step(NamedTuple):
+class Component(NamedTuple):
     """A member of an estimator: a pipeline's step, a layer, or the name of an input."""
 
     value: Value
@@ -27,7 +27,7 @@ class State(NamedTuple):
     """All that can change in a library object."""
 
     made: Invocation  # The constructor's call, with the options that were set since.
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Component, ...] = ()
     settings: Facts = NO_FACTS  # What its hyperparameters were derived from.
     learned: Facts = NO_FACTS
     trainings: tuple[Training, ...] = ()  # Those that may have made its weights.

@@ -21,7 +21,7 @@ from splitlint.server.diagnostics import diagnostic
 from splitlint.server.edits import workspace_edit
 from splitlint.server.repairs import Repairs, repairs
 from splitlint.server.session import Session
-from splitlint.server.view import Selection, View
+from splitlint.server.view import SelectedText, View
 
 _QUICK_FIX = "quickfix"
 _FIX_ALL = "source.fixAll.splitlint"
@@ -33,7 +33,7 @@ _one_thread = ThreadPoolExecutor(1)
 
 
 async def code_actions(
-    selection: Selection, context: types.CodeActionContext, session: Session, view: View
+    selection: SelectedText, context: types.CodeActionContext, session: Session, view: View
 ) -> list[types.CodeAction]:
     buffer, only = selection.buffer, context.only
     findings = session.board.current_in(buffer.path)

@@ -30,7 +30,7 @@ _Result = TypeVar("_Result")
 _MOST_CLOSED_USERS = 50
 
 
-class Outcome(NamedTuple):
+class CheckedBuffer(NamedTuple):
     findings: list[Finding]
     suppressed: Sequence[Finding] = ()
     code: str = ""  # What was checked.
@@ -46,7 +46,7 @@ class Analyst:
         self._checker = Checker(ProjectFiles(scope=scope), trees, plans_fixes=False)
         self.slowest_seconds = 0.0
 
-    def check(self, path: Path, buffers: Mapping[Path, Buffer]) -> Outcome:
+    def check(self, path: Path, buffers: Mapping[Path, Buffer]) -> CheckedBuffer:
         """Never raises: a file that could not be checked gets a finding that says why."""
         outcome = self._timed(lambda: self._check(path, buffers), buffers)
         if isinstance(outcome, Failure):
@@ -64,13 +64,13 @@ class Analyst:
         users = self._timed(search, buffers)
         return [] if isinstance(users, Failure) else users[:_MOST_CLOSED_USERS]
 
-    def check_closed(self, path: Path, buffers: Mapping[Path, Buffer]) -> Outcome:
+    def check_closed(self, path: Path, buffers: Mapping[Path, Buffer]) -> CheckedBuffer:
         """Only its leaks matter: whatever else is wrong with it shows once it is open."""
         outcome = self._timed(lambda: self._check(path, buffers), buffers)
         if isinstance(outcome, Failure):
-            return Outcome([])
+            return CheckedBuffer([])
         leaks = [each for each in outcome.findings if all_rules()[each.code].family != "tool"]
-        return Outcome(leaks, outcome.suppressed, reads=outcome.reads)
+        return CheckedBuffer(leaks, outcome.suppressed, reads=outcome.reads)
 
     def planner(self, buffers: Mapping[Path, Buffer]) -> Checker:
         """A checker that also plans fixes, and shares this one's graph and trees."""
@@ -87,10 +87,10 @@ class Analyst:
         self.slowest_seconds = max(self.slowest_seconds, time.process_time() - started)
         return result
 
-    def _check(self, path: Path, buffers: Mapping[Path, Buffer]) -> Outcome:
+    def _check(self, path: Path, buffers: Mapping[Path, Buffer]) -> CheckedBuffer:
         resolver = Resolver()  # Read each time, since not every client reports changes to files.
         if is_excluded(path, resolver.excluded):
-            return Outcome([])
+            return CheckedBuffer([])
         files = self._checker.files
         document = files.document(path)
         try:
@@ -113,7 +113,7 @@ class Analyst:
         unparsed = _unparsed(file) if file and file.problems else frozenset()
         new = [finding for finding in findings if finding not in known]
         new += (each._replace(confidence="low") for each in report.remarks)
-        return Outcome(new, [*report.suppressed, *known], document.text, reads, unparsed)
+        return CheckedBuffer(new, [*report.suppressed, *known], document.text, reads, unparsed)
 
 
 def _in_baselines(
@@ -129,11 +129,11 @@ def _in_baselines(
     return known
 
 
-def _refusal(buffer: Buffer, cause: str, advice: str) -> Outcome:
+def _refusal(buffer: Buffer, cause: str, advice: str) -> CheckedBuffer:
     finding = unreadable(buffer.path, UnreadableError(cause))
     first = next((cell for cell, part in buffer.parts.items() if part.is_code), None)
     place = finding.location._replace(cell=first)
-    return Outcome([finding._replace(location=place, suggestion=advice)])
+    return CheckedBuffer([finding._replace(location=place, suggestion=advice)])
 
 
 def _unparsed(file: ParsedFile) -> frozenset[str]:

@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from splitlint import __version__
 from splitlint.server import actions, buffers
-from splitlint.server.buffers import Buffer, Part
+from splitlint.server.buffers import Buffer, BufferPart
 from splitlint.server.diagnostics import Publisher
 from splitlint.server.hover import hover
 from splitlint.server.session import Session
@@ -94,7 +94,7 @@ def _shutdown(ls: Server, _params: None) -> None:
 
 
 def _did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
-    if (part := Part.opened(params.text_document)).is_python:
+    if (part := BufferPart.opened(params.text_document)).is_python:
         ls.session.open(Buffer(ls.path_of(part.uri), {None: part}))
 
 

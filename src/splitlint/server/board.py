@@ -10,7 +10,7 @@ from pathlib import Path
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Location
 from splitlint.engine.merging import merged
-from splitlint.server.analyst import Outcome
+from splitlint.server.analyst import CheckedBuffer
 from splitlint.server.buffers import Buffer
 from splitlint.server.shifting import Shift
 
@@ -26,7 +26,7 @@ class Moment(Enum):
 class _Entry:
     """What the checks of one file have found, in it and in the modules that it uses."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: CheckedBuffer) -> None:
         self.outcome = outcome
         self.shown = outcome.findings
         self.is_half_typed = False  # The last edit was to code that does not parse.
@@ -36,7 +36,7 @@ class Board:
     def __init__(self) -> None:
         self._entries: dict[Path, _Entry] = {}
 
-    def accept(self, path: Path, outcome: Outcome, moment: Moment) -> None:
+    def accept(self, path: Path, outcome: CheckedBuffer, moment: Moment) -> None:
         if (entry := self._entries.get(path)) is None:
             self._entries[path] = _Entry(outcome)
             return
@@ -96,7 +96,7 @@ def anchor(finding: Finding, buffer: Buffer) -> Location:
     return Location(name, next(iter(buffer.parts), None), 1, 1, 1, 1)
 
 
-def _steady(shown: list[Finding], outcome: Outcome, moment: Moment) -> list[Finding]:
+def _steady(shown: list[Finding], outcome: CheckedBuffer, moment: Moment) -> list[Finding]:
     """Nothing goes unless it is suppressed, and only a save adds a complaint about the text."""
     was_shown = _matcher(shown)
     fresh = [

@@ -12,7 +12,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from splitlint.base.paths import absolute_path
-from splitlint.server.positions import Text
+from splitlint.server.positions import IndexedText
 from splitlint.sources.contents import digest
 from splitlint.sources.document import Document
 
@@ -20,12 +20,12 @@ from splitlint.sources.document import Document
 _JUPYTER_SHADOW = ".virtual_documents"
 
 
-class Part(NamedTuple):
+class BufferPart(NamedTuple):
     """One of the protocol's text documents: a script, or a cell."""
 
     uri: str
     version: int | None
-    text: Text
+    text: IndexedText
     is_python: bool
     is_prose: bool = False  # A Markdown cell, which keeps its language if only its kind changes.
 
@@ -34,16 +34,16 @@ class Part(NamedTuple):
         return self.is_python and not self.is_prose
 
     @classmethod
-    def opened(cls, item: types.TextDocumentItem) -> Part:
+    def opened(cls, item: types.TextDocumentItem) -> BufferPart:
         is_python = "python" in item.language_id.lower() or item.uri.lower().endswith(".py")
-        return cls(item.uri, item.version, Text(item.text), is_python)
+        return cls(item.uri, item.version, IndexedText(item.text), is_python)
 
     def changed(
         self,
         version: int,
         changes: Iterable[types.TextDocumentContentChangeEvent],
         codec: PositionCodec,
-    ) -> Part:
+    ) -> BufferPart:
         text = self.text
         for change in changes:
             text = text.changed(change, codec)
@@ -53,7 +53,7 @@ class Part(NamedTuple):
 class Buffer:
     """`parts` are keyed as locations are: by the cell's number, or by None for a script."""
 
-    def __init__(self, path: Path, parts: Mapping[int | None, Part]) -> None:
+    def __init__(self, path: Path, parts: Mapping[int | None, BufferPart]) -> None:
         self.path = path
         self.parts = parts
 
@@ -83,7 +83,7 @@ def path_of(uri: str, root: Path) -> Path:
 def opened_notebook(
     path: Path, cells: Sequence[types.NotebookCell], items: Sequence[types.TextDocumentItem]
 ) -> Buffer:
-    return _notebook(path, _cells(cells, {item.uri: Part.opened(item) for item in items}))
+    return _notebook(path, _cells(cells, {item.uri: BufferPart.opened(item) for item in items}))
 
 
 def changed_notebook(
@@ -92,7 +92,9 @@ def changed_notebook(
     parts = list(notebook.parts.values())
     if structure := change.structure:
         # A cell that only moves is not opened again.
-        known = {part.uri: part for part in (*parts, *map(Part.opened, structure.did_open or ()))}
+        known = {
+            part.uri: part for part in (*parts, *map(BufferPart.opened, structure.did_open or ()))
+        }
         splice = structure.array
         parts[splice.start : splice.start + splice.delete_count] = _cells(splice.cells or (), known)
     by_uri = {part.uri: part for part in parts}
@@ -103,13 +105,17 @@ def changed_notebook(
     return _notebook(notebook.path, [by_uri[part.uri] for part in parts])
 
 
-def _cells(cells: Iterable[types.NotebookCell], known: Mapping[str, Part]) -> list[Part]:
+def _cells(
+    cells: Iterable[types.NotebookCell], known: Mapping[str, BufferPart]
+) -> list[BufferPart]:
     parts = []
     for cell in cells:
-        part = known.get(cell.document) or Part(cell.document, None, Text(""), is_python=False)
+        part = known.get(cell.document) or BufferPart(
+            cell.document, None, IndexedText(""), is_python=False
+        )
         parts.append(part._replace(is_prose=cell.kind != types.NotebookCellKind.Code))
     return parts
 
 
-def _notebook(path: Path, parts: list[Part]) -> Buffer:
+def _notebook(path: Path, parts: list[BufferPart]) -> Buffer:
     return Buffer(path, dict(enumerate(parts, 1)))

@@ -11,12 +11,12 @@ from lsprotocol import types
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
 from splitlint.engine.suppression import codes_named
-from splitlint.server.view import Selection, View
+from splitlint.server.view import SelectedText, View
 
 _IN_DIRECTIVE = re.compile(r"(?i)#\s*(?:splitlint|noqa)\s*:")
 
 
-def hover(cursor: Selection, findings: Iterable[Finding], view: View) -> types.Hover | None:
+def hover(cursor: SelectedText, findings: Iterable[Finding], view: View) -> types.Hover | None:
     codes = _named_at(cursor) or sorted({finding.code for finding in cursor.touched(findings)})
     if not codes:
         return None
@@ -26,7 +26,7 @@ def hover(cursor: Selection, findings: Iterable[Finding], view: View) -> types.H
     return types.Hover(types.MarkupContent(kind, "\n\n---\n\n".join(map(_explanation, codes))))
 
 
-def _named_at(cursor: Selection) -> list[str]:
+def _named_at(cursor: SelectedText) -> list[str]:
     number, column = cursor.text.line_and_column(cursor.start)
     line = cursor.text.lines[number - 1]
     if directive := _IN_DIRECTIVE.search(line):

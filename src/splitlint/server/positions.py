@@ -19,7 +19,7 @@ from splitlint.base.findings import Location
 _AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 
 
-class Text:
+class IndexedText:
     """Offsets count code points. A place past the end of a line, or of the text, is that end."""
 
     def __init__(self, source: str) -> None:
@@ -57,13 +57,15 @@ class Text:
             column = bisect_right(ends, column)
         return self._offset(position.line, column)
 
-    def changed(self, change: types.TextDocumentContentChangeEvent, codec: PositionCodec) -> Text:
+    def changed(
+        self, change: types.TextDocumentContentChangeEvent, codec: PositionCodec
+    ) -> IndexedText:
         """Clients send ranges for a notebook's cells, whichever kind of sync was asked for."""
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
-            return Text(change.text)
+            return IndexedText(change.text)
         start = self.client_offset(change.range.start, codec)
         end = self.client_offset(change.range.end, codec)
-        return Text(self.source[:start] + change.text + self.source[end:])
+        return IndexedText(self.source[:start] + change.text + self.source[end:])
 
     def _offset(self, line: int, column: int) -> int:
         if line >= len(self.lines):

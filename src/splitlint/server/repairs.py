@@ -11,7 +11,7 @@ from splitlint.config.resolver import Resolver
 from splitlint.engine.core import Checker
 from splitlint.engine.fixing import fix_document
 from splitlint.server.buffers import Buffer
-from splitlint.server.positions import Text
+from splitlint.server.positions import IndexedText
 from splitlint.server.shifting import hunks_between
 from splitlint.sources.document import Document
 
@@ -47,7 +47,7 @@ def _is_same(a: Finding, b: Finding) -> bool:
 def _edits(buffer: Buffer, fixed: Document) -> Iterator[Edit]:
     """Small edits that never overlap, so that the cursor, marks and folds stay where they are."""
     for cell in buffer.parts:
-        old, new = (Text("\n".join(side.lines(cell))) for side in (buffer.document, fixed))
+        old, new = (IndexedText("\n".join(side.lines(cell))) for side in (buffer.document, fixed))
         for hunk in hunks_between(old, new):
             ends = (*old.line_and_column(hunk.start), *old.line_and_column(hunk.end))
             text = new.source[hunk.new_start : hunk.new_end]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from splitlint.base.findings import Finding, Location
 from splitlint.server.buffers import Buffer
-from splitlint.server.positions import Text
+from splitlint.server.positions import IndexedText
 
 # Matching takes quadratic time, so a longer stretch of changes counts as one.
 _MOST_LINES_MATCHED = 1000
@@ -26,7 +26,7 @@ class Hunk(NamedTuple):
     new_end: int
 
 
-def hunks_between(old: Text, new: Text) -> list[Hunk]:
+def hunks_between(old: IndexedText, new: IndexedText) -> list[Hunk]:
     head, tail = _shared_ends(old.lines, new.lines)
     before = old.lines[head : len(old.lines) - tail]
     after = new.lines[head : len(new.lines) - tail]

@@ -14,11 +14,11 @@ from splitlint.base.findings import Finding, Location
 from splitlint.engine.originals import Originals
 from splitlint.server.board import anchor
 from splitlint.server.buffers import Buffer
-from splitlint.server.positions import Text
+from splitlint.server.positions import IndexedText
 from splitlint.sources.document import Document
 
 
-class Selection(NamedTuple):
+class SelectedText(NamedTuple):
     """A stretch of one script or cell, as offsets."""
 
     buffer: Buffer
@@ -27,10 +27,10 @@ class Selection(NamedTuple):
     end: int
 
     @property
-    def text(self) -> Text:
+    def text(self) -> IndexedText:
         return self.buffer.parts[self.cell].text
 
-    def whole_lines(self) -> Selection:
+    def whole_lines(self) -> SelectedText:
         first, last = (self.text.line_and_column(offset)[0] for offset in (self.start, self.end))
         start, end = self.text.span(Location("", None, first, 1, last, len(self.text.source) + 1))
         return self._replace(start=start, end=end)
@@ -64,14 +64,16 @@ class View:
         except AttributeError:
             return None
 
-    def selection(self, uri: str, start: types.Position, end: types.Position) -> Selection | None:
+    def selection(
+        self, uri: str, start: types.Position, end: types.Position
+    ) -> SelectedText | None:
         """None if the document is not open."""
         for buffer in self.buffers.values():
             if uri in buffer.cell_of:
                 cell = buffer.cell_of[uri]
                 text = buffer.parts[cell].text
                 offsets = (text.client_offset(position, self.codec) for position in (start, end))
-                return Selection(buffer, cell, *offsets)
+                return SelectedText(buffer, cell, *offsets)
         return None
 
     def document(self, place: Location) -> Document:
@@ -83,12 +85,12 @@ class View:
         if path in self.buffers and (part := self.buffers[path].parts.get(place.cell)):
             return types.Location(part.uri, self._range(part.text, place))
         if place.cell is None:
-            text = Text("\n".join(self._originals.lines(place)))
+            text = IndexedText("\n".join(self._originals.lines(place)))
             return types.Location(path.as_uri(), self._range(text, place))
         # The cells of a notebook that is not open have no URI.
         line = self._originals.document(place.path).json_line(place.cell, place.line)
         start = types.Position(line - 1, 0)
         return types.Location(path.as_uri(), types.Range(start, start))
 
-    def _range(self, text: Text, place: Location) -> types.Range:
+    def _range(self, text: IndexedText, place: Location) -> types.Range:
         return text.client_range(*text.span(place), self.codec)

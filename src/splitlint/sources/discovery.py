@@ -116,7 +116,7 @@ def _listed(root: Path, listing: Listing, excluded: Excluded, *, untracked: bool
 
 
 def _walked(root: Path, excluded: Excluded) -> Iterator[Path]:
-    pending: list[tuple[Path, list[gitignore.Rule]]] = [(root, [])]
+    pending: list[tuple[Path, list[gitignore.IgnorePattern]]] = [(root, [])]
     while pending:
         folder, rules = pending.pop()
         try:

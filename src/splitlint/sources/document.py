@@ -18,7 +18,7 @@ from splitlint.base.findings import Edit, Location
 from splitlint.sources import limits
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.lexing import Span
-from splitlint.sources.magics import Piece, cell_starts, rewrite_cell, rewrite_script
+from splitlint.sources.magics import Fragment, cell_starts, rewrite_cell, rewrite_script
 from splitlint.sources.markdown import HEAD_BYTES, is_markdown, is_prose, rewrite_markdown
 from splitlint.sources.notebook import Notebook
 
@@ -221,7 +221,7 @@ class Document:
                     expected = origin + len(text)
         return _Python("".join(parts), runs or [_Run(0, None, 0)], starts)
 
-    def _rewrite(self, cell: int | None, source: str) -> Iterable[Piece]:
+    def _rewrite(self, cell: int | None, source: str) -> Iterable[Fragment]:
         if cell is not None:
             return rewrite_cell(source)
         if is_markdown(self.path):

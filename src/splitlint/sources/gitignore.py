@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 
-class Rule(NamedTuple):
+class IgnorePattern(NamedTuple):
     folder: Path
     pattern: Any
     is_for_folders: bool
 
 
-def rules_in(folder: Path) -> list[Rule]:
+def rules_in(folder: Path) -> list[IgnorePattern]:
     try:
         text = (folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
@@ -25,11 +25,11 @@ def rules_in(folder: Path) -> list[Rule]:
         is_for_folders = line.rstrip().endswith("/")
         with suppress(ValueError):  # Git passes over a malformed pattern too.
             spec = GitIgnoreSpec.from_lines([line.rstrip()[:-1] if is_for_folders else line])
-            rules += [Rule(folder, pattern, is_for_folders) for pattern in spec.patterns]
+            rules += [IgnorePattern(folder, pattern, is_for_folders) for pattern in spec.patterns]
     return rules
 
 
-def is_ignored(path: Path, rules: list[Rule], *, is_folder: bool) -> bool:
+def is_ignored(path: Path, rules: list[IgnorePattern], *, is_folder: bool) -> bool:
     """By the last rule that names this very path. Its folders have been asked about before."""
     for folder, pattern, is_for_folders in reversed(rules):
         if is_folder or not is_for_folders:

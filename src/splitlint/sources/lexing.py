@@ -25,7 +25,7 @@ _FORMAT_MARK = re.compile(r"""[{}\n\\"']""")
 _SPECIFICATION = "}"
 
 
-class Statement(NamedTuple):
+class LogicalLine(NamedTuple):
     """A logical line. `start` is past the indentation, and `end` is at the closing newline."""
 
     start: int
@@ -33,13 +33,13 @@ class Statement(NamedTuple):
 
 
 class Layout(NamedTuple):
-    statements: list[Statement]
+    statements: list[LogicalLine]
     comments: list[Span]
 
 
 def layout(text: str) -> Layout:
     """The logical lines and the comments of `text`, in order."""
-    statements: list[Statement] = []
+    statements: list[LogicalLine] = []
     comments: list[Span] = []
     position = 0
     while position < len(text):
@@ -50,7 +50,7 @@ def layout(text: str) -> Layout:
             comments.append((start, end))
         elif content and content != "\\":
             end = statement_end(text, start, comments)
-            statements.append(Statement(start, end))
+            statements.append(LogicalLine(start, end))
         position = end + 1
     return Layout(statements, comments)
 

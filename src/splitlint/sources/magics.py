@@ -57,7 +57,7 @@ _EXPORTED = (
 _ESCAPES = {"n": "\n", "t": "\t", "r": "", "\\": "\\", "'": "'", '"': '"'}
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     """A run of the rewritten text, and the offset in the source that it starts from."""
 
     text: str
@@ -69,20 +69,20 @@ def cell_starts(script: str) -> list[int]:
     return [0, *(marker.start() + 1 for marker in _CELL_MARKER.finditer(script))]
 
 
-def rewrite_script(script: str) -> list[Piece]:
+def rewrite_script(script: str) -> list[Fragment]:
     databricks = script.startswith(_DATABRICKS)
     if not databricks and not any(re.search(hint, f"\n{script}") for hint in _HINTS):
-        return [Piece(script, 0)]
+        return [Fragment(script, 0)]
     has_cells = databricks or _CELL_MARKER.search(f"\n{script}") is not None
     return list(_Rewriter(script, is_cell=False, has_cells=has_cells).pieces())
 
 
-def rewrite_cell(cell: str) -> list[Piece]:
+def rewrite_cell(cell: str) -> list[Fragment]:
     header = re.match(r"\s*%%(\w*)", cell)
     if (header and not _is_shared(header[1])) or re.match(_OTHER_LANGUAGE, cell):
-        return [Piece("\n", 0)]
+        return [Fragment("\n", 0)]
     if re.match(_PASTED, cell):  # IPython drops the prompts of pasted code.
-        lines = [Piece(line[1], line.start(1)) for line in re.finditer(_PROMPTED_LINE, cell)]
+        lines = [Fragment(line[1], line.start(1)) for line in re.finditer(_PROMPTED_LINE, cell)]
         if sum(len(line.text) for line in lines) < len(cell):
             return list(_rewrite_extract(lines))
     return list(_Rewriter(cell, is_cell=True, has_cells=False).pieces())
@@ -107,7 +107,7 @@ class _Rewriter:
         if is_cell and (first := re.search(r"(?m)^([ \t]*)(?!%%)[^\s#]", source)) and first[1]:
             self._margin = re.compile(f"[ \t]{{1,{len(first[1])}}}")
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[Fragment]:
         source = self._source
         position = 0
         while position < len(source):
@@ -116,13 +116,13 @@ class _Rewriter:
             end = line_end(source, position)
             line = source[position:end].lstrip(" \t\f")
             start = end - len(line)
-            yield Piece(source[position:start], position)
+            yield Fragment(source[position:start], position)
             pieces, end = self._statement(line, start)
             yield from pieces
-            yield Piece("\n", end)
+            yield Fragment("\n", end)
             position = end + 1
 
-    def _statement(self, line: str, start: int) -> tuple[list[Piece], int]:
+    def _statement(self, line: str, start: int) -> tuple[list[Fragment], int]:
         """Rewrites the statement whose first line is `line`, and says where it ends."""
         end = start + len(line)
         if line.startswith("#"):
@@ -133,7 +133,7 @@ class _Rewriter:
             return [], end
         if "%" in line and (found := re.match(_RUNS_PYTHON, line)):
             code, end = self._python(start + found.end())
-            return [Piece(found[1] or "", start), *code], end
+            return [Fragment(found[1] or "", start), *code], end
         if self._is_cell and (found := re.match(_TIMED, line)) and re.match(_AUTOMAGIC, line):
             return self._python(start + found.end())
         if "get_ipython" in line and not self._is_cell and (found := re.match(_EXPORTED, line)):
@@ -146,31 +146,31 @@ class _Rewriter:
             or ("?" in line and re.match(_HELP, line))
             or (self._is_cell and (line.startswith(_AUTOCALLS) or re.match(_AUTOMAGIC, line)))
         ):
-            return [Piece("pass", start)], self._continued(start)
+            return [Fragment("pass", start)], self._continued(start)
         if ("%" in line or "!" in line) and (found := re.match(_ASSIGNS, line)):
             targets = found[1]
             if not targets.count("'") % 2 and not targets.count('"') % 2:
-                return [Piece(f"{targets}get_ipython()", start)], self._continued(start)
+                return [Fragment(f"{targets}get_ipython()", start)], self._continued(start)
         return self._python(start)
 
-    def _python(self, start: int) -> tuple[list[Piece], int]:
+    def _python(self, start: int) -> tuple[list[Fragment], int]:
         end = statement_end(self._source, start, [])
-        return [Piece(self._source[start:end], start)], end
+        return [Fragment(self._source[start:end], start)], end
 
-    def _comment(self, line: str, start: int) -> tuple[list[Piece], int]:
+    def _comment(self, line: str, start: int) -> tuple[list[Fragment], int]:
         """jupytext and Databricks save magics as comments."""
         if self._has_cells and re.match(rf"# MAGIC %(?:python|%(?:{_SHARED}))\b", line):
             end = self._cell_end(start)
             body = re.compile(r"\n# MAGIC ?(.*)").finditer(self._source, start, end)
-            return list(_rewrite_extract([Piece(f"{b[1]}\n", b.start(1)) for b in body])), end
+            return list(_rewrite_extract([Fragment(f"{b[1]}\n", b.start(1)) for b in body])), end
         if self._has_cells and (found := re.match(r"#(?: MAGIC)? ?%time +(?=[\w.]+ *[(=,])", line)):
             code = line[found.end() :]
             if statement_end(f"{code}\n", 0, []) == len(code):
-                return [Piece(code, start + found.end())], start + len(line)
+                return [Fragment(code, start + found.end())], start + len(line)
         if self._has_cells and (found := re.match(rf"# (?:MAGIC )?(?=%){_RUN}", line)):
             if start == 0 or self._source[start - 1] == "\n":
                 return [_running(found[1], start)], start + len(line)
-        return [Piece(line, start)], start + len(line)
+        return [Fragment(line, start)], start + len(line)
 
     def _cell_end(self, position: int) -> int:
         marker = _CELL_MARKER.search(self._source, position)
@@ -184,33 +184,33 @@ class _Rewriter:
         return end
 
 
-def _running(line: str, start: int) -> Piece:
+def _running(line: str, start: int) -> Fragment:
     """`%run helpers.py` as nbconvert spells it."""
     plain = re.sub(r"[\\']", lambda found: '"' if found[0] == "'" else "/", line.strip())
-    return Piece(f"get_ipython().run_line_magic('run', '{plain}')", start)
+    return Fragment(f"get_ipython().run_line_magic('run', '{plain}')", start)
 
 
-def _exported(call: re.Match[str], start: int) -> Iterator[Piece]:
+def _exported(call: re.Match[str], start: int) -> Iterator[Fragment]:
     """nbconvert writes a timed cell as a string: `run_cell_magic('time', '', '…')`."""
     line = call.string
     position, end = call.start(3) + 1 + len(call[2] or ""), call.end(3) - 1
     body = []
     for escape in re.compile(r"\\(.)").finditer(line, position, end):
-        body.append(Piece(line[position : escape.start()], start + position))
-        body.append(Piece(_ESCAPES.get(escape[1], escape[0]), start + escape.start()))
+        body.append(Fragment(line[position : escape.start()], start + position))
+        body.append(Fragment(_ESCAPES.get(escape[1], escape[0]), start + escape.start()))
         position = escape.end()
-    body.append(Piece(line[position:end], start + position))
-    yield Piece(call[1] or "", start)
+    body.append(Fragment(line[position:end], start + position))
+    yield Fragment(call[1] or "", start)
     code = list(_rewrite_extract(body))
     while code and code[-1].text.isspace():
         code.pop()
-    yield from code or [Piece("pass", start)]
-    yield Piece(line[call.end() :], start + call.end())
+    yield from code or [Fragment("pass", start)]
+    yield Fragment(line[call.end() :], start + call.end())
 
 
-def _rewrite_extract(extract: list[Piece]) -> Iterator[Piece]:
+def _rewrite_extract(extract: list[Fragment]) -> Iterator[Fragment]:
     """Rewrites a cell lifted out of a string or of comments. Gives a piece for each character."""
     origins = [piece.origin + index for piece in extract for index in range(len(piece.text))]
     for text, origin in rewrite_cell("".join(piece.text for piece in extract) + "\n"):
         for index, character in enumerate(text if origins else ""):
-            yield Piece(character, origins[min(origin + index, len(origins) - 1)])
+            yield Fragment(character, origins[min(origin + index, len(origins) - 1)])

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from splitlint.sources.lexing import line_end
-from splitlint.sources.magics import Piece, rewrite_cell
+from splitlint.sources.magics import Fragment, rewrite_cell
 
 QUARTO, MARKDOWN = ".qmd", ".md"
 HEAD_BYTES = 2**16  # Of a Markdown file, in which its front matter must end.
@@ -58,19 +58,19 @@ def is_plain_markdown(path: Path) -> bool:
     return True
 
 
-def rewrite_markdown(path: Path, text: str) -> Iterator[Piece]:
+def rewrite_markdown(path: Path, text: str) -> Iterator[Fragment]:
     wanted = _chunks_that_run(path, text)
     for header, fence, start, end in _chunks(text):
         options = re.compile(_OPTIONS).match(text, start, end)
         start = options.end() if options else start
         if re.match(wanted, header) and not re.search(_NOT_RUN, text[fence:start]):
             yield from _marker(text, text.rfind("\n", 0, start - 1) + 1)
-            yield from (Piece(code, start + at) for code, at in rewrite_cell(text[start:end]))
+            yield from (Fragment(code, start + at) for code, at in rewrite_cell(text[start:end]))
             yield from _marker(text, end)
 
 
-def _marker(text: str, position: int) -> list[Piece]:
-    return [Piece(_CELL_MARKER, position), Piece("\n", line_end(text, position))]
+def _marker(text: str, position: int) -> list[Fragment]:
+    return [Fragment(_CELL_MARKER, position), Fragment("\n", line_end(text, position))]
 
 
 def _front_matter(text: str) -> str:

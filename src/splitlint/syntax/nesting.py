@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 
 from splitlint.sources import limits
-from splitlint.sources.lexing import Span, Statement, blank, statement_end
+from splitlint.sources.lexing import LogicalLine, Span, blank, statement_end
 
 _LINK = r"""[][(){},;."']|[-+*/%@&|^~<>]+|\b(?:and|or|not|if|for|lambda|await)\b"""
 
 
-def past_limit(code: str, lines: list[Statement]) -> tuple[str, int] | None:
+def past_limit(code: str, lines: list[LogicalLine]) -> tuple[str, int] | None:
     """The limit that `code` passes, and the offset of the statement that does so."""
     # For each open block: its indentation, and the `elif`s that it and those around it follow.
     blocks: list[tuple[int, int]] = []

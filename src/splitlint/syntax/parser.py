@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.sources.lexing import STRING, Statement, blank, layout
+from splitlint.sources.lexing import STRING, LogicalLine, blank, layout
 from splitlint.syntax.nesting import past_limit
 
 _PYTHON_2 = r"(?:print|exec)[ \t]+[\w'\">]|except\b[^:(]*,[^:]*:|raise \w+,"
@@ -25,7 +25,7 @@ class Block(NamedTuple):
 
     body: Sequence[cst.BaseStatement]
     code: str  # With comments blanked.
-    lines: list[Statement]  # In `code`.
+    lines: list[LogicalLine]  # In `code`.
     offset: int  # Of `code` in the document.
 
 
@@ -89,7 +89,7 @@ def _indent(code: str, start: int) -> str:
     return code[code.rfind("\n", 0, start) + 1 : start].rpartition("\f")[2]
 
 
-def _without_bare_generators(code: str, lines: list[Statement]) -> str:
+def _without_bare_generators(code: str, lines: list[LogicalLine]) -> str:
     """Up to Python 3.11, `f"{x for x in xs}"` is valid. Such a string is read as plain text."""
 
     def plain(string: re.Match[str]) -> str:
@@ -122,7 +122,9 @@ def _is_refused(line: str) -> bool:
     return False
 
 
-def _explain(error: Exception, text: str, lines: list[Statement], compact: list[str]) -> ParseError:
+def _explain(
+    error: Exception, text: str, lines: list[LogicalLine], compact: list[str]
+) -> ParseError:
     """LibCST lists the tokens that it expected, and for some errors gives no place.
 
     CPython says it better, but is believed only if it does not stop earlier, at syntax that is

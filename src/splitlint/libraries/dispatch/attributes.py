@@ -50,7 +50,7 @@ from splitlint.libraries.tables.concatenation import is_guessed
 from splitlint.libraries.tables.interfaces import interface_of
 
 
-class Members(Calling):
+class AttributeAccess(Calling):
     def attribute(self, owner: Value, name: str, site: Site) -> Value:
         owner = settled(owner)
         if isinstance(owner, Unknown) and (owner.qualified or owner.has_member(name)):

@@ -21,7 +21,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context, Invocation
-from splitlint.libraries.library_objects import LibraryObject, State, Step, object_of
+from splitlint.libraries.library_objects import Component, LibraryObject, State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.coercion import require_data
@@ -41,14 +41,14 @@ class Estimator(LibraryObject):
         return state
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[Component, ...]:
         return self.content.steps
 
     def clone(self: _Estimator, *, fitted: bool = False) -> _Estimator:
         own = self.content
         fitted = fitted or own.made.has(Trait.FROZEN)
         steps = tuple(
-            Step(step.clone(fitted=fitted) if isinstance(step, Estimator) else step, columns)
+            Component(step.clone(fitted=fitted) if isinstance(step, Estimator) else step, columns)
             for step, columns in own.steps
         )
         state = State(own.made, steps, own.settings)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import LinkQuery, Propagation
+from splitlint.domain.events import LinkQuery, MessagePassing
 from splitlint.domain.facts import EDGES, Origin, of_type
 from splitlint.domain.rows import Part, RandomSplit, Rows
 from splitlint.domain.sites import Site
@@ -56,10 +56,10 @@ def with_messages(context: Context, call: Call, output: Value) -> Value:
     if not isinstance(output, Table):
         return output
     values = list(map(settled, call.values))
-    passes = of_type(Propagation, facts_of(values))
+    passes = of_type(MessagePassing, facts_of(values))
     graph = None if passes else next(filter(_is_graph, values), None)
     if graph is not None and (data := as_data(context, graph, call.site)):
-        passes = [context.record(Propagation(data), call.site)]
+        passes = [context.record(MessagePassing(data), call.site)]
         output = Table(output.content.influenced(frozenset(passes)))
         values.remove(graph)
     for pairs in tables_in(values) if passes else ():
@@ -83,7 +83,7 @@ def _columns(data: Data) -> set[str]:
 
 def ask_about_links(context: Context, embeddings: Data, pairs: Data, site: Site) -> None:
     """`z[pairs[0]]`, where `pairs` holds the same kind of thing as the graph behind `z`."""
-    for each in of_type(Propagation, embeddings.facts):
+    for each in of_type(MessagePassing, embeddings.facts):
         is_alike = _columns(pairs) <= _columns(each.edges)
-        if is_alike and not of_type(Propagation, pairs.facts):
+        if is_alike and not of_type(MessagePassing, pairs.facts):
             context.record(LinkQuery(each, pairs), site)

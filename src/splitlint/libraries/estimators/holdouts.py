@@ -11,7 +11,7 @@ from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.folds import one_fold, stand_in_fold
 from splitlint.libraries.estimators.models import Model, named_label
 from splitlint.libraries.estimators.training import features_and_labels
-from splitlint.libraries.library_objects import LibraryObject, Splitter, State, Step, object_of
+from splitlint.libraries.library_objects import Component, LibraryObject, Splitter, State, object_of
 from splitlint.libraries.library_values import Holdout, Labelled
 from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Role, Trait
@@ -37,8 +37,8 @@ def holdout(invocation: Invocation) -> Value | None:
         return made
     context.write(context.experiment, made)
     if owner := object_of(invocation.receiver, LibraryObject):
-        owner.update(steps=(Step(made),))
-    return owner or LibraryObject.holding(State(invocation, (Step(made),)))
+        owner.update(steps=(Component(made),))
+    return owner or LibraryObject.holding(State(invocation, (Component(made),)))
 
 
 def _parts(invocation: Invocation, data: Data) -> list[Data]:
@@ -93,7 +93,7 @@ def experiment_fit(invocation: Invocation) -> Value | None:
         asked = invocation if isinstance(invocation.given("folds"), LibraryObject) else setup
         folds = one_fold(setup, asked, data, tunes=True)
         score(invocation.context, stand_in_fold(invocation, site, folds, both.labels), site)
-    model = Model.holding(State(invocation, (Step(both),)))
+    model = Model.holding(State(invocation, (Component(both),)))
     model.train(site, data, both.labels and both.labels._replace(rows=data.rows))
     return model
 

@@ -10,7 +10,7 @@ from splitlint.libraries.estimators.estimator import Estimator
 from splitlint.libraries.estimators.models import Model
 from splitlint.libraries.estimators.training import features_and_labels
 from splitlint.libraries.estimators.unknown_estimators import estimator_of
-from splitlint.libraries.library_objects import Step, object_of
+from splitlint.libraries.library_objects import Component, object_of
 from splitlint.libraries.library_values import Holdout
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.coercion import as_data
@@ -89,5 +89,5 @@ def predict(invocation: Invocation) -> Value | None:
 @handles(Role.ADD_STEP)
 def add_step(invocation: Invocation) -> Value:
     if (model := object_of(invocation.subject, Estimator)) and (step := invocation.given("step")):
-        model.update(steps=(*model.steps, Step(step)))
+        model.update(steps=(*model.steps, Component(step)))
     return invocation.subject

@@ -7,7 +7,7 @@ from splitlint.interpreter.values import Slice, Table, Value, constant, facts_of
 from splitlint.libraries.context import Invocation
 from splitlint.libraries.estimators.estimator import Estimator, fit_step, step_call, through_step
 from splitlint.libraries.estimators.models import Model
-from splitlint.libraries.library_objects import State, Step, object_of
+from splitlint.libraries.library_objects import Component, State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables import column_names
 from splitlint.libraries.tables.concatenation import side_by_side
@@ -94,7 +94,7 @@ class SideBySide(Estimator):
         return side_by_side(results) if results else data.vague(invocation.site)
 
 
-def listed_steps(made: Invocation) -> tuple[Step, ...]:
+def listed_steps(made: Invocation) -> tuple[Component, ...]:
     """A step is `estimator`, `(name, estimator)` or `(name, estimator, columns)`."""
     steps = []
     listed = made.call.args if made.has(Trait.VARIADIC) else None
@@ -104,7 +104,7 @@ def listed_steps(made: Invocation) -> tuple[Step, ...]:
         elif len(parts) != 2 or not made.has(Trait.COLUMNS_LAST):
             parts = tuple(each for each in parts if text_of(each) in (None, "passthrough", "drop"))
         if parts:
-            steps.append(Step(*parts[:2]))
+            steps.append(Component(*parts[:2]))
     return tuple(steps)
 
 
@@ -122,7 +122,7 @@ def _step_at(estimator: Estimator, key: Value) -> Value | None:
     return steps[position].value if is_there else None
 
 
-def _through(invocation: Invocation, steps: tuple[Step, ...], data: Data) -> Data:
+def _through(invocation: Invocation, steps: tuple[Component, ...], data: Data) -> Data:
     for step in steps:
         data = through_step(invocation, step.value, data, None, fits=False)
     return data

@@ -13,7 +13,7 @@ from splitlint.libraries.estimators.estimator import Estimator, fit_step, step_c
 from splitlint.libraries.estimators.folds import one_fold
 from splitlint.libraries.estimators.pipelines import Pipeline, listed_steps
 from splitlint.libraries.estimators.unknown_estimators import UnknownEstimator
-from splitlint.libraries.library_objects import State, Step, object_of
+from splitlint.libraries.library_objects import Component, State, object_of
 from splitlint.libraries.specs.roles import Role, Trait
 
 
@@ -25,7 +25,7 @@ class _Wrapper(Pipeline):
         given = [object_of(each, Estimator) or each for each, _ in listed_steps(made)]
         if made.constant("folds") != "prefit":
             given = [each.clone() if isinstance(each, Estimator) else each for each in given]
-        return Estimator.initial_state(made)._replace(steps=tuple(map(Step, given)))
+        return Estimator.initial_state(made)._replace(steps=tuple(map(Component, given)))
 
 
 class Search(_Wrapper):
@@ -35,7 +35,7 @@ class Search(_Wrapper):
     def fit(self, invocation: Invocation, data: Data, labels: Data | None) -> None:
         context, made = invocation.context, self.made
         if not self.steps:
-            self.update(steps=(Step(UnknownEstimator(invocation)),))
+            self.update(steps=(Component(UnknownEstimator(invocation)),))
         model = self.steps[-1].value
         if inner := object_of(model, Estimator):
             _forget(inner, made.site)

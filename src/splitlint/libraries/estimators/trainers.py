@@ -20,7 +20,7 @@ from splitlint.libraries.estimators.early_stopping import acts_on_watched
 from splitlint.libraries.estimators.training import Predictor, features_and_labels
 from splitlint.libraries.frameworks.lightning_hooks import Hooks
 from splitlint.libraries.frameworks.state import Stage
-from splitlint.libraries.library_objects import Step, object_of
+from splitlint.libraries.library_objects import Component, object_of
 from splitlint.libraries.scoring.model_selection import Callback
 from splitlint.libraries.scoring.scores import score
 from splitlint.libraries.specs.roles import Role, Trait
@@ -43,7 +43,7 @@ class _Run:
         members = dict.fromkeys(("lightning_module", "model"), self.module)
         members |= dict.fromkeys(("callback_metrics", "logged_metrics"), self.logs)
         members["datamodule"] = self.provider or NONE
-        trainer.update(steps=(Step(Dict(dict(members.items()))),))
+        trainer.update(steps=(Component(Dict(dict(members.items()))),))
         callbacks = list(items_of(trainer.made.given("callbacks")))
         self.hooks = Hooks(invocation, self.module, callbacks)
         self.hooks.set_up(self.provider, stage)

@@ -18,7 +18,7 @@ from splitlint.interpreter.values import (
     settled,
 )
 from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.frameworks.tasks import Task
+from splitlint.libraries.frameworks.tasks import TaskFunction
 from splitlint.libraries.specs.roles import Role, Trait
 
 RESULT_METHODS = frozenset({"result", "get", "compute"})
@@ -62,7 +62,7 @@ def call_each(invocation: Invocation) -> Value | None:
     function, call = _function_and_rest(invocation)
     if not invocation.has(Trait.VARIADIC):
         call = call.passing(*invocation.all_given("items"))
-    elif not isinstance(invocation.receiver, Task):
+    elif not isinstance(invocation.receiver, TaskFunction):
         call = call.passing(*call.args)  # Keywords such as `chunksize` are the executor's own.
     if function is None or not call.values:
         return None
@@ -96,7 +96,7 @@ def collected(
 def _function_and_rest(invocation: Invocation) -> tuple[Value | None, Call]:
     call, own = invocation.call, invocation.model.parameters
     kwargs = {name: each for name, each in call.kwargs.items() if name not in own}
-    if isinstance(invocation.receiver, Task):
+    if isinstance(invocation.receiver, TaskFunction):
         return invocation.receiver, call._replace(kwargs=kwargs)
     return invocation.given("function"), call._replace(args=call.args[len(own) :], kwargs=kwargs)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from splitlint.interpreter.values import Dict, Seq, Value, items_of, text_of
 from splitlint.libraries.context import Context, Invocation, handles
-from splitlint.libraries.frameworks.tasks import Task, own_function, task
+from splitlint.libraries.frameworks.tasks import TaskFunction, own_function, task
 from splitlint.libraries.library_objects import LibraryObject
 from splitlint.libraries.specs.roles import Role
 
@@ -17,7 +17,7 @@ ALL_PARAMETERS = "parameters"
 Ports = tuple[tuple[int | str | None, str], ...]
 
 
-class Node(NamedTuple):
+class StepNode(NamedTuple):
     made: Invocation
     function: Value
     inputs: Ports
@@ -25,16 +25,18 @@ class Node(NamedTuple):
     after: tuple[str, ...] = ()  # It waits for these, and is not given them.
 
 
-class Graph(Value):
+class StepGraph(Value):
     __slots__ = ("nodes",)
     is_always_true = True
 
-    def __init__(self, nodes: Iterable[Node]) -> None:
+    def __init__(self, nodes: Iterable[StepNode]) -> None:
         self.nodes = tuple(nodes)
 
 
-def _declare(context: Context, nodes: Iterable[Node], parts: Iterable[Graph] = ()) -> Graph:
-    graph, cell, inside = Graph(nodes), context.wiring.graphs, set(parts)
+def _declare(
+    context: Context, nodes: Iterable[StepNode], parts: Iterable[StepGraph] = ()
+) -> StepGraph:
+    graph, cell, inside = StepGraph(nodes), context.wiring.graphs, set(parts)
     context.write(cell, (*(each for each in cell.content if each not in inside), graph))
     return graph
 
@@ -49,7 +51,7 @@ def _ports(names: Value | None) -> Ports:
 
 def _name(value: Value | None) -> str:
     """Of `"rows"`, `"rows@pandas"`, `AssetIn(["raw", "rows"])`, or the step that makes them."""
-    if isinstance(value, Task):
+    if isinstance(value, TaskFunction):
         function, given = own_function(value), value.made.given("name")
         return _name(given) if given else function.name if function else ""
     if isinstance(value, LibraryObject):
@@ -64,26 +66,26 @@ def node(invocation: Invocation) -> Value | None:
     if (function := invocation.given("function")) is None:
         return None
     inputs, outputs = _ports(invocation.given("inputs")), _ports(invocation.given("outputs"))
-    return _declare(invocation.context, [Node(invocation, function, inputs, outputs)])
+    return _declare(invocation.context, [StepNode(invocation, function, inputs, outputs)])
 
 
 @handles(Role.ASSET)
 def asset(invocation: Invocation) -> Value | None:
     made = task(invocation)
-    if isinstance(made, Task):
+    if isinstance(made, TaskFunction):
         renamed = dict(_ports(invocation.given("inputs")))
         inputs = tuple((name, renamed.get(name) or name) for name in made.inputs)
         declared = invocation.given("outputs")
         names = [name or str(key) for key, name in _ports(declared)] or [_name(made)]
         outputs = tuple(enumerate(names)) if len(names) > 1 else ((None, names[0]),)
         after = tuple(map(_name, items_of(invocation.given("after"))))
-        _declare(invocation.context, [Node(invocation, made, inputs, outputs, after)])
+        _declare(invocation.context, [StepNode(invocation, made, inputs, outputs, after)])
     return made
 
 
 @handles(Role.GRAPH)
 def graph(invocation: Invocation) -> Value:
-    parts = [each for each in items_of(invocation.given("nodes")) if isinstance(each, Graph)]
+    parts = [each for each in items_of(invocation.given("nodes")) if isinstance(each, StepGraph)]
     prefix = text_of(invocation.given("namespace"))
     outer: dict[str, str] = {}
     for slot, mark in (("inputs", ""), ("outputs", ""), ("settings", PARAMETER)):

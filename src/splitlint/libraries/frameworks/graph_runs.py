@@ -13,7 +13,7 @@ from splitlint.interpreter.objects import Call, Function
 from splitlint.interpreter.values import NONE, Const, Returned, Table, Value, settled
 from splitlint.libraries.context import Context
 from splitlint.libraries.frameworks.catalogs import Catalog
-from splitlint.libraries.frameworks.graph_nodes import PARAMETER, Graph, Node
+from splitlint.libraries.frameworks.graph_nodes import PARAMETER, StepGraph, StepNode
 
 _CHAIN = Cap(60, "steps of a pipeline that wait for each other")
 _FILES = Cap(6, "files that name one input of a pipeline")
@@ -22,7 +22,7 @@ _FILES = Cap(6, "files that name one input of a pipeline")
 class GraphRun:
     def __init__(self, context: Context) -> None:
         self._context, self._machine = context, context.machine
-        self._results: dict[Node, dict[str, Value]] = {}
+        self._results: dict[StepNode, dict[str, Value]] = {}
         self._loaded: dict[str, Value] = {}
         self._searched: set[Path] = set()
         self._catalogs: dict[Path, Catalog] = {}
@@ -32,10 +32,10 @@ class GraphRun:
             for node in graph.nodes:
                 self._run(node, graph, 0)
 
-    def _declared(self) -> list[Graph]:
-        return [each for each in self._context.wiring.graphs.content if isinstance(each, Graph)]
+    def _declared(self) -> list[StepGraph]:
+        return [each for each in self._context.wiring.graphs.content if isinstance(each, StepGraph)]
 
-    def _run(self, node: Node, graph: Graph, depth: int) -> dict[str, Value]:
+    def _run(self, node: StepNode, graph: StepGraph, depth: int) -> dict[str, Value]:
         if node in self._results or self._machine.note_cap(_CHAIN, depth):
             return self._results.get(node, {})
         results = self._results[node] = {}
@@ -54,7 +54,7 @@ class GraphRun:
             results[self._catalog(node).place_of(name)] = value
         return results
 
-    def _input(self, name: str, reader: Node, graph: Graph, depth: int) -> Value:
+    def _input(self, name: str, reader: StepNode, graph: StepGraph, depth: int) -> Value:
         catalog = self._catalog(reader)
         place = catalog.place_of(name)
         for around, node in self._candidates(name, reader, graph):
@@ -68,14 +68,16 @@ class GraphRun:
             self._machine.semantics.name(self._loaded[place], name.rpartition(".")[2])
         return self._loaded[place]
 
-    def _candidates(self, name: str, reader: Node, own: Graph) -> Iterator[tuple[Graph, Node]]:
+    def _candidates(
+        self, name: str, reader: StepNode, own: StepGraph
+    ) -> Iterator[tuple[StepGraph, StepNode]]:
         """Those of its own graph come first, since two graphs may be two ways to one table."""
         if name and not name.startswith(PARAMETER):
             yield from ((each, node) for each in (own, *self._declared()) for node in each.nodes)
             self._declare_elsewhere(name.rpartition(".")[2], reader)
             yield from ((each, node) for each in self._declared() for node in each.nodes)
 
-    def _declare_elsewhere(self, name: str, reader: Node) -> None:
+    def _declare_elsewhere(self, name: str, reader: StepNode) -> None:
         machine, site = self._machine, reader.made.site
         library = reader.made.model.names[0].partition(".")[0]
         paths = machine.workspace.users_of_library(library, name, site.file.path)
@@ -86,7 +88,7 @@ class GraphRun:
                 if isinstance(builder, Function):
                     machine.call(builder, Call(site, [], {}))
 
-    def _catalog(self, node: Node) -> Catalog:
+    def _catalog(self, node: StepNode) -> Catalog:
         return self._catalogs.setdefault(node.made.site.file.path, Catalog(node.made))
 
 

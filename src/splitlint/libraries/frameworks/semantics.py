@@ -9,7 +9,7 @@ from splitlint.domain.sites import Site
 from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.objects import Bound, Call, Instance
 from splitlint.interpreter.values import Const, LibraryName, Seq, Unknown, Value, constant
-from splitlint.libraries.dispatch.attributes import Members
+from splitlint.libraries.dispatch.attributes import AttributeAccess
 from splitlint.libraries.dispatch.user_classes import Instances
 from splitlint.libraries.estimators.models import PlainObject
 from splitlint.libraries.estimators.trainers import members_of
@@ -24,7 +24,7 @@ from splitlint.libraries.scoring.metrics import Scorer
 from splitlint.libraries.specs.roles import Role
 
 
-class Wired(Members, Instances):
+class Wired(AttributeAccess, Instances):
     @contextmanager
     def deferring(self) -> Iterator[None]:
         wiring = self.context.wiring

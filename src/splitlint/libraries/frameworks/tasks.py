@@ -14,7 +14,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
-from splitlint.libraries.library_objects import LibraryObject, State, Step
+from splitlint.libraries.library_objects import Component, LibraryObject, State
 from splitlint.libraries.specs.roles import Role, Trait
 
 
@@ -27,15 +27,15 @@ class Output(Value):
         self.value, self.name = value, name
 
 
-class Task(LibraryObject):
+class TaskFunction(LibraryObject):
     """Calling it runs the function there and then, which is an order that its runner may choose."""
 
     __slots__ = ()
     role = Role.TASK
 
     @classmethod
-    def of(cls, made: Invocation, function: Value) -> Task:
-        return cls.holding(State(made, (Step(function),)))
+    def of(cls, made: Invocation, function: Value) -> TaskFunction:
+        return cls.holding(State(made, (Component(function),)))
 
     @property
     def function(self) -> Value:
@@ -79,7 +79,7 @@ class Task(LibraryObject):
 
 def own_function(value: Value | None) -> Function | None:
     """The project's function that a call of `value` runs."""
-    if isinstance(value, (Bound, Task)):
+    if isinstance(value, (Bound, TaskFunction)):
         return own_function(value.callee if isinstance(value, Bound) else value.function)
     return value if isinstance(value, Function) else None
 
@@ -100,15 +100,17 @@ def task(invocation: Invocation) -> Value:
     if given is None:  # `@task(retries=2)` is given its function next.
         return Bound(LibraryName(invocation.model.names[0]), [], invocation.call.kwargs)
     is_method = parameter_names(given)[:1] in (["self"], ["cls"])
-    return given if is_method and isinstance(given, Function) else Task.of(invocation, given)
+    return (
+        given if is_method and isinstance(given, Function) else TaskFunction.of(invocation, given)
+    )
 
 
 @handles(Role.BIND)
 def bind(invocation: Invocation) -> Value | None:
     given, call = invocation.receiver, invocation.call
-    if not isinstance(given, Task):
+    if not isinstance(given, TaskFunction):
         return None
-    return Task.of(given.made, Bound(given.function, call.args, call.kwargs))
+    return TaskFunction.of(given.made, Bound(given.function, call.args, call.kwargs))
 
 
 @handles(Role.OUTPUT)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from splitlint.domain.events import Choice, Score, Usage, in_order
 from splitlint.domain.facts import NO_ROWS, Timestamps, only
-from splitlint.domain.table import Layout
+from splitlint.domain.table import FirstAxis
 from splitlint.interpreter.python.operators import unknown_result
 from splitlint.interpreter.values import (
     FALSE,
@@ -202,6 +202,6 @@ def transpose(invocation: Invocation) -> Value | None:
     data = subject.content
     # `np.array([df.a, df.b]).T` sets upright what was stacked one under another.
     if data.is_transposed:
-        return Table(data._replace(layout=Layout.ROWS))
+        return Table(data._replace(first_axis=FirstAxis.ROWS))
     is_upright = data.is_item or data.is_windows or data.rest is None
-    return Table(data if is_upright else data._replace(layout=Layout.COLUMNS))
+    return Table(data if is_upright else data._replace(first_axis=FirstAxis.COLUMNS))

@@ -15,7 +15,7 @@ from splitlint.domain.loop_counters import counter_in
 from splitlint.domain.row_relations import contains, distinguishing, precedes
 from splitlint.domain.rows import HELD_OUT, MOST_PIECES, TRAIN, Part, Rows, Span
 from splitlint.domain.sites import Site
-from splitlint.domain.table import AS_READ, Copies, Copying, Data, Layout, Order
+from splitlint.domain.table import AS_READ, Copies, Copying, Data, FirstAxis, Order
 from splitlint.libraries.tables.listed_rows import is_loaded_for_each
 from splitlint.libraries.tables.row_selection import (
     is_member,
@@ -73,7 +73,9 @@ def row_on_row(
         joined=frozenset().union(*(data.joined for data in tables)),
         copies=frozenset(copies).union(*(data.copies for data in tables)),
         unique_by=frozenset(filter(None, keys) if len(keys) == 1 else ()),
-        layout=Layout.WINDOWS if any(data.is_windows for data in tables) else first.layout,
+        first_axis=FirstAxis.WINDOWS
+        if any(data.is_windows for data in tables)
+        else first.first_axis,
         mask=(),
     ).as_item(_is_within_item(rows))
 
@@ -217,7 +219,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
             data = as_windows(data, site)
             covered = without_look_back(whole, width)
         else:
-            data = data._replace(layout=Layout.ROWS if data.is_item else Layout.WINDOWS)
+            data = data._replace(first_axis=FirstAxis.ROWS if data.is_item else FirstAxis.WINDOWS)
     if counter and counter.start is not None and counter.stop is not None:
         begin, end = counter.start, counter.stop
         offset = start.minus(Amount.of(counter))
@@ -242,7 +244,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
 def as_windows(data: Data, site: Site) -> Data:
     reason = "rows are overlapping windows over a series"
     evidence = Evidence(TimeSign.OVERLAPPING_WINDOWS, site, reason)
-    return data.with_evidence(evidence)._replace(layout=Layout.WINDOWS)
+    return data.with_evidence(evidence)._replace(first_axis=FirstAxis.WINDOWS)
 
 
 def without_look_back(data: Data, width: Amount) -> Data:
