@@ -55,7 +55,7 @@ class Probe(Meaning):
     """Answers calls to the undefined functions that `questions` names."""
 
     def __init__(self, machine):
-        super().__init__(machine, catalogue(()), Task())
+        super().__init__(machine, catalogue(()), Task(), ())
         self.answers = []
 
     def call(self, callee, call):
