@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 VSCODE := editors/vscode
 
+# Without cached bytecode, each process that a test starts compiles the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint vscode test-vscode clean
 
 # The examples leak on purpose, so findings do not fail the demo.
