@@ -68,13 +68,21 @@ def test_a_baseline_knows_the_finding_after_its_lines_have_moved(splitlint, foun
     assert found("--baseline", "known.json") == LEAK
 
 
+def test_only_a_query_imports_the_parser(splitlint, write, leaky, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    write("plain.py", leaky)
+    assert "sqlglot" not in splitlint("check", "--jobs=1", "plain.py").stderr
+    assert "sqlglot" in splitlint("check", "--jobs=1", "train.py").stderr
+
+
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
         ("SELECT date, ((units FROM", "it could not be parsed"),
+        ("SELEKT * FROM sales", "it could not be parsed"),
         ("SELECT " + "units, " * 100_000 + "date FROM sales", "it has 50,000 characters or more"),
     ],
-    ids=["broken", "huge"],
+    ids=["broken", "misspelt", "huge"],
 )
 def test_a_query_that_is_not_read_is_a_lost_trail(splitlint, write, query, cause):
     write(QUERY, query)

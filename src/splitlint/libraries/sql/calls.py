@@ -50,7 +50,9 @@ def query(invocation: Invocation) -> Value | None:
     if is_statement(given):
         data = _result(invocation, given, {})
     elif receiver is None:
-        data = _unread(invocation, given, "its text is unknown")
+        is_known = isinstance(given, Const)
+        why = "it could not be parsed" if is_known else "its text is unknown"
+        data = _unread(invocation, given, why)
     else:  # `rows.query("age > 30")` is no SQL.
         model = invocation.context.catalogue.method(invocation.name, "table")
         return model and HANDLERS[model.role](
