@@ -32,6 +32,7 @@ def test_an_edit_renews_the_cache_and_has_the_querys_users_checked(found, write)
     assert found() == []
     write(QUERY, LEAKY)
     assert found() == found(QUERY) == found("--changed-since", "HEAD") == LEAK
+    assert found("--force-exclude", "--hook", QUERY) == LEAK  # As pre-commit calls it.
     write(QUERY, SOUND)
     assert found() == []
 
