@@ -120,6 +120,24 @@ def test_another_step_under_the_same_name_is_new(splitlint, found, write, caller
     assert found() == ["helper.py:5 SPL101"]
 
 
+def test_a_step_that_joins_a_known_finding_is_new(splitlint, write):
+    program = """\
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+df = pd.read_csv("flats.csv")
+df["area"] = df.area - df.area.mean(){}
+a, b, c, d = train_test_split(df[["area"]], df.rent)
+print(Ridge().fit(a, c).score(b, d))
+"""
+    write("train.py", program.format(""))
+    splitlint("check", "--write-baseline", "known.json")
+    write("train.py", program.format(" + 1"))
+    assert splitlint("check", "--baseline", "known.json").returncode == 0
+    write("train.py", program.format(" + df.rent.mean()"))
+    assert splitlint("check", "--baseline", "known.json").returncode == 1
+
+
 def test_an_entry_or_a_comment_covers_the_finding_that_its_own_was_merged_into(write, tmp_path):
     path = write("a.py", "fit(X)\nshift(X)\n")
     old = finding_at(path, 1, 1, 1, 7)

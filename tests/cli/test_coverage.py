@@ -106,3 +106,20 @@ def test_sarif_has_them_as_notes(splitlint, write):
     [note] = run["invocations"][0]["toolExecutionNotifications"]
     assert (note["level"], note["associatedRule"]["id"]) == ("note", "SPL003")
     assert (run["results"], run["properties"]["coverage"]) == ([], {"scores": 1, "followed": 0})
+
+
+def test_a_run_that_is_not_strict_keeps_the_strict_entries_of_a_baseline(splitlint, write):
+    write("train.py", LOST)
+    splitlint("check", "--strict", "--write-baseline", "known.json")
+    splitlint("check", "--write-baseline", "known.json")
+    assert splitlint("check", "--strict").returncode == 1
+    assert splitlint("check", "--strict", "--baseline", "known.json").returncode == 0
+
+
+def test_checking_a_helper_tells_of_the_trails_that_it_loses(splitlint, write):
+    write("pyproject.toml", "")
+    write("helper.py", "import acme\ndef tidy(df):\n    return acme.clean(df)\n")
+    write("train.py", HEAD + READ + "from helper import tidy\ndf = tidy(df)\n" + SPLIT + SCORE)
+    write("other.py", "import helper\n" + LOST)
+    lines = splitlint("check", "helper.py").stdout.splitlines()
+    assert lines[-1] == "Lost the trail at helper.py:3 (`acme.clean`)."

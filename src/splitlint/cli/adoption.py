@@ -13,6 +13,7 @@ from splitlint.base.paths import shown_path
 from splitlint.cli.inputs import Inputs
 from splitlint.engine.baseline import Baseline, can_record
 from splitlint.engine.originals import Originals
+from splitlint.engine.remarks import REMARKS
 from splitlint.engine.run import RunResult
 from splitlint.engine.suppression import add_ignore
 from splitlint.output.text import counted
@@ -46,7 +47,8 @@ def write_baseline(
 
     def was_checked(path: Path, code: str) -> bool:
         if path in analysed:
-            return code in inputs.settings_for(path).rules
+            settings = inputs.settings_for(path)
+            return code in settings.rules and (settings.strict or code not in REMARKS)
         return not os.path.lexists(path) and any(map(path.is_relative_to, folders))
 
     # A device or a pipe, as in `--write-baseline /dev/stdout`, holds no earlier entries.

@@ -92,7 +92,8 @@ def _effects(runner: Runner, causes: list[Path], dependants: list[Path]) -> Resu
             for finding in result.findings
             if passes_through(finding) or _is_worse(finding, old.get(_place(finding)))
         ]
-        results[path] = result._replace(findings=caused, remarks=(), scores={})
+        remarks = tuple(filter(passes_through, result.remarks))
+        results[path] = result._replace(findings=caused, remarks=remarks, scores={})
     return results
 
 

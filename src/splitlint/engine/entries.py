@@ -60,7 +60,8 @@ def entries_of(finding: Finding, originals: Originals, name: Callable[[str], str
 def uncovered(found: Sequence[Sequence[Entry]], known: Sequence[Entry]) -> set[int]:
     """The indexes of the findings, each given by its entries, that are new.
 
-    A finding is old if any of its causes is known, and it spoils no other files than before.
+    A finding is old if any of its causes is known, and it has no more steps and spoils no other
+    files than before.
     """
     claimed = {index for index, _, _ in claims(found, known)}
     alike: dict[object, list[Entry]] = defaultdict(list)
@@ -74,12 +75,19 @@ def uncovered(found: Sequence[Sequence[Entry]], known: Sequence[Entry]) -> set[i
         if cause.merged and cause.code == "SPL602"
         if any(not each.merged and _has_steps(each, cause.steps) for each in alike[cause.key])
     )
-    return {
-        index
-        for index, causes in enumerate(found)
-        if index not in claimed
-        or _spoils_more(causes[0], (entry for cause in causes for entry in alike[cause.key]))
-    }
+    places = {(entry.path, entry.fingerprint) for entry in known}
+
+    def has_grown(causes: Sequence[Entry]) -> bool:
+        before = [entry for cause in causes for entry in alike[cause.key]]
+        if any(entry.spoils is None for entry in before):
+            return False
+        spoiled = {name for entry in before for name in entry.spoils or ()}
+        # `x - x.mean()` becomes `x - x.mean() + y.mean()`, which is still one finding.
+        steps = (each for each in causes if each.steps and each.code != "SPL602")
+        has_new_step = any((each.path, each.fingerprint) not in places for each in steps)
+        return has_new_step or not spoiled.issuperset(causes[0].spoils or ())
+
+    return {i for i, causes in enumerate(found) if i not in claimed or has_grown(causes)}
 
 
 def claims(
@@ -112,12 +120,3 @@ def claims(
 
 def _has_steps(entry: Entry, steps: Iterable[str]) -> bool:
     return not entry.steps or set(entry.steps).issuperset(steps)
-
-
-def _spoils_more(cause: Entry, known: Iterable[Entry]) -> bool:
-    more = set(cause.spoils or ())
-    for entry in known:
-        if entry.spoils is None:
-            return False
-        more.difference_update(entry.spoils)
-    return bool(more)

@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from splitlint.analysis.run import Analysis
     from splitlint.domain.sites import Site
 
-LOST_TRAIL, OPEN_QUESTION = "SPL003", "SPL004"
+REMARKS = LOST_TRAIL, OPEN_QUESTION = "SPL003", "SPL004"
 
 # By a key for each score's line: whether it was followed from its data.
 Scores = dict[str, bool]
 
 
 def is_remark(finding: Finding) -> bool:
-    return finding.code in (LOST_TRAIL, OPEN_QUESTION)
+    return finding.code in REMARKS
 
 
 def scores_of(analysis: Analysis) -> Scores:
