@@ -40,7 +40,7 @@ PARTS = "X_train = scaler.fit_transform(X_train)  # in place\nX_test = scaler.tr
 SCORE = "print(Ridge().fit(X_train, y_train).score(X_test, y_test))\n"
 LEAKY = START + SCALE + FIT + SPLIT + SCORE
 FIXED = START + SPLIT + SCALE + PARTS + SCORE
-FILLED = START + "X = X.fillna(X.mean())\n" + SPLIT.replace("y)", "y, random_state=0)") + SCORE
+SAVED = LEAKY + "import joblib\njoblib.dump(scaler, 'scaler.pkl')\n"
 
 
 def test_fix_writes_the_file_and_says_that_scores_will_change(splitlint, write):
@@ -57,13 +57,13 @@ def test_fix_writes_the_file_and_says_that_scores_will_change(splitlint, write):
 
 
 def test_unsafe_fixes_wait_to_be_asked_for(splitlint, write):
-    path = write("train.py", FILLED)
+    path = write("train.py", SAVED)
     done = splitlint("check", "--fix")
-    assert (done.returncode, path.read_text(encoding="utf-8")) == (1, FILLED)
+    assert (done.returncode, path.read_text(encoding="utf-8")) == (1, SAVED)
     assert "1 can be fixed with --fix --unsafe-fixes." in done.stdout
     write("splitlint.toml", "unsafe-fixes = true\n")
     assert splitlint("check", "--fix").returncode == 0
-    assert "X.iloc[train_rows].mean()" in path.read_text(encoding="utf-8")
+    assert "scaler.transform(X_test)" in path.read_text(encoding="utf-8")
 
 
 def test_diff_is_a_patch_and_changes_nothing(splitlint, write, require, tmp_path):
@@ -82,9 +82,9 @@ def test_diff_is_a_patch_and_changes_nothing(splitlint, write, require, tmp_path
 def test_standard_input_goes_to_standard_output(splitlint):
     done = splitlint("check", "--fix", "-", stdin=LEAKY)
     assert (done.returncode, done.stdout) == (0, FIXED)
-    done = splitlint("check", "--fix", "-", stdin=FILLED)
-    assert (done.returncode, done.stdout) == (1, FILLED)
-    assert "warning[SPL102]" in done.stderr
+    done = splitlint("check", "--fix", "-", stdin=SAVED)
+    assert (done.returncode, done.stdout) == (1, SAVED)
+    assert "[SPL101]" in done.stderr
 
 
 def test_notebook_changes_only_in_its_sources(splitlint, write):
@@ -100,7 +100,9 @@ def test_notebook_changes_only_in_its_sources(splitlint, write):
 
 
 def test_what_is_left_is_reported_where_it_now_stands(splitlint, write):
-    second = FILLED.replace("café", "other").partition("\n\n")[2]
+    second = (
+        (START + "X = X - X.mean()\n" + SPLIT + SCORE).replace("café", "other").partition("\n\n")[2]
+    )
     path = write("train.py", LEAKY + second)
     done = splitlint("check", "--fix", "--output-format", "json")
     (left,) = json.loads(done.stdout)["findings"]
@@ -217,7 +219,7 @@ def test_suppressed_finding_is_not_fixed(tmp_path):
 def test_edit_that_does_not_hold_is_not_made(tmp_path, monkeypatch, replacement):
     document = Document.from_text(tmp_path / "a.py", LEAKY)
 
-    def plan_badly(file, _analysis, diagnoses, _inquiry):
+    def plan_badly(file, _analysis, diagnoses, *_):
         places = (file.locate(each.site.node) for each in diagnoses)
         return [Fix("safe", "", (Edit(place, replacement),)) for place in places]
 
@@ -227,7 +229,7 @@ def test_edit_that_does_not_hold_is_not_made(tmp_path, monkeypatch, replacement)
 
 
 def test_edit_that_only_hides_the_evaluation_is_not_made(tmp_path, monkeypatch):
-    def hide(file, _analysis, _diagnoses, _inquiry):
+    def hide(file, _analysis, _diagnoses, *_):
         return [Fix("safe", "", (Edit(file.locate(file.body[-1]), "pass"),))]
 
     monkeypatch.setattr(planner, "plan", hide)

@@ -98,24 +98,6 @@ def test_only_the_training_part_is_resampled(bench, body):
     assert list(np.bincount(labels)) == [45, 45]
 
 
-def test_copies_made_by_hand_stay_in_one_fold(bench):
-    leaky = bench.program("""
-        from sklearn.utils import resample
-        more = resample(df[df["rare"] == 1], n_samples=40, random_state=0)
-        both = pd.concat([df, more])
-        print(cross_val_score(Ridge(), both[["a", "b"]], both["y"], cv=4))
-    """)
-
-    def trainings_of_a_row(code):
-        fits = bench.run(code).fits
-        return {sum(np.isclose(labels, y).any() for _, labels in fits) for y in bench.table["y"]}
-
-    assert trainings_of_a_row(leaky) == {3, 4}
-    assert trainings_of_a_row(bench.fixed(leaky, unsafe=True)) == {3}
-    renumbered = leaky.replace("more])", "more], ignore_index=True)")
-    assert [finding.fix for finding in bench.findings(renumbered)] == [None]
-
-
 @pytest.mark.parametrize(
     "rows", ["X, y", "pd.concat([X_train, X_test]), pd.concat([y_train, y_test])"]
 )

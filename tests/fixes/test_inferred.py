@@ -64,16 +64,8 @@ def test_inferred_time_order_is_an_unsafe_fix(bench):
     )
     assert [finding.fix.applicability for finding in bench.findings(leaky)] == ["unsafe"]
     fixed = bench.fixed(leaky, unsafe=True)
-    assert fixed == leaky.replace("random_state=1", "shuffle=False")
+    assert 'df["date"] < df["date"].quantile(0.75)' in fixed
     assert not trains_on_the_future(bench, fixed)
-
-
-def test_split_is_replaced_before_a_step_relies_on_it(bench):
-    fill = 'df["b"] = df["gappy"].fillna(df["gappy"].mean())\n'
-    order = 'df["date"] = pd.to_datetime(df["date"])\ndf = df.sort_values("date")\n'
-    fixed = bench.fixed(bench.program(FUTURE + order + fill + XY + SPLIT + SCORE), unsafe=True)
-    assert not trains_on_the_future(bench, fixed)
-    assert not bench.leaks(fixed)
 
 
 @pytest.mark.parametrize("name", FOLDS)

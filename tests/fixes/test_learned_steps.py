@@ -12,6 +12,7 @@ FILL = 'df["gappy"] = df["gappy"].fillna(df["gappy"].mean())\n'
 SCALE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
 BOTH = "X_train, X_test = s.transform(X_train), s.transform(X_test)\n"
 FILL_BOTH = "X_train, X_test = X_train.fillna(fill), X_test.fillna(fill)\n"
+SLICES = "X_train, X_test, y_train, y_test = X[:cut], X[cut:], y[:cut], y[cut:]\n"
 FOLDS = "scores = cross_val_score(Ridge(), X, y, cv=3)\n"
 LOOP = """\
 for train, test in KFold(3).split(X):
@@ -22,6 +23,13 @@ for train, test in KFold(3).split(X):
 # Each leaky program, with a piece of what it must become.
 LEAKY = {
     "plain": (XY + SCALE + HOLDOUT, "X_test = scaler.transform(X_test)"),
+    "a filled column": (FILL + GAPPY + HOLDOUT, 'X_test = X_test.fillna({"gappy": gappy_mean})'),
+    "a filled table": (GAPPY + "X = X.fillna(X.median())\n" + HOLDOUT, "= X_train.median()"),
+    "slices": (XY + "cut = 60\n" + SCALE + SLICES + SCORE, "scaler.fit(X.iloc[:cut])"),
+    "slices of an array": (
+        XY + "cut = 60\nX = X.to_numpy()\nX = X - np.mean(X, axis=0)\n" + SLICES + SCORE,
+        "np.mean(X[:cut], axis=0)",
+    ),
     "nameless": (XY + "X = StandardScaler().fit_transform(X)\n" + HOLDOUT, "scaler = Standard"),
     "fit apart": (
         XY + "s = StandardScaler()\ns.fit(X)\nX = s.transform(X)\n" + HOLDOUT,
@@ -149,120 +157,15 @@ LEAKY = {
     ),
 }
 
-# Most of these repeat the split, or its bound, above the step.
-UNSAFE = {
-    "read in between": (
-        XY + SCALE + "print(X[:2, 0])\n" + HOLDOUT,
-        "scaler.fit(X.iloc[train_rows])",
-    ),
-    "columns in place": (
-        'df[["a", "b"]] = StandardScaler().fit_transform(df[["a", "b"]])\n' + XY + HOLDOUT,
-        '.fit(df[["a", "b"]].iloc[train_rows]).transform(',
-    ),
-    "back into a frame": (
-        XY + "X = pd.DataFrame(PCA(2).fit_transform(X))\n" + HOLDOUT + "X_train.head()\n",
-        "train_rows, _ = train_test_split(range(len(X)), random_state=1)",
-    ),
-    "a frame at the first turn, then an array": (
-        XY
-        + "for turn in range(2):\n"
-        + "".join(f"    {line}\n" for line in (SCALE + "print(X[0])\n" + HOLDOUT).splitlines()),
-        "X_fit, _ = train_test_split(X, random_state=1)",
-    ),
-    "an array made by a function": (
-        "def numbers(table):\n    return table.to_numpy()\n"
-        + XY
-        + "X = numbers(X)\n"
-        + SCALE
-        + "print(X[0])\n"
-        + HOLDOUT,
-        "scaler.fit(X_fit)",
-    ),
-    "slices": (
-        XY
-        + SCALE
-        + "cut = int(len(X) * 0.8)\n"
-        + "X_train, X_test, y_train, y_test = X[:cut], X[cut:], y[:cut], y[cut:]\n"
-        + SCORE,
-        "scaler.fit(X.iloc[:int(len(X) * 0.8)])",
-    ),
-    "mean": (FILL + GAPPY + HOLDOUT, 'df["gappy"].iloc[train_rows].mean()'),
-    "stratified": (
-        FILL + GAPPY + HOLDOUT.replace("y, random", 'y, stratify=df["rare"], random'),
-        'range(len(df)), stratify=df["rare"], random_state=1',
-    ),
-    "two statistics": (
-        XY + "X = (X - X.mean()) / X.std()\n" + HOLDOUT,
-        "(X - X.iloc[train_rows].mean()) / X.iloc[train_rows].std()",
-    ),
-    "array": (
-        XY + "X = X.to_numpy()\nX = X - np.mean(X, axis=0)\n" + HOLDOUT,
-        "np.mean(X[train_rows], axis=0)",
-    ),
-    "loop over columns": (
-        'for name in ["a", "gappy"]:\n    df[name] = df[name].fillna(df[name].median())\n'
-        + GAPPY
-        + HOLDOUT,
-        "random_state=1)\nfor name",
-    ),
-    "each column": (
-        GAPPY + "X = X.apply(lambda column: column.fillna(column.mean()))\n" + HOLDOUT,
-        "column.iloc[train_rows].mean()",
-    ),
-    "three parts": (
-        FILL
-        + GAPPY
-        + SPLIT
-        + "X_fit, X_val, y_fit, y_val = train_test_split(X_train, y_train, random_state=2)\n"
-        + "model = Ridge().fit(X_fit, y_fit)\n"
-        + "print(model.score(X_val, y_val), model.score(X_test, y_test))\n",
-        "train_rows, _ = train_test_split(train_rows, random_state=2)",
-    ),
-    "statistic of another table, below the split": (
-        GAPPY + SPLIT + 'fill = df["gappy"].mean()\n' + FILL_BOTH + SCORE,
-        'fill = df["gappy"].iloc[train_rows].mean()',
-    ),
-    "mask": (
-        FILL
-        + 'train, test = df[df["patient_id"] < 15], df[df["patient_id"] >= 15]\n'
-        + 'model = Ridge().fit(train[["gappy"]], train["y"])\n'
-        + 'print(model.score(test[["gappy"]], test["y"]))\n',
-        'df["gappy"].loc[df["patient_id"] < 15].mean()',
-    ),
-    "mean of each group": (
-        'df["m"] = df.groupby("kind")["b"].transform("mean")\n'
-        + 'X, y = df[["a", "m"]], df["y"]\n'
-        + HOLDOUT,
-        'b_mean_by_kind = df.iloc[train_rows].groupby("kind")["b"].mean()',
-    ),
-    "filled within each group": (
-        'df["gappy"] = df.groupby("kind")["gappy"].transform(lambda v: v.fillna(v.median()))\n'
-        + GAPPY
-        + HOLDOUT,
-        'df["kind"].map(gappy_median_by_kind)',
-    ),
-}
-
-# The training rows cannot be worked out above the step, so the models take it over.
-INTO_MODELS = {
-    "no seed": FILL + GAPPY + HOLDOUT.replace(", random_state=1", ""),
-    "rows reordered": FILL + 'df = df.sort_values("date")\n' + GAPPY + HOLDOUT,
-    "strata changed": (
-        FILL
-        + 'df["rare"] = 1 - df["rare"]\n'
-        + GAPPY
-        + HOLDOUT.replace("y, random", 'y, stratify=df["rare"], random')
-    ),
-    "a seed for each turn": (
-        FILL
-        + GAPPY
-        + "for seed in range(30):\n"
-        + "".join(f"    {line}\n" for line in HOLDOUT.replace("=1", "=seed").splitlines())
-    ),
-    "a generator for a seed": (
-        "state = np.random.RandomState(0)\n" + FILL + GAPPY + HOLDOUT.replace("=1", "=state")
-    ),
+# A fix would have to repeat the split, or its bound, above the step.
+NEED_A_SECOND_SPLIT = {
+    "read in between": XY + SCALE + "print(X[:2, 0])\n" + HOLDOUT,
+    "two statistics": XY + "X = (X - X.mean()) / X.std()\n" + HOLDOUT,
+    "a filled column is used": FILL + 'df["a"] = df["a"] * df["gappy"]\n' + GAPPY + HOLDOUT,
+    "a filled table is read later": FILL + GAPPY + HOLDOUT + "print(np.log(X))\n",
+    "rows reordered": FILL + 'df = df.sort_values("c")\n' + GAPPY + HOLDOUT,
     "folds would still leak": FILL + GAPPY + HOLDOUT + FOLDS,
+    "a bound that is set later": XY + SCALE + "cut = int(len(X) * 0.8)\n" + SLICES + SCORE,
 }
 
 # Any edit would break these, or leave a leak behind.
@@ -298,25 +201,9 @@ def test_safe_fix_removes_the_leak(bench, name):
     assert not bench.leaks(fixed)
 
 
-@pytest.mark.parametrize("name", UNSAFE)
-def test_unsafe_fix_removes_the_leak(bench, name):
-    body, expected = UNSAFE[name]
-    leaky = bench.program(body)
-    assert {finding.fix.applicability for finding in bench.findings(leaky)} == {"unsafe"}
-    fixed = bench.fixed(leaky, unsafe=True)
-    assert expected in fixed
-    assert bench.leaks(leaky)
-    assert not bench.leaks(fixed)
-
-
-@pytest.mark.parametrize("name", INTO_MODELS)
-def test_a_fill_that_cannot_stay_goes_into_the_models(bench, name):
-    leaky = bench.program(INTO_MODELS[name])
-    assert bench.attempted(leaky) == leaky
-    fixed = bench.fixed(leaky, unsafe=True)
-    assert "make_pipeline(SimpleImputer(" in fixed
-    fixed = fixed.replace("train_test_split(X, y)", "train_test_split(X, y, random_state=1)")
-    assert not bench.leaks(fixed)
+@pytest.mark.parametrize("body", NEED_A_SECOND_SPLIT.values(), ids=NEED_A_SECOND_SPLIT)
+def test_no_edit_leaves_a_second_split_to_keep_in_step(bench, body):
+    assert {finding.fix for finding in bench.findings(bench.program(body))} == {None}
 
 
 @pytest.mark.parametrize("name", DECLINED)
@@ -337,27 +224,17 @@ def test_the_held_out_value_no_longer_fills_a_gap(bench, imputation):
         print(mean_absolute_error(y_test, Ridge().fit(X_train, y_train).predict(X_test)))
     """)
     assert np.array(bench.run(leaky).names["X_train"])[2, 0] == pytest.approx(35.33, abs=0.005)
-    assert np.array(bench.run(bench.fixed(leaky, unsafe=True)).names["X_train"])[2, 0] == 3
+    assert np.array(bench.run(bench.fixed(leaky)).names["X_train"])[2, 0] == 3
 
 
 def test_later_code_sees_the_same_types_and_shapes(bench):
-    for name in ("read later", "read in between", "back into a frame", "columns in place"):
-        leaky = bench.program((LEAKY | UNSAFE)[name][0])
+    for name in ("read later", "a filled column", "slices"):
+        leaky = bench.program(LEAKY[name][0])
         before, after = bench.run(leaky).names, bench.run(bench.fixed(leaky, unsafe=True)).names
         for variable in ("X", "X_train", "X_test", "y_train"):
             assert type(after[variable]) is type(before[variable])
             assert after[variable].shape == before[variable].shape
         assert list(after["y_test"]) == list(before["y_test"])
-
-
-def test_statistics_share_one_list_of_training_rows(bench):
-    second = 'df["a"] = df["a"] / df["a"].max()\n'
-    fixed = bench.fixed(bench.program(FILL + second + GAPPY + HOLDOUT), unsafe=True)
-    assert fixed.count("range(len(df))") == 1
-    # Also where an earlier run has left it.
-    again = bench.fixed(fixed.replace(GAPPY, second.replace("max", "std") + GAPPY), unsafe=True)
-    assert again.count("range(len(df))") == 1
-    assert not bench.leaks(again)
 
 
 @pytest.mark.parametrize(
@@ -392,23 +269,4 @@ def test_a_table_is_known_by_its_use_and_not_by_the_name_of_its_maker(bench):
         X, y = table[["a", "gappy"]], table.y
         print(table.head())
     """)
-    assert "table.gappy.iloc[train_rows].mean()" in bench.fixed(leaky + HOLDOUT, unsafe=True)
-
-
-NARROWED = {
-    "quantile bins": 'df["c"] = pd.qcut(df["c"], 4, labels=False)\n',
-    "even bins": 'df["c"] = pd.cut(df["c"], 3, labels=[1, 2, 3]).astype(int)\n',
-    "a scaling function": """\
-from sklearn.preprocessing import minmax_scale
-df[["a", "c"]] = minmax_scale(df[["a", "c"]], feature_range=(0, 2))
-""",
-}
-
-
-@pytest.mark.parametrize("step", NARROWED.values(), ids=NARROWED)
-def test_a_step_that_stays_learns_from_the_training_rows(bench, step):
-    leaky = bench.program(step + 'X, y = df[["a", "c"]], df["y"]\n' + HOLDOUT)
-    fixed = bench.fixed(leaky, unsafe=True)
-    assert "[train_rows]" in fixed
-    assert bench.leaks(leaky)
-    assert not bench.leaks(fixed)
+    assert "= X_train.gappy.mean()" in bench.fixed(leaky + HOLDOUT, unsafe=True)

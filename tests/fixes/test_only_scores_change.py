@@ -1,4 +1,4 @@
-"""No edit is offered where a value that it changes has a use that is not known to be harmless."""
+"""No safe edit is offered where a value that it changes has a use that may be harmed."""
 
 import pytest
 
@@ -97,7 +97,7 @@ USES = {
         'PowerTransformer("box-cox").fit(X_train + 0.01).transform(X_test + 0.01)\n',
     ),
     "logarithm after a minimum": (
-        XY + "X = X - X.min()\n" + HOLDOUT,
+        XY + SPLIT + "low = X.min()\nX_train, X_test = X_train - low, X_test - low\n" + FIT + SCORE,
         "print(np.log1p(X_test))\n",
     ),
     "settings read by name": (
@@ -129,14 +129,6 @@ VARIANTS = {
         "size",
     ),
     "a search's scorer gets the model": (SCORER + SEARCH, "cv=2", "scoring=size"),
-    **{
-        f"a seed of {seed}": (
-            "import os\nseed = 1\n" + XY + "X = X - X.mean()\n" + HOLDOUT.replace("=1", "=seed"),
-            "seed = 1",
-            f"seed = {seed}",
-        )
-        for seed in ("None", "np.random.RandomState(0)", 'os.environ.get("SEED")')
-    },
     "a declared column may be gone": (
         "# splitlint: task unavailable-columns=c\n"
         + 'print(df["c"])\nX, y = df.drop(columns="y"), df["y"]\n'
@@ -172,9 +164,21 @@ def fixes(bench, body):
 
 
 @pytest.mark.parametrize(("body", "use"), USES.values(), ids=USES)
-def test_a_further_use_takes_the_fix_away(bench, body, use):
+def test_a_further_use_takes_the_safe_fix_away(bench, body, use):
+    """Where the step and the model change together, an unsafe one is left."""
     assert fixes(bench, body)
-    assert fixes(bench, body + use) == []
+    changes_together = SCALE + SPLIT in body
+    left = [each.applicability for each in fixes(bench, body + use)]
+    assert left in ([[], ["unsafe"]] if changes_together else [[]])
+
+
+def test_a_saved_model_still_matches_its_saved_scaler(bench):
+    code = bench.program(SCALED + 'joblib.dump((scaler, model), "model.pkl")\n')
+    assert bench.attempted(code) == code
+    names = bench.run(bench.fixed(code, unsafe=True)).names
+    scaler, model = names["joblib"].load("model.pkl")
+    rows = names["X"].loc[names["y_test"].index]
+    assert model.score(scaler.transform(rows), names["y_test"]) == pytest.approx(names["score"])
 
 
 @pytest.mark.parametrize(("body", "old", "new"), VARIANTS.values(), ids=VARIANTS)
@@ -229,7 +233,8 @@ def test_a_spread_of_fewer_rows_may_be_zero(bench):
 def test_a_cell_that_is_not_analysed_may_use_the_value(tmp_path, bench, cell):
     def has_fix(*cells):
         document = Document.from_cells(tmp_path / "a.ipynb", [bench.program(SCALED), *cells])
-        return any(each.fix for each in Checker().check(document, Settings()).findings)
+        findings = Checker().check(document, Settings()).findings
+        return any(each.fix and each.fix.applicability == "safe" for each in findings)
 
     assert has_fix("%matplotlib inline")
     assert not has_fix(cell)

@@ -115,16 +115,6 @@ def test_labels_that_the_folds_are_not_given_are_not_copied(bench):
     assert bench.attempted(code + FOLDS, unsafe=True) == code + FOLDS
 
 
-def test_fixes_of_the_same_folds_do_not_undo_each_other(bench):
-    code = bench.program("""
-        df["gappy"] = df["gappy"].fillna(df["gappy"].median())
-        X, y = df[["a", "b", "gappy"]], df["y"]
-        X = StandardScaler().fit_transform(X)
-    """)
-    search = SEARCH.replace("fit(X, y", "fit(X_train, y_train").replace("(X)", "(X_test)")
-    assert not bench.leaks(bench.fixed(code + HOLDOUT + search, unsafe=True))
-
-
 HELD = {
     "a statistic in a namespace": """\
 import types

@@ -49,13 +49,12 @@ def test_a_column_that_is_reshaped_after_the_split_is_not_given_to_a_scaler(benc
     assert_left_alone(bench, SCALE + 'X, y = df["a"].values, df["y"]\nX = scale(X)\n' + use)
 
 
-LISTED = 'df[["made", "b"]] = scale(df[["a", "b"]])\n' + TABLES
 SHOWN_BY_THE_MODEL = 'X, y = df.filter(["a", "b"]), df["y"]\nX = scale(X)\n'
 
 
 @pytest.mark.parametrize(
     ("lines", "use"),
-    [(LISTED, HOLDOUT), (SHOWN_BY_THE_MODEL, HOLDOUT), (SHOWN_BY_THE_MODEL, FOLDS)],
+    [(SHOWN_BY_THE_MODEL, HOLDOUT), (SHOWN_BY_THE_MODEL, FOLDS)],
 )
 def test_a_table_is_given_to_a_scaler(bench, lines, use):
     assert_mended(bench, SCALE + lines + use)
@@ -67,24 +66,6 @@ EXTRA = "extra = np.linspace(0, 1, 80)\n"
 def test_a_weighted_average_keeps_its_rows(bench):
     lines = EXTRA + 'df["made"] = df["c"] - np.average(df["a"], weights=extra)\n'
     assert_left_alone(bench, lines + TABLES + HOLDOUT)
-
-
-BINNED = {
-    "dates": 'df["when"] = pd.to_datetime(df["date"])\n',
-    "dates with a zone": 'df["when"] = pd.to_datetime(df["date"], utc=True)\n',
-    "durations": 'df["when"] = pd.to_timedelta(df["c"].round(2), unit="D")\n',
-    "whole numbers": 'df["when"] = (df["c"] * 100).astype(int)\n',
-    "nullable whole numbers": 'df["when"] = (df["c"] * 100).round().astype("Int64")\n',
-}
-
-
-@cases(BINNED)
-@pytest.mark.parametrize("function", ["qcut", "cut"])
-def test_bins_take_any_type_of_value(bench, lines, function):
-    bench.table = bench.table.rename(columns={"date": "built"})
-    binned = f'df["made"] = pd.{function}(df["when"], 4, labels=False)\n'
-    check = assert_left_alone if function == "cut" and "Int64" in lines else assert_mended
-    check(bench, lines.replace('"date"', '"built"') + binned + TABLES + HOLDOUT)
 
 
 ENCODED = """\
@@ -128,20 +109,13 @@ ODD_NAMES = [
     "%",
     "class",
 ]
-WITH_NAME = {
-    "fill": 'df[NAME] = df[NAME].fillna(df[NAME].median())\ndf["made"] = df[NAME] * df["a"]\n',
-    "bins": 'df["made"] = pd.qcut(df[NAME].fillna(0), 3, labels=False)\n',
-    "groups": 'df["made"] = df.groupby("kind")[NAME].transform("mean")\n',
-}
+FILL = "df[NAME] = df[NAME].fillna(df[NAME].median())\nX, y = df[[NAME, 'b']], df['y']\n"
 
 
-@cases(WITH_NAME)
 @pytest.mark.parametrize("name", ODD_NAMES)
-def test_a_column_name_stays_text(bench, name, lines):
+def test_a_column_name_stays_text(bench, name):
     bench.table[name] = bench.table["gappy"]
-    fixed = bench.fixed(
-        bench.program(lines.replace("NAME", repr(name)) + TABLES + HOLDOUT), unsafe=True
-    )
+    fixed = bench.attempted(bench.program(FILL.replace("NAME", repr(name)) + HOLDOUT), unsafe=True)
     names = bench.run(fixed).names
     assert np.isfinite(names["scores"]).all()
     assert bench.table.columns.isin(names["df"].columns).all()

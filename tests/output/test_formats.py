@@ -223,6 +223,7 @@ def test_json(leak):
                 **place,
                 "related": [{"role": "split", "message": "rows are held out only here", **split}],
                 "suggestion": SUGGESTION,
+                "no_fix": None,
                 "fix": {
                     "applicability": "safe",
                     "title": "Fit after the split",

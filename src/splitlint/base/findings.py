@@ -45,6 +45,12 @@ class Fix(NamedTuple):
     applicability: Applicability
     title: str
     edits: tuple[Edit, ...]
+    entry: str = ""  # The file whose check planned it, which may only import the one to edit.
+
+
+class NoFix(NamedTuple):
+    reason: str
+    example: str = ""  # The corrected shape, in the user's names.
 
 
 class Fault(NamedTuple):
@@ -75,3 +81,4 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     faults: tuple[Fault, ...] = ()  # Its own, then those of the findings merged into it.
     answers: tuple[Answer, ...] = ()
+    no_fix: NoFix | None = None

@@ -84,6 +84,11 @@ def run_check(inputs: Inputs, options: Options) -> Status:
         findings, action = add_ignore_comments(findings, inputs)
         originals = Originals()
 
+    if options.output_format == "sarif" and any(each.fix for each in findings):
+        from splitlint.cli.fixing import verified
+
+        findings = verified(findings, inputs, jobs=options.jobs)
+
     color = _is_colored(options)
     report = Report(
         findings,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import click
 
@@ -17,7 +17,7 @@ from splitlint.cli.inputs import Inputs
 from splitlint.cli.progress import progress_bar
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
-from splitlint.engine.fixing import fix_document, is_applicable
+from splitlint.engine.fixing import Group, fix_group, holding, is_applicable
 from splitlint.engine.pool import Failure, map_files
 from splitlint.output.text import counted, printable
 from splitlint.sources.document import Document, read_bytes
@@ -25,6 +25,7 @@ from splitlint.sources.errors import UnreadableError
 from splitlint.sources.project import ProjectFiles, Scope
 from splitlint.sources.writing import write_atomically
 
+_Result = TypeVar("_Result")
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -34,14 +35,19 @@ class Change(NamedTuple):
     after: bytes
     fixed: list[Finding]
     left: list[Finding]
+    together: frozenset[Path]  # The files that were verified with it, itself included.
 
 
 class _Job(NamedTuple):
-    path: Path
-    content: bytes
-    settings: Settings
+    """Files that are fixed together."""
+
+    contents: dict[Path, bytes]  # Of those that may be edited.
+    checked: list[tuple[Path, Settings]]
     findings: list[Finding]
-    unsafe: bool
+
+    def group(self, checker: Checker) -> Group:
+        documents = {path: Document.from_bytes(path, data) for path, data in self.contents.items()}
+        return Group(self.checked, documents, checker)
 
 
 def plan_changes(
@@ -53,45 +59,101 @@ def plan_changes(
     quiet: bool = False,
 ) -> list[Change]:
     """Only the findings that would be shown are fixed, and only in the files that were named."""
+    checker = Checker(ProjectFiles(scope=Scope.of(inputs.paths)))
+    work = _jobs(findings, inputs, checker, set(inputs.files), unsafe=unsafe)
+    results = _run(partial(_fix, checker, unsafe), work, inputs, jobs, quiet=quiet)
+    return sorted(results, key=lambda change: change.path)
+
+
+def verified(findings: list[Finding], inputs: Inputs, *, jobs: int | None) -> list[Finding]:
+    """The findings, without the fixes that `--fix` would drop."""
+    checker = Checker(ProjectFiles(scope=Scope.of(inputs.paths)))
+    work = _jobs(findings, inputs, checker, set(inputs.files), unsafe=True)
+    held = set(_run(partial(_holding, checker), work, inputs, jobs, quiet=True))
+    return [each if each in held else each._replace(fix=None) for each in findings]
+
+
+def _jobs(
+    findings: Sequence[Finding], inputs: Inputs, checker: Checker, named: set[Path], *, unsafe: bool
+) -> list[_Job]:
+    """Each file to edit is checked with the scripts that use it. Jobs have no file in common."""
     by_path: dict[Path, list[Finding]] = {}
     for finding in findings:
         by_path.setdefault(Path(finding.location.path), []).append(finding)
-    work = []
-    for path in inputs.files:
-        own = by_path.get(path, [])
-        if any(is_applicable(finding, unsafe=unsafe) for finding in own):
-            try:
-                content = inputs.contents[path] if inputs.reads_stdin else read_bytes(path)
-                Document.from_bytes(path, content)
-            except UnreadableError as error:
-                _note_failure(inputs, path, str(error))
-            else:
-                work.append(_Job(path, content, inputs.settings_for(path), own, unsafe))
-    changes = []
-    fix = partial(_fix, Checker(ProjectFiles(scope=Scope.of(inputs.paths))))
+    owners: dict[Path, _Job] = {}
+    for path, own in by_path.items():
+        entries = {Path(f.fix.entry) for f in own if f.fix and is_applicable(f, unsafe=unsafe)}
+        if not entries or path not in named:
+            continue
+        try:
+            content = inputs.contents[path] if inputs.reads_stdin else read_bytes(path)
+            Document.from_bytes(path, content)
+        except UnreadableError as error:
+            _note_failure(inputs, path, str(error))
+            continue
+        users = checker.inquiry(inputs.settings_for(path)).importers_of(path)
+        paths = {path, *entries, *users}
+        job = _Job({path: content}, [], own)
+        for other in {id(owners[each]): owners[each] for each in paths & owners.keys()}.values():
+            job.contents.update(other.contents)
+            job.findings.extend(other.findings)
+            paths.update(each for each, _ in other.checked)
+        job.checked.extend((each, inputs.settings_for(each)) for each in sorted(paths))
+        owners.update(dict.fromkeys(paths, job))
+    return list({id(job): job for job in owners.values()}.values())
+
+
+def _run(
+    task: Callable[[_Job], list[_Result]],
+    work: list[_Job],
+    inputs: Inputs,
+    jobs: int | None,
+    *,
+    quiet: bool,
+) -> list[_Result]:
+    results = []
     with (
-        closing(map_files(fix, work, jobs)) as finished,
+        closing(map_files(task, work, jobs)) as finished,
         progress_bar(len(work), quiet=quiet, phase="Fixing") as advance,
     ):
         for job, result in finished:
             advance()
             if isinstance(result, Failure):
-                _note_failure(inputs, job.path, f"internal error: {result.message}")
-            elif result.fixed:
-                changes.append(result)
-    return sorted(changes, key=lambda change: change.path)
+                _note_failure(inputs, min(job.contents), f"internal error: {result.message}")
+            else:
+                results += result
+    return results
 
 
-def _fix(checker: Checker, job: _Job) -> Change:
+def _holding(checker: Checker, job: _Job) -> list[Finding]:
+    return holding(job.group(checker), [each for each in job.findings if each.fix])
+
+
+def _fix(checker: Checker, unsafe: bool, job: _Job) -> list[Change]:
     shown = {(finding.code, finding.location) for finding in job.findings}
-    document, fixed, left = fix_document(
-        Document.from_bytes(job.path, job.content),
-        job.settings,
-        unsafe=job.unsafe,
+    documents, fixed, left = fix_group(
+        job.group(checker),
+        unsafe=unsafe,
         only=lambda finding: (finding.code, finding.location) in shown,
-        checker=checker,
     )
-    return Change(job.path, job.content, document.apply(()), fixed, left)
+    # A finding may go because another file was mended. The first change counts those.
+    first = min(documents, default=None)
+
+    def place(finding: Finding) -> Path | None:
+        path = Path(finding.location.path)
+        return path if path in documents else first
+
+    return [
+        Change(
+            path,
+            job.contents[path],
+            document.apply(()),
+            [each for each in fixed if place(each) == path],
+            [each for each in left if each.location.path == str(path)],
+            frozenset(documents),
+        )
+        for path, document in documents.items()
+    ]
 
 
 def write_changes(changes: list[Change], inputs: Inputs) -> list[Change]:
@@ -101,14 +163,30 @@ def write_changes(changes: list[Change], inputs: Inputs) -> list[Change]:
         click.echo(b"".join(inputs.contents.values()), nl=False)
         return changes
     written = []
-    for change in changes:
-        try:
-            write_atomically(change.path, change.after, expected=change.before)
-        except OSError as error:
-            _note_failure(inputs, change.path, str(error.strerror))
-        else:
-            written.append(change)
+    for paths in dict.fromkeys(change.together for change in changes):
+        written += _write_all([change for change in changes if change.path in paths], inputs)
     return written
+
+
+def _write_all(changes: list[Change], inputs: Inputs) -> list[Change]:
+    """They were verified together, so either all are written or none is."""
+    with ExitStack() as undo:
+        for change in changes:
+            try:
+                write_atomically(change.path, change.after, expected=change.before)
+            except OSError as error:
+                _note_failure(inputs, change.path, str(error.strerror))
+                return []
+            undo.callback(_restore, change, inputs)
+        undo.pop_all()
+    return changes
+
+
+def _restore(change: Change, inputs: Inputs) -> None:
+    try:
+        write_atomically(change.path, change.before, expected=change.after)
+    except OSError as error:
+        inputs.errors.append(f"{shown_path(change.path)}: its fix was not undone: {error.strerror}")
 
 
 @contextmanager

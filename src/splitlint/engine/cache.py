@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import splitlint
-from splitlint.base.findings import Answer, Edit, Fault, Finding, Fix, Location, Related
+from splitlint.base.findings import Answer, Edit, Fault, Finding, Fix, Location, NoFix, Related
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
 from splitlint.engine.results import FileResult
@@ -140,7 +140,7 @@ def _finding(*values: Any) -> Finding:
     faults, answers = values[9], tuple(Answer(*each) for each in values[10])
     notes = tuple(Related(role, text, Location(*at)) for role, text, at in related)
     if fix:
-        fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]))
+        fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]), fix[3])
     location = Location(*place)
     faults = tuple(Fault(rule, Location(*at), step) for rule, at, step in faults)
     return Finding(
@@ -155,4 +155,5 @@ def _finding(*values: Any) -> Finding:
         fix,
         faults,
         answers,
+        values[11] and NoFix(*values[11]),
     )

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from splitlint.base.findings import CONFIDENCES, Finding, Location, Related
+from splitlint.base.findings import CONFIDENCES, Finding, Fix, Location, Related
 from splitlint.base.task import Task
 from splitlint.config.settings import ConfigError, Settings
 from splitlint.engine import suppression
@@ -115,7 +115,9 @@ class Checker:
             else:
                 wanted.append((finding, diagnosis))
         findings = (
-            _with_fixes(wanted, outcome, inquiry) if self.plans_fixes else [f for f, _ in wanted]
+            _with_fixes(wanted, outcome, inquiry, settings)
+            if self.plans_fixes
+            else [f for f, _ in wanted]
         )
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
@@ -267,15 +269,24 @@ def _finding(diagnosis: Diagnosis) -> Finding:
 
 
 def _with_fixes(
-    found: list[tuple[Finding, Diagnosis | None]], outcome: _Outcome, inquiry: Inquiry
+    found: list[tuple[Finding, Diagnosis | None]],
+    outcome: _Outcome,
+    inquiry: Inquiry,
+    settings: Settings,
 ) -> list[Finding]:
     diagnoses = [diagnosis for _, diagnosis in found if diagnosis]
     if not (diagnoses and outcome.file and outcome.analysis):
         return [finding for finding, _ in found]
     from splitlint.fixes.planner import plan
 
-    fixes = iter(plan(outcome.file, outcome.analysis, diagnoses, inquiry))
-    return [finding._replace(fix=diagnosis and next(fixes)) for finding, diagnosis in found]
+    planned = iter(
+        plan(outcome.file, outcome.analysis, diagnoses, inquiry, settings.models, settings.stubs)
+    )
+    answers = ((finding, diagnosis and next(planned)) for finding, diagnosis in found)
+    return [
+        finding._replace(fix=answer) if isinstance(answer, Fix) else finding._replace(no_fix=answer)
+        for finding, answer in answers
+    ]
 
 
 def _declared_task(directives: list[Directive], task: Task) -> tuple[Task, list[Finding]]:

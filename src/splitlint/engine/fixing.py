@@ -1,12 +1,11 @@
-"""Applies fixes to a document, and keeps only those that a second analysis bears out.
+"""Applies fixes to documents, and keeps only those that a second analysis bears out.
 
 Nothing here writes to disk. `buffers` are other documents with unsaved changes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Edit, Finding, Fix, Location
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker, is_wanted
+from splitlint.engine.merging import merged
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.document import Document
 from splitlint.sources.project import ProjectFiles
@@ -35,6 +35,20 @@ class Fixed(NamedTuple):
     left: list[Finding]  # What a check of `document` reports.
 
 
+class FixedTogether(NamedTuple):
+    documents: dict[Path, Document]  # Those that changed.
+    fixed: list[Finding]
+    left: list[Finding]
+
+
+class Group(NamedTuple):
+    """Files that are fixed together: a fix in a helper must hold for each script that uses it."""
+
+    checked: Sequence[tuple[Path, Settings]]
+    editable: Mapping[Path, Document]
+    checker: Checker
+
+
 def is_applicable(finding: Finding, *, unsafe: bool) -> bool:
     return finding.fix is not None and (unsafe or finding.fix.applicability == "safe")
 
@@ -45,13 +59,19 @@ def fix_finding(
     """The document after this finding's fix, safe or not; None if the fix does not hold."""
 
     def work() -> Document | None:
-        version = _Version(document, settings, _checker_for(document, buffers))
-        wanted = (finding.code, finding.location)
-        own = [
-            each for each in version.reported if (each.code, each.location) == wanted and each.fix
-        ]
-        after = version.after(own) if own else None
-        return after.document if after else None
+        group = _alone(document, settings, _checker_for(document, buffers))
+        after = _Version(group, {}).after_only(finding)
+        return after.edited[document.path] if after else None
+
+    return on_deep_stack(work)
+
+
+def holding(group: Group, findings: Sequence[Finding]) -> list[Finding]:
+    """Those whose fix holds when it is applied on its own."""
+
+    def work() -> list[Finding]:
+        first = _Version(group, {})
+        return [each for each in findings if first.after_only(each)]
 
     return on_deep_stack(work)
 
@@ -65,17 +85,21 @@ def fix_document(
     only: Callable[[Finding], bool] = lambda _: True,
     checker: Checker | None = None,
 ) -> Fixed:
-    """Applies fixes until none is left. `only` is asked about the original findings.
+    """As `fix_group`, for the fixes that a check of this document plans for its own text."""
+    group = _alone(document, settings, checker or _checker_for(document, buffers))
+    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only)
+    return Fixed(documents.get(document.path, document), fixed, left)
 
-    To fix many files, give each the same `checker`, so that the project is indexed once.
-    """
 
-    def work() -> Fixed:
-        first = version = _Version(document, settings, checker or _checker_for(document, buffers))
+def fix_group(group: Group, *, unsafe: bool, only: Callable[[Finding], bool]) -> FixedTogether:
+    """Applies fixes until none is left. `only` is asked about the original findings."""
+
+    def work() -> FixedTogether:
+        first = version = _Version(group, {})
         for _ in range(MOST_PASSES):
             wanted = [
                 each
-                for each in version.reported
+                for each in version.fixable
                 if is_applicable(each, unsafe=unsafe) and only(version.origins[each])
             ]
             following = _one_pass(version, wanted)
@@ -84,9 +108,13 @@ def fix_document(
             version = following
         left = set(version.origins.values())
         fixed = [each for each in first.reported if each not in left]
-        return Fixed(version.document, fixed, version.reported)
+        return FixedTogether(version.edited, fixed, version.reported)
 
     return on_deep_stack(work)
+
+
+def _alone(document: Document, settings: Settings, checker: Checker) -> Group:
+    return Group([(document.path, settings)], {document.path: document}, checker)
 
 
 def _checker_for(document: Document, buffers: Buffers | None) -> Checker:
@@ -129,7 +157,7 @@ def _compatible(findings: list[Finding]) -> list[Finding]:
 
 def _overlap(a: Location, b: Location) -> bool:
     """To touch is enough, unless both only insert."""
-    is_touching = a.cell == b.cell and a[2:4] <= b[4:] and b[2:4] <= a[4:]
+    is_touching = a[:2] == b[:2] and a[2:4] <= b[4:] and b[2:4] <= a[4:]
     return is_touching and not (_inserts(a) and _inserts(b))
 
 
@@ -143,29 +171,56 @@ def _edits(findings: Iterable[Finding]) -> list[Edit]:
 
 
 class _Version:
-    """One state of the document, checked by every rule: a fix must not trade a leak for another."""
+    """One state of the files, checked by every rule: a fix must not trade a leak for another."""
 
-    def __init__(self, document: Document, settings: Settings, checker: Checker) -> None:
-        self.document, self._settings, self._checker = document, settings, checker
-        strict = settings._replace(
-            rules=settings.rules | (all_rules().keys() - {"SPL002"}),
-            min_confidence="low" if settings.min_confidence == "low" else "medium",
-        )
-        self._report = checker.check(document, strict)
-        self.reported = [each for each in self._report.findings if is_wanted(each, settings)]
-        self._found = [*self._report.findings, *self._report.suppressed]
+    def __init__(self, group: Group, edited: dict[Path, Document]) -> None:
+        self._group, self.edited = group, edited
+        self._documents = {**group.editable, **edited}
+        is_alone = len({*self._documents, *(path for path, _ in group.checked)}) == 1
+        checker = group.checker if is_alone else group.checker.with_buffers(self._documents)
+        found, suppressed, wanted = [], [], set()
+        self._evaluations = self._later_labels = 0
+        for path, settings in group.checked:
+            strict = settings._replace(
+                rules=settings.rules | (all_rules().keys() - {"SPL002"}),
+                min_confidence="low" if settings.min_confidence == "low" else "medium",
+            )
+            document = self._documents.get(path) or checker.files.document(path)
+            report = checker.check(document, strict)
+            found += report.findings
+            suppressed += report.suppressed
+            wanted |= {_mark(each) for each in report.findings if is_wanted(each, settings)}
+            for study in report.analysis.studies if report.analysis else ():
+                self._evaluations += len({e.evaluation.site.node for e in study.assessments})
+                trainings = (each.training for each in study.assessments)
+                self._later_labels += len({e.site.node for e in trainings if e.labels_look_ahead})
+        found = merged(found)
+        self.reported = [each for each in found if _mark(each) in wanted]
+        self.fixable = [
+            e for e in self.reported if e.fix and Path(e.location.path) in self._documents
+        ]
+        self._found = [*found, *merged(suppressed)]
         self.origins = {each: each for each in self._found}
+
+    def after_only(self, finding: Finding) -> _Version | None:
+        own = [each for each in self.fixable if _mark(each) == _mark(finding)]
+        own = [each for each in own if each.location == finding.location]
+        return self.after(own) if own else None
 
     def after(self, findings: list[Finding]) -> _Version | None:
         """The next version, if these findings are gone from it and nothing new is wrong."""
-        edits = _edits(findings)
-        try:
-            document = self.document.edited(edits)
-            if not document.is_notebook:
-                document.apply(())  # Its encoding must have every character that a fix writes.
-        except UnicodeEncodeError:
-            return None
-        following = _Version(document, self._settings, self._checker)
+        edits, edited = _edits(findings), {}
+        for name in dict.fromkeys(each.location.path for each in edits):
+            old = self._documents[Path(name)]
+            try:
+                new = edited[old.path] = old.edited(e for e in edits if e.location.path == name)
+                if not new.is_notebook:
+                    new.apply(())  # Its encoding must have every character that a fix writes.
+            except UnicodeEncodeError:
+                return None
+            if not _faults(new) <= _faults(old):
+                return None
+        following = _Version(self._group, self.edited | edited)
         earlier: dict[_Mark, list[Finding]] = {}
         for each in self._found:
             if each not in findings:
@@ -177,21 +232,20 @@ class _Version:
             following.origins[each] = self.origins[same.pop(0)]
         # A leak that the analysis can no longer follow is hidden, not gone.
         is_followed = following._evaluations >= self._evaluations
+        # What is a leak among one script's features may be another script's label.
+        is_followed &= following._later_labels >= self._later_labels
         if not any(map(_is_of_selection, findings)):
             is_followed &= not any(_is_of_selection(f) for gone in earlier.values() for f in gone)
-        return following if is_followed and following._unbound <= self._unbound else None
+        return following if is_followed else None
 
-    @cached_property
-    def _evaluations(self) -> int:
-        studies = self._report.analysis.studies if self._report.analysis else []
-        return len({each.evaluation.site.node for study in studies for each in study.assessments})
 
-    @cached_property
-    def _unbound(self) -> set[str]:
-        from splitlint.fixes.program.def_use import Outline
+def _faults(document: Document) -> set[str | int]:
+    """The names that it reads unbound, and a number for each part that does not parse."""
+    from splitlint.fixes.program.def_use import Outline
+    from splitlint.syntax.parsed import parse
 
-        file = self._report.file
-        return Outline(file.body).unbound_names() if file else set()
+    file = parse(document)
+    return {*Outline(file.body).unbound_names(), *range(len(file.problems))}
 
 
 def _is_of_selection(finding: Finding) -> bool:

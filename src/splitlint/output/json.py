@@ -58,6 +58,7 @@ def finding_json(finding: Finding) -> dict[str, object]:
         ],
         "suggestion": finding.suggestion,
         "fix": finding.fix and _fix_json(finding.fix),
+        "no_fix": finding.no_fix and finding.no_fix._asdict(),
     }
 
 
@@ -67,7 +68,7 @@ def score_counts(report: Report) -> dict[str, int]:
 
 def _remark_json(remark: Finding) -> dict[str, object]:
     fields = finding_json(remark)
-    for key in ("code", "name", "family", "severity", "confidence", "fix"):
+    for key in ("code", "name", "family", "severity", "confidence", "fix", "no_fix"):
         del fields[key]
     return fields | ({"answers": [e._asdict() for e in remark.answers]} if remark.answers else {})
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from enum import Enum
 
 import libcst as cst
 
@@ -15,11 +16,20 @@ from splitlint.fixes.program.statements import Statement
 _WIDTH = 88
 
 
+class Reach(Enum):
+    """What an edit does to the program besides mending the leak, from most to least."""
+
+    STRUCTURE = 0  # A model, a table's columns or a final fit may be others than later code needs.
+    VARIABLES = 1  # What is trained and saved changes together, and a variable may be left raw.
+    NUMBERS = 2  # Each variable keeps its type and its columns.
+
+
 class Draft:
     def __init__(self, script: Script) -> None:
         self.script = script
         self.outline = script.outline
         self.is_safe = True
+        self.reach = Reach.STRUCTURE
         self.imports: list[tuple[str, str, Statement]] = []  # A module, a name, and its user.
         self.spare_imports: dict[cst.ImportAlias, Statement] = {}
         self.gone: set[Statement] = set()  # Those that `remove` was given.
@@ -42,6 +52,7 @@ class Draft:
         self._edits += other._edits
         self._removed += other._removed
         self.is_safe &= other.is_safe
+        self.reach = other.reach
 
     def edits_inside(self, node: cst.CSTNode) -> bool:
         first, last = self.script.span(node)

@@ -50,14 +50,14 @@ def read_validation(script: Script, split: Split) -> Validation:
 
 
 def is_search_fit(script: Script, call: cst.Call) -> bool:
-    return callee(call) == "fit" and callee(script.outline.value(receiver(call))) in SEARCHES
+    return callee(call) == "fit" and script.callee(script.outline.value(receiver(call))) in SEARCHES
 
 
 def validation_at(script: Script, call: cst.Call) -> Validation:
     setup = call
     if callee(call) == "fit":
         setup = as_a(cst.Call, script.outline.value(receiver(call)))
-    require(callee(setup) in (VALIDATORS if setup is call else (*SEARCHES, "RFECV")))
+    require(script.callee(setup) in (VALIDATORS if setup is call else (*SEARCHES, "RFECV")))
     require(not has_stars(call) and not has_stars(setup))
     first = 1 if setup is call else 0
     return Validation(

@@ -66,7 +66,7 @@ def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
 
 def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
     """For `scale(X)` and its kin."""
-    if callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
+    if script.callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
         return None
     settings = keywords(call)
     if not settings.keys() <= _SETTINGS or not is_from_scikit_learn(script, call):
@@ -77,7 +77,7 @@ def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
     if not (is_table(script.outline, call.args[0].value) or is_used_as_table(script.outline, call)):
         return None  # The function takes a single column too, and its class does not.
     written = ", ".join(f"{name}={script.code(arg.value)}" for name, arg in settings.items())
-    return StandIn(_SCALING, _FUNCTIONS[callee(call)], written, call.args[0].value, True)
+    return StandIn(_SCALING, _FUNCTIONS[script.callee(call)], written, call.args[0].value, True)
 
 
 def is_from_scikit_learn(script: Script, call: cst.Call) -> bool:
@@ -109,7 +109,7 @@ def _of_each_column(
     if not isinstance(call, cst.Call) or callee(call).removeprefix("nan") != kind:
         return None
     operand, options = receiver(call), list(call.args)
-    if name_of(operand) in ("np", "numpy") and options:
+    if (seen := script.seen.call(call)) and not seen.model.of and options:
         operand = options.pop(0).value
     elif not options and script.form(table) == "pandas":
         options = [_DOWN]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import libcst as cst
 
 from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.program.callers import calls_of
 from splitlint.fixes.program.def_use import Outline, parameters
 from splitlint.fixes.program.expressions import Expression, argument, has_stars, name_of
-from splitlint.fixes.program.forward_uses import calls_of
 from splitlint.fixes.program.preconditions import as_a, known, require
 from splitlint.fixes.program.statements import Statement, declared_in
 

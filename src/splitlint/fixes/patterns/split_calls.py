@@ -8,10 +8,9 @@ import libcst as cst
 
 from splitlint.domain.rows import Split
 from splitlint.fixes.edit.draft import Draft
-from splitlint.fixes.edit.imports import MODEL_SELECTION, imported
+from splitlint.fixes.edit.imports import MODEL_SELECTION, drop_if_unused, imported
 from splitlint.fixes.program.expressions import (
     Expression,
-    callee,
     elements,
     has_stars,
     keywords,
@@ -23,6 +22,7 @@ from splitlint.fixes.program.expressions import (
 from splitlint.fixes.program.preconditions import as_a, known, require
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.program.statements import Statement
+from splitlint.syntax.descent import walk
 
 _FUNCTION = "train_test_split"
 
@@ -52,13 +52,13 @@ class SplitCall(NamedTuple):
         return known(next((each for each in self.tables if shape(each) == shape(node)), None))
 
 
-def is_split_call(node: object) -> bool:
-    return callee(node) == _FUNCTION
+def is_split_call(script: Script, node: object) -> bool:
+    return script.callee(node) == _FUNCTION
 
 
 def split_call(script: Script, split: Split) -> SplitCall:
     call, statement = as_a(cst.Call, split.site.node), script.at(split.site)
-    require(is_split_call(call) and not has_stars(call) and positional(call))
+    require(is_split_call(script, call) and not has_stars(call) and positional(call))
     definition = script.outline.definition(_FUNCTION, statement)
     require(definition is None or not isinstance(definition.node, cst.FunctionDef))
     settings = {name: arg.value for name, arg in keywords(call).items()}
@@ -67,3 +67,20 @@ def split_call(script: Script, split: Split) -> SplitCall:
 
 def split_function(draft: Draft, at: Statement) -> str:
     return imported(draft, MODEL_SELECTION, _FUNCTION, at)
+
+
+def replace_split(
+    draft: Draft, call: SplitCall, lines: list[str], train: str, test: str, *, by_position: bool
+) -> None:
+    """`lines` work out the two indexes, with which the parts of each table are then taken."""
+    script, at, parted = draft.script, call.statement, []
+    for number, table in enumerate(call.tables):
+        form = known(script.form(table), "the code does not show if these are frames or arrays")
+        rows = script.atom(table) + ".iloc" * (by_position and form == "pandas")
+        parts = call.parts(table)
+        later = (shape(node) for each in call.tables[number + 1 :] for node in walk(each))
+        require(not {shape(part) for part in parts}.intersection(later))
+        parted.append(f"{', '.join(map(script.code, parts))} = {rows}[{train}], {rows}[{test}]")
+    require("#" not in script.text[slice(*script.file.span(at.node))], "a comment would be lost")
+    draft.replace_statement(at, [*lines, *parted])
+    drop_if_unused(draft, call.call.func)

@@ -17,12 +17,12 @@ from splitlint.fixes.program.expressions import (
     Expression,
     argument,
     callee,
-    literal,
     name_of,
     receiver,
 )
-from splitlint.fixes.program.preconditions import as_a, known, require
+from splitlint.fixes.program.preconditions import as_a, because, known, require
 from splitlint.fixes.program.script import Script
+from splitlint.libraries.specs.roles import Role
 
 _ROW_WISE = (
     *("KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold"),
@@ -54,13 +54,16 @@ class Folding:
         if self.validation and isinstance(self.given, cst.Call) and callee(self.given) == "split":
             self.dealer, self.given = self.given, receiver(self.given)
         self.value = script.outline.value(self.given)
-        self.made = self.value if isinstance(self.value, cst.Call) else None
+        is_splitter = split.splitter is not None and split.splitter.node is self.value
+        is_made = is_splitter or script.seen.role(self.value) is Role.SPLITTER
+        self.made = self.value if is_made and isinstance(self.value, cst.Call) else None
 
     @property
     def groups(self) -> Expression | None:
         return argument(self.dealer, 2 if callee(self.dealer) == "split" else None, "groups")
 
 
+@because("the splitter serves other calls too, which are not at fault")
 def sharers(draft: Draft, case: Case, folding: Folding) -> list[Folding]:
     """Every call that uses the same splitter object. All of them must have this finding."""
     if folding.made is None or folding.made is folding.given:
@@ -83,6 +86,7 @@ def assessed_by(case: Case, split: Split) -> list[Assessment]:
     return [e for e in case.assessments if e.split and e.split.site.node is split.site.node]
 
 
+@because("the first fold may have too few rows of the rare class to resample")
 def require_no_sampler(case: Case, split: Split) -> None:
     """A sampler shows that a class is rare, and a small first fold may have too few of it."""
     for each in assessed_by(case, split):
@@ -90,6 +94,7 @@ def require_no_sampler(case: Case, split: Split) -> None:
         require(not any(copies.by_resampler for copies in each.training.features.copies))
 
 
+@because("later rows may hold a category that the encoding of the earlier ones lacks")
 def require_open_categories(case: Case, split: Split) -> None:
     """Parts that are not drawn at random may well differ in their categories."""
 
@@ -108,7 +113,7 @@ def replace_splitter(draft: Draft, folding: Folding, kind: str, *keeps: str) -> 
     """Keeps the number of folds, and the arguments named in `keeps`."""
     script, made, given = draft.script, folding.made, folding.given
     if made is not None:
-        require(callee(made) in _ROW_WISE)
+        require(script.callee(made) in _ROW_WISE)
         count = argument(made, 0, "n_splits")
         arguments = [f"n_splits={script.code(count) if count else _DEFAULT_COUNT}"]
         arguments += [script.code(a).rstrip(", ") for a in made.args if name_of(a.keyword) in keeps]
@@ -117,8 +122,11 @@ def replace_splitter(draft: Draft, folding: Folding, kind: str, *keeps: str) -> 
         drop_if_unused(draft, made.func)
         return
     setup = known(folding.validation).setup
-    require(given is None or name_of(given) == "None" or type(literal(folding.value)) is int)
     is_default = given is None or name_of(given) == "None"
+    # The interpreter knows a splitter that it has seen made, and doubts one that it has not.
+    splitter = folding.split.splitter
+    is_count = (splitter is None or splitter.node is setup) and folding.split.understood
+    require(is_default or is_count, "the splitter is made elsewhere")
     function = imported(draft, MODEL_SELECTION, kind, draft.outline.statement(setup))
     count_code = _DEFAULT_COUNT if is_default else script.code(known(given))
     draft.set_arguments(setup, cv=f"{function}(n_splits={count_code})")

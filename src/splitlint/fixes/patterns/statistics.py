@@ -14,7 +14,6 @@ from splitlint.fixes.program.expressions import (
     callee,
     indices,
     literal,
-    name_of,
     positional,
     receiver,
     root,
@@ -33,7 +32,6 @@ SUMMARIES = word_set(
     "nanmean nanmedian nanstd nanmin nanmax nanpercentile nanquantile amin amax ptp"
 )
 _BOUNDED = word_set("cut linspace arange range zeros eye to_categorical Embedding")
-_FUNCTION_OWNERS = ("np", "numpy", "stats", "statistics")
 
 
 class Statistic(NamedTuple):
@@ -58,10 +56,16 @@ def subject_of(node: cst.CSTNode) -> str:
     return snake_case(columns[0] or "") if len(columns) == 1 else ""
 
 
+def _is_function(script: Script, call: cst.Call) -> bool:
+    """For `np.mean(x)`, as against `x.mean()`."""
+    seen = script.seen.call(call)
+    return seen is not None and not seen.model.of
+
+
 def read_statistic(script: Script, node: object) -> Statistic:
     call = as_a(cst.Call, node)
     operand = receiver(call)
-    if operand is None or name_of(operand) in _FUNCTION_OWNERS:
+    if operand is None or _is_function(script, call):
         operand = known(next(iter(positional(call)), None))
     value: Expression = call
     while picked := _pick_from(script, value):

@@ -210,7 +210,10 @@ def takes_new_rows(script: Script, case: Case, fit: cst.Call | None) -> bool:
         if step.kind == "categories" and not (is_open(step) or is_opened):
             return False
     worker = receiver(fit)
-    return callee(worker and constructor(script, worker)) not in ("LabelEncoder", "LabelBinarizer")
+    return script.callee(worker and constructor(script, worker)) not in (
+        "LabelEncoder",
+        "LabelBinarizer",
+    )
 
 
 def is_cross_fitted(case: Case, fit: cst.Call) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from splitlint.fixes.program.def_use import Outline, assigned
+from splitlint.fixes.program.def_use import assigned
 from splitlint.fixes.program.expressions import (
     Expression,
     argument,
@@ -18,6 +18,7 @@ from splitlint.fixes.program.expressions import (
     receiver,
     word_set,
 )
+from splitlint.fixes.program.observations import Observed
 from splitlint.fixes.program.row_identity import table_behind
 from splitlint.fixes.program.statements import Statement
 
@@ -31,14 +32,14 @@ _KEEP_DIMENSIONS = word_set(
 )
 
 
-def is_table(outline: Outline, node: Expression | None) -> bool:
+def is_table(outline: Observed, node: Expression | None) -> bool:
     """Whether the code shows it to have two dimensions."""
     while node is not None and not _makes_table(outline, node):
         node = _with_same_dimensions(outline, node)
     return node is not None
 
 
-def _makes_table(outline: Outline, node: Expression) -> bool:
+def _makes_table(outline: Observed, node: Expression) -> bool:
     if isinstance(node, cst.Subscript):
         *rows, last = indices(node)
         columns = outline.value(last)
@@ -56,14 +57,18 @@ def _makes_table(outline: Outline, node: Expression) -> bool:
     return callee(node) in _GIVE_TABLES and "Label" not in callee(outline.value(receiver(node)))
 
 
-def _keeps_axis(outline: Outline, index: cst.CSTNode) -> bool:
+def _keeps_axis(outline: Observed, index: cst.CSTNode) -> bool:
     return isinstance(index, cst.Slice) or isinstance(outline.value(index), cst.List)
 
 
-def _with_same_dimensions(outline: Outline, node: Expression) -> Expression | None:
+def _with_same_dimensions(outline: Observed, node: Expression) -> Expression | None:
     if isinstance(node, cst.Name):
         made = outline.definition(node.value, outline.statement(node))
-        return (table_behind(node.value, made) or assigned(made, node.value)) if made else None
+        return (
+            (table_behind(outline, node.value, made) or assigned(made, node.value))
+            if made
+            else None
+        )
     if isinstance(node, cst.Subscript):
         first, *others = indices(node)
         takes_rows = isinstance(first, cst.Slice | cst.Comparison) and not others
@@ -74,12 +79,12 @@ def _with_same_dimensions(outline: Outline, node: Expression) -> Expression | No
     return node.value if isinstance(node, cst.Attribute) and node.attr.value == "values" else None
 
 
-def is_used_as_table(outline: Outline, call: cst.Call) -> bool:
+def is_used_as_table(outline: Observed, call: cst.Call) -> bool:
     """Whether its result, whole or split, is given to a model as the features."""
     pending: list[tuple[Statement, Expression]] = [(outline.statement(call), call)]
     for statement, value in pending:
         for name in statement.binds:
-            if value not in (assigned(statement, name), table_behind(name, statement)):
+            if value not in (assigned(statement, name), table_behind(outline, name, statement)):
                 continue
             for read in outline.uses(name, statement):
                 if _is_features(outline, read):
@@ -89,7 +94,7 @@ def is_used_as_table(outline: Outline, call: cst.Call) -> bool:
     return _is_features(outline, call)
 
 
-def _is_features(outline: Outline, node: Expression) -> bool:
+def _is_features(outline: Observed, node: Expression) -> bool:
     user = next((each for each in outline.above(node) if not isinstance(each, cst.Arg)), None)
     if not isinstance(user, cst.Call) or not callee(user).startswith(("cross_val", "fit")):
         return False

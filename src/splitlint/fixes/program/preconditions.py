@@ -1,24 +1,42 @@
-"""How a strategy says that it does not apply."""
+"""How a strategy says that it does not apply, and why."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 _Value = TypeVar("_Value")
 
 
 class Declined(Exception):
-    """Something that the edit relies on is false, or is not known."""
+    """Something that the edit relies on is false, or is not known.
+
+    There is no `reason` where the code merely has another shape than the strategy edits.
+    """
+
+    def __init__(self, reason: str = "") -> None:
+        self.reason = reason
 
 
-def require(condition: object) -> None:
+@contextmanager
+def because(reason: str) -> Iterator[None]:
+    """Gives this reason to each decline inside that has none. It also decorates a function."""
+    try:
+        yield
+    except Declined as declined:
+        declined.reason = declined.reason or reason
+        raise
+
+
+def require(condition: object, reason: str = "") -> None:
     if not condition:
-        raise Declined
+        raise Declined(reason)
 
 
-def known(value: _Value | None) -> _Value:
+def known(value: _Value | None, reason: str = "") -> _Value:
     if value is None:
-        raise Declined
+        raise Declined(reason)
     return value
 
 

@@ -11,9 +11,10 @@ from weakref import WeakKeyDictionary
 
 import libcst as cst
 
-from splitlint.fixes.program.def_use import Outline, assigned, parameters
+from splitlint.fixes.program.def_use import assigned, parameters
 from splitlint.fixes.program.expressions import (
     Expression,
+    argument,
     attribute_of,
     callee,
     elements,
@@ -21,7 +22,6 @@ from splitlint.fixes.program.expressions import (
     indices,
     is_across_columns,
     is_whole_slice,
-    keywords,
     literal,
     name_of,
     positional,
@@ -29,7 +29,9 @@ from splitlint.fixes.program.expressions import (
     string,
     word_set,
 )
+from splitlint.fixes.program.observations import Observed
 from splitlint.fixes.program.statements import Statement
+from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.syntax.descent import walk
 
 _PANDAS_KEEPING = word_set(
@@ -40,14 +42,13 @@ PANDAS_WORDS = _PANDAS_KEEPING | word_set(
     "dropna drop drop_duplicates query sort_values sort_index DataFrame Series get_dummies merge "
     "iloc loc head groupby describe"
 )
-_KEEPING = _PANDAS_KEEPING | word_set(
-    "copy astype replace to_numpy toarray todense tolist apply map clip round abs pop lower strip"
+_KEEP_ROWS = frozenset(
+    {Role.ELEMENTWISE, Role.FILL, Role.COPY, Role.IS_MISSING, Role.APPLY, Role.SHIFT, Role.POP}
+    | {Role.SET_INDEX, Role.RESET_INDEX, Role.SOME_COLUMNS, Role.ASSIGN, Role.RENAME, Role.FRAME}
+    | {Role.TRANSFORM, Role.TIMESTAMP, Role.ENCODE, Role.RESCALE}
 )
-_OF_ARGUMENT = word_set(
-    "transform fit_transform texts_to_sequences DataFrame Series get_dummies array asarray log "
-    "log1p sqrt pad_sequences scale normalize power_transform to_categorical to_datetime to_numeric"
-)
-_SIDE_BY_SIDE = word_set("hstack column_stack")
+# The analysis lets these pass too, though they may move values to other positions.
+_RESHAPING = word_set("reshape ravel flatten squeeze view permute transpose nonzero topk to_dict")
 _OF_EACH_ROW = word_set("values index str dt cat iloc loc")
 _NOT_ROWS = word_set("T columns shape dtypes size ndim")
 _ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
@@ -57,17 +58,16 @@ ARRAY_WORDS = _DRAWN | word_set(
     "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape "
     "power_transform to_categorical"
 )
-_NAMES_OF_LIBRARIES = ("np", "numpy", "pd", "pandas")
 
 # What has been worked out so far for each file, for as long as its outline is in use.
-_lineages: WeakKeyDictionary[Outline, dict[object, Lineage]] = WeakKeyDictionary()
-_frames: WeakKeyDictionary[Outline, dict[cst.Name, bool]] = WeakKeyDictionary()
+_lineages: WeakKeyDictionary[Observed, dict[object, Lineage]] = WeakKeyDictionary()
+_frames: WeakKeyDictionary[Observed, dict[cst.Name, bool]] = WeakKeyDictionary()
 
 
 class Lineage:
     """`path` runs from the expression back to where its rows were last changed."""
 
-    def __init__(self, outline: Outline, node: Expression, at: Statement | None) -> None:
+    def __init__(self, outline: Observed, node: Expression, at: Statement | None) -> None:
         self.node = node
         self.made_by: Statement | None = None  # Where the last name on the path got its rows.
         # Other ways that the value may have come, or came through, which keep its rows.
@@ -103,7 +103,7 @@ class Lineage:
         return (link.node for link in self.links() if isinstance(link.node, cst.Name))
 
     def _behind(
-        self, outline: Outline, name: str, at: Statement
+        self, outline: Observed, name: str, at: Statement
     ) -> tuple[Statement | None, Expression | None]:
         sure, others = outline.bindings(name, at)
         altering = [each for each in others if not _keeps_own_rows(each, name, outline)]
@@ -115,7 +115,7 @@ class Lineage:
             return self._behind(outline, name, sure)
         return sure, assigned(sure, name) if sure else None
 
-    def _through_others(self, node: Expression, outline: Outline) -> Expression | None:
+    def _through_others(self, node: Expression, outline: Observed) -> Expression | None:
         """For a join with columns of the same rows, and for a call of the file's own function."""
         if not isinstance(node, cst.Call) or not (given := positional(node)):
             return None
@@ -138,7 +138,7 @@ class Lineage:
         return given[0] if inner.anchor == (next(iter(parameters(function)), ""), None) else None
 
 
-def lineage_of(outline: Outline, node: Expression, at: Statement | None = None) -> Lineage:
+def lineage_of(outline: Observed, node: Expression, at: Statement | None = None) -> Lineage:
     """`at` asks what the expression would hold at another statement."""
     key, found = (id(node), at), _lineages.setdefault(outline, {})
     if key not in found:
@@ -146,10 +146,12 @@ def lineage_of(outline: Outline, node: Expression, at: Statement | None = None) 
     return found[key]
 
 
-def table_behind(part: str, statement: Statement) -> Expression | None:
+def table_behind(outline: Observed, part: str, statement: Statement) -> Expression | None:
     """`X` for `X_test` in `X_train, X_test = train_test_split(X)`."""
     call, targets = statement.value, [name_of(each) for each in elements(statement.target)]
-    if not isinstance(call, cst.Call) or callee(call) != "train_test_split" or part not in targets:
+    if not isinstance(call, cst.Call) or part not in targets:
+        return None
+    if (split := outline.seen.call(call)) is None or split.name != "train_test_split":
         return None
     tables = positional(call)
     return tables[targets.index(part) // 2] if len(targets) == 2 * len(tables) else None
@@ -169,7 +171,7 @@ def stacked_tables(node: object) -> list[Expression]:
     return elements(positional(node)[0]) if is_stack else []
 
 
-def _same_rows(node: Expression, outline: Outline) -> Expression | None:
+def _same_rows(node: Expression, outline: Observed) -> Expression | None:
     if isinstance(node, cst.Attribute):
         return node.value if _is_column(node, outline) else None
     if isinstance(node, cst.Subscript):
@@ -181,22 +183,31 @@ def _same_rows(node: Expression, outline: Outline) -> Expression | None:
     elif isinstance(node, cst.BinaryOperation):
         return node.left if literal(node.left) is None else node.right
     elif isinstance(node, cst.Call):
-        name, table, given = callee(node), receiver(node), positional(node)
-        if name_of(table) in _NAMES_OF_LIBRARIES:
-            table = None
-        if name in _OF_ARGUMENT:
-            data = keywords(node).get("data")
-            return given[0] if given else data.value if data else None
-        if table and (name in _KEEPING or (name == "drop" and is_across_columns(node))):
-            return table
-        if table and name == "reshape" and len(given) == 2 and literal(given[1]) == 1:
-            return table
-        if given and (name in _SIDE_BY_SIDE or (is_concat(node) and is_across_columns(node))):
-            return next(iter(elements(given[0])), None)
+        return _rows_given(node, outline)
     return None
 
 
-def is_frame(name: cst.Name, outline: Outline) -> bool:
+def _rows_given(node: cst.Call, outline: Observed) -> Expression | None:
+    """What a library's call is given, if its result has just those rows."""
+    if (call := outline.seen.call(node)) is None:
+        return None
+    role, traits, given = call.model.role, call.model.traits, positional(node)
+    is_own = bool(call.model.of) and role not in (Role.FIT, Role.TRANSFORM)
+    subject = receiver(node) if is_own else argument(node, 0, "data", "X")
+    if role is Role.STACK:
+        is_sideways = Trait.SIDEWAYS in traits or is_across_columns(node)
+        return next(iter(elements(subject)), None) if is_sideways else None
+    if call.name == "reshape":
+        return subject if is_own and len(given) == 2 and literal(given[1]) == 1 else None
+    if "*" in "".join(call.model.names):  # All the rest of a module, which may do anything.
+        return subject if len(node.args) == 1 and call.name.startswith(("log", "sqrt")) else None
+    is_fitted = role is Role.FIT and Trait.TRANSFORMS in traits
+    drops_columns = role is Role.DROP and is_across_columns(node)
+    keeps = role in _KEEP_ROWS and call.name not in _RESHAPING
+    return subject if keeps or is_fitted or drops_columns else None
+
+
+def is_frame(name: cst.Name, outline: Observed) -> bool:
     """Whether the code shows it to be a table of pandas, whose attributes are its columns.
 
     Those of any other object may be tables of their own.
@@ -205,7 +216,7 @@ def is_frame(name: cst.Name, outline: Outline) -> bool:
     if name not in found:
         links = list(lineage_of(outline, name).links())
         end = links[-1]
-        whole = table_behind(name_of(end.node), end.made_by) if end.made_by else None
+        whole = table_behind(outline, name_of(end.node), end.made_by) if end.made_by else None
         if isinstance(end.node, cst.Subscript):
             whole = indexed(end.node)
         found[name] = any(_shows_frame(link.node, outline) for link in links) or (
@@ -214,7 +225,7 @@ def is_frame(name: cst.Name, outline: Outline) -> bool:
     return found[name]
 
 
-def _shows_frame(node: Expression, outline: Outline) -> bool:
+def _shows_frame(node: Expression, outline: Observed) -> bool:
     if not isinstance(node, cst.Name):
         return callee(node) in PANDAS_WORDS or callee(node).startswith("read_") or is_concat(node)
     scope = outline.statement(node).scope
@@ -227,13 +238,13 @@ def _lists_columns(node: object) -> bool:
     return isinstance(node, cst.Subscript) and isinstance(indices(node)[0], cst.List)
 
 
-def _is_column(node: cst.Attribute, outline: Outline) -> bool:
+def _is_column(node: cst.Attribute, outline: Observed) -> bool:
     if node.attr.value in _OF_EACH_ROW or not isinstance(node.value, cst.Name):
         return node.attr.value not in _NOT_ROWS
     return node.attr.value not in _NOT_ROWS and is_frame(node.value, outline)
 
 
-def _may_have_columns(node: Expression, outline: Outline) -> bool:
+def _may_have_columns(node: Expression, outline: Observed) -> bool:
     """One subscript takes an entry of a mapping, and rows of an array."""
     made = outline.value(node)
     if isinstance(made, cst.Dict | cst.DictComp) or callee(made).lower().endswith("dict"):
@@ -244,7 +255,7 @@ def _may_have_columns(node: Expression, outline: Outline) -> bool:
     )
 
 
-def names_columns(index: cst.CSTNode, outline: Outline) -> bool:
+def names_columns(index: cst.CSTNode, outline: Observed) -> bool:
     """Whether `table[index]` takes columns, and not rows."""
     if isinstance(index, cst.Name):
         definition = outline.definition(index.value, outline.statement(index))
@@ -262,7 +273,7 @@ def names_columns(index: cst.CSTNode, outline: Outline) -> bool:
     return is_list or string(index) is not None or attribute_of(index) == "columns"
 
 
-def _spine(statement: Statement, name: str, outline: Outline) -> list[Expression]:
+def _spine(statement: Statement, name: str, outline: Observed) -> list[Expression]:
     """The lineage of what a statement assigns to the name, within that statement."""
     found = []
     node = assigned(statement, name)
@@ -272,7 +283,7 @@ def _spine(statement: Statement, name: str, outline: Outline) -> list[Expression
     return found
 
 
-def _keeps_own_rows(statement: Statement, name: str, outline: Outline) -> bool:
+def _keeps_own_rows(statement: Statement, name: str, outline: Observed) -> bool:
     """For `df = df.fillna(0)`, which keeps the rows whether it runs or not."""
     return name in map(name_of, _spine(statement, name, outline)[-1:])
 

@@ -11,9 +11,11 @@ from itertools import count
 
 import libcst as cst
 
+from splitlint.domain.doubts import Doubt
+from splitlint.domain.facts import of_type
 from splitlint.domain.sites import Site
-from splitlint.fixes.program.def_use import Outline
-from splitlint.fixes.program.expressions import Expression, as_name, is_atom
+from splitlint.fixes.program.expressions import Expression, as_name, callee, is_atom, name_of
+from splitlint.fixes.program.observations import Observations, Observed
 from splitlint.fixes.program.other_modules import OtherModules
 from splitlint.fixes.program.preconditions import Declined, known, require
 from splitlint.fixes.program.row_identity import Lineage, lineage_of
@@ -35,11 +37,12 @@ _CATEGORY_TYPE = re.compile(
 
 
 class Script:
-    def __init__(self, file: ParsedFile, others: OtherModules) -> None:
+    def __init__(self, file: ParsedFile, others: OtherModules, seen: Observations) -> None:
+        self.seen = seen
         self.file = file
         self.others = others
         self.text = file.document.text
-        self.outline = Outline(file.body)
+        self.outline = Observed(file, seen)
         # What a fix inserts for others to use too, so that equal edits merge.
         self.shared: dict[Hashable, tuple[str, Statement, list[str]]] = {}
         self._names: dict[str, Hashable] = {}
@@ -56,14 +59,36 @@ class Script:
             raise
 
     def at(self, site: Site) -> Statement:
-        require(site.file is self.file)
+        require(site.file is self.file, f"a part of the leak is in {site.file.path.name}")
         return self.outline.statement(site.node)
+
+    def callee(self, node: object) -> str:
+        """The library's own name: `KFold` for `Folds(5)`, if that is an alias."""
+        written = callee(node)
+        if isinstance(node, cst.Call) and name_of(node.func) in self._aliases:
+            return call.name if (call := self.seen.call(node)) else written
+        return written
+
+    @cached_property
+    def _aliases(self) -> set[str]:
+        """The names that `import ... as` or `name = other.name` gives."""
+        statements = self.outline.statements
+        given = (s.target for s in statements if isinstance(s.value, cst.Name | cst.Attribute))
+        nodes = (node for each in self.outline.imports for node in walk(each.node))
+        renamed = (node.name for node in nodes if isinstance(node, cst.AsName))
+        return set(map(name_of, (*given, *renamed))) - {""}
 
     def lineage(self, node: Expression, at: Statement | None = None) -> Lineage:
         return lineage_of(self.outline, node, at)
 
     def form(self, node: Expression) -> Form | None:
         form = form_of(self.outline, node)
+        if form == "unknown" and (tables := self.seen.tables(node)):
+            # A parameter has the form of its arguments. What an unknown call gives has any.
+            sure = all(not s.doubts and not e.doubts for e in tables for s in e.rows.sources)
+            is_frame = all(each.form in ("frame", "series") for each in tables)
+            if sure and is_frame and not any(of_type(Doubt, each.facts) for each in tables):
+                form = "pandas"
         is_set = form == "matrix" and ("set_output" in self.text or "transform_output" in self.text)
         return None if is_set or form == "unknown" or self._has_other_tables else form
 

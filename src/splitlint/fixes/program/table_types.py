@@ -7,7 +7,6 @@ from typing import Literal
 
 import libcst as cst
 
-from splitlint.fixes.program.def_use import Outline
 from splitlint.fixes.program.expressions import (
     Expression,
     attribute_of,
@@ -18,6 +17,7 @@ from splitlint.fixes.program.expressions import (
     receiver,
     word_set,
 )
+from splitlint.fixes.program.observations import Observed
 from splitlint.fixes.program.preconditions import known
 from splitlint.fixes.program.row_identity import (
     ARRAY_WORDS,
@@ -40,7 +40,7 @@ _GIVES_MATRIX = re.compile(
 )
 
 
-def form_of(outline: Outline, node: Expression) -> Form:
+def form_of(outline: Observed, node: Expression) -> Form:
     """Where the code shows it, and every way that the value may have come agrees."""
     detours: set[Form | None] = {None}
     named: cst.Name | None = None  # The variable that the next link was assigned to.
@@ -55,7 +55,7 @@ def form_of(outline: Outline, node: Expression) -> Form:
     return "unknown"
 
 
-def _shown_by(outline: Outline, node: cst.CSTNode) -> Form | None:
+def _shown_by(outline: Observed, node: cst.CSTNode) -> Form | None:
     word = callee(node) or attribute_of(node.value if isinstance(node, cst.Subscript) else node)
     if word in ARRAY_WORDS:
         return "array"
@@ -70,7 +70,7 @@ def _shown_by(outline: Outline, node: cst.CSTNode) -> Form | None:
     return "unknown" if word in _UNKNOWN else None
 
 
-def _of_end(outline: Outline, lineage: Lineage) -> Form:
+def _of_end(outline: Observed, lineage: Lineage) -> Form:
     end, made_by = lineage.end, lineage.made_by
     if isinstance(end, cst.Subscript):
         return form_of(outline, indexed(end))
@@ -78,7 +78,7 @@ def _of_end(outline: Outline, lineage: Lineage) -> Form:
         return form_of(outline, table)
     if not (name := name_of(end)):
         return "unknown"
-    if made_by and (whole := table_behind(name, made_by)):
+    if made_by and (whole := table_behind(outline, name, made_by)):
         return form_of(outline, whole)
     if made_by and name in made_by.binds:
         call = made_by.value
@@ -96,7 +96,7 @@ def _of_end(outline: Outline, lineage: Lineage) -> Form:
     return _shown_by_use(reads, outline)
 
 
-def _shown_by_use(reads: list[cst.Name], outline: Outline) -> Form:
+def _shown_by_use(reads: list[cst.Name], outline: Observed) -> Form:
     uses = [known(outline.parent(read)) for read in reads]
     # An object that is given attributes of its own may well call one of them `columns`.
     stored = (each for each in uses if isinstance(outline.parent(each), cst.AssignTarget))
@@ -105,7 +105,7 @@ def _shown_by_use(reads: list[cst.Name], outline: Outline) -> Form:
     return "pandas" if is_pandas else "unknown"
 
 
-def _is_dataset(outline: Outline, call: cst.Call) -> bool:
+def _is_dataset(outline: Observed, call: cst.Call) -> bool:
     """For scikit-learn's `make_classification()` and `load_iris(return_X_y=True)`."""
     is_own = any(isinstance(s.node, cst.FunctionDef) for s in outline.binders.get(callee(call), ()))
     return not is_own and (callee(call).startswith("make_") or "return_X_y" in keywords(call))

@@ -11,7 +11,7 @@ import libcst as cst
 
 from splitlint.domain.events import Learn, Training
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.patterns.cross_validation import VALIDATORS
 from splitlint.fixes.patterns.split_calls import is_split_call
 from splitlint.fixes.program.expressions import (
@@ -27,10 +27,11 @@ from splitlint.fixes.program.expressions import (
     name_of,
     positional,
     receiver,
+    root,
     string,
     strings,
 )
-from splitlint.fixes.program.preconditions import Declined, as_a, known, require
+from splitlint.fixes.program.preconditions import Declined, as_a, because, known, require
 from splitlint.fixes.program.statements import Statement
 from splitlint.fixes.safety import harmless_uses as harmless
 from splitlint.fixes.safety.taint import SCORE, Aspect, Kind, Propagation, Taint
@@ -49,10 +50,20 @@ _CHANGED_BY_FAMILY = {"preprocessing": Aspect.NONE, "target": Aspect.COLUMNS}
 
 
 def require_only_scores_change(draft: Draft, case: Case) -> None:
-    require(harmless.REFLECTION.isdisjoint(draft.outline.readers))
-    require("autolog" not in draft.script.text)  # MLflow then saves every model that is fitted.
-    require(not draft.script.file.problems)  # A cell that does not parse may use anything.
-    _Uses(draft, case).judge_all()
+    """A fix stays safe if so. If not, it is unsafe where later code is sure to run as before."""
+    if draft.reach is Reach.NUMBERS and not draft.is_safe:
+        return
+    try:
+        with because("code that is not analysed may read a value that the edit changes"):
+            require(harmless.REFLECTION.isdisjoint(draft.outline.readers))
+            require("autolog" not in draft.script.text)  # MLflow then saves every fitted model.
+            require(not draft.script.file.problems)
+        with because("a value that the edit changes is kept for other code"):
+            _Uses(draft, case).judge_all()
+    except Declined:
+        if draft.reach is not Reach.NUMBERS:
+            raise
+        draft.is_safe = False
 
 
 class _Uses:
@@ -78,8 +89,30 @@ class _Uses:
         for name, statement in self._draft.reordered:
             self._flow.rebind_before(name, statement, taint)
         while self._flow.pending:
-            self._judge(*self._flow.pending.pop())
-        require(self._shown <= self._scored and self._with_new_model <= self._with_new_rows)
+            node, taint = self._flow.pending.pop()
+            try:
+                self._judge(node, taint)
+            except Declined as declined:
+                self._tolerate(declined, node, taint)
+        require(self._with_new_model <= self._with_new_rows, "other rows keep the old columns")
+        if not self._shown <= self._scored:
+            require(self._draft.reach is Reach.VARIABLES, "predictions for new rows would change")
+            self._draft.is_safe = False
+
+    def _tolerate(self, declined: Declined, node: cst.CSTNode, taint: Taint) -> None:
+        """Code that is not understood copes with other numbers, in the same columns and range."""
+        is_alike = not taint.changes & (Aspect.COLUMNS | Aspect.RANGE) and not declined.reason
+        is_resampled = Aspect.ROWS in taint.changes and taint.kind is Kind.VALUE
+        is_tolerated = is_alike and not (is_resampled and self._draft.script.seen.tables(node))
+        if not (is_tolerated and self._draft.reach is Reach.VARIABLES):
+            file = self._draft.script.file
+            place = file.locate(node)
+            where = f"line {place.line}" + (f" of cell {place.cell}" if place.cell else "")
+            changed = name_of(root(node)) or "a value"
+            changed = f"`{changed}`" if changed.isidentifier() else changed
+            reason = f"the edit would change {changed}, and {where} may count on it as it is"
+            raise Declined(declined.reason or reason)
+        self._draft.is_safe = False
 
     def _start_at(self, node: cst.CSTNode, taint: Taint) -> None:
         for each in walk(node):
@@ -236,7 +269,7 @@ class _Uses:
             self._flow.add(call, self._after_steps(call, taint))
 
     def _given(self, call: cst.Call, given: cst.Arg, taint: Taint) -> None:
-        flow, outline, name = self._flow, self._outline, callee(call)
+        flow, outline, name = self._flow, self._outline, self._draft.script.callee(call)
         owner, library = receiver(call), harmless.library_of(outline, call.func)
         is_builtin = owner is None and not library and name not in outline.binders
         if outline.is_own_function(call):
@@ -313,8 +346,8 @@ class _Uses:
         return True
 
     def _library_function(self, call: cst.Call, taint: Taint, given: cst.Arg | None) -> None:
-        flow, outline, name = self._flow, self._outline, callee(call)
-        if is_split_call(call):
+        flow, outline, name = self._flow, self._outline, self._draft.script.callee(call)
+        if is_split_call(self._draft.script, call):
             tables, targets = positional(call), elements(outline.statement(call).target)
             is_unpacked = outline.statement(call).value is call and len(targets) == 2 * len(tables)
             if given and given.value in tables and is_unpacked:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from splitlint.fixes.program.callers import calls_of
 from splitlint.fixes.program.column_access import may_touch
 from splitlint.fixes.program.def_use import assigned, parameters
 from splitlint.fixes.program.expressions import (
@@ -18,7 +19,6 @@ from splitlint.fixes.program.expressions import (
     positional,
     receiver,
 )
-from splitlint.fixes.program.forward_uses import calls_of
 from splitlint.fixes.program.preconditions import as_a, known, require
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.program.statements import Statement
@@ -182,7 +182,8 @@ class Propagation:
         require(taint is SCORE or name not in self._script.words_outside_outline)
         require(scope is None or isinstance(scope.node, cst.FunctionDef))
         if scope is None and taint is not SCORE and not self._runs_only_as_script(at):
-            require(name not in self._script.others.names_in_users)
+            is_read = name in self._script.others.names_in_users
+            require(not is_read, f"the edit would change `{name}`, which another module may import")
 
     def _runs_only_as_script(self, statement: Statement) -> bool:
         tests = (each.node.test for each in statement.enclosing() if type(each.node) is cst.If)

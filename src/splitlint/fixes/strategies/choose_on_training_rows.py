@@ -10,7 +10,7 @@ from splitlint.analysis.assessments import Assessment
 from splitlint.domain.events import Choice, Learn
 from splitlint.domain.facts import of_type
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.edit.imports import MODEL_SELECTION, imported
 from splitlint.fixes.patterns.search_uses import is_shown
 from splitlint.fixes.patterns.split_calls import split_function
@@ -27,7 +27,7 @@ from splitlint.fixes.program.expressions import (
     shape,
 )
 from splitlint.fixes.program.movability import is_unchanged
-from splitlint.fixes.program.preconditions import as_a, known, require, single
+from splitlint.fixes.program.preconditions import as_a, because, known, require, single
 from splitlint.syntax.descent import walk
 
 _VALIDATION_SIZE = "test_size=0.2"
@@ -65,7 +65,7 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
         names = fit if shape(pair[0]) == shape(given[0]) else check
         for node, name in zip(pair, names, strict=True):
             draft.replace(node, name)
-    draft.is_safe = False
+    draft.is_safe, draft.reach = False, Reach.NUMBERS
     return "Watch a validation part of the training rows"
 
 
@@ -78,6 +78,7 @@ def _watched(call: cst.Call) -> list[list[Expression]]:
     return [elements(each) for each in elements(sets) if elements(each)] or [elements(sets)]
 
 
+@because("what was learned from all training rows would cross a validation split")
 def _can_be_divided(assessment: Assessment) -> bool:
     """Gives whether the training rows may be dealt at random, as the test rows were."""
     features, split = assessment.training.features, assessment.split

@@ -6,7 +6,7 @@ import libcst as cst
 
 from splitlint.domain.events import Training
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.patterns.search_uses import is_shown
 from splitlint.fixes.program.def_use import assigned
 from splitlint.fixes.program.expressions import (
@@ -23,13 +23,14 @@ from splitlint.fixes.program.expressions import (
     string,
     strings,
 )
-from splitlint.fixes.program.preconditions import Declined, as_a, known, require
+from splitlint.fixes.program.preconditions import Declined, as_a, because, known, require, single
 from splitlint.fixes.program.row_identity import table_behind
 from splitlint.fixes.program.script import Script
-from splitlint.syntax.descent import walk
+from splitlint.syntax.descent import walk, walk_suite
 
 # With these, a model is told how many features there are, or which.
 _COUNTS_FEATURES = ("input_dim", "input_shape", "Input(", "Linear(", "olumnTransformer", "cat_feat")
+_COUNTED = "a model is told how many features there are, or which"
 
 
 def drop_features(draft: Draft, case: Case) -> str:
@@ -41,7 +42,10 @@ def drop_features(draft: Draft, case: Case) -> str:
         if each.code == case.diagnosis.code and each.site.node is case.node
     ]
     columns = sorted({cause.column for cause in causes})
-    require(not any(word in script.text for word in _COUNTS_FEATURES))
+    require(
+        not any(word in script.text for word in _COUNTS_FEATURES),
+        _COUNTED,
+    )
     trainings = {e.training.site.node: e.training for cause in causes for e in cause.spoiled}
     for training in trainings.values():
         require(all(c[:1] not in ("", "#") and training.features.may_have(c) for c in columns))
@@ -51,10 +55,35 @@ def drop_features(draft: Draft, case: Case) -> str:
     for place in dict.fromkeys(_place(script, _features(script, t)) for t in trainings.values()):
         _require_not_read(draft, place, columns)
         if case.diagnosis.code == "SPL603":  # It is declared, and the file may no longer have it.
-            require(set(columns) <= _columns_taken(script, place))
+            require(set(columns) <= _columns_taken(script, place), "the table may lack the column")
         _drop(draft, place, columns)
     draft.is_safe = case.diagnosis.code == "SPL601"
     return f"Drop {', '.join(f'`{column}`' for column in columns)} from the features"
+
+
+def unlist_feature(draft: Draft, case: Case) -> str:
+    """Takes the name out of the one list that the features are chosen by, wherever that is used."""
+    script, outline, column = draft.script, draft.outline, case.column
+    require(all(column in e.training.features.columns for e in case.spoiled))
+    require(all(e.training.features.rest is None for e in case.spoiled))
+    files = {e.file for each in case.spoiled for e in (each.training.site, each.evaluation.site)}
+    texts = (file.document.text for file in (script.file, *files))
+    require(not any(word in text for text in texts for word in _COUNTS_FEATURES), _COUNTED)
+    mentions = [n for each in script.file.body for n in walk_suite(each) if string(n) == column]
+    item = single([e for e in map(outline.parent, mentions) if isinstance(e, cst.Element)])
+    names = as_a(cst.List, outline.parent(item))
+    require(strings(names) and len(names.elements) > 1 and outline.statement(names).value is names)
+    with because("other code may read the column from the features"):
+        for mention in mentions:
+            reading = next(
+                (n for n in outline.above(mention) if isinstance(n, cst.Subscript)), None
+            )
+            if reading and not isinstance(outline.parent(reading), cst.AssignTarget):
+                tables = script.seen.tables(indexed(reading))
+                require(tables and all(each.rest is not None for each in tables))
+    draft.remove_items(names.elements, [item])
+    draft.is_safe, draft.reach = False, Reach.NUMBERS  # Whoever reads the list follows it.
+    return f"Take `{column}` out of the list of features"
 
 
 def _features(script: Script, training: Training) -> Expression:
@@ -83,7 +112,7 @@ def _whole(script: Script, end: Expression) -> Expression | None:
     """The table that a part was taken from, unless its columns were chosen after that."""
     if isinstance(end, cst.Name):
         definition = script.outline.definition(end.value, script.outline.statement(end))
-        return table_behind(end.value, definition) if definition else None
+        return table_behind(script.outline, end.value, definition) if definition else None
     is_rows = isinstance(end, cst.Subscript) and not isinstance(indices(end)[0], cst.Comparison)
     return indexed(end) if is_rows and isinstance(end, cst.Subscript) else None
 
@@ -147,6 +176,7 @@ def _drop(draft: Draft, place: Expression, columns: list[str]) -> None:
     draft.append(place, f".drop(columns={quoted if len(columns) == 1 else f'[{quoted}]'})")
 
 
+@because("later code reads the column from the features")
 def _require_not_read(draft: Draft, place: Expression, columns: list[str]) -> None:
     """Nothing that is made from the features may ask for a dropped column."""
     outline, start = draft.outline, draft.outline.statement(place)

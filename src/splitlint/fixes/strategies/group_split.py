@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from splitlint.domain.rows import Split
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
-from splitlint.fixes.edit.imports import MODEL_SELECTION, drop_if_unused, imported
+from splitlint.fixes.edit.draft import Draft, Reach
+from splitlint.fixes.edit.imports import MODEL_SELECTION, imported
 from splitlint.fixes.patterns.column_sources import column_at, require_no_copy
-from splitlint.fixes.patterns.split_calls import is_split_call, split_call
+from splitlint.fixes.patterns.split_calls import is_split_call, replace_split, split_call
 from splitlint.fixes.patterns.splitters import Folding, replace_splitter, sharers
 from splitlint.fixes.program.expressions import (
     callee,
     literal,
-    shape,
 )
-from splitlint.fixes.program.preconditions import known, require
+from splitlint.fixes.program.preconditions import because, known, require
 
 _DEFAULT_TEST_SIZE = "0.25"  # That of `train_test_split`; `GroupShuffleSplit` has another.
 
@@ -22,11 +21,12 @@ _DEFAULT_TEST_SIZE = "0.25"  # That of `train_test_split`; `GroupShuffleSplit` h
 def split_by_entity(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
     task = case.analysis.studies[0].task
-    require("future" not in task.predicts and split.key is None)
-    require(not any(each.code.startswith("SPL30") for each in case.others_at(split)))
+    with because("the split must keep to time or to other groups as well"):
+        require("future" not in task.predicts and split.key is None)
+        require(not any(each.code.startswith("SPL30") for each in case.others_at(split)))
     _require_no_copies(case, split)
-    draft.is_safe = case.column in task.entity_columns
-    if is_split_call(split.site.node):
+    draft.is_safe, draft.reach = case.column in task.entity_columns, Reach.NUMBERS
+    if is_split_call(script, split.site.node):
         _split_groups(draft, split, case.column)
         return f"Keep each `{case.column}` on one side, with `GroupShuffleSplit`"
     for folding in sharers(draft, case, Folding(script, split)):
@@ -40,7 +40,7 @@ def honour_groups(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
     columns = case.analysis.studies[0].task.entity_columns
     _require_no_copies(case, split)
-    draft.is_safe = bool(columns)
+    draft.is_safe, draft.reach = bool(columns), Reach.NUMBERS
     folding = Folding(script, split)
     if split.lacks_groups:
         require(len(columns) == 1)
@@ -53,6 +53,7 @@ def honour_groups(draft: Draft, case: Case) -> str:
     return "Use a splitter that reads `groups`"
 
 
+@because("upsampled rows would still be scored: resample after the split first")
 def _require_no_copies(case: Case, split: Split) -> None:
     """With groups, upsampled rows would stay in the held-out part, and no finding would say so."""
     for each in case.assessments:
@@ -61,7 +62,7 @@ def _require_no_copies(case: Case, split: Split) -> None:
 
 
 def fold_by_groups(draft: Draft, folding: Folding, groups: str | None) -> None:
-    made = callee(folding.made)
+    made = draft.script.callee(folding.made)
     if "ShuffleSplit" in made:
         replace_splitter(
             draft, folding, "GroupShuffleSplit", "test_size", "train_size", "random_state"
@@ -75,6 +76,7 @@ def fold_by_groups(draft: Draft, folding: Folding, groups: str | None) -> None:
         _pass_groups(draft, folding, groups)
 
 
+@because("metadata routing is switched on, under which `groups=` is refused")
 def _pass_groups(draft: Draft, folding: Folding, groups: str) -> None:
     """With scikit-learn's metadata routing on, only a splitter itself takes `groups=`."""
     is_splitter = callee(folding.dealer) == "split"
@@ -84,7 +86,7 @@ def _pass_groups(draft: Draft, folding: Folding, groups: str) -> None:
 
 def _classifies(draft: Draft, folding: Folding) -> bool:
     """With a count for `cv`, a classifier's folds are stratified."""
-    model = callee(draft.outline.value(known(folding.validation).model))
+    model = draft.script.callee(draft.outline.value(known(folding.validation).model))
     return model.endswith(("Classifier", "SVC", "NB", "LogisticRegression"))
 
 
@@ -117,12 +119,4 @@ def _split_groups(draft: Draft, split: Split, column: str) -> None:
         draft.call(at, f"{splitter} = {function}", arguments),
         draft.call(at, f"{train}, {test} = next", [dealt]),
     ]
-    for number, table in enumerate(call.tables):
-        rows = script.atom(table) + (".iloc" if known(script.form(table)) == "pandas" else "")
-        parts = call.parts(table)
-        later = (shape(each) for each in call.tables[number + 1 :])
-        require(not {shape(part) for part in parts}.intersection(later))
-        lines.append(f"{', '.join(map(script.code, parts))} = {rows}[{train}], {rows}[{test}]")
-    require("#" not in script.text[slice(*script.file.span(at.node))])
-    draft.replace_statement(at, lines)
-    drop_if_unused(draft, call.call.func)
+    replace_split(draft, call, lines, train, test, by_position=True)

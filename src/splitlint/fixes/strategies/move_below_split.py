@@ -7,7 +7,7 @@ from contextlib import suppress
 import libcst as cst
 
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.patterns.cross_validation import Validation, read_validation
 from splitlint.fixes.patterns.pipeline_inputs import Feed
 from splitlint.fixes.patterns.split_calls import SplitCall, split_call
@@ -39,6 +39,7 @@ def move_below_split(draft: Draft, case: Case) -> str:
             attempt = Draft(script)
             _Move(attempt, split, table, run).write(folds)
             draft.adopt(attempt)
+            draft.reach = Reach.VARIABLES
             verb = "Resample" if any(step.resamples for step in run) else "Fit on"
             return f"{verb} `{script.code(split.parts(table)[0])}` only, after the split"
     raise Declined

@@ -9,7 +9,7 @@ from splitlint.domain.row_relations import overlap
 from splitlint.domain.rows import TRAIN, Rows, Span
 from splitlint.domain.table import Data
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.patterns.split_calls import is_split_call, split_call
 from splitlint.fixes.patterns.statistics import read_statistic
 from splitlint.fixes.patterns.transformer_chains import is_plain, takes_new_rows
@@ -50,6 +50,7 @@ def fit_on_training_part(draft: Draft, case: Case) -> str:
 def learn_from_training_part(draft: Draft, case: Case) -> str:
     """For a step below the split."""
     _hand_over(draft, case)
+    draft.reach = Reach.VARIABLES
     return "Learn from the training part"
 
 
@@ -125,7 +126,7 @@ def _written_out(path: list[Expression]) -> list[Expression]:
 def _training_parts(script: Script, case: Case) -> _Parts:
     split = single(case.splits)
     require(not split.is_fold)
-    if is_split_call(split.site.node):
+    if is_split_call(script, split.site.node):
         sides = (known(each.part).side for each in case.spoiled)
         require(all(s.stop is None if isinstance(s, Span) else s != TRAIN for s in sides))
         call = split_call(script, split)

@@ -11,8 +11,8 @@ from splitlint.domain.events import Learn, in_order
 from splitlint.domain.row_relations import overlap
 from splitlint.domain.rows import Piece, Rows
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
-from splitlint.fixes.patterns.group_statistics import read_group_statistic
+from splitlint.fixes.edit.draft import Draft, Reach
+from splitlint.fixes.patterns.split_calls import is_split_call
 from splitlint.fixes.patterns.statistics import Statistic, read_statistic
 from splitlint.fixes.program.column_access import columns_of, may_touch
 from splitlint.fixes.program.def_use import assigned
@@ -54,6 +54,7 @@ def share_statistic(draft: Draft, case: Case) -> str:
     else:
         require(not outline.changes(name, first, second))
     draft.replace(own.value, name)
+    draft.reach = Reach.VARIABLES
     return _TITLE
 
 
@@ -64,20 +65,8 @@ def borrow_statistic(draft: Draft, case: Case) -> str:
     for node in walk(own.operand):
         if name_of(node) == own.table.value:
             draft.replace(node, name)
+    draft.reach = Reach.VARIABLES
     return _TITLE
-
-
-def borrow_group_statistic(draft: Draft, case: Case) -> str:
-    own = read_group_statistic(draft.script, case, case.node)
-    column = cst.Subscript(own.table, [cst.SubscriptElement(cst.Index(_text(own.column)))])
-    key = column.with_changes(slice=[cst.SubscriptElement(cst.Index(_text(own.key)))])
-    names = {_training_table(draft.script, case, own.table, each) for each in (column, key)}
-    own.take_from(draft, names.pop())
-    return _TITLE
-
-
-def _text(value: str) -> cst.SimpleString:
-    return cst.SimpleString(repr(value))
 
 
 def _own_statistic(script: Script, case: Case) -> Statistic:
@@ -141,7 +130,7 @@ def _is_as_read(script: Script, name: str, at: Statement, read: Expression) -> b
             return False
     node = assigned(made, name)
     if node is None or callee(node).startswith("read_"):
-        return node is not None or callee(made.value) == "train_test_split"
+        return node is not None or is_split_call(script, made.value)
     while not isinstance(node, cst.Name):
         if isinstance(node, cst.Subscript):
             node = indexed(node)

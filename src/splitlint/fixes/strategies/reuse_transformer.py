@@ -7,7 +7,7 @@ import libcst as cst
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.row_relations import overlap
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.patterns.transformer_chains import (
     FITS,
     constructor,
@@ -63,6 +63,7 @@ def reuse_transformer(draft: Draft, case: Case) -> str:
             for each in case.events(Learn)
         )
     )
+    draft.reach = Reach.VARIABLES
     return f"Apply the `{name}` that the training rows fitted"
 
 

@@ -8,10 +8,10 @@ import libcst as cst
 
 from splitlint.domain.rows import Span, Split
 from splitlint.fixes.edit.case import Case
-from splitlint.fixes.edit.draft import Draft
+from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.edit.imports import imported
-from splitlint.fixes.patterns.column_sources import require_no_copy, table_with
-from splitlint.fixes.patterns.split_calls import is_split_call, split_call
+from splitlint.fixes.patterns.column_sources import column_at, require_no_copy, table_with
+from splitlint.fixes.patterns.split_calls import SplitCall, is_split_call, replace_split, split_call
 from splitlint.fixes.patterns.splitters import (
     Folding,
     replace_splitter,
@@ -32,39 +32,138 @@ from splitlint.fixes.program.expressions import (
     string,
     strings,
 )
-from splitlint.fixes.program.preconditions import as_a, known, require
+from splitlint.fixes.program.preconditions import as_a, because, known, require, single
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.program.statements import Statement
+from splitlint.libraries.specs.roles import Role
 from splitlint.syntax.descent import walk
+
+_DEFAULT_SHARE = 0.75  # That of `train_test_split`.
+_RELABELLING = (Role.FRAME, Role.RESET_INDEX, Role.SET_INDEX, Role.STACK, Role.FIT, Role.TRANSFORM)
+_SHARED_DATE = "a date may have several rows, which a cut by position would put on both sides"
+
+
+def split_at_date(draft: Draft, case: Case) -> str:
+    """Needs no sorting, and keeps the rows of one date together."""
+    script, split = draft.script, case.culprit(Split)
+    call = split_call(script, split)
+    require(case.column)
+    require(not (_has_distinct_dates(case, split) and split.data.order.kind == "ascending"))
+    require_no_copy(script, call, _alike(case))
+    _require_forward(draft, case, split)
+    at, dates = call.statement, column_at(script, call.tables[0], case.column, call.statement)
+    lines = []
+    if not _is_parsed(draft, case.column):
+        name = script.new_name("dates", "dates")
+        lines.append(f"{name} = {imported(draft, 'pandas', 'to_datetime', at)}({dates})")
+        dates = name
+    past = script.new_name("is_past", "is_past")
+    earlier = f"{dates} < {dates}.quantile({_training_share(script, call)})"
+    # A mask with row labels would be aligned with a table that has been given other ones.
+    paths = (node for table in call.tables for node in script.lineage(table).path)
+    is_relabelled = any(script.seen.role(node) in _RELABELLING for node in paths)
+    lines.append(f"{past} = ({earlier}).to_numpy()" if is_relabelled else f"{past} = {earlier}")
+    replace_split(draft, call, lines, past, f"~{past}", by_position=False)
+    return f"Hold out the latest values of `{case.column}`"
+
+
+def _training_share(script: Script, call: SplitCall) -> str:
+    sizes = {name: call.settings.get(name) for name in ("train_size", "test_size")}
+    given = {name: size for name, size in sizes.items() if size and name_of(size) != "None"}
+    if not given:
+        return str(_DEFAULT_SHARE)
+    name, size = single(list(given.items()))
+    share = literal(script.outline.value(size))
+    require(isinstance(share, float), "the size of the parts may be a count of rows")
+    if name == "train_size":
+        return script.code(size)
+    return f"{1 - as_a(float, share):g}" if literal(size) else f"1 - {script.atom(size)}"
+
+
+def _alike(case: Case) -> frozenset[object]:
+    """The calls that have this finding too, by the same column."""
+    own = (e for e in case.analysis.diagnoses if e.code == case.diagnosis.code)
+    return frozenset(e.site.node for e in own if e.cause.column == case.column)
 
 
 def split_forward(draft: Draft, case: Case) -> str:
     split = case.culprit(Split)
     call = split_call(draft.script, split)
     require_no_copy(draft.script, call)
-    # Rows that are in no known order may well be arranged by class.
-    require("stratify" not in call.settings or not _is_taken_as_read(case, split))
+    require(_has_distinct_dates(case, split), _SHARED_DATE)
+    is_by_class = "stratify" in call.settings and _is_taken_as_read(case, split)
+    require(not is_by_class, "the rows are in no known order, and may be arranged by class")
     _sort(draft, case, split, call.tables)
     draft.set_arguments(call.call, shuffle="False", random_state=None, stratify=None)
     return "Hold out the latest rows"
 
 
+def keep_order(draft: Draft, case: Case) -> str:
+    """For `np.random.shuffle(indices)` above `indices[:n], indices[n:]`."""
+    script, split = draft.script, case.culprit(Split)
+    require(split.kind == "position" and split.data.form == "positions")
+    shuffle = script.at(known(split.data.order.site))
+    require(shuffle.target is None and shuffle.value is known(split.data.order.site).node)
+    shuffled = script.seen.tables(known(argument(as_a(cst.Call, shuffle.value), 0)))
+    require(shuffled and all(each.order.kind in ("as-read", "ascending") for each in shuffled))
+    sides = (each.part.side for each in case.spoiled if each.part)
+    require(all(isinstance(side, Span) and side.start is not None for side in sides))
+    require(not case.column and _has_distinct_dates(case, split), _SHARED_DATE)
+    _require_forward(draft, case, split)
+    is_described = script.comments_start(shuffle) < script.lines(shuffle)[0]
+    require(not is_described, "a comment describes the shuffle, and would be left wrong")
+    draft.remove(shuffle)
+    draft.is_safe = False
+    return "Keep the rows in their order"
+
+
 def fold_forward(draft: Draft, case: Case) -> str:
     for folding in sharers(draft, case, Folding(draft.script, case.culprit(Split))):
-        # It needs a prediction for every row, and the first rows are never held out.
-        require(callee(folding.call) != "cross_val_predict" and folding.groups is None)
+        predicts = draft.script.callee(folding.call) == "cross_val_predict"
+        require(not predicts, "it needs a prediction for the first rows, which are never held out")
+        require(folding.groups is None, "the folds must keep to groups as well")
         require_no_sampler(case, folding.split)
+        require(not _is_panel(case, folding.split), _SHARED_DATE)
         tables = [each for each in (folding.features, folding.labels) if each]
         _sort(draft, case, folding.split, tables)
         replace_splitter(draft, folding, "TimeSeriesSplit")
     return "Use `TimeSeriesSplit`"
 
 
+def _is_panel(case: Case, split: Split) -> bool:
+    """Whether the code shows that several entities share the table, and so its dates."""
+    tables = [split.data, *(each.training.features for each in case.spoiled)]
+    if any(case.column in each.unique_by for each in tables):
+        return False
+    has_entities = any(e.about == "entity" and e.column for t in tables for e in t.evidence)
+    return has_entities or bool(split.data.levels or case.analysis.studies[0].task.entity_columns)
+
+
+def _has_distinct_dates(case: Case, split: Split) -> bool:
+    """For a table with a row for each date, and for one series with no dates at all."""
+    data = split.data
+    is_keyed = case.column in ("", data.date_index, *data.unique_by)
+    return is_keyed and not _is_panel(case, split)
+
+
+def _require_forward(draft: Draft, case: Case, split: Split) -> None:
+    task = case.analysis.studies[0].task
+    draft.is_safe = "future" in task.predicts or bool(task.time_column)
+    draft.reach = Reach.NUMBERS
+    is_drawn = any(part.split.by_chance for part in split.data.rows.parts)
+    require(not is_drawn, "these rows were themselves drawn at random, further up")
+    is_one_table = len(split.data.rows.pieces) == 1 or case.column
+    require(is_one_table, "several tables are stacked, and their dates are not known")
+    # Parts that overlap may come from two splits, and one edit would mend only one of them.
+    require(all(each.is_held_out for each in case.spoiled), "the parts overlap as well")
+    require_open_categories(case, split)
+
+
 def sort_by_time(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
     require(split.data.order.kind != "ascending" and not split.by_time)
     node = split.site.node
-    if is_split_call(node):
+    if is_split_call(script, node):
         tables = split_call(script, split).tables
     elif isinstance(node, cst.Subscript):
         # Training on the last rows suits a table that runs from newest to oldest.
@@ -80,17 +179,12 @@ def sort_by_time(draft: Draft, case: Case) -> str:
     return "Sort the rows by time"
 
 
+@because("the rows would have to be sorted first, and other code counts on their order")
 def _sort(
     draft: Draft, case: Case, split: Split, tables: list[Expression], *, is_needed: bool = False
 ) -> None:
     script, order, column = draft.script, split.data.order, case.column
-    task = case.analysis.studies[0].task
-    draft.is_safe = "future" in task.predicts or bool(task.time_column)
-    require(not any(part.split.by_chance for part in split.data.rows.parts))
-    require(len(split.data.rows.pieces) == 1 or column)
-    # Parts that overlap may come from two splits, and one edit would mend only one of them.
-    require(all(each.is_held_out for each in case.spoiled))
-    require_open_categories(case, split)
+    _require_forward(draft, case, split)
     if order.kind == "ascending":
         return
     if _is_taken_as_read(case, split) and not is_needed:
@@ -116,6 +210,7 @@ def _sort(
         arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
     if "set_index" not in script.text and "index_col" not in script.text:
         arguments.append("ignore_index=True")  # So that labels go on matching positions.
+    draft.reach = Reach.STRUCTURE  # What was taken from the table before no longer lines up.
     draft.reordered.append((table.value, at))
     draft.insert_before(at, [f"{table.value} = {table.value}.sort_values({', '.join(arguments)})"])
 

@@ -105,7 +105,7 @@ def _wrap_in_helper(
 def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind) -> list[Feed]:
     """Gives the features, here and in later calls, that the caller must make raw rows."""
     inner = draft.outline.value(validation.model)
-    if callee(inner) in SEARCHES and not validation.is_search:
+    if draft.script.callee(inner) in SEARCHES and not validation.is_search:
         validation = validation._replace(setup=as_a(cst.Call, inner))
         require(not has_stars(validation.setup))
     replace_model(draft, validation, steps)
@@ -118,18 +118,20 @@ def wrap(draft: Draft, validation: Validation, steps: list[Step], behind: Behind
 
 def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> None:
     # A search inside outer folds would still have its own folds prepared together.
-    require(callee(draft.outline.value(validation.model)) not in SEARCHES)
+    require(draft.script.callee(draft.outline.value(validation.model)) not in SEARCHES)
     given = keywords(validation.call).keys()
     require(not {"params", "fit_params", "sample_weight"} & given)
     if any(step.resamples for step in steps):
-        require("groups" not in given and callee(validation.call) != "cross_val_predict")
+        require(
+            "groups" not in given and draft.script.callee(validation.call) != "cross_val_predict"
+        )
         # Its first fold is small, and may have too few rows of the rare class to resample.
-        require(callee(draft.outline.value(validation.cv)) != "TimeSeriesSplit")
+        require(draft.script.callee(draft.outline.value(validation.cv)) != "TimeSeriesSplit")
     require(callee(validation.cv) != "split")
     if any(step.is_wrapped for step in steps):  # What follows would no longer get a frame.
         require(not any(word in draft.script.text for word in _NAMES_COLUMNS))
         require(not _holds_own_class(draft.outline, validation.model))
-    require(callee(validation.call) != "fit" or given <= {"X", "y", "groups"})
+    require(draft.script.callee(validation.call) != "fit" or given <= {"X", "y", "groups"})
     script, at = draft.script, draft.outline.statement(validation.setup)
     workers = [_worker(draft, step, at) for step in steps]
     model = script.code(validation.model)

@@ -1,0 +1,128 @@
+"""What the interpreter makes of each expression: its table, or the library's call that it is.
+
+A check keeps none of this. The program is interpreted again, the first time that a fix asks.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+import libcst as cst
+
+from splitlint.analysis.assessments import Study
+from splitlint.base.stubs import Stub
+from splitlint.domain.table import Data
+from splitlint.fixes.program.def_use import Outline
+from splitlint.interpreter.entry_points import Interpreter
+from splitlint.interpreter.objects import Call
+from splitlint.interpreter.values import Table, Unknown, Value, each_value
+from splitlint.libraries.context import Invocation
+from splitlint.libraries.dispatch.library_semantics import Meaning
+from splitlint.libraries.specs.catalogue import catalogue
+from splitlint.libraries.specs.roles import Role
+from splitlint.libraries.specs.schema import CallModel
+from splitlint.syntax.parsed import ParsedFile
+
+
+class LibraryCall(NamedTuple):
+    """A call that a library model describes."""
+
+    node: cst.Call
+    name: str  # The library's own, whatever the program imports it as.
+    model: CallModel
+    subjects: list[Data]  # The tables that it acts on.
+
+
+class Observations:
+    """An expression that runs several times, or on several paths, has an answer for each."""
+
+    def __init__(
+        self,
+        entry: ParsedFile,
+        study: Study,
+        models: tuple[CallModel, ...],
+        stubs: tuple[Stub, ...],
+    ) -> None:
+        self._entry, self._study, self._models, self._stubs = entry, study, models, stubs
+
+    @cached_property
+    def _run(self) -> _Recorder:
+        machine = _Recorder(self._study.workspace)
+        machine.values, machine.calls = defaultdict(list), defaultdict(list)
+        machine.semantics = _RecordedMeaning(
+            machine, catalogue(self._models), self._study.task, self._stubs
+        )
+        machine.run_script(self._entry)
+        return machine
+
+    def tables(self, node: cst.CSTNode) -> list[Data]:
+        """Empty unless it is a table each time."""
+        values = self._run.values.get(node, [])
+        tables = [each for each in values if each is not None]
+        return tables if len(tables) == len(values) else []
+
+    def call(self, node: object) -> LibraryCall | None:
+        """None unless it always calls the same."""
+        calls = self._run.calls.get(node, []) if isinstance(node, cst.Call) else []
+        return calls[0] if len({each.name for each in calls}) == 1 else None
+
+    def role(self, node: object) -> Role | None:
+        call = self.call(node)
+        return call.model.role if call else None
+
+    def calls(self, *roles: Role) -> list[LibraryCall]:
+        return [c for calls in self._run.calls.values() for c in calls if c.model.role in roles]
+
+
+class Observed(Outline):
+    """A file's statements, with what the interpreter makes of them."""
+
+    def __init__(self, file: ParsedFile, seen: Observations) -> None:
+        super().__init__(file.body)
+        self.seen = seen
+
+
+class _Recorder(Interpreter):
+    values: dict[cst.CSTNode, list[Data | None]]
+    calls: dict[cst.CSTNode, list[LibraryCall]]
+
+    def evaluate(self, node: cst.BaseExpression) -> Value:
+        value = super().evaluate(node)
+        self.values[node] += _contents(value)
+        return value
+
+
+class _RecordedMeaning(Meaning):
+    _node: cst.CSTNode | None = None  # The call that is being made.
+
+    def invoke(
+        self, model: CallModel, name: str, call: Call, receiver: Value | None = None
+    ) -> Value | None:
+        machine, node = self.context.machine, call.site.node
+        subject = Invocation(self.context, model, name, call, receiver).subject
+        tables = [each for each in _contents(subject) if each is not None]
+        outer, self._node = self._node, node
+        result = super().invoke(model, name, call, receiver)
+        self._node = outer
+        # `cross_val_score` calls `fit` in turn, at its own site.
+        is_written = result is not None and node is not outer
+        if is_written and isinstance(node, cst.Call) and isinstance(machine, _Recorder):
+            machine.calls[node].append(LibraryCall(node, name.rpartition(".")[2], model, tables))
+        return result
+
+
+def _contents(value: Value) -> list[Data | None]:
+    """Picks none of the alternatives, which would make the interpreter run more cases."""
+    found: list[Data | None] = []
+    for each in each_value(value):
+        while isinstance(each, Unknown) and each.became:
+            each = each.became
+        if not isinstance(each, Table):
+            found.append(None)
+        elif each.alternatives:
+            found += (data for _, data in each.alternatives.options)
+        else:
+            found.append(each.content)
+    return found
