@@ -90,6 +90,8 @@ def test_a_filter_on_names_is_followed(codes, picked):
         (r'pd.read_csv(r".\data\claims.csv")', "train.py", True),
         ('pd.read_csv(f"{home()}/data/claims.csv")', "train.py", True),
         ('pd.read_csv(f"{home()}/old/claims.csv")', "train.py", False),
+        ('pd.read_csv("/opt/app/data/claims.csv")', "train.py", True),
+        ('pd.read_csv("/opt/app/old/claims.csv")', "train.py", False),
         ('pd.read_csv("claims.csv")', "train.py", False),
         ('pd.read_csv("data/claims.csv", header=None)', "train.py", False),
     ],

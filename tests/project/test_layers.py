@@ -25,6 +25,7 @@ LAYERS = [
     "engine",
     "output",
     "audit",
+    "onboarding",
     "server",
     "cli",
     "__main__",

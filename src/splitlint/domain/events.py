@@ -214,6 +214,7 @@ class FileRead(NamedTuple):
     folders: tuple[Path, ...]  # Of the script, and of the module that reads.
     takes_header: bool
     encoding: str
+    skipped: int  # Lines above the header.
 
 
 class Trace:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from splitlint.libraries.context import Invocation
 from splitlint.libraries.specs.roles import Trait
 from splitlint.libraries.tables.column_names import mention
 
+_SKIPPING = ("skiprows", "skip_rows", "header")
+
 
 def note_file(invocation: Invocation, data: Data, path: str) -> None:
     """Records that a file is read, and applies its stub."""
@@ -24,7 +27,9 @@ def note_file(invocation: Invocation, data: Data, path: str) -> None:
         return
     folders = (context.machine.script.parent, site.file.path.parent)
     encoding = text_of(invocation.given("encoding")) or ""
-    read = reads[source] = FileRead(path, folders, _takes_header(invocation), encoding)
+    counts = (constant(invocation.call.kwargs.get(name)) for name in _SKIPPING)
+    skipped = sum(count for count in counts if type(count) is int and count > 0)
+    read = reads[source] = FileRead(path, folders, _takes_header(invocation), encoding, skipped)
     stubs = {stub.path: stub for stub in context.stubs}
     if stubs and read.takes_header and (file := file_meant(read, stubs)):
         stub = source.stub = stubs[file]
@@ -50,12 +55,20 @@ def file_meant(read: FileRead, files: Iterable[Path]) -> Path | None:
     named = {file for file in files if file.name == name}
     starts = [start for folder in read.folders for start in (folder, *folder.parents)]
     if GAP not in path:
-        return next((f for e in starts if (f := absolute_path(e / path)) in named), None)
+        exact = next((f for e in starts if (f := absolute_path(e / path)) in named), None)
+        if exact or not is_placed_elsewhere(path):
+            return exact
+        folders = folders[-1:]  # `/opt/app/data/claims.csv`: the project, in a container.
     # `DATA / "raw" / "claims.csv"`: only the end is known.
     end = [name]
     while folders and GAP not in folders[-1] and folders[-1] not in ("", ".", ".."):
         end.insert(0, folders.pop())
     return _nearest([file for file in named if list(file.parts[-len(end) :]) == end], starts)
+
+
+def is_placed_elsewhere(path: str) -> bool:
+    """Whether it starts from a folder that is unknown, or that differs between machines."""
+    return GAP in path or bool(re.match(r"[/\\~]|[A-Za-z]:", path))
 
 
 def _nearest(files: list[Path], starts: Sequence[Path]) -> Path | None:
