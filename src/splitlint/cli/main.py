@@ -16,7 +16,7 @@ from splitlint.cli.console import Status, print_error
 from splitlint.config.settings import ConfigError
 
 # `--help` imports them all, so each keeps its heavy imports inside its function.
-COMMANDS = ("check", "init", "audit", "rule", "server")
+COMMANDS = ("check", "audit", "init", "rule", "server")
 # Commands of other tools, and how splitlint spells them.
 _OTHER_NAMES = {"fix": "check --fix", "explain": "rule", "help": "--help", "version": "--version"}
 
