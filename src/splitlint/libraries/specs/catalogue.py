@@ -70,7 +70,7 @@ class Catalogue:
 
     def method(self, name: str, *owners: str) -> CallModel | None:
         for owner in owners:
-            self._load(owner)
+            self._load(owner.partition("-")[0])  # `keras-metric` is in keras.toml.
             if found := self._methods.get((owner, name)):
                 return found
         return None
