@@ -75,7 +75,8 @@ def test_neovim_shows_a_finding_and_applies_its_fix(
 
 def test_vims_quickfix_list_reads_concise_output(snippets, require, write, tmp_path):
     [set_up] = snippets("Vim")
-    write("my train.py", f"{LEAKY}z = 1  # splitlint: ignore[SPL301]\n")
+    refit = "print(LogisticRegression().fit(X_test, y_test).score(X_test, y_test))\n"
+    write("my train.py", f"{LEAKY}z = 1  # splitlint: ignore[SPL301]\n{refit}")
     vimrc = write("vimrc", f"set nocompatible\nfiletype on\n{set_up}")
     listed = "map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text[:5]]})"
     run(
@@ -84,8 +85,9 @@ def test_vims_quickfix_list_reads_concise_output(snippets, require, write, tmp_p
         *("-c", f"call writefile([json_encode({listed})], 'list.json')", "-c", "qa!"),
     )
     assert json.loads((tmp_path / "list.json").read_text()) == [
-        ["my train.py", LEAK_LINE + 1, 5, "e", "SPL101"],
+        ["my train.py", LEAK_LINE + 1, 5, "w", "SPL101"],
         ["my train.py", LEAK_LINE + 5, 8, "w", "SPL002"],
+        ["my train.py", LEAK_LINE + 6, 7, "e", "SPL202"],
     ]
 
 
