@@ -75,7 +75,7 @@ def test_neovim_shows_a_finding_and_applies_its_fix(
 
 def test_vims_quickfix_list_reads_concise_output(snippets, require, write, tmp_path):
     [set_up] = snippets("Vim")
-    refit = "print(LogisticRegression().fit(X_test, y_test).score(X_test, y_test))\n"
+    refit = "print(Ridge().fit(X_test, y_test).score(X_test, y_test))\n"
     write("my train.py", f"{LEAKY}z = 1  # splitlint: ignore[SPL301]\n{refit}")
     vimrc = write("vimrc", f"set nocompatible\nfiletype on\n{set_up}")
     listed = "map(getqflist(), {_, e -> [bufname(e.bufnr), e.lnum, e.col, e.type, e.text[:5]]})"

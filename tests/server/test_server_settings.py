@@ -13,7 +13,8 @@ async def test_findings_follow_a_settings_file(editor, write):
         editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
 
     (fit,) = (line for line in LEAKY.splitlines() if "fit_transform" in line)
-    script = LEAKY.replace(fit, f'import yaml\nif yaml.safe_load(open("a.yaml"))["scale"]: {fit}')
+    switch = f'if yaml.safe_load(open("a.yaml"))["scale"]: {fit}'
+    script = LEAKY.replace(fit, f"import yaml\nX = table\n{switch}")
     write("train.py", script)
     settings = write("a.yaml", "scale: true")
     await editor.open("train.py", script)
