@@ -20,6 +20,9 @@ inputs:
   changed-since:
     description: Report only what changed since this revision. Check out with `fetch-depth` 0.
     default: ""
+  summary:
+    description: "`true` writes the audit to the job's summary, one line a score."
+    default: "false"
   working-directory:
     description: The folder to run in.
     default: "."
@@ -47,6 +50,7 @@ runs:
         INPUT_OUTPUT_FORMAT: ${{ inputs.output-format }}
         INPUT_OUTPUT_FILE: ${{ inputs.output-file }}
         INPUT_CHANGED_SINCE: ${{ inputs.changed-since }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
       run: |
         # setup-python was told to leave the environment alone, but its Python needs its own
         # libpython on self-hosted and container runners.
@@ -61,8 +65,22 @@ runs:
         [[ -z $INPUT_OUTPUT_FILE ]] || arguments+=(--output-file "$INPUT_OUTPUT_FILE")
         [[ -z $INPUT_CHANGED_SINCE ]] || arguments+=(--changed-since "$INPUT_CHANGED_SINCE")
         read -r -a more <<<"${INPUT_ARGS//$'\n'/ }"
-        arguments+=("${more[@]}" --)
+        paths=(--)
         while IFS= read -r path; do
-          [[ -z $path ]] || arguments+=("$path")
+          [[ -z $path ]] || paths+=("$path")
         done <<<"$INPUT_PATHS"
-        "$scripts/splitlint" check "${arguments[@]}"
+
+        if [[ $INPUT_SUMMARY == true ]]; then
+          # Of the options for `check`, these decide which files are read, and with which settings.
+          shared=()
+          for index in "${!more[@]}"; do
+            case ${more[index]} in
+              --config | --exclude) shared+=("${more[@]:index:2}") ;;
+              --config=* | --exclude=* | --isolated | --force-exclude) shared+=("${more[index]}") ;;
+            esac
+          done
+          # Its errors are in the summary, and `check` meets them too. That decides the job's result.
+          "$scripts/splitlint" audit --summary --output-format markdown "${shared[@]}" \
+            "${paths[@]}" >>"$GITHUB_STEP_SUMMARY" || true
+        fi
+        "$scripts/splitlint" check "${arguments[@]}" "${more[@]}" "${paths[@]}"

@@ -39,7 +39,7 @@ PROGRAMS = {
     ),
     "label among the features": (CLEAN.replace('"a", "b"', '"a", "price"'), "LSSSL"),
     "fitted on all rows": (CLEAN.replace("fit(X_train, y_train)", "fit(X, y)"), "SLS?L"),
-    "only a training score": (TABLE + "Ridge().fit(X, y).score(X, y)", "SLS?L"),
+    "only a training score": (TABLE + "Ridge().fit(X, y).score(X, y)", "S?S??"),
     "best of test scores": (
         TABLE + SPLIT + "max(Ridge(a).fit(X_train, y_train).score(X_test, y_test) for a in [1, 2])",
         "SSSLL",
@@ -78,7 +78,7 @@ PROGRAMS = {
     "two files": (
         f"{TABLE}test = pd.read_csv('test.csv')\n"
         "Ridge().fit(X, y).score(test[['a', 'b']], test['price'])",
-        "S?SS?",
+        "SSSSS",
     ),
     "never scored": (TABLE + SPLIT + "Ridge().fit(X_train, y_train).predict(X_test)", "SSS??"),
     "search with no holdout": (TABLE + "GridSearchCV(Ridge(), {}).fit(X, y)", "SSS??"),
@@ -119,9 +119,7 @@ Ridge().fit(train[["before"]], train["price"]).score(test[["before"]], test["pri
     assert file.designs[0].meaning == (
         "Estimates performance on later rows of `rows.csv`; says nothing about new entities."
     )
-    assert [each.comment for each in file.declarations] == [
-        "# splitlint: task predicts=future time-column=day"
-    ]
+    assert file.declarations[0].text == "# splitlint: task predicts=future time-column=day"
 
 
 def test_a_search_is_sound_if_a_holdout_follows(audited):
@@ -177,6 +175,28 @@ def test_a_training_score_beside_a_held_out_one_is_not_judged(audited):
     file = audited(CLEAN + "model.score(X_train, y_train)\nmodel.predict(pd.read_csv('new.csv'))")
     assert file.verdict == "sound"
     assert [use.kind for use in file.other_uses] == ["training-score", "predictions"]
+
+
+def test_a_training_loss_beside_a_held_out_score_is_no_leak(audited):
+    code = """
+        import numpy as np, torch
+        from torch.utils.data import DataLoader
+        net, loss = torch.nn.Linear(3, 3), torch.nn.functional.mse_loss
+        step = torch.optim.Adam(net.parameters())
+        train, test = (DataLoader(np.load(name)) for name in ("train.npy", "test.npy"))
+        for epoch in range(50):
+            for batch in train:
+                loss(net(batch), batch).backward()
+                step.step()
+            print([loss(net(batch), batch).item() for batch in train])
+            print([loss(net(batch), batch).item() for batch in test])
+    """
+    assert [(d.uses[0].kind, d.verdict) for d in audited(code).designs] == [("holdout", "sound")]
+
+
+def test_a_shuffle_is_not_drawn_as_a_split(audited):
+    file = audited(CLEAN.replace("X, y = df", "df = df.sample(frac=1)\nX, y = df"))
+    assert [node.kind for node in file.graph.nodes].count("split") == 1
 
 
 def test_a_step_on_a_table_of_group_means_is_not_cleared(audited):
@@ -237,7 +257,7 @@ def test_the_leaking_path_runs_from_the_cause_to_the_score(audited):
     ],
 )
 def test_the_suggested_declaration_can_be_pasted(audited, code, comment):
-    suggested = audited(code, task="").declarations[0].comment
+    suggested = audited(code, task="").declarations[0].text
     assert suggested == f"# splitlint: task {comment}"
     declared = audited(f"{suggested}\n{code}", task="")
     assert (declared.problems, declared.declarations) == ((), ())
@@ -246,23 +266,3 @@ def test_the_suggested_declaration_can_be_pasted(audited, code, comment):
 
 def test_an_undeclared_target_without_evidence_is_unknown(audited):
     assert verdicts(audited(CLEAN, task="").designs[0]) == "?SSS?"
-
-
-@pytest.mark.parametrize(
-    "code",
-    [
-        CLEAN.replace("pd.read_csv", "acme.fetch"),
-        CLEAN.replace("X, y = df", "df = acme.tidy(df)\nX, y = df"),
-        CLEAN.replace("X, y = df", "df = df.tidy()\nX, y = df"),
-        TABLE
-        + "train, test = acme.deal(df)\n"
-        + "Ridge().fit(train[['a']], train['price']).score(test[['a']], test['price'])",
-        TABLE + folds("acme.Folds()"),
-    ],
-)
-def test_the_suggested_configuration_removes_the_blind_spot(audited, write, code):
-    before = audited(f"import acme\n{code}")
-    (spot,) = before.blind_spots
-    write("pyproject.toml", spot.configuration.replace("your_package.YourSplitter", "acme.Folds"))
-    after = audited(f"import acme\n{code}")
-    assert (before.verdict, after.verdict, after.blind_spots) == ("unknown", "sound", ())

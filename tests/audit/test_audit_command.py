@@ -29,7 +29,25 @@ def test_leaks_do_not_fail_the_run(splitlint, checkout):
     assert (done.returncode, done.stderr) == (0, "")
     assert "examples/churn.py: leaking" in done.stdout
     assert "SPL101 at examples/features.py, line" in done.stdout
-    assert "SPL302 at cell 4, line 3" in done.stdout
+    assert "SPL302 at examples/demand.ipynb, cell 4, line 3" in done.stdout
+    assert done.stdout.splitlines()[-1].startswith("First, at examples/")
+
+
+def test_the_summary_has_one_line_a_score(splitlint, checkout):
+    *scores, tally, _ = splitlint(
+        "audit", "examples", "--summary", cwd=checkout
+    ).stdout.splitlines()
+    assert tally.startswith(f"{len(scores)} scores in")
+    assert scores[0].startswith("leaking  examples/churn.py, line 18 | `RandomForestClassifier`")
+    source = splitlint("audit", "examples", "--summary", "--output-format=markdown", cwd=checkout)
+    page = Markup(MarkdownIt("commonmark").enable("table").render(source.stdout))
+    assert page.tags.count("tr") == len(scores) + 1
+
+
+def test_the_summary_is_no_page(splitlint):
+    done = splitlint("audit", "--summary", "-o", "audit.html")
+    assert done.returncode == 2
+    assert "text or markdown" in done.stderr
 
 
 def test_json(splitlint, checkout):
@@ -58,7 +76,8 @@ def test_files_that_were_not_analysed_say_so(splitlint, script, write, output_fo
     write("broken.ipynb", "{")
     done = splitlint("audit", "--output-format", output_format)
     assert done.returncode == 0
-    assert done.stdout.count("This file was not analysed") == 2
+    assert all(name in done.stdout for name in ("broken.py", "broken.ipynb"))
+    assert len(set(re.findall("This file was not analysed: .{10}", done.stdout))) == 2
 
 
 def test_a_missing_path_is_an_error_that_the_report_names(splitlint, checkout):
@@ -71,7 +90,7 @@ def test_a_missing_path_is_an_error_that_the_report_names(splitlint, checkout):
 def test_the_output_file_decides_the_format_and_is_never_an_input(splitlint, script, tmp_path):
     source = script("Ridge().fit(X, y).score(X, y)").read_text()
     done = splitlint("audit", "-o", "out/audit.HTML")
-    assert (done.stdout, done.stderr) == ("", "1 score in 1 file: 1 leaking, 0 unknown, 0 sound.\n")
+    assert (done.stdout, done.stderr) == ("", "1 score in 1 file: 0 leaking, 1 unknown, 0 sound.\n")
     assert (tmp_path / "out/audit.HTML").read_text("utf-8").startswith("<!doctype html>")
     assert splitlint("audit", "-o", "train.py").returncode == 2
     assert (tmp_path / "train.py").read_text() == source
@@ -110,11 +129,20 @@ def test_names_stay_text_in_the_terminal_and_in_json(splitlint, marked_up):
     assert column in file["designs"][0]["answers"]["target"]["points"][1]["text"]
 
 
+def test_names_stay_text_in_the_summary(splitlint, marked_up):
+    source = splitlint("audit", "--summary", "--output-format=markdown").stdout
+    page = Markup(MarkdownIt("commonmark").enable("table").render(source))
+    ours = "h3 p ol li strong code table thead tbody tr th td"
+    assert set(page.tags) <= set(ours.split())
+    assert page.tags.count("td") == 4 * (page.tags.count("tr") - 1)
+    assert marked_up[0].name in page.text
+
+
 def test_names_stay_text_in_markdown(splitlint, marked_up):
     path, column = marked_up
     source = splitlint("audit", "--output-format=markdown").stdout
     page = Markup(MarkdownIt("commonmark").enable("table").render(source))
-    ours = "h1 h2 h3 p ul li strong code pre br table thead tbody tr th td"
+    ours = "h1 h2 h3 p ol ul li strong code pre br table thead tbody tr th td"
     assert set(page.tags) <= set(ours.split())
     assert page.tags.count("h1") == 1
     assert path.name in page.text

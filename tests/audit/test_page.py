@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from splitlint.audit.formats import html
 from splitlint.audit.run import audit_files
@@ -56,7 +56,7 @@ def test_markup_stays_text(show, marked_up):
     path, column = marked_up
     page = show()
     assert page.locator("script, img, iframe, [onerror], a:not([href^='#'])").count() == 0
-    assert page.locator("tbody th").all_inner_texts() == [path.name, "plain.py"]
+    assert page.locator(".file h3 .path").all_inner_texts() == [path.name, "plain.py"]
     text = page.locator("body").text_content()
     assert column in text
     assert "# </code></style><script>alert(1)</script> \\u202e" in text
@@ -108,7 +108,7 @@ def test_themes_follow_the_system_and_the_switch(show, script):
 def test_boxes_do_not_overlap_and_the_page_fits_a_phone(show, script):
     script(LEAKY + BRANCHING)
     page = show()
-    boxes = [rect.bounding_box() for rect in page.locator(".node rect").all()]
+    boxes = [rect.bounding_box() for rect in page.locator(".node").all()]
     assert len(boxes) > 10
     for a, b in combinations(boxes, 2):
         assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
@@ -127,3 +127,68 @@ def test_a_leaking_node_shows_the_diff_that_fix_applies(show, script, splitlint)
     splitlint("check", "--fix")
     assert old != new
     assert path.read_text() == before.replace(old, new)
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (375, 667)])
+def test_the_first_screen_says_what_to_do(show, script, tmp_path, width, height):
+    script(LEAKY + BRANCHING)
+    page = show()
+    page.set_viewport_size({"width": width, "height": height})
+    expected = {
+        "h1": tmp_path.name,
+        ".headline": "spoiled by a leak",
+        ".first li": "train.py, line",
+    }
+    for selector, words in expected.items():
+        first = page.locator(selector).first
+        box = first.bounding_box()
+        assert words in first.inner_text()
+        assert box["y"] + box["height"] < height
+    for node in page.locator(".node.leaking").all():
+        box = node.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= width
+
+
+def test_each_link_shows_its_target(show, script):
+    script(LEAKY + BRANCHING)
+    script(LEAKY.replace("scaler.fit_transform", "acme.tidy") + "    import acme", name="other.py")
+    page = show()
+    targets = set(page.eval_on_selector_all("a", "all => all.map(a => a.hash)"))
+    assert {"#SPL101", "#todo-1", "#group-2", "#top"} < targets
+    for target in sorted(targets):
+        page.evaluate("hash => { location.hash = hash }", target)
+        expect(page.locator(target)).to_be_in_viewport()
+
+
+def test_a_panel_works_by_keyboard(show, script):
+    script(LEAKY)
+    page = show()
+    page.focus(".node.source")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert "Split first" in page.inner_text(".panel:visible")
+    expect(page.locator(".panel:visible .close")).to_be_focused()
+    page.keyboard.press("Escape")
+    assert page.locator(".panel:visible").count() == 0
+    expect(page.locator(".node.step")).to_be_focused()
+
+
+def test_each_leaking_box_says_what_to_do(show, script):
+    script(LEAKY + BRANCHING)
+    page = show()
+    panels = page.locator(".node.leaking + .panel").all()
+    assert len(panels) > 2
+    assert all(panel.locator(".remedy").count() for panel in panels)
+
+
+def test_every_answer_is_printed(show, script):
+    script(LEAKY + BRANCHING)
+    script(LEAKY, name="other.py")
+    page = show()
+    hidden = "all => all.filter(e => !e.checkVisibility()).length"
+    answers = "dd .point, .todo .paste, .todo .source, .node"
+    assert page.eval_on_selector_all(answers, hidden) > 0
+    page.emulate_media(media="print")
+    assert page.eval_on_selector_all(answers, hidden) == 0
+    smallest = "all => Math.min(...all.map(e => parseFloat(getComputedStyle(e).fontSize)))"
+    assert page.eval_on_selector_all(".node *, dd p", smallest) >= 11

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 
 import libcst as cst
 
+from splitlint.analysis.queries.targets import shown
 from splitlint.analysis.wording import called, quoted, subject
 from splitlint.base.findings import Location
 from splitlint.domain.events import Evaluation, Learn, Score
@@ -32,6 +33,15 @@ def listed(names: Iterable[str], joiner: str = "and", most: int = 3) -> str:
     return f" {joiner} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def sentence_case(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def new_ones(*columns: str | None) -> str:
+    named = [shown(column) for column in columns if column]
+    return f"new values of {listed(named)}" if named else "new entities"
+
+
 def callee(site: Site) -> str:
     """The last name of what is called here, or "" if this is no call."""
     function = site.node.func if isinstance(site.node, cst.Call) else None
@@ -52,7 +62,8 @@ def model_name(evaluation: Evaluation) -> str:
 
 
 def _receiver(site: Site) -> str:
-    return f"self.{callee(site)}" if site.subject() == "self" else site.subject()
+    subject = site.subject()
+    return f"self.{callee(site)}" if subject == "self" != callee(site) else subject
 
 
 def metric_names(evaluation: Evaluation, scores: list[Score]) -> list[str]:
@@ -76,10 +87,18 @@ def step_name(step: Learn) -> str:
 
 def source_name(source: Source) -> str:
     label = source.label.replace("\\", "/").rstrip("/").rpartition("/")[2].replace(GAP, "*")
-    names = [label, *source.names] if label.strip("*") else source.names
+    site = source.site
+    # A label may be a name that the reader never sees, such as the full one of an imported call.
+    is_path = "." in label.strip("*") and not source.guessed
+    is_spelled = label and (site is None or label in site.code())
+    names = [label] if is_path or is_spelled else []
+    is_call = site is not None and isinstance(site.node, cst.Call)
+    names += (name for name in source.names if len(name) > 1 or not is_call)  # Not `f` or `d`.
     if name := next(filter(None, names), None):
         return f"`{name}`"
-    return quoted(source.site.code()) if source.site else "an unnamed table"
+    if site and isinstance(site.node, cst.FunctionDef):
+        return f"what `{site.node.name.value}` is given"
+    return quoted(site.code()) if site else "an unnamed table"
 
 
 def source_key(source: Source) -> Hashable:

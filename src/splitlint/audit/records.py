@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from splitlint.base.findings import Finding, Location
@@ -11,6 +11,8 @@ Verdict = Literal["sound", "unknown", "leaking"]
 Question = Literal["target", "split", "learned-steps", "final-assessment", "meaning"]
 ModelUseKind = Literal["holdout", "cross-validation", "tuning", "training-score", "predictions"]
 NodeKind = Literal["source", "stack", "step", "call", "split", "model", "score", "choice"]
+# Only a person can do a review: no setting or declaration stands in for it.
+RemedyKind = Literal["fix", "repair", "answer", "declare", "describe", "review"]
 Standing = Literal["reported", "suppressed", "not selected"]
 
 VERDICTS: tuple[Verdict, ...] = ("sound", "unknown", "leaking")  # From best to worst.
@@ -34,6 +36,34 @@ def verdict_of(confidence: str) -> Verdict:
     return "unknown" if confidence == "low" else "leaking"
 
 
+class Snippet(NamedTuple):
+    """Text to paste, if its condition is true."""
+
+    condition: str
+    language: Literal["python", "toml"]
+    text: str
+
+
+class Remedy(NamedTuple):
+    """What would settle a statement. Its reason and place default to that statement's."""
+
+    kind: RemedyKind
+    action: str
+    reason: str = ""
+    location: Location | None = None
+    snippets: tuple[Snippet, ...] = ()
+    finding: Finding | None = None
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for what a reader takes for one thing to do."""
+        if self.finding and self.kind == "fix":
+            return self.finding.code, self.location
+        if self.kind == "answer":
+            return self.kind, self.location
+        return self.kind, self.snippets or self.action
+
+
 class Point(NamedTuple):
     """One statement of an answer, with the lines that show it."""
 
@@ -42,6 +72,7 @@ class Point(NamedTuple):
     locations: tuple[Location, ...] = ()
     code: str = ""  # The rule that says so.
     models: tuple[str, ...] = ()  # Those that it holds for, unless it holds for all.
+    remedy: Remedy | None = None  # None if it is sound.
 
     @property
     def clause(self) -> str:
@@ -74,6 +105,11 @@ class ModelUse(NamedTuple):
     origin_known: bool
     metrics: tuple[str, ...]
     codes: tuple[str, ...]  # Of the findings that concern it.
+    obstacles: tuple[Hashable, ...] = ()  # The identities of the remedies that it needs.
+
+    @property
+    def identity(self) -> Hashable:
+        return self.kind, self.model, self.trained_at, self.location, self.rows
 
 
 class Design(NamedTuple):
@@ -82,6 +118,8 @@ class Design(NamedTuple):
     title: str
     uses: tuple[ModelUse, ...]
     answers: tuple[Answer, ...]  # One for each question, in order.
+    number: int = 0  # In the whole project.
+    is_repeat: bool = False  # Another file tells it under that number.
 
     @property
     def verdict(self) -> Verdict:
@@ -92,20 +130,12 @@ class Design(NamedTuple):
         return self.answers[-1].points[0].text
 
     @property
+    def score_count(self) -> int:
+        return len({use.identity for use in self.uses})
+
+    @property
     def model_count(self) -> int:
         return len({(use.model, use.trained_at) for use in self.uses})
-
-
-class BlindSpot(NamedTuple):
-    text: str
-    location: Location
-    advice: str
-    configuration: str = ""  # TOML.
-
-
-class Declaration(NamedTuple):
-    condition: str
-    comment: str
 
 
 class Noted(NamedTuple):
@@ -119,6 +149,7 @@ class Node(NamedTuple):
     detail: str
     verdict: Verdict | None
     points: tuple[Point, ...]
+    designs: tuple[int, ...] = ()  # Of a score: indexes of the file's designs.
 
 
 class Edge(NamedTuple):
@@ -139,28 +170,62 @@ class FileAudit(NamedTuple):
     designs: tuple[Design, ...] = ()
     other_uses: tuple[ModelUse, ...] = ()  # These claim nothing about unseen rows.
     findings: tuple[Noted, ...] = ()
-    blind_spots: tuple[BlindSpot, ...] = ()
-    declarations: tuple[Declaration, ...] = ()
+    remarks: tuple[Point, ...] = ()  # All findings, and the lost trails of unscored models.
+    lost_trails: tuple[Point, ...] = ()
+    declarations: tuple[Snippet, ...] = ()
     graph: Graph = Graph()
 
     @property
     def verdict(self) -> Verdict:
         assessed = worst(design.verdict for design in self.designs)
         found = (verdict_of(noted.finding.confidence) for noted in self.findings)
-        return worst([assessed, *found, *(problem.verdict for problem in self.problems)])
+        leaks = (verdict for verdict in found if verdict == "leaking")
+        return worst([assessed, *leaks, *(problem.verdict for problem in self.problems)])
 
     @property
     def score_count(self) -> int:
-        return sum(len(design.uses) for design in self.designs)
+        return sum(design.score_count for design in self.designs)
 
-    def verdict_on(self, question: Question) -> Verdict:
-        if question == "meaning":
-            return self.verdict
-        answers = (answer for design in self.designs for answer in design.answers)
-        return worst(answer.verdict for answer in answers if answer.question == question)
+
+class Score(NamedTuple):
+    use: ModelUse
+    verdict: Verdict
+    design: int
+
+
+class Action(NamedTuple):
+    """One thing to do, with all that it bears on."""
+
+    number: int
+    remedy: Remedy
+    places: tuple[tuple[str, Location | None], ...]  # Each with what is wrong or unknown there.
+    standing: Standing
+    designs: tuple[int, ...]
+    scores: int
+    cleared: int  # Those of its scores that need nothing else.
 
 
 class Audit(NamedTuple):
+    project: str
     files: list[FileAudit]
-    without_models: list[str]  # Files that were read, and in which no model is trained or applied.
+    scores: list[Score]  # Worst first.
+    actions: dict[Hashable, Action]  # In order, by their remedies' identities.
+    without_models: list[str]  # Files that were read, and have no model or score of their own.
     errors: list[str]  # Why the run is incomplete, if it is.
+
+    @property
+    def verdict(self) -> Verdict:
+        """A script that only trains takes nothing from the scores of the others."""
+        judged = (e for e in self.files if e.designs or e.problems or e.verdict == "leaking")
+        return worst([*(file.verdict for file in judged), "unknown" if self.errors else None])
+
+    @property
+    def worst_first(self) -> list[FileAudit]:
+        return sorted(self.files, key=lambda e: (-VERDICTS.index(e.verdict), not e.designs))
+
+    def action_for(self, point: Point) -> Action | None:
+        return self.actions.get(point.remedy.identity) if point.remedy else None
+
+    def actions_for(self, *uses: ModelUse) -> list[Action]:
+        keys = {key for use in uses for key in use.obstacles}
+        return sorted((self.actions[key] for key in keys), key=lambda action: action.number)

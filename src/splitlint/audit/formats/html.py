@@ -51,21 +51,31 @@ def render(audit: Audit, originals: Originals) -> str:
     environment.globals.update(
         QUESTIONS=QUESTIONS,
         SIGNS=SIGNS,
-        VERDICTS=VERDICTS,
         phrases=phrases,
         layout=layout,
         counted=counted,
         printable=printable,
         shown_path=shown_path,
         breakable=_breakable,
-        rules=all_rules(),
         excerpt=partial(_excerpt, originals),
         hunks=partial(_hunks, originals),
     )
-    files = sorted(audit.files, key=lambda file: (-VERDICTS.index(file.verdict), not file.designs))
+    designs = [(file, each) for file in audit.files for each in file.designs if not each.is_repeat]
+    designs.sort(key=lambda entry: (-VERDICTS.index(entry[1].verdict), entry[1].number))
+    rules = [all_rules()[code] for code in sorted(_codes(audit))]
     page = environment.get_template("page.html")
-    text = page.render(audit=audit, files=files, version=__version__) + "\n"
+    text = page.render(audit=audit, designs=designs, rules=rules, version=__version__) + "\n"
     return text.encode("ascii", "xmlcharrefreplace").decode()  # Whatever stdout's encoding is.
+
+
+def _codes(audit: Audit) -> set[str]:
+    found = set()
+    for file in audit.files:
+        points = [point for each in file.designs for e in each.answers for point in e.points]
+        uses = [*file.other_uses, *(use for each in file.designs for use in each.uses)]
+        found |= {point.code for point in (*points, *file.problems, *file.remarks)}
+        found |= {code for use in uses for code in use.codes}
+    return found - {""}
 
 
 def _breakable(name: str) -> list[str]:

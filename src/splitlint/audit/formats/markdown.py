@@ -9,6 +9,7 @@ from splitlint.audit.formats import phrases
 from splitlint.audit.records import (
     QUESTIONS,
     SIGNS,
+    Action,
     Audit,
     Design,
     FileAudit,
@@ -26,12 +27,41 @@ _LONGEST_LABEL = 40
 
 
 def render(audit: Audit) -> str:
-    blocks = ["# Validation audit", _prose(phrases.summary(audit))]
-    blocks += [f"**Error:** {_code(error)}" for error in audit.errors]
-    if len(audit.files) > 1:
-        blocks.append("\n".join(_overview(audit)))
-    blocks += [block for file in audit.files for block in _file(file)]
+    blocks = list(_opening(audit, "#"))
+    if audit.actions:
+        blocks.append("## Things to do")
+    blocks += [block for action in audit.actions.values() for block in _action(action)]
+    blocks += [block for file in audit.worst_first for block in _file(file, audit)]
     return "\n\n".join(blocks) + "\n"
+
+
+def render_summary(audit: Audit) -> str:
+    blocks = list(_opening(audit, "###"))
+    rows = (
+        _row(
+            _verdict(score.verdict),
+            _plain(phrases.where(score.use.location)),
+            _prose(phrases.use_text(score.use)),
+            _prose(phrases.obstacle(score, audit)),
+        )
+        for score in audit.scores
+    )
+    if audit.scores:
+        head = _row("Verdict", "Place", "Score", "In the way"), _row(*["---"] * 4)
+        blocks.append("\n".join([*head, *rows]))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _opening(audit: Audit, level: str) -> Iterator[str]:
+    yield f"{level} Validation audit of {_plain(audit.project)}: {_verdict(audit.verdict)}"
+    yield f"{phrases.headline(audit)} {phrases.summary(audit)}"
+    yield from (f"**Error:** {_code(error)}" for error in audit.errors)
+    if first := list(audit.actions.values())[: phrases.FIRST_ACTIONS]:
+        yield "\n".join(
+            f"{each.number}. {_prose(each.remedy.action)} "
+            f"({_plain(phrases.action_place(each))}. {phrases.effect(each)}.)"
+            for each in first
+        )
 
 
 def _plain(text: str) -> str:
@@ -60,39 +90,35 @@ def _row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _overview(audit: Audit) -> Iterator[str]:
-    yield _row("File", "Scores", *QUESTIONS.values())
-    yield _row(*["---"] * (len(QUESTIONS) + 2))
-    for file in audit.files:
-        verdicts = (_verdict(file.verdict_on(question)) for question in QUESTIONS)
-        yield _row(_code(shown_path(file.path)), phrases.extent(file), *verdicts)
+def _action(action: Action) -> Iterator[str]:
+    yield f"### {action.number}. {_prose(action.remedy.action)}"
+    code = f"**{action.remedy.finding.code}** at " if action.remedy.finding else ""
+    yield "\n".join(
+        f"- {code}{_plain(phrases.where(place))}: {_prose(why)}" if place else f"- {_prose(why)}"
+        for why, place in action.places
+    )
+    groups = ", ".join(f"no. {number}" for number in action.designs)
+    facts = (phrases.effect(action) + f" ({groups})" * bool(groups), phrases.qualifiers(action))
+    yield f"{'; '.join(filter(None, facts))}. {_prose(phrases.how(action))}".rstrip()
+    for condition, language, text in action.remedy.snippets:
+        yield from (f"{_prose(condition)}:", _fenced(language, text))
 
 
-def _file(file: FileAudit) -> Iterator[str]:
+def _file(file: FileAudit, audit: Audit) -> Iterator[str]:
     yield f"## {_code(shown_path(file.path))}: {_verdict(file.verdict)}"
-    yield from (f"> {_point(problem, file)}" for problem in file.problems)
+    yield from (f"> {_point(problem, file, audit)}" for problem in file.problems)
     if file.designs:
         yield _fenced("mermaid", "\n".join(_diagram(file.graph)))
     elif not file.problems:
         yield phrases.NO_SCORE
-    for number, design in enumerate(file.designs, 1):
-        yield f"### {number}. {_prose(design.title)}: {_verdict(design.verdict)}"
-        yield from (_uses(design.uses, file), "\n".join(_answers(design, file)))
+    for design in file.designs:
+        yield f"### No. {design.number}. {_prose(design.title)}: {_verdict(design.verdict)}"
+        if design.is_repeat:
+            yield "As told above."
+        else:
+            yield from (_uses(design.uses, file), "\n".join(_answers(design, file, audit)))
     if file.other_uses:
         yield from ("### Other uses of models", phrases.OTHER_USES, _uses(file.other_uses, file))
-    if file.findings:
-        yield from ("### Findings", "\n".join(_findings(file)))
-    if file.blind_spots:
-        yield "### Where the analysis lost track"
-    for spot in file.blind_spots:
-        place = _plain(phrases.where(spot.location, file))
-        yield f"At {place}: {_prose(spot.text)} {_prose(spot.advice)}"
-        if spot.configuration:
-            yield _fenced("toml", spot.configuration)
-    if file.declarations:
-        yield from ("### Declare the task", phrases.UNDECLARED)
-    for condition, comment in file.declarations:
-        yield from (f"{_prose(condition)}:", _fenced("python", comment))
 
 
 def _uses(uses: tuple[ModelUse, ...], file: FileAudit) -> str:
@@ -102,27 +128,18 @@ def _uses(uses: tuple[ModelUse, ...], file: FileAudit) -> str:
     )
 
 
-def _answers(design: Design, file: FileAudit) -> Iterator[str]:
+def _answers(design: Design, file: FileAudit, audit: Audit) -> Iterator[str]:
     yield from (_row("Question", "Verdict", "Why"), _row(*["---"] * 3))
     for answer in design.answers:
         signs = SIGNS if len(answer.points) > 1 else {}
-        why = (f"{signs.get(p.verdict, '')} {_point(p, file)}".lstrip() for p in answer.points)
-        yield _row(QUESTIONS[answer.question], _verdict(answer.verdict), "<br>".join(why))
+        why = (f"{signs.get(p.verdict, '')} {_point(p, file, audit)}" for p in answer.points)
+        cell = "<br>".join(map(str.lstrip, why))
+        yield _row(QUESTIONS[answer.question], _verdict(answer.verdict), cell)
 
 
-def _point(point: Point, file: FileAudit) -> str:
-    place = ", ".join(filter(None, (point.code, phrases.wheres(point.locations, file))))
+def _point(point: Point, file: FileAudit, audit: Audit) -> str:
+    place = phrases.point_place(point, file, audit)
     return _prose(phrases.statement(point)) + (f" ({_plain(place)})" if place else "")
-
-
-def _findings(file: FileAudit) -> Iterator[str]:
-    for noted in file.findings:
-        finding = noted.finding
-        place = _plain(phrases.where(finding.location, file))
-        yield (
-            f"- **{finding.code}** at {place} ({phrases.qualifiers(noted)}): "
-            f"{_prose(finding.message)}. {_prose(finding.suggestion)}"
-        )
 
 
 def _label(*lines: str) -> str:

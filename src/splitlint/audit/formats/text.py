@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator
 
 from splitlint.audit.formats import phrases
-from splitlint.audit.records import QUESTIONS, Audit, Design, FileAudit, Verdict
+from splitlint.audit.records import QUESTIONS, Action, Audit, Design, FileAudit, Verdict
 from splitlint.base.paths import shown_path
 from splitlint.output.text import Paint, painter, printable
 
@@ -18,8 +18,30 @@ _VERDICT_WIDTH = 9
 
 def render(audit: Audit, color: bool) -> str:
     paint = painter(color)
-    lines = [line for file in audit.files for line in _file(file, paint)]
-    return "\n".join([*lines, phrases.summary(audit), ""])
+    lines = [_heading(audit.project, audit.verdict, paint), phrases.headline(audit), ""]
+    if audit.actions:
+        lines += [paint("Things to do", bold=True), ""]
+    lines += (line for action in audit.actions.values() for line in _action(action, paint))
+    lines += (line for file in audit.worst_first for line in _file(file, audit, paint))
+    return "\n".join([*lines, *_closing(audit), ""])
+
+
+def render_summary(audit: Audit, color: bool) -> str:
+    paint = painter(color)
+    lines = []
+    for score in audit.scores:
+        word = paint(score.verdict.ljust(_VERDICT_WIDTH), fg=_COLORS[score.verdict])
+        place, text = phrases.where(score.use.location), phrases.use_text(score.use)
+        parts = (place, text, phrases.obstacle(score, audit))
+        lines.append(word + printable(" | ".join(filter(None, parts))))
+    return "\n".join([*lines, *_closing(audit), ""])
+
+
+def _closing(audit: Audit) -> Iterator[str]:
+    """A terminal shows the end of what was printed."""
+    yield phrases.summary(audit)
+    if first := next(iter(audit.actions.values()), None):
+        yield printable(f"First, at {phrases.action_place(first)}: {first.remedy.action}")
 
 
 def _wrapped(text: str, indent: int) -> list[str]:
@@ -40,23 +62,40 @@ def _heading(text: str, verdict: Verdict, paint: Paint) -> str:
     return f"{paint(printable(text), bold=True)}: {paint(verdict, fg=_COLORS[verdict], bold=True)}"
 
 
-def _file(file: FileAudit, paint: Paint) -> Iterator[str]:
+def _action(action: Action, paint: Paint) -> Iterator[str]:
+    first, *rest = _wrapped(action.remedy.action, 5)
+    yield from (paint(line, bold=True) for line in (f"{action.number:>3}. {first.lstrip()}", *rest))
+    code = f"{action.remedy.finding.code} at " if action.remedy.finding else ""
+    for reason, place in action.places:
+        yield from _wrapped(f"{code}{phrases.where(place)}: {reason}" if place else reason, 5)
+    groups = ", ".join(f"no. {number}" for number in action.designs)
+    facts = (_placed(phrases.effect(action), groups), phrases.qualifiers(action))
+    yield from _wrapped(f"{'; '.join(filter(None, facts))}. {phrases.how(action)}", 5)
+    for condition, _, text in action.remedy.snippets:
+        yield from _wrapped(f"{condition}:", 5)
+        yield from (f"       {printable(line)}" for line in text.splitlines())
+    yield ""
+
+
+def _file(file: FileAudit, audit: Audit, paint: Paint) -> Iterator[str]:
     yield f"{_heading(shown_path(file.path), file.verdict, paint)} ({phrases.extent(file)})"
     for problem in file.problems:
-        yield from _wrapped(_placed(problem.text, phrases.wheres(problem.locations, file)), 2)
+        yield from _wrapped(_placed(problem.text, phrases.point_place(problem, file, audit)), 2)
     if not file.designs and not file.problems:
         yield from _wrapped(phrases.NO_SCORE, 2)
-    for number, design in enumerate(file.designs, 1):
-        yield from ("", f"  {_heading(f'{number}. {design.title}', design.verdict, paint)}")
-        yield from _design(design, file, paint)
-    for title, lines in (
-        ("Other uses of models, not judged", _other_uses(file)),
-        ("Findings", _findings(file)),
-        ("Where the analysis lost track", _blind_spots(file)),
-        (phrases.UNDECLARED, _declarations(file)),
-    ):
-        if section := list(lines):
-            yield from ("", f"  {paint(title, bold=True)}", *section)
+    for design in file.designs:
+        yield from (
+            "",
+            f"  {_heading(f'No. {design.number}. {design.title}', design.verdict, paint)}",
+        )
+        if design.is_repeat:
+            yield "     As told above."
+        else:
+            yield from _design(design, file, audit, paint)
+    if file.other_uses:
+        yield from ("", f"  {paint('Other uses of models, not judged', bold=True)}")
+    for use in file.other_uses:
+        yield from _wrapped(_placed(phrases.use_text(use), phrases.use_place(use, file)), 4)
     yield ""
 
 
@@ -64,37 +103,12 @@ def _placed(text: str, place: str) -> str:
     return f"{text} ({place})" if place else text
 
 
-def _design(design: Design, file: FileAudit, paint: Paint) -> Iterator[str]:
+def _design(design: Design, file: FileAudit, audit: Audit, paint: Paint) -> Iterator[str]:
     for use in design.uses:
         yield from _wrapped(_placed(phrases.use_text(use), phrases.use_place(use, file)), 5)
     for answer in design.answers:
         yield f"     {_heading(QUESTIONS[answer.question], answer.verdict, paint)}"
         for point in answer.points:
-            place = ", ".join(filter(None, (point.code, phrases.wheres(point.locations, file))))
-            text = _placed(phrases.statement(point), place)
+            text = _placed(phrases.statement(point), phrases.point_place(point, file, audit))
             is_alone = len(answer.points) == 1
             yield from _wrapped(text, 7) if is_alone else _judged(point.verdict, text, 7, paint)
-
-
-def _other_uses(file: FileAudit) -> Iterator[str]:
-    for use in file.other_uses:
-        yield from _wrapped(_placed(phrases.use_text(use), phrases.use_place(use, file)), 4)
-
-
-def _findings(file: FileAudit) -> Iterator[str]:
-    for noted in file.findings:
-        finding = noted.finding
-        place = phrases.where(finding.location, file)
-        yield from _wrapped(f"{finding.code} at {place} ({phrases.qualifiers(noted)})", 4)
-        yield from _wrapped(f"{finding.message}. {finding.suggestion}", 6)
-
-
-def _blind_spots(file: FileAudit) -> Iterator[str]:
-    for spot in file.blind_spots:
-        yield from _wrapped(f"{phrases.where(spot.location, file)}: {spot.text} {spot.advice}", 4)
-        yield from (f"      {printable(line)}" for line in spot.configuration.splitlines())
-
-
-def _declarations(file: FileAudit) -> Iterator[str]:
-    for condition, comment in file.declarations:
-        yield from (*_wrapped(f"{condition}:", 4), f"      {comment}")

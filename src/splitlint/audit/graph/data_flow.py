@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
+from splitlint.analysis.coverage import Loss
 from splitlint.analysis.wording import quoted, subject
-from splitlint.audit.cases import AuditCase, fault, part_shape
+from splitlint.audit.cases import AuditCase, part_shape
 from splitlint.audit.designs import merged
 from splitlint.audit.display_names import (
     at,
@@ -47,6 +48,7 @@ class _Box:
         self.members: set[Hashable] = set()
         self.details: dict[str, None] = {}
         self.points: dict[Point, None] = {}
+        self.designs: dict[int, None] = {}
         self.next: dict[_Box, str] = {}  # With the edge's label.
 
     def node(self) -> Node:
@@ -55,13 +57,12 @@ class _Box:
         if verdict == "sound" and self.kind not in ("step", "score"):
             verdict = None  # Only the answers can clear a source, a split or a model.
         title, detail = next(iter(self.names)), listed(filter(None, self.details), most=1)
-        if self.kind == "score":
-            detail = f"see no. {listed(self.details, most=6)}"
-        elif self.kind == "choice":
+        if self.kind == "choice":
             title = title if len(self.names) == 1 else "several choices"
-        elif self.kind not in ("split", "stack") and len(self.members) > 1:
+        elif self.kind not in ("split", "stack", "score") and len(self.members) > 1:
             title, detail = counted(len(self.members), self.kind), ", ".join(self.names)
-        return Node(self.kind, title.replace("`", ""), detail.replace("`", ""), verdict, points)
+        title, detail = title.replace("`", ""), detail.replace("`", "")
+        return Node(self.kind, title, detail, verdict, points, tuple(self.designs))
 
     def reaches(self, other: _Box) -> bool:
         return other in _downstream([self], lambda box: box.next)
@@ -121,7 +122,7 @@ class _Path:
 
     def _faults(self, kind: type, node: object = None) -> list[Point]:
         return [
-            fault(each)
+            self.case.fault(each)
             for each in self.case.diagnoses
             if isinstance(culprit := each.cause.culprit, kind)
             and node in (None, getattr(culprit, "site", each.site).node)
@@ -129,24 +130,24 @@ class _Path:
 
     def _score(self) -> _Box:
         case, meaning = self.case, self.judged.meaning
-        use, number = case.use, str(self.design + 1)
-        point = meaning._replace(text=f"{number}. {meaning.text}", locations=(use.location,))
+        use = case.use
+        point = meaning._replace(locations=(use.location,))
         key = (use.kind, case.shape(case.rows), meaning.verdict)
-        return self.drawing.box("score", key, _SCORES[use.kind], number, point)
+        box = self.drawing.box("score", key, _SCORES[use.kind], f"on {use.rows}", point)
+        box.designs[self.design] = None
+        return box
 
     def _model(self) -> _Box:
         training, name = self.case.training, self.case.use.model
         if training is None:
-            point = Point(
-                "unknown", f"The training of `{name}` was not seen.", (self.case.use.location,)
-            )
+            text = f"The training of `{name}` was not seen."
+            point = self.case.unknown(text, None, self.case.evaluation.site)
             return self.drawing.box("model", None, name, "training not seen", point)
         rows = rows_name(training.rows)
         point = Point("sound", f"`{name}` is trained on {rows}.", at(training.site))
         faults = self._faults(Training)
         if self.case.kind == "training-score":
-            text = f"`{name}` is scored on rows that it was trained on."
-            faults.append(Point("leaking", text, (self.case.use.location,)))
+            faults += self.case.faults("SPL2")
         key = (self.case.shape(training.rows), worst(p.verdict for p in (point, *faults)))
         return self._blamed(self.drawing.box("model", key, name, f"on {rows}", point), faults)
 
@@ -164,7 +165,7 @@ class _Path:
             name = source_name(source)
             point = Point("sound", f"Rows come from {name}.", at(source.site))
             if source.guessed:
-                point = point._replace(verdict="unknown", text=f"The origin of {name} is unknown.")
+                point = case.unknown(f"The origin of {name} is unknown.", None, source.site)
             key = keys if len(keys) > _MOST_SOURCES else source_key(source)
             reader = callee(source.site) if source.site else ""
             detail = "origin unknown" if source.guessed else reader
@@ -180,8 +181,9 @@ class _Path:
 
     def _split(self, split: Split, before: Hashable) -> _Box:
         name, manner = split_name(split), split_manner(split)
-        verdict: Verdict = "sound" if is_followed(split) else "unknown"
-        point = Point(verdict, f"{name.capitalize()}, {manner}.", at(split.site))
+        point = Point("sound", f"{name.capitalize()}, {manner}.", at(split.site))
+        if not is_followed(split):
+            point = self.case.unknown(point.text, None, split.site)
         box = self.drawing.box("split", (name, manner, before), name, manner, point)
         return self._blamed(box, self._faults(Split, split.site.node))
 
@@ -196,14 +198,16 @@ class _Path:
         ]
         for each in case.diagnoses:
             if isinstance(culprit := each.cause.culprit, Copies):
-                steps.append(("step", culprit.rows, subject(each.site), "resamples", fault(each)))
+                name = subject(each.site)
+                steps.append(("step", culprit.rows, name, "resamples", case.fault(each)))
             elif isinstance(culprit, LookAhead):
                 name = quoted(each.site.code())
-                steps.append(("step", whole, name, "reads later rows", fault(each)))
-        for gap in self.judged.gaps:
-            if gap.kind == "call":
-                point = Point("unknown", gap.text, at(gap.site))
-                steps.append(("call", whole, gap.callee.rpartition(".")[2], "not followed", point))
+                steps.append(("step", whole, name, "reads later rows", case.fault(each)))
+        for lost, point in case.lost.items():
+            if lost.loss is Loss.CALL:
+                steps.append(
+                    ("call", whole, callee(lost.site) or lost.subject, "not followed", point)
+                )
         onward = {start: end for chain in reversed(chains) for start, end in pairwise(chain)}
         chains_of = {rows: self._chains(rows) for rows in dict.fromkeys(s[1] for s in steps)}
         bypassed: set[tuple[_Box, _Box]] = set()

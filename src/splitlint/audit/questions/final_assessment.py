@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from splitlint.analysis.assessments import Study
+from splitlint.analysis.coverage import Loss
 from splitlint.audit.cases import AuditCase
 from splitlint.audit.display_names import at, rows_name
-from splitlint.audit.records import Point
+from splitlint.audit.records import Point, Remedy
+from splitlint.audit.remedies import by_hand
 from splitlint.domain.events import Choice, Evaluation, in_order
 from splitlint.domain.facts import NO_FACTS
 from splitlint.domain.row_relations import relation
@@ -24,6 +26,10 @@ CHOICES = {
     "calibration": "calibrates",
     "stopping": "steers training",
 }
+_HOLD_OUT = by_hand("Score the model on rows that it was not trained on.")
+_SCORE_ONCE = by_hand("If a model is picked by these scores, score it once more on untouched rows.")
+_ASSESS = by_hand("Score what is chosen on untouched rows, and report that score.")
+_FIND_SCORE = by_hand("Check by hand that these predictions decide nothing, or score them here.")
 
 
 class _Ledger:
@@ -62,8 +68,10 @@ class _Ledger:
         text = f"The holdout is scored at {counted(len(sites), 'place')}{in_loop}"
         if len({(each.model, each.trainings[-1:]) for each in uses}) == 1:
             return Point("sound", f"{text}, for one fitted model.", at(*sites))
+        if len({each.model for each in uses}) == 1 and all(each.trainings for each in uses):
+            return Point("sound", f"{text}, for one model as it is trained.", at(*sites))
         text += ", for several fitted models; picking among them spends it."
-        return Point("unknown", text, at(*sites))
+        return Point("unknown", text, at(*sites), remedy=_SCORE_ONCE)
 
 
 def deciding(case: AuditCase) -> list[Choice]:
@@ -74,13 +82,15 @@ def deciding(case: AuditCase) -> list[Choice]:
 def assessment_points(case: AuditCase) -> Iterator[Point]:
     faults = case.faults("SPL5")
     if case.kind == "training-score":
-        yield Point("unknown", "No rows are held out for this score.")
+        yield Point(
+            "unknown", "No rows are held out for this score.", remedy=_first_fix(case) or _HOLD_OUT
+        )
     elif case.evaluation.occasion == "presumed":
         text = "These rows are only prepared here, so how they are scored is unknown."
-        yield Point("unknown", text, at(case.evaluation.site))
+        yield Point("unknown", text, at(case.evaluation.site), remedy=case.remedy_for(Loss.SCORE))
     elif not case.scores:
         text = "No score of these predictions was found, so what is done with them is unknown."
-        yield Point("unknown", text, at(case.evaluation.site))
+        yield Point("unknown", text, at(case.evaluation.site), remedy=_FIND_SCORE)
     elif case.kind == "holdout":
         yield _holdout_use(case, bool(faults))
     choices = deciding(case)
@@ -91,11 +101,17 @@ def assessment_points(case: AuditCase) -> Iterator[Point]:
     yield from faults
 
 
+def _first_fix(case: AuditCase) -> Remedy | None:
+    return next((point.remedy for point in case.faults("SPL2")), None)
+
+
 def _holdout_use(case: AuditCase, is_at_fault: bool) -> Point:
     point = case.study.ask(_Ledger).usage(case.rows)
     if point.verdict == "unknown" and not is_at_fault:
         if later := _assessed_afterwards(case, case.evaluation.when):
-            return point._replace(verdict="sound", text=f"{point.text} {later}")
+            return point._replace(verdict="sound", text=f"{point.text} {later}", remedy=None)
+    if point.verdict == "unknown" and is_at_fault:
+        return point._replace(remedy=case.faults("SPL5")[0].remedy)
     return point
 
 
@@ -103,12 +119,17 @@ def _choice(case: AuditCase, choice: Choice) -> Point:
     text = f"This score {CHOICES[choice.how]}, so it flatters what is chosen."
     if later := _assessed_afterwards(case, choice.when):
         return Point("sound", f"{text} {later}", at(choice.site))
-    return Point("unknown", f"{text} No untouched rows were seen to assess that.", at(choice.site))
+    text += " No untouched rows were seen to assess that."
+    return Point("unknown", text, at(choice.site), remedy=_ASSESS)
 
 
 def _assessed_afterwards(case: AuditCase, when: int) -> str:
-    for other in case.study.ask(_Ledger).last_scores.values():
-        if other.when > when and other.site != case.evaluation.site:
+    ledger, decides = case.study.ask(_Ledger), deciding(case)
+    for other in ledger.last_scores.values():
+        # `if valid > best: best, result = valid, test` scores both before it chooses.
+        is_alongside = not set(other.loops).isdisjoint(case.evaluation.loops)
+        is_later = other.when > when or (is_alongside and not ledger.choices[other] and decides)
+        if is_later and other.site != case.evaluation.site:
             if relation(other.rows, case.rows) == "apart":
                 return f"The result is then scored on {rows_name(other.rows)}."
     return ""
@@ -123,9 +144,9 @@ def _earlier_choices(case: AuditCase) -> Iterator[Point]:
         if any(relation(s.evaluation.rows, case.rows) != "apart" for s in choice.scores)
     ]
     if case.training is None:
-        yield Point("unknown", "The model may have been chosen elsewhere by these rows.")
+        yield case.unknown("The model may have been chosen elsewhere by these rows.", _ASSESS)
     elif doubtful:
         text = "The model's settings were chosen on rows that may include these."
-        yield Point("unknown", text, at(*(choice.site for choice in doubtful)))
+        yield case.unknown(text, _ASSESS, *(choice.site for choice in doubtful))
     else:
         yield Point("sound", "No choice in the code depends on this score.")

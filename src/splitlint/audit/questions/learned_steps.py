@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from splitlint.analysis.queries.learned_steps import saw_labels
-from splitlint.audit.cases import AuditCase, fault
+from splitlint.audit.cases import AuditCase
 from splitlint.audit.display_names import at, rows_name, step_name
 from splitlint.audit.records import Point
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.row_relations import relation
+
+_REFIT = "Check by hand that this step cannot move the score, or fit it on the training rows."
 
 
 def learned_steps(case: AuditCase) -> Iterator[tuple[Learn, Point]]:
@@ -32,19 +34,19 @@ def learned_steps(case: AuditCase) -> Iterator[tuple[Learn, Point]]:
         seen.add(key)
         between = stands(step.rows)
         if between != "apart" and (diagnosis := blamed.get(step.site.node)):
-            yield step, fault(diagnosis)
+            yield step, case.fault(diagnosis)
             continue
         text = f"{step_name(step)} learns from {rows_name(step.rows)}"
         if between == "apart" and _reads_a_summary(case, step):
-            point = Point("unknown", f"{text}, which may sum up rows that are scored.")
+            point = case.unknown(f"{text}, which may sum up rows that are scored.", _REFIT)
         elif between == "apart":
             point = Point("sound", f"{text} only.")
         elif between == "unknown":
-            point = Point("unknown", f"{text}, which may include scored rows.")
+            point = case.unknown(f"{text}, which may include scored rows.", _REFIT)
         elif excuse := _excuse(case, step):
             point = Point("sound", f"{text}, {excuse}.")
         else:
-            point = Point("unknown", f"{text}, including the rows that are scored.")
+            point = case.unknown(f"{text}, including the rows that are scored.", _REFIT)
         yield step, point._replace(locations=at(step.site))
 
 

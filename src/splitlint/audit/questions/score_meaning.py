@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.coverage import Loss
 from splitlint.analysis.queries.targets import shown
 from splitlint.audit.cases import AuditCase
-from splitlint.audit.display_names import listed, source_name
+from splitlint.audit.display_names import listed, new_ones, source_name
 from splitlint.audit.questions.final_assessment import deciding
 from splitlint.audit.questions.split import is_followed, is_in_time
-from splitlint.audit.questions.target import new_ones
-from splitlint.audit.records import Answer, Point, worst
+from splitlint.audit.records import Answer, Point, Verdict, worst
 
 # By prefix of the rule's code; the longest decides. A wrong order or unit changes what the score
 # estimates, and does not spoil it for that.
@@ -34,13 +34,23 @@ _DOUBTS = {
 }
 
 
+NOT_FOLLOWED = "What it estimates is unknown, as its rows or its training were not followed."
+
+
 def meaning(case: AuditCase, answers: list[Answer]) -> Point:
     verdict = worst(answer.verdict for answer in answers)
+    causes = (p for answer in answers for p in answer.points if p.verdict == verdict)
+    return Point(verdict, _text(case, answers, verdict), remedy=next(causes).remedy)
+
+
+def _text(case: AuditCase, answers: list[Answer], verdict: Verdict) -> str:
+    if verdict == "unknown" and case.remedy_for(Loss.CALLER, Loss.TRAINING, Loss.SOURCE):
+        return NOT_FOLLOWED
     if case.assessment and not case.assessment.is_held_out:
         text = "Measures the fit to rows that the model was trained on, at least in part; says "
-        return Point(verdict, f"{text}nothing about unseen rows.")
+        return f"{text}nothing about unseen rows."
     population, limits = _scope(case)
-    codes = (each.code for each in case.diagnoses if each.confidence != "low")
+    codes = (each.code for each in case.faults("SPL") if each.verdict == "leaking")
     spoilers = [why for code in codes if (why := _SPOILERS.get(code) or _SPOILERS.get(code[:4]))]
     doubts = [_DOUBTS[each.question] for each in answers[1:] if each.verdict == "unknown"]
     subject = "performance" if case.scores else "performance, if it is scored,"
@@ -56,9 +66,7 @@ def meaning(case: AuditCase, answers: list[Answer]) -> Point:
         text = f"Estimates {subject} on {population}, provided that the target is as assumed"
     else:
         text = f"Estimates {subject} on {population}"
-    return Point(
-        verdict, f"{text}; says nothing about {listed(limits, 'or')}." if limits else f"{text}."
-    )
+    return f"{text}; says nothing about {listed(limits, 'or')}." if limits else f"{text}."
 
 
 def _scope(case: AuditCase) -> tuple[str, list[str]]:

@@ -13,7 +13,10 @@ from splitlint.domain.events import Training
 from splitlint.domain.row_relations import relation
 from splitlint.domain.rows import Split
 
-_TIME_RULES = ("SPL301", "SPL302", "SPL303", "SPL305")
+TIME_RULES = ("SPL301", "SPL302", "SPL303", "SPL305")
+_COMPARE = "Check by hand that no row is both trained on and scored."
+_SORT = "Sort the rows by their date and hold out the latest, or check their order by hand."
+_GROUP = "Split by entity, as `GroupKFold` does, or check by hand that each is on one side."
 
 
 def is_followed(split: Split) -> bool:
@@ -33,13 +36,13 @@ def split_points(case: AuditCase) -> Iterator[Point]:
     overlaps = case.faults("SPL2")
     if case.training is None:
         text = "The model's training was not seen, so it may have been trained on these rows."
-        yield Point("unknown", text, at(case.evaluation.site))
+        yield case.unknown(text, _COMPARE, case.evaluation.site)
         return
     if not any(point.verdict == "leaking" for point in overlaps):
         yield _separation(case, case.training)
     yield from overlaps
     for topic, faults, judge in (
-        ("Time", case.faults(*_TIME_RULES), _time),
+        ("Time", case.faults(*TIME_RULES), _time),
         ("Entities", case.faults("SPL4"), _entities),
     ):
         for point in faults or ([judge(case)] if case.kind != "training-score" else []):
@@ -50,16 +53,20 @@ def _separation(case: AuditCase, training: Training) -> Point:
     split, held_out, trained = case.split, case.use.rows, rows_name(training.rows)
     between = relation(training.rows, case.rows)
     if between == "overlapping":
-        text = f"The model is scored on {held_out}, and was trained on rows among them."
-        return Point("leaking", text, at(training.site, case.evaluation.site))
+        text = f"The model is scored on {held_out}, and may have been trained on rows among them."
+        remedy = next((point.remedy for point in case.faults("SPL2")), None) or _COMPARE
+        return case.unknown(text, remedy, training.site, case.evaluation.site)
     if split is None:
-        sites = (source.site for source in case.rows.sources)
-        text = f"No split in the code keeps {held_out} apart from {trained}; they may share rows."
-        return Point("unknown", text, at(*sites))
+        sites = [source.site for source in case.rows.sources]
+        if between == "apart" and not case.lost:
+            text = f"Trained on {trained} and scored on {held_out}, which are read separately. "
+            return Point("sound", f"{text}Rows that both hold cannot be seen in code.", at(*sites))
+        text = f"No split was seen to keep the scored rows ({held_out}) out of training."
+        return case.unknown(text, _COMPARE, *sites)
     manner = f"{split_name(split).capitalize()}, {split_manner(split)}"
     if between == "apart" and is_followed(split):
         return Point("sound", f"{manner}: no row is on both sides.", at(split.site))
-    return Point("unknown", f"{manner}: a row may be on both sides.", at(split.site))
+    return case.unknown(f"{manner}: a row may be on both sides.", _COMPARE, split.site)
 
 
 def _time(case: AuditCase) -> Point:
@@ -72,7 +79,9 @@ def _time(case: AuditCase) -> Point:
     elif split and is_in_time(case):
         where = at(split.site, split.data.order.site)
         return Point("sound", "The held-out rows come after the training rows.", where)
-    return Point("unknown", "Whether the split respects an order in time is unknown.")
+    is_open = not (case.study.task.predicts or is_firm(case.time))
+    text = "Whether the split respects an order in time is unknown."
+    return case.unknown(text, case.declaration if is_open else _SORT, split.site if split else None)
 
 
 def _entities(case: AuditCase) -> Point:
@@ -93,6 +102,7 @@ def _entities(case: AuditCase) -> Point:
         if entity is None and not is_aim and case.use.origin_known:
             return Point("sound", "The code shows no entity with several rows.")
     names = [shown(name) for name in wanted or [entity.column if entity else ""] if name]
-    return Point(
-        "unknown", f"Whether one {listed(names, 'or') or 'entity'} is on both sides is unknown."
+    text = f"Whether one {listed(names, 'or') or 'entity'} is on both sides is unknown."
+    return case.unknown(
+        text, _GROUP if task.predicts else case.declaration, split.site if split else None
     )

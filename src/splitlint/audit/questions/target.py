@@ -1,41 +1,35 @@
-"""What is predicted and for whom, and the declaration that the evidence suggests."""
+"""What is predicted and for whom."""
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 
 from splitlint.analysis.confidence import is_firm
+from splitlint.analysis.coverage import Loss
 from splitlint.analysis.queries.targets import shown
-from splitlint.analysis.queries.task_evidence import strongest
 from splitlint.audit.cases import AuditCase
-from splitlint.audit.display_names import at, listed
-from splitlint.audit.records import Declaration, Point
-from splitlint.base.task import Task
+from splitlint.audit.display_names import at, listed, new_ones
+from splitlint.audit.questions.split import TIME_RULES
+from splitlint.audit.records import Point
+from splitlint.audit.remedies import SAME_POPULATION
 from splitlint.domain.events import Training
 from splitlint.domain.evidence import Evidence
 from splitlint.domain.facts import Origin, of_type
+from splitlint.domain.rows import Source
+from splitlint.domain.table import Data
 
-_POPULATIONS = {"future": "later dates", "same-population": "more rows of the same population"}
-
-
-def is_declared(task: Task) -> bool:
-    return bool(task.predicts or task.time_column or task.entity_columns)
-
-
-def new_ones(*columns: str | None) -> str:
-    named = [shown(column) for column in columns if column]
-    return f"new values of {listed(named)}" if named else "new entities"
+_POPULATIONS = {"future": "later dates", "same-population": SAME_POPULATION}
+_READ_FEATURES = "Check by hand that no input gives the label away, or pick both by column name."
 
 
 def target_points(case: AuditCase) -> Iterator[Point]:
-    faults = case.faults("SPL6", "SPL304")
     yield from _population(case)
     if case.training is None:
-        yield Point("unknown", "The model's training was not seen, so its label is unknown.")
+        yield case.unknown("The training was not seen, so the label is unknown.", _READ_FEATURES)
     elif not case.faults("SPL6"):
-        yield _label(case.training)
-    yield from faults
+        yield _label(case, case.training)
+    yield from (point for lost, point in case.lost.items() if lost.loss is Loss.COLUMNS)
+    yield from (point for point in case.faults("SPL6", "SPL3") if point.code not in TIME_RULES)
 
 
 def _population(case: AuditCase) -> Iterator[Point]:
@@ -44,78 +38,58 @@ def _population(case: AuditCase) -> Iterator[Point]:
         aims = (_POPULATIONS.get(aim) or new_ones(*task.entity_columns) for aim in task.predicts)
         yield Point("sound", f"For {listed(aims)}, as declared.")
         return
-    signs = [_sign(case.time, "later dates")] if case.time else []
+    signs = [_sign(case, case.time, "later dates")] if case.time else []
     if case.split and case.group is not None:
         text = f"For {new_ones(case.group)}, inferred: the split keeps groups together."
         signs.append(Point("sound", text, at(case.split.site)))
-    elif case.entity and (case.entity.is_declared or not _forecasts_known_ones(case)):
-        signs.append(_sign(case.entity, new_ones(case.entity.column)))
-    assumed = "Not declared. With no sign of time or of repeated entities, more rows of the same "
-    yield from signs or [Point("unknown", f"{assumed}population are assumed.")]
+    elif case.entity and (case.entity.is_declared or not case.forecasts_known_ones):
+        signs.append(_sign(case, case.entity, new_ones(case.entity.column)))
+    text = f"Not declared. With no sign of time or of entities, {SAME_POPULATION} are assumed."
+    where = at(case.split.site if case.split else case.evaluation.site)
+    yield from signs or [Point("unknown", text, where, remedy=case.declaration)]
 
 
-def _forecasts_known_ones(case: AuditCase) -> bool:
-    return is_firm(case.time) and not any(
-        each.code == "SPL401" and each.confidence != "low" for each in case.diagnoses
-    )
-
-
-def _sign(evidence: Evidence, population: str) -> Point:
+def _sign(case: AuditCase, evidence: Evidence, population: str) -> Point:
     if evidence.is_declared:
         return Point("sound", f"For {population}, as declared.")
     if is_firm(evidence):
         return Point("sound", f"For {population}, inferred: {evidence.reason}.", at(evidence.site))
     text = f"Not declared. Perhaps for {population}: {evidence.reason}."
-    return Point("unknown", text, at(evidence.site))
+    return Point("unknown", text, at(evidence.site), remedy=case.declaration)
 
 
-def _label(training: Training) -> Point:
+def _label(case: AuditCase, training: Training) -> Point:
     features, labels, where = training.features, training.labels, at(training.site)
     if training.forecasts and labels is None:
         return Point("sound", "Predicts the series that it is trained on.", where)
-    if not training.supervised:
+    if not training.supervised or (labels == features and features.exact):  # An autoencoder.
         return Point("sound", "Learns without a label.", where)
+    # A hand-written loop gives the labels to its loss alone, so they are met at the score.
+    labels = labels or next((each.truth for each in reversed(case.scores) if each.truth), None)
     names = [name for name in labels.columns if name] if labels else []
+    is_apart = labels is not None and not case.lost and _is_read_apart(labels, features)
     if labels and not names:
         names = sorted({origin.column for origin in of_type(Origin, labels.facts)} - {""})
     if not names:
+        if is_apart:
+            return Point("sound", "The labels are read apart from the features.", where)
         text = "The label's column is unknown, and so is whether the features give it away."
-        return Point("unknown", text, where)
+        return case.unknown(text, _READ_FEATURES, training.site)
     label = listed(map(shown, names))
-    if not features.exact and not features.dropped.issuperset(names):
+    if not (features.exact or is_apart or features.dropped.issuperset(names)):
         text = (
             f"Predicts {label}. The choice of features could not be followed, and may include it."
         )
-        return Point("unknown", text, where)
+        return case.unknown(text, case.remedy_for(Loss.COLUMNS) or _READ_FEATURES, training.site)
     return Point("sound", f"Predicts {label}, which no feature was found to give away.", where)
 
 
-def declarations(cases: list[AuditCase], task: Task) -> Iterator[Declaration]:
-    """The best supported first. Weak signs give alternatives."""
-    if is_declared(task) or not cases:
-        return
-    time = strongest(case.time for case in cases if case.time)
-    entity = strongest(c.entity for c in cases if c.entity and not _forecasts_known_ones(c))
-    keys = [case.group for case in cases if case.group is not None]
-    firm_time = time.column if time and is_firm(time) else None
-    firm_entity = entity.column if entity and is_firm(entity) else next(iter(keys), None)
-    yield _declaration(firm_time, firm_entity)
-    if time and firm_time is None:
-        yield _declaration(time.column, firm_entity)
-    if entity and firm_entity is None:
-        yield _declaration(firm_time, entity.column)
+def _is_read_apart(labels: Data, features: Data) -> bool:
+    """`np.load("y.npy")` beside `np.load("x.npy")`"""
+    own = _tables_in(labels)
+    return bool(own) and own.isdisjoint(_tables_in(features))
 
 
-def _declaration(time: str | None, entity: str | None) -> Declaration:
-    """Each is a column's name, "" where it has none, or None if that is not the aim."""
-    aims = {"future": "later dates"} if time is not None else {}
-    if entity is not None:
-        aims["new-entities"] = new_ones(entity)
-    aims = aims or {"same-population": _POPULATIONS["same-population"]}
-    words = [f"predicts={','.join(aims)}"]
-    for key, column in (("time-column", time), ("entity-columns", entity)):
-        # A comment has one line, and its lists no way to quote a comma.
-        if column and column.isprintable() and "," not in column and not column.startswith("#"):
-            words.append(f"{key}={shlex.quote(column)}")
-    condition = f"If the model is for {listed(aims.values())}"
-    return Declaration(condition, f"# splitlint: task {' '.join(words)}")
+def _tables_in(data: Data) -> set[Source]:
+    named = (table for origin in of_type(Origin, data.facts) for table in origin.tables)
+    return {*of_type(Source, data.facts), *named}

@@ -1,0 +1,107 @@
+"""The things to do in a project, each once and the most pressing first, and its scores."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+
+from splitlint.audit.records import (
+    VERDICTS,
+    Action,
+    Design,
+    FileAudit,
+    Point,
+    Remedy,
+    Score,
+    Standing,
+)
+from splitlint.base.findings import CONFIDENCES, SEVERITIES, Location
+
+# Leaks, then what may hide one. Among the rest, the number of scores decides.
+_URGENCY = {"fix": 3, "repair": 2, "answer": 1}
+
+
+def numbered(files: list[FileAudit]) -> list[FileAudit]:
+    """Worst first. A design that several scripts reach in the same way keeps one number."""
+    numbers: dict[Hashable, int] = {}
+
+    def with_number(design: Design) -> Design:
+        key = frozenset(use.identity for use in design.uses), _statements(design)
+        is_repeat = key in numbers
+        number = numbers.setdefault(key, len(numbers) + 1)
+        return design._replace(number=number, is_repeat=is_repeat)
+
+    ordered = sorted(files, key=lambda file: (-VERDICTS.index(file.verdict), not file.designs))
+    done = {
+        file.path: file._replace(designs=tuple(map(with_number, file.designs))) for file in ordered
+    }
+    return [done[file.path] for file in files]
+
+
+def _statements(design: Design) -> Hashable:
+    points = (point for answer in design.answers for point in answer.points)
+    return frozenset((point.verdict, point.text, point.locations) for point in points)
+
+
+def scores_in(files: list[FileAudit]) -> list[Score]:
+    """A score that several scripts reach counts once, with the worst of its verdicts."""
+    found: dict[Hashable, Score] = {}
+    for design in sorted((d for file in files for d in file.designs), key=lambda d: d.number):
+        for use in design.uses:
+            own = Score(use, design.verdict, design.number)
+            known = found.get(use.identity, own)
+            kept = max(known, own, key=lambda score: VERDICTS.index(score.verdict))
+            obstacles = tuple(dict.fromkeys(known.use.obstacles + use.obstacles))
+            found[use.identity] = kept._replace(use=kept.use._replace(obstacles=obstacles))
+    return sorted(found.values(), key=lambda score: (-VERDICTS.index(score.verdict), score.design))
+
+
+def actions_in(files: list[FileAudit], scores: list[Score]) -> dict[Hashable, Action]:
+    """By their remedies' identities."""
+    remedies: dict[Hashable, Remedy] = {}
+    places: dict[Hashable, dict[Location | None, str]] = {}
+    standings: dict[Hashable, Standing] = {}
+    for file in files:
+        for point, otherwise in _open_points(file):
+            if remedy := point.remedy:
+                remedies.setdefault(remedy.identity, remedy)
+                place = remedy.location or next(iter(point.locations), otherwise)
+                own = places.setdefault(remedy.identity, {})
+                own.setdefault(place, remedy.reason or point.text)
+        for finding, standing in file.findings:
+            key: Hashable = finding.code, finding.location
+            if standings.get(key) != "reported":
+                standings[key] = standing
+    held_up: dict[Hashable, list[Score]] = {key: [] for key in remedies}
+    for score in scores:
+        for key in score.use.obstacles:
+            held_up[key].append(score)
+    actions = [
+        Action(
+            0,
+            remedy,
+            tuple((reason, place) for place, reason in places[key].items()),
+            standings.get(key, "reported"),
+            tuple(sorted({score.design for score in held_up[key]})),
+            len(held_up[key]),
+            sum(len(score.use.obstacles) == 1 for score in held_up[key]),
+        )
+        for key, remedy in remedies.items()
+    ]
+    actions.sort(key=_weight, reverse=True)
+    return {a.remedy.identity: a._replace(number=n) for n, a in enumerate(actions, 1)}
+
+
+def _open_points(file: FileAudit) -> Iterator[tuple[Point, Location | None]]:
+    """Each with a place for it, should it name none."""
+    for design in file.designs:
+        for answer in design.answers[:-1]:
+            yield from ((point, design.uses[0].location) for point in answer.points)
+    yield from ((point, None) for point in (*file.problems, *file.remarks))
+
+
+def _weight(action: Action) -> tuple[int, ...]:
+    kind, finding = action.remedy.kind, action.remedy.finding
+    if finding and kind == "fix":
+        harm = action.standing == "reported", SEVERITIES.index(finding.severity)
+        return _URGENCY[kind], *harm, action.scores, CONFIDENCES.index(finding.confidence)
+    return _URGENCY.get(kind, 0), action.scores, action.cleared, kind != "review"
