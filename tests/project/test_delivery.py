@@ -132,15 +132,18 @@ def test_the_actions_script_annotates(checkout, release, require, tmp_path, tmp_
     step = action["runs"]["steps"][-1]
     (tmp_path / "script.py").rename(tmp_path / "-a b$(x).py")
     inputs = {name: spec["default"] for name, spec in action["inputs"].items()}
-    inputs |= {"paths": "-a b$(x).py\nnotebook.ipynb\n", "args": "--select SPL1\n--quiet"}
+    inputs |= {"paths": "-a b$(x).py\nnotebook.ipynb\n", "summary": "true"}
+    inputs["args"] = "--select SPL1\n--quiet --exclude old --isolated"
     values = {f"inputs.{name}": value for name, value in inputs.items()}
     values["steps.python.outputs.python-path"] = sys.executable
     env = {name: values[expression.strip("${ }")] for name, expression in step["env"].items()}
     env |= {"GITHUB_ACTION_PATH": str(release), "RUNNER_TEMP": str(tmp_path_factory.mktemp("run"))}
-    env["PIP_NO_COMPILE"] = "0"
+    summary = tmp_path / "summary.txt"
+    env |= {"PIP_NO_COMPILE": "0", "GITHUB_STEP_SUMMARY": str(summary)}
     shell = (require("bash"), "-eo", "pipefail", "-c")
     output = run(*shell, step["run"], cwd=tmp_path, env=env, status=1)
     assert re.findall(r"(?m)^::warning .*?file=(.*?),", output) == ["-a b$(x).py", "notebook.ipynb"]
+    assert summary.read_text(encoding="utf-8").count("| ✗ **leaking** |") == 2
 
 
 def test_workflows_and_scripts_pass_their_linters(checkout, snippet, require, git, write, tmp_path):
