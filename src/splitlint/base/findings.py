@@ -61,7 +61,7 @@ class Fault(NamedTuple):
     step: str = ""  # The library's name for what learns there, or the column that leaks.
 
 
-class Answer(NamedTuple):
+class Resolution(NamedTuple):
     """One way to settle an open question."""
 
     text: str
@@ -80,5 +80,5 @@ class Finding(NamedTuple):
     suggestion: str
     fix: Fix | None = None
     faults: tuple[Fault, ...] = ()  # Its own, then those of the findings merged into it.
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[Resolution, ...] = ()
     no_fix: NoFix | None = None

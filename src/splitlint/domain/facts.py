@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Fact: TypeAlias = (
     "Origin | Mark | LookAhead | Period"
     " | Timestamps | Noise | RowNumber | Sought | PickedBy | Written | Conditional"
-    " | Reach | Packed | Weighted | Forecast | Rivalry | Evidence | Doubt | Event | Source | Split"
+    " | TurnRows | Packed | Weighted | Forecast | Rivalry | Evidence | Doubt | Event | Source"
+    " | Split"
 )
 Facts: TypeAlias = "frozenset[Fact]"
 NO_FACTS: Facts = frozenset()
@@ -132,7 +133,7 @@ class Conditional(NamedTuple):
     guard: Guard
 
 
-class Reach(NamedTuple):
+class TurnRows(NamedTuple):
     """The rows that one turn of a loop took from a series, counted from the loop's counter."""
 
     loop: object

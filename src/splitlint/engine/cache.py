@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import splitlint
-from splitlint.base.findings import Answer, Edit, Fault, Finding, Fix, Location, NoFix, Related
+from splitlint.base.findings import Edit, Fault, Finding, Fix, Location, NoFix, Related, Resolution
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
 from splitlint.engine.results import FileResult
@@ -137,7 +137,7 @@ def _content(name: str) -> bytes:
 
 def _finding(*values: Any) -> Finding:
     code, severity, confidence, message, place, label, related, suggestion, fix = values[:9]
-    faults, answers = values[9], tuple(Answer(*each) for each in values[10])
+    faults, answers = values[9], tuple(Resolution(*each) for each in values[10])
     notes = tuple(Related(role, text, Location(*at)) for role, text, at in related)
     if fix:
         fix = Fix(fix[0], fix[1], tuple(Edit(Location(*at), text) for at, text in fix[2]), fix[3])

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _MOST_USERS = 50
 
 
-class Report(NamedTuple):
+class DocumentResult(NamedTuple):
     """`file` and `analysis` are None where there was no modelling code to analyse."""
 
     findings: list[Finding]  # To be reported: selected, confident enough, not suppressed. Sorted.
@@ -94,13 +94,13 @@ class Checker:
 
     def check(
         self, document: Document, settings: Settings, inquiry: Inquiry | None = None
-    ) -> Report:
+    ) -> DocumentResult:
         """Afterwards `inquiry` holds everything else that the result depends on."""
         return on_deep_stack(
             lambda: self._check(document, settings, inquiry or self.inquiry(settings))
         )
 
-    def _check(self, document: Document, settings: Settings, inquiry: Inquiry) -> Report:
+    def _check(self, document: Document, settings: Settings, inquiry: Inquiry) -> DocumentResult:
         directives = directives_in(document)
         own = Suppressions(directives)
         outcome = self._analyse(document, directives, settings, inquiry)
@@ -125,7 +125,7 @@ class Checker:
             for finding in (*faulty, *suppression.stale(unused)):
                 is_hidden = own.covering(finding.code, finding.location)
                 (suppressed if is_hidden else findings).append(finding)
-        return Report(
+        return DocumentResult(
             merged(findings),
             merged(suppressed),
             outcome.task,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from splitlint.base.findings import Answer, Finding, Location, Related
+from splitlint.base.findings import Finding, Location, Related, Resolution
 from splitlint.config.task import directive_text
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def _lost_trails(analysis: Analysis) -> list[Finding]:
 
 
 def _question(question: Question) -> Finding:
-    answers = tuple(Answer(e.text, directive_text(e.task), e.leaks) for e in question.answers)
+    answers = tuple(Resolution(e.text, directive_text(e.task), e.leaks) for e in question.answers)
     declarations = " or ".join(f"`{each.declaration}`" for each in (answers[0], answers[-1]))
     return Finding(
         OPEN_QUESTION,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Related
 from splitlint.output.report import Report, place
-from splitlint.output.snippet import Gutter, Mark, snippet
+from splitlint.output.snippet import Gutter, Underline, snippet
 from splitlint.output.text import counted, printable
 
 SEVERITY_COLORS = {"error": "red", "warning": "yellow"}
@@ -29,10 +29,10 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
     yield f"{title} {paint(message, bold=True)}"
 
     related, left_out = _first_of_each_role(finding.related)
-    marks = [Mark(finding.location, finding.label, "^", color)]
-    marks += [Mark(item.location, item.message, "-", "cyan") for item in related]
+    marks = [Underline(finding.location, finding.label, "^", color)]
+    marks += [Underline(item.location, item.message, "-", "cyan") for item in related]
     gutter = Gutter(len(str(max(mark.location.end_line for mark in marks))), paint)
-    by_source: dict[tuple[str, int | None], list[Mark]] = defaultdict(list)
+    by_source: dict[tuple[str, int | None], list[Underline]] = defaultdict(list)
     for mark in dict.fromkeys(marks):
         by_source[mark.location.path, mark.location.cell].append(mark)
     for group in by_source.values():

@@ -15,7 +15,7 @@ _LONGEST_SPAN = 4  # Lines. A longer span loses its middle.
 _CUT = "..."
 
 
-class Mark(NamedTuple):
+class Underline(NamedTuple):
     location: Location
     label: str
     symbol: str
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
 class _Underline(NamedTuple):
     start: int
     end: int
-    mark: Mark
+    mark: Underline
     labelled: bool
 
 
@@ -37,7 +37,7 @@ class Gutter(NamedTuple):
         return self.paint(f"{number:>{self.digits}} {symbol}", fg="blue", bold=True)
 
 
-def snippet(lines: Sequence[str], marks: Sequence[Mark], gutter: Gutter) -> Iterator[str]:
+def snippet(lines: Sequence[str], marks: Sequence[Underline], gutter: Gutter) -> Iterator[str]:
     """`lines` are those of one file or cell, without line ends."""
     underlines: dict[int, list[_Underline]] = defaultdict(list)
     for mark in marks:
@@ -49,7 +49,7 @@ def snippet(lines: Sequence[str], marks: Sequence[Mark], gutter: Gutter) -> Iter
         yield from _line(number, lines[number - 1], underlines[number], gutter)
 
 
-def _underlines(lines: Sequence[str], mark: Mark) -> Iterator[tuple[int, _Underline]]:
+def _underlines(lines: Sequence[str], mark: Underline) -> Iterator[tuple[int, _Underline]]:
     span = mark.location
     last = min(span.end_line, len(lines))
     if span.line < last == span.end_line and span.end_column == 1:

@@ -17,7 +17,7 @@ from splitlint.domain.facts import (
     UNNAMED,
     Facts,
     Origin,
-    Reach,
+    TurnRows,
     of_type,
 )
 from splitlint.domain.table import Data
@@ -67,10 +67,10 @@ def same_row_label(training: Training) -> Data | None:
 
 def _lies_ahead(labels: Data, features: Data) -> bool:
     """Whether a loop took the label from a later row of a series than any of its features."""
-    seen = of_type(Reach, features.facts)
+    seen = of_type(TurnRows, features.facts)
     return bool(seen) and any(
         all(each.loop is target.loop and target.last.minus(each.last).sign() == 1 for each in seen)
-        for target in of_type(Reach, labels.facts)
+        for target in of_type(TurnRows, labels.facts)
     )
 
 

@@ -7,7 +7,7 @@ import libcst as cst
 from splitlint.domain.conditional_facts import guards_in
 from splitlint.domain.events import Evaluation, Score, in_order
 from splitlint.domain.evidence import Evidence, TimeSign
-from splitlint.domain.facts import NO_FACTS, REARRANGED, Facts, Origin, Reach, of_type
+from splitlint.domain.facts import NO_FACTS, REARRANGED, Facts, Origin, TurnRows, of_type
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.domain.time_events import SameStepReturn
@@ -66,7 +66,7 @@ def _known_too_late(position: Data, returns: Data) -> str | None:
     """The column whose value ends the return, if the position was decided from that value."""
     if position.rows != returns.rows or position.is_item:
         return None
-    if position.is_collected or REARRANGED in position.facts or of_type(Reach, position.facts):
+    if position.is_collected or REARRANGED in position.facts or of_type(TurnRows, position.facts):
         return None  # Its rows were picked by position, and offsets are not followed through that.
     named = [each for each in of_type(Origin, returns.facts) if each.column]
     end = max((each.offset for each in named), default=0)

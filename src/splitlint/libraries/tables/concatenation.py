@@ -9,7 +9,7 @@ from itertools import pairwise, starmap
 from splitlint.domain.doubts import Cap, Reason, doubt
 from splitlint.domain.events import Learn
 from splitlint.domain.evidence import Evidence, TimeSign
-from splitlint.domain.facts import NO_FACTS, Facts, Noise, Origin, Reach, of_type, only
+from splitlint.domain.facts import NO_FACTS, Facts, Noise, Origin, TurnRows, of_type, only
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import counter_in
 from splitlint.domain.row_relations import contains, distinguishing, precedes
@@ -212,7 +212,7 @@ def _over_range(data: Data, part: Part, span: Span) -> Data:
     covered = whole
     if counter and whole.is_one_column:
         first, last = (end.minus(Amount.of(counter)) for end in (start, stop.minus(ONE)))
-        data = data.influenced(frozenset({Reach(counter.loop, first, last)}))
+        data = data.influenced(frozenset({TurnRows(counter.loop, first, last)}))
     if width != ONE and counter_in(width) is None:
         moved = counter and counter_in(start) and start.terms >= Amount.of(counter).terms
         if counter and moved and counter.step != width:

@@ -13,7 +13,7 @@ from splitlint.interpreter.nodes import small_statements
 from splitlint.syntax.descent import children, walk, walk_suite
 
 
-class Link(Flag):
+class LoopDependence(Flag):
     """How an expression depends on the loop."""
 
     NONE = 0
@@ -34,8 +34,10 @@ class Addition(NamedTuple):
 
     node: cst.CSTNode
     to: str  # The list's name.
-    parts: dict[str | int, Link]  # By key, by the name of a variable, or else by position.
-    inner: Link | None  # What the inner loops around it go through, if there are any.
+    parts: dict[
+        str | int, LoopDependence
+    ]  # By key, by the name of a variable, or else by position.
+    inner: LoopDependence | None  # What the inner loops around it go through, if there are any.
     is_many: bool
 
 
@@ -43,23 +45,33 @@ class LoopBody:
     def __init__(self, target: cst.BaseExpression) -> None:
         self.additions: list[Addition] = []
         self.inner_names: list[str] = []  # Those in what the inner loops go through.
-        self._links = dict.fromkeys(names_in(target), Link.TURN)
+        self._links = dict.fromkeys(names_in(target), LoopDependence.TURN)
 
     def read_loop(self, loop: cst.For) -> None:
         for each in walk_suite(loop.body):
             if isinstance(each, cst.AugAssign):  # `label += 1`, at the end, counts the turns.
-                self._bind(each.target, Link.TURN)
+                self._bind(each.target, LoopDependence.TURN)
         self._read_suite(loop)
 
-    def _read(self, node: cst.CSTNode, inner: Link | None = None, tested: Link = Link.NONE) -> None:
+    def _read(
+        self,
+        node: cst.CSTNode,
+        inner: LoopDependence | None = None,
+        tested: LoopDependence = LoopDependence.NONE,
+    ) -> None:
         if isinstance(node, cst.For):
             inner = self.enter(node.target, node.iter, inner)
         elif isinstance(node, cst.While):
-            used = _union(self._links.get(name, Link.NONE) for name in names_in(node))
-            inner, tested = used & Link.TURN | Link.COUNT, tested | Link.INNER
+            used = _union(self._links.get(name, LoopDependence.NONE) for name in names_in(node))
+            inner, tested = (
+                used & LoopDependence.TURN | LoopDependence.COUNT,
+                tested | LoopDependence.INNER,
+            )
         elif isinstance(node, cst.If) and node.orelse and _tests_a_value(node.test):
-            if link := self.link(node.test) & (Link.TURN | Link.INNER | Link.FIELD):
-                tested |= link | Link.DERIVED
+            if link := self.link(node.test) & (
+                LoopDependence.TURN | LoopDependence.INNER | LoopDependence.FIELD
+            ):
+                tested |= link | LoopDependence.DERIVED
         elif isinstance(node, cst.With):
             for each in node.items:
                 self._bind(each.asname, self.link(each.item))
@@ -67,7 +79,7 @@ class LoopBody:
             for target in node.targets:
                 self._bind(target, self.link(node.value) | tested)
         elif isinstance(node, cst.AugAssign) and inner is not None:
-            self._bind(node.target, Link.INNER)
+            self._bind(node.target, LoopDependence.INNER)
         elif isinstance(node, cst.Expr) and isinstance(call := node.value, cst.Call):
             if isinstance(call.func, cst.Attribute) and len(call.args) == 1:
                 if (method := call.func.attr.value) in ("append", "extend"):
@@ -77,7 +89,10 @@ class LoopBody:
             self._read_suite(node, inner, tested)
 
     def _read_suite(
-        self, node: cst.CSTNode, inner: Link | None = None, tested: Link = Link.NONE
+        self,
+        node: cst.CSTNode,
+        inner: LoopDependence | None = None,
+        tested: LoopDependence = LoopDependence.NONE,
     ) -> None:
         suite = getattr(node, "body", None)
         statements = small_statements(suite) if isinstance(suite, cst.BaseSuite) else []
@@ -87,19 +102,21 @@ class LoopBody:
         for each in (*statements, *filter(None, clauses)):
             self._read(each, inner, tested)
 
-    def enter(self, target: cst.CSTNode, iterable: cst.CSTNode, inner: Link | None) -> Link:
+    def enter(
+        self, target: cst.CSTNode, iterable: cst.CSTNode, inner: LoopDependence | None
+    ) -> LoopDependence:
         link = self.link(iterable)
         self.inner_names += map(_last_name, walk(iterable))
-        self._bind(target, Link.INNER)
-        return link | (inner or Link.NONE) & Link.TURN
+        self._bind(target, LoopDependence.INNER)
+        return link | (inner or LoopDependence.NONE) & LoopDependence.TURN
 
     def add(
         self,
         node: cst.CSTNode,
         to: str,
         value: cst.CSTNode,
-        inner: Link | None,
-        tested: Link = Link.NONE,
+        inner: LoopDependence | None,
+        tested: LoopDependence = LoopDependence.NONE,
         is_many: bool = False,
     ) -> None:
         parts: dict[str | int, cst.CSTNode] = {0: value}
@@ -115,9 +132,9 @@ class LoopBody:
         links = {key: self.link(each) or tested for key, each in parts.items()}
         self.additions.append(Addition(node, to, links, inner, is_many))
 
-    def link(self, node: cst.CSTNode) -> Link:
+    def link(self, node: cst.CSTNode) -> LoopDependence:
         if isinstance(node, cst.Name):
-            return self._links.get(node.value, Link.NONE)
+            return self._links.get(node.value, LoopDependence.NONE)
         if isinstance(node, cst.Attribute):
             return self._member(self.link(node.value), node.attr.value)
         if isinstance(node, cst.Subscript):
@@ -126,58 +143,72 @@ class LoopBody:
             return self._result(node)
         if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Multiply):
             if isinstance(node.left, cst.List):
-                return self.link(node.left) | Link.REPEATED
+                return self.link(node.left) | LoopDependence.REPEATED
         link = _union(map(self.link, children(node)))
-        return link | Link.DERIVED if link and isinstance(node, cst.Comparison) else link
+        return link | LoopDependence.DERIVED if link and isinstance(node, cst.Comparison) else link
 
     @staticmethod
-    def _member(owner: Link, name: str) -> Link:
+    def _member(owner: LoopDependence, name: str) -> LoopDependence:
         is_own_name = has_word(name, "loops", "own-names") or has_word(name, "loops", "classes")
-        return owner | Link.FIELD if Link.TURN in owner and not is_own_name else owner
+        return (
+            owner | LoopDependence.FIELD
+            if LoopDependence.TURN in owner and not is_own_name
+            else owner
+        )
 
-    def _item(self, node: cst.Subscript) -> Link:
+    def _item(self, node: cst.Subscript) -> LoopDependence:
         owner, key = self.link(node.value), _union(map(self.link, node.slice))
         is_slice = any(isinstance(each.slice, cst.Slice) for each in node.slice)
-        if Link.INNER in key:
-            is_of_turn = Link.TURN in owner and Link.INNER not in owner
-            how = (Link.CUT if is_slice else Link.PICKED) if is_of_turn else Link.NONE
-            return owner | Link.INNER | how
-        if Link.TURN in key and not owner:
+        if LoopDependence.INNER in key:
+            is_of_turn = LoopDependence.TURN in owner and LoopDependence.INNER not in owner
+            how = (
+                (LoopDependence.CUT if is_slice else LoopDependence.PICKED)
+                if is_of_turn
+                else LoopDependence.NONE
+            )
+            return owner | LoopDependence.INNER | how
+        if LoopDependence.TURN in key and not owner:
             if has_word(_last_name(node.value), "loops", "class-numbers"):
                 return key
-            is_of_table = _last_name(node.value) in ("loc", "at") or Link.DERIVED in key
-            return key | (Link.FIELD if is_of_table else Link.DERIVED)
+            is_of_table = _last_name(node.value) in ("loc", "at") or LoopDependence.DERIVED in key
+            return key | (LoopDependence.FIELD if is_of_table else LoopDependence.DERIVED)
         if is_slice:
-            return owner and owner | Link.PARSED
+            return owner and owner | LoopDependence.PARSED
         return self._member(owner, _last_name(node)) if _is_by_text(node) else owner
 
-    def _result(self, node: cst.Call) -> Link:
+    def _result(self, node: cst.Call) -> LoopDependence:
         name, given = _last_name(node.func), [self.link(each.value) for each in node.args]
-        owner = self.link(node.func.value) if isinstance(node.func, cst.Attribute) else Link.NONE
+        owner = (
+            self.link(node.func.value)
+            if isinstance(node.func, cst.Attribute)
+            else LoopDependence.NONE
+        )
         link = _union([owner, *given])
         if name in ("full", "repeat") and len(given) > 1:
-            return given[name == "full"] | Link.REPEATED
+            return given[name == "full"] | LoopDependence.REPEATED
         if name == "range":
-            return link | Link.COUNT
+            return link | LoopDependence.COUNT
         if has_word(name, "loops", "listings"):
-            return link | Link.LISTING
+            return link | LoopDependence.LISTING
         if not link or has_word(name, "loops", "own-names"):
             return link
-        if name == "get" and Link.TURN in owner and node.args:
+        if name == "get" and LoopDependence.TURN in owner and node.args:
             return self._member(owner, _last_name(node.args[0].value))
-        return link | (Link.PARSED if "split" in name else Link.DERIVED)
+        return link | (LoopDependence.PARSED if "split" in name else LoopDependence.DERIVED)
 
-    def _bind(self, target: cst.CSTNode | None, link: Link) -> None:
+    def _bind(self, target: cst.CSTNode | None, link: LoopDependence) -> None:
         for name in names_in(target) if target else ():
-            self._links[name] = self._links.get(name, Link.NONE) & ~Link.LISTING | link
+            self._links[name] = (
+                self._links.get(name, LoopDependence.NONE) & ~LoopDependence.LISTING | link
+            )
 
 
 def names_in(node: cst.CSTNode) -> list[str]:
     return [each.value for each in walk_suite(node) if type(each) is cst.Name]
 
 
-def _union(links: Iterable[Link]) -> Link:
-    found = Link.NONE
+def _union(links: Iterable[LoopDependence]) -> LoopDependence:
+    found = LoopDependence.NONE
     for each in links:
         found |= each
     return found

@@ -19,10 +19,16 @@ from splitlint.hints.word_lists import has_word, words
 from splitlint.interpreter.values import Dict, Seq, Table, Text, Unknown, Value, settled
 from splitlint.libraries.context import Context
 from splitlint.libraries.tables.coercion import as_data, tables_in
-from splitlint.libraries.tables.loop_bodies import Addition, Link, LoopBody, names_in
+from splitlint.libraries.tables.loop_bodies import Addition, LoopBody, LoopDependence, names_in
 from splitlint.syntax.descent import walk_suite
 
-_ALL_OF_TURN = Link.TURN | Link.PARSED | Link.DERIVED | Link.FIELD | Link.INNER
+_ALL_OF_TURN = (
+    LoopDependence.TURN
+    | LoopDependence.PARSED
+    | LoopDependence.DERIVED
+    | LoopDependence.FIELD
+    | LoopDependence.INNER
+)
 
 
 class _Turn(NamedTuple):
@@ -30,21 +36,24 @@ class _Turn(NamedTuple):
 
     names: list[str]
     is_listed: bool  # It is an entry of a folder.
-    labels: list[Link]
+    labels: list[LoopDependence]
 
     @property
     def is_named(self) -> bool:
         parts = (word for name in self.names for word in words(name))
         return any(is_individual(e) or has_word(e, "loops", "recordings") for e in parts)
 
-    def has_label(self, link: Link) -> bool:
+    def has_label(self, link: LoopDependence) -> bool:
         """Whether some label depends on the turn in just this way."""
         return any(each & _ALL_OF_TURN == link for each in self.labels)
 
     @property
     def has_own_label(self) -> bool:
         """Whether its rows share a label that is more than its name."""
-        return any(Link.FIELD in each and Link.INNER not in each for each in self.labels)
+        return any(
+            LoopDependence.FIELD in each and LoopDependence.INNER not in each
+            for each in self.labels
+        )
 
 
 def pooled(context: Context, value: Value, loops: list[Loop], site: Site) -> Value:
@@ -117,7 +126,7 @@ def _entities(loop: cst.CSTNode) -> dict[cst.CSTNode, str]:
     labels = [link for each in body.additions for link in _labels_in(each)]
     labels = labels or [link for each in body.additions for link in _shared_by_rows(each)]
     turn = _Turn(names, any(has_word(name, "loops", "listings") for name in walked), labels)
-    is_class = turn.has_label(Link.TURN) or any(
+    is_class = turn.has_label(LoopDependence.TURN) or any(
         has_word(e, "loops", "examples") for e in body.inner_names
     )
     is_other = "walk" in walked or any(has_word(name, "loops", "portions") for name in names)
@@ -132,7 +141,7 @@ def _may_add_several(node: cst.CSTNode) -> bool:
     return type(node) in (cst.For, cst.While) or (type(node) is cst.Name and node.value == "extend")
 
 
-def _labels_in(addition: Addition) -> list[Link]:
+def _labels_in(addition: Addition) -> list[LoopDependence]:
     parts = addition.parts
     if len(parts) == 1:
         return list(parts.values()) if has_word(addition.to, "loops", "labels") else []
@@ -140,10 +149,12 @@ def _labels_in(addition: Addition) -> list[Link]:
     return named or ([parts[1]] if parts.keys() == {0, 1} else [])
 
 
-def _shared_by_rows(addition: Addition) -> list[Link]:
+def _shared_by_rows(addition: Addition) -> list[LoopDependence]:
     """`peaks.append(dye.peak)` in an inner loop is a label, whatever the list is called."""
     links = list(addition.parts.values())
-    is_shared = addition.inner is not None and len(links) == 1 and Link.INNER not in links[0]
+    is_shared = (
+        addition.inner is not None and len(links) == 1 and LoopDependence.INNER not in links[0]
+    )
     return links if is_shared else []
 
 
@@ -151,27 +162,32 @@ def _gives_several(addition: Addition, turn: _Turn) -> bool:
     links, inner = list(addition.parts.values()), addition.inner
     if len(links) == 1 and _labels_in(addition):
         return False
-    has_fixed_label = turn.has_label(Link.NONE)
+    has_fixed_label = turn.has_label(LoopDependence.NONE)
     # `int(person[1:])` is most often the class itself.
-    may_be_class = turn.has_label(Link.TURN | Link.PARSED) or (
+    may_be_class = turn.has_label(LoopDependence.TURN | LoopDependence.PARSED) or (
         not turn.labels and any(has_word(name, "loops", "recognised") for name in turn.names)
     )
     if inner is None:
-        if not (addition.is_many and Link.TURN in links[0]) or Link.REPEATED in links[0]:
+        if (
+            not (addition.is_many and LoopDependence.TURN in links[0])
+            or LoopDependence.REPEATED in links[0]
+        ):
             return False
         is_shared = turn.has_own_label or (has_fixed_label and turn.is_listed)
-        is_repeated = any(Link.REPEATED in each for each in turn.labels)
+        is_repeated = any(LoopDependence.REPEATED in each for each in turn.labels)
         return (is_repeated and is_shared) or (
             turn.is_named and bool(turn.labels) and not may_be_class
         )
-    if any(Link.CUT in each for each in links):
+    if any(LoopDependence.CUT in each for each in links):
         # `X.append(prices[i : i + n]); y.append(prices[i + n])` forecasts a series that is known.
-        return turn.is_named or not any(each & (Link.PICKED | Link.CUT) for each in turn.labels)
-    if Link.TURN not in inner or not any(Link.INNER in each for each in links):
+        return turn.is_named or not any(
+            each & (LoopDependence.PICKED | LoopDependence.CUT) for each in turn.labels
+        )
+    if LoopDependence.TURN not in inner or not any(LoopDependence.INNER in each for each in links):
         return False
     if turn.is_named:
         return not may_be_class
-    if Link.LISTING in inner:
+    if LoopDependence.LISTING in inner:
         return turn.is_listed and (has_fixed_label or turn.has_own_label)
     # Lines of a file may be a shard of independent rows, and its frames are not.
-    return turn.has_own_label or (has_fixed_label and Link.COUNT in inner)
+    return turn.has_own_label or (has_fixed_label and LoopDependence.COUNT in inner)

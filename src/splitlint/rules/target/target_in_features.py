@@ -17,7 +17,7 @@ from splitlint.analysis.queries.targets import (
     shown,
 )
 from splitlint.domain.events import Training
-from splitlint.domain.facts import Reach, of_type
+from splitlint.domain.facts import TurnRows, of_type
 
 
 def _window_holds_label(training: Training) -> list[str]:
@@ -25,7 +25,7 @@ def _window_holds_label(training: Training) -> list[str]:
     features, labels = training.features, training.labels
     if labels is None or not labels.name or labels.name != features.name or not features.is_windows:
         return []
-    windows, targets = (of_type(Reach, data.facts) for data in (features, labels))
+    windows, targets = (of_type(TurnRows, data.facts) for data in (features, labels))
     is_inside = any(
         window.loop is target.loop
         and window != target
