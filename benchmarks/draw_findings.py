@@ -1,80 +1,100 @@
-"""Prints a worksheet of findings drawn at random, for judging precision by reading the code.
+"""Draws default findings at random, to be labelled by reading the code, and tallies the labels.
 
-    python benchmarks/draw_findings.py --count 100 --seed 1 repositories/*/
+    python benchmarks/draw_findings.py draw --seed 1 reports/*.json > labels.csv
+    python benchmarks/draw_findings.py tally labels.csv
 
-Each folder is one repository, checked with the default settings. The families take turns, so
-the draw over-represents the rare ones: report precision by family.
+Each report is what `splitlint check --output-format json` printed in one repository, and is named
+after it: OWNER+NAME.json. In the sheet, `label` is real, trivial or wrong, `repeats` says whether
+another finding of the report has the same cause, and `accurate` whether the message is (yes or no).
 """
 
 from __future__ import annotations
 
+import csv
 import json
 import random
-import subprocess
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-Record = dict[str, Any]  # A finding or a related location, as the JSON output has it.
+Record = dict[str, Any]  # A finding as the JSON output has it, or a row of the sheet.
+
+FOUND = ("repository", "path", "cell", "line", "code", "family", "severity", "confidence")
+JUDGED = ("label", "repeats", "accurate", "reason")
+LABELS = ("real", "trivial", "wrong")
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def findings_in(folder: Path) -> list[Record]:
-    command = [sys.executable, "-m", "splitlint", "check", "--isolated", "--exit-zero"]
-    command += ["--output-format", "json", "--", str(folder)]
-    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    if run.returncode:
-        raise click.ClickException(f"checking {folder} failed, so the draw would be biased")
-    return [{**found, "repository": folder} for found in json.loads(run.stdout)["findings"]]
-
-
-def draw(findings: list[Record], count: int, cap: int, seed: int) -> list[Record]:
-    families = defaultdict(list)
-    for finding in random.Random(seed).sample(findings, len(findings)):
+def findings_in(report: Path, seed: int) -> Iterator[Record]:
+    """Each has a random rank, which does not depend on the other reports."""
+    try:
+        findings = json.loads(report.read_bytes())["findings"]
+    except (ValueError, KeyError) as error:
+        raise click.ClickException(f"{report} is not a complete JSON report") from error
+    ranks = random.Random(f"{seed} {report.stem}")
+    for finding in findings:
         if finding["family"] != "tool":
-            families[finding["family"]].append(finding)
-    taken: Counter[Path] = Counter()
-    # Lazy, so that each family sees what the others have taken. The rarest chooses first.
-    turns = [
-        (finding for finding in family if taken[finding["repository"]] < cap)
-        for family in sorted(families.values(), key=len)
-    ]
-    drawn: list[Record] = []
-    while turns and len(drawn) < count:
-        turn = turns.pop(0)
-        if chosen := next(turn, None):
-            drawn.append(chosen)
-            taken[chosen["repository"]] += 1
-            turns.append(turn)
-    return drawn
+            yield {**finding, "repository": report.stem.replace("+", "/"), "rank": ranks.random()}
 
 
-def place(record: Record) -> str:
-    cell = f":cell {record['cell']}" if record["cell"] else ""
-    return f"{record['path']}{cell}:{record['line']}"
+def sample(findings: list[Record], count: int, cap: int) -> list[Record]:
+    taken: Counter[str] = Counter()
+    drawn = []
+    for finding in sorted(findings, key=lambda each: each["rank"]):
+        taken[finding["repository"]] += 1
+        if taken[finding["repository"]] <= cap:
+            drawn.append(finding)
+    return drawn[:count]
 
 
-@click.command(help=__doc__)
-@click.argument(
-    "folders", nargs=-1, required=True, type=click.Path(True, file_okay=False, path_type=Path)
-)
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("reports", nargs=-1, required=True, type=EXISTING_FILE)
 @click.option("--count", type=click.IntRange(1), default=100, help="How many findings to draw.")
-@click.option("--cap", type=click.IntRange(1), default=8, help="The most from one repository.")
-@click.option("--seed", default=0, help="The same seed and findings give the same draw.")
-def main(folders: tuple[Path, ...], count: int, cap: int, seed: int) -> None:
-    findings = [finding for folder in sorted(set(folders)) for finding in findings_in(folder)]
-    drawn = draw(findings, count, cap, seed)
-    chosen = Counter(finding["family"] for finding in drawn)
-    for family, total in sorted(Counter(finding["family"] for finding in findings).items()):
-        click.echo(f"{family}: {chosen[family]} drawn of {total}")
-    for number, finding in enumerate(drawn, 1):
-        click.echo(f"\n{number}. {finding['code']} {finding['confidence']} {place(finding)}")
-        click.echo(f"   {finding['message']}")
-        for related in finding["related"]:
-            click.echo(f"   {related['role']}: {place(related)}: {related['message']}")
-        click.echo("   verdict (real, false alarm, cannot tell):")
+@click.option("--cap", type=click.IntRange(1), default=3, help="The most from one repository.")
+@click.option("--family", "families", multiple=True, help="Draw only from these families.")
+@click.option("--seed", default=0, help="The same seed and reports give the same draw.")
+def draw(
+    reports: tuple[Path, ...], count: int, cap: int, families: tuple[str, ...], seed: int
+) -> None:
+    """Print a sheet of findings, drawn uniformly, with empty labels."""
+    findings = [
+        finding
+        for report in set(reports)
+        for finding in findings_in(report, seed)
+        if not families or finding["family"] in families
+    ]
+    drawn = sample(findings, count, cap)
+    sheet = csv.DictWriter(sys.stdout, FOUND + JUDGED, extrasaction="ignore", lineterminator="\n")
+    sheet.writeheader()
+    sheet.writerows(sorted(drawn, key=lambda each: each["repository"]))
+    click.echo(f"{len(drawn)} drawn of {len(findings)}", err=True)
+
+
+@main.command()
+@click.argument("sheet", type=EXISTING_FILE)
+def tally(sheet: Path) -> None:
+    """Count the labels of a filled sheet: in all, by severity, by confidence and by family."""
+    rows = list(csv.DictReader(sheet.read_text(encoding="utf-8-sig").splitlines()))
+    if unlabelled := sum(row.get("label") not in LABELS for row in rows):
+        raise click.ClickException(f"{unlabelled} rows are not labelled {', '.join(LABELS)}")
+    groups = {"all": rows}
+    for column in ("severity", "confidence", "family"):
+        for row in sorted(rows, key=lambda each: each[column]):
+            groups.setdefault(row[column], []).append(row)
+    click.echo(f"{'':14}" + "".join(f"{x:>9}" for x in ("drawn", *LABELS, "repeats", "accurate")))
+    for name, group in groups.items():
+        counts = [len(group), *(sum(row["label"] == label for row in group) for label in LABELS)]
+        counts += [sum(row[column] == "yes" for row in group) for column in ("repeats", "accurate")]
+        click.echo(f"{name:14}" + "".join(f"{count:9}" for count in counts))
 
 
 if __name__ == "__main__":
