@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-LEAK = ["featurize.py:17 SPL602", "featurize.py:17 SPL102"]
+LEAK = ["featurize.py:17 SPL602"]
 FIT = "X = StandardScaler().fit_transform(X)\n"
 
 

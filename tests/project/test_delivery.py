@@ -175,7 +175,6 @@ def test_the_examples_show_the_best_known_leaks(splitlint, checkout):
     assert [(item["path"], item["code"]) for item in json.loads(done.stdout)["findings"]] == [
         ("examples/churn.py", "SPL501"),
         ("examples/claims/featurize.py", "SPL602"),
-        ("examples/claims/featurize.py", "SPL102"),
         ("examples/demand.ipynb", "SPL302"),
         ("examples/features.py", "SPL101"),
     ]

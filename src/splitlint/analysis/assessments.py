@@ -83,7 +83,7 @@ class Assessment:
         """Whether these rows judge the model, as against merely getting its predictions."""
         if not self.is_held_out or self._is_batch_of_training_rows:
             return False
-        if self._is_training_set or self._tells_sets_apart:
+        if self._is_training_set or self._tells_sets_apart or self._was_handed_to_training:
             return False
         split = self.split
         # `test = df[df.age.isna()]` fills gaps; in stacked tables, the label's mark the test rows.
@@ -106,6 +106,13 @@ class Assessment:
             and not is_plain
             and purpose_of(self.training.rows) != "train"
         )
+
+    @property
+    def _was_handed_to_training(self) -> bool:
+        """`fit(X, y, validation_split=0.1)`, and then `predict(X[-60:])` for the next step."""
+        site, own = self.training.site, distinguishing(self.training.rows, self.rows)
+        is_cut_inside = bool(own) and all(p.split.site == site and not p.split.is_fold for p in own)
+        return is_cut_inside and self.evaluation.site != site and self.meant_for in (None, "train")
 
     @property
     def _tells_sets_apart(self) -> bool:
@@ -195,7 +202,8 @@ class Study:
         self.of = {e: Assessment(e, uses) for e in self.evaluations + self.presumed if e.trainings}
         self.assessments = list(self.of.values())
         trained = {each.training.rows for each in self.assessments if each.is_scored}
-        stacked = {e for each in self.assessments for e in of_type(Evaluation, each.trained_on)}
+        inputs = (each.features.facts for each in trace.all(Training))
+        stacked = {e for facts in inputs for e in of_type(Evaluation, facts)}
         self.held_out = [
             each
             for each in self.assessments
@@ -229,8 +237,9 @@ def _is_pool(assessment: Assessment, trained: set[Rows]) -> bool:
 
 
 def _only_feeds(assessment: Assessment, stacked: set[Evaluation]) -> bool:
-    """Folds whose predictions are never scored, and are the features of another model."""
-    return assessment.is_fold and not assessment.is_scored and assessment.evaluation in stacked
+    """Rows whose predictions are never scored, and train a stacked model or a calibrator."""
+    may_be_test = assessment.meant_for == "test" and not assessment.is_fold
+    return assessment.evaluation in stacked and not (assessment.is_scored or may_be_test)
 
 
 def _is_for_tuning(assessment: Assessment) -> bool:

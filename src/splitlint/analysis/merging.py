@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from splitlint.analysis.diagnosis import Diagnosis, Note
+from splitlint.analysis.queries.learned_steps import saw_labels
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import CONFIDENCES, SEVERITIES
 from splitlint.domain.events import Learn, Training, in_order
@@ -31,7 +32,7 @@ def one_for_each_split(found: list[Diagnosis]) -> list[Diagnosis]:
     `found` holds only those that will be shown, so that selecting either rule still shows it.
     """
     by_split: dict[object, list[Diagnosis]] = {}
-    for each in _without_second_cuts(found):
+    for each in _without_second_cuts(_within_label_features(found)):
         by_split.setdefault(each.site.node if each.evidence else object(), []).append(each)
     merged = []
     for group in by_split.values():
@@ -40,6 +41,35 @@ def one_for_each_split(found: list[Diagnosis]) -> list[Diagnosis]:
             first = _absorbing(first, each, *(n for n in each.notes if n.role != "evidence"))
         merged += [first, *(each for each in rest if not _is_by_key(each))]
     return merged
+
+
+def _within_label_features(found: list[Diagnosis]) -> list[Diagnosis]:
+    """A group's mean label holds held-out labels, and also the row's own, which no split cures."""
+    features = {_line(each): each for each in found if each.code == "SPL602"}
+    if not features:
+        return found
+    learned: dict[int, list[Diagnosis]] = {}
+    others = []
+    for each in found:
+        step = each.cause.culprit
+        is_of_labels = isinstance(step, Learn) and saw_labels(step, each.cause.spoiled[0])
+        if is_of_labels and each.code in _LEARNS_TOO_EARLY and _line(each) in features:
+            learned.setdefault(id(features[_line(each)]), []).append(each)
+        else:
+            others.append(each)
+
+    def with_steps(feature: Diagnosis) -> Diagnosis:
+        for step in learned.get(id(feature), ()):
+            note = Note("learn", "this takes in the labels of held-out rows too", step.site)
+            feature = _absorbing(feature, step, note)
+        return feature
+
+    return list(map(with_steps, others))
+
+
+def _line(found: Diagnosis) -> object:
+    file = found.site.file
+    return file.path, file.logical_line(found.site.node), found.confidence
 
 
 def _without_second_cuts(found: list[Diagnosis]) -> Iterable[Diagnosis]:
@@ -87,7 +117,8 @@ def _one_for_each_crossing(found: list[Diagnosis]) -> Iterable[Diagnosis]:
         if each.code == "SPL202" and isinstance(training := each.cause.culprit, Training):
             trained, scored = training.rows, each.cause.spoiled[0].rows
             if not contains(trained, scored) and not contains(scored, trained):
-                key = trained, scored, each.confidence
+                cuts = frozenset(part.split.axis for part in trained.any_parts)
+                key = frozenset(trained.sources), cuts, scored, each.confidence
         if (first := merged.setdefault(key, each)) is not each:
             first = _absorbing(first, each, Note("train", "and so is this", each.site), *each.notes)
             spoiled = first.cause.spoiled + each.cause.spoiled
@@ -97,16 +128,11 @@ def _one_for_each_crossing(found: list[Diagnosis]) -> Iterable[Diagnosis]:
 
 def _within_periods(found: list[Diagnosis]) -> list[Diagnosis]:
     """A mean over each row's whole season sees held-out rows too, but no split would cure it."""
-
-    def line(each: Diagnosis) -> object:
-        file = each.site.file
-        return file.path, file.logical_line(each.site.node), each.confidence
-
-    periods = {line(each): each for each in found if each.code == "SPL306"}
+    periods = {_line(each): each for each in found if each.code == "SPL306"}
     others = []
     for each in (each for each in found if each.code != "SPL306"):
-        if periods and each.code in _LEARNS_TOO_EARLY and (first := periods.get(line(each))):
-            periods[line(each)] = first._replace(absorbed=(*first.absorbed, each, *each.absorbed))
+        if periods and each.code in _LEARNS_TOO_EARLY and (first := periods.get(_line(each))):
+            periods[_line(each)] = first._replace(absorbed=(*first.absorbed, each, *each.absorbed))
         else:
             others.append(each)
     return [*others, *periods.values()]
@@ -118,7 +144,7 @@ def _one_for_each_place(found: list[Diagnosis]) -> Iterable[Diagnosis]:
         # One step has one fault, however many splits it precedes.
         family = all_rules()[each.code].family
         kind = family if family == "preprocessing" else each.code
-        key = (kind, each.site.node, each.cause.column if family == "target" else "")
+        key = (kind, _place(each).node, each.cause.column if family == "target" else "")
         each = each._replace(notes=(*_call_paths(each), *each.notes))
         first = merged.setdefault(key, each)
         if first is each:
@@ -128,6 +154,14 @@ def _one_for_each_place(found: list[Diagnosis]) -> Iterable[Diagnosis]:
             first = first._replace(notes=first.notes + each.notes, cause=cause)
         merged[key] = first._replace(absorbed=(*first.absorbed, each))
     return merged.values()
+
+
+def _place(found: Diagnosis) -> Site:
+    """A step that stands before a search in a pipeline is at fault once, however often it runs."""
+    step, spoiled = found.cause.culprit, found.cause.spoiled
+    if isinstance(step, Learn) and step.made_at and step.site == spoiled[0].evaluation.site:
+        return step.made_at
+    return found.site
 
 
 def _one_for_each_scaling(found: Iterable[Diagnosis]) -> list[Diagnosis]:
@@ -159,11 +193,16 @@ def _completes(step: Learn, group: list[Diagnosis]) -> bool:
     steps = [each.cause.culprit for each in group if isinstance(each.cause.culprit, Learn)]
     before = only(step.data.facts, Learn).difference(steps)
     return len(steps) == 1 and any(
-        make_one_scale(other.name, step.name)
+        (make_one_scale(other.name, step.name) or _is_same_matrix(other, step))
         and only(other.data.facts, Learn) - {step} == before
         and other.site.caller == step.site.caller
         for other in steps
     )
+
+
+def _is_same_matrix(first: Learn, second: Learn) -> bool:
+    """`df.corr()["a"]` and `df.corr()["b"]`"""
+    return first.is_pairwise and first.name == second.name
 
 
 def _as_one(group: list[Diagnosis]) -> Diagnosis:

@@ -25,7 +25,9 @@ _ONLY_GUIDE = (Reason.ONLY_WATCHED, Reason.MAY_BE_VALIDATION)
 def graded(found: Diagnosis, study: Study) -> Diagnosis:
     """With its severity, and with a word in its message if it cannot move the score."""
     if _only_rescales_for_trees(found):
-        model = model_of(found.cause.spoiled[0])
+        first = found.cause.spoiled[0]
+        is_wrapped = first.training.site == first.evaluation.site  # `cross_val_score(forest, ...)`
+        model = f"`{first.training.name}`" if is_wrapped else model_of(first)
         harmless = f"rescaling alone cannot move the score of a tree model such as {model}"
         return found._replace(severity="warning", message=f"{found.message}, though {harmless}")
     return found._replace(severity="error" if _is_harmful(found, study) else "warning")

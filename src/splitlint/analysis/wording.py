@@ -73,9 +73,9 @@ def subject(site: Site) -> str:
 def model_of(assessment: Assessment) -> str:
     """A gradient step is taken on the loss, so a network is named where it is applied."""
     training = assessment.training
-    return (
-        "the model" if assessment.is_presumed else subject((training.forward_pass or training).site)
-    )
+    site = (training.forward_pass or training).site
+    is_formula = training.by_hand and not hasattr(site.node, "func")  # `w - rate * gradient`
+    return "the model" if assessment.is_presumed or is_formula else subject(site)
 
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:

@@ -74,3 +74,11 @@ def meant_as(rows: Rows, label: str) -> Rows | None:
     pieces = tuple(piece for piece, each in meant.items() if each == wanted)
     is_clear = list(meant.values()).count(None) <= 1  # Else some unnamed ones may belong too.
     return Rows(pieces) if is_clear and 0 < len(pieces) < len(rows.pieces) else None
+
+
+def not_meant_otherwise(rows: Rows, label: str) -> Rows | None:
+    """Stacked tables, without those whose purpose a label such as "train" rules out."""
+    if len(rows.pieces) == 1 or not (wanted := purpose(label)):
+        return rows
+    pieces = tuple(each for each in rows.pieces if purpose_of(Rows((each,))) in (wanted, None))
+    return Rows(pieces) if pieces else None

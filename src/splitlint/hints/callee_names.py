@@ -19,6 +19,10 @@ def is_rescaler(name: str) -> bool:
     return bool(name_pattern("callees", "rescalers").search(name))
 
 
+def works_by_column(name: str) -> bool:
+    return is_rescaler(name) or bool(name_pattern("callees", "column-wise").search(name))
+
+
 def make_one_scale(*statistics: str) -> bool:
     return bool(name_pattern("callees", "scales").search(" ".join(sorted(statistics))))
 

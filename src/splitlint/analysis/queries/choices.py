@@ -12,7 +12,7 @@ from splitlint.analysis.queries.misnamed_sets import alias_for, alias_notes, cap
 from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.wording import called
 from splitlint.domain.doubts import Reason
-from splitlint.domain.events import Choice, Evaluation, Score, Usage
+from splitlint.domain.events import Choice, Evaluation, Usage
 from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import of_type
 from splitlint.domain.linear_forms import ONE
@@ -142,7 +142,9 @@ def spent_tests(study: Study) -> list[Spent]:
         if study.uses.of(choice, Usage.DESCRIBED) or (choice.keeps == "figure" and is_redundant):
             continue
         for evaluation in {s.evaluation.rows: s.evaluation for s in choice.scores}.values():
-            node = first_sites.setdefault(_basis(choice), choice.site.node)
+            bases = _bases(choice, evaluation)
+            node = next((first_sites[e] for e in bases if e in first_sites), choice.site.node)
+            first_sites |= {each: first_sites.get(each, node) for each in bases}
             earlier = found.get(node)
             if earlier and is_firm(earlier.grounds):
                 if all(
@@ -160,11 +162,13 @@ def spent_tests(study: Study) -> list[Spent]:
     return list(found.values())
 
 
-def _basis(choice: Choice) -> frozenset[Score] | frozenset[Evaluation]:
-    """Equal for `best_f1 = max(best_f1, f1)` and `best_auc = max(best_auc, auc)`: one choice."""
-    if choice.how == "best" and choice.loops:
-        return frozenset(score.evaluation for score in choice.scores)
-    return frozenset(choice.scores)
+def _bases(choice: Choice, deciding: Evaluation) -> list[object]:
+    """Choices that share a basis are one, as are the links of a chain of `if acc > best`."""
+    if choice.how != "best":
+        return [frozenset(choice.scores)]
+    compared = dict.fromkeys(score.evaluation for score in choice.scores)
+    links = [(each, choice.site.caller) for each in compared if each.rows == deciding.rows]
+    return [frozenset(compared) if choice.loops else frozenset(choice.scores), *links]
 
 
 def _is_final(study: Study, choice: Choice, evaluation: Evaluation) -> Grounds | None:

@@ -16,6 +16,7 @@ from splitlint.domain.facts import Origin, of_type
 from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
 from splitlint.domain.rows import Rows, Span
+from splitlint.hints.callee_names import works_by_column
 from splitlint.hints.column_names import entity_in, is_id, is_moment
 from splitlint.hints.word_lists import ends_in_word
 
@@ -183,7 +184,7 @@ def _one_cause(found: dict[Mistake, Leak]) -> Leak:
 def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | None:
     split = assessment.split
     is_same_network = step.kind == "model" and assessment.training.by_hand
-    if is_same_network or not overlap(step.rows, assessment.rows):
+    if is_same_network or not overlap(step.rows, _without_history(assessment)):
         return None
     if split and split.key and split.key in step.by:
         return None  # Each group is wholly on one side, and learned from itself alone.
@@ -225,6 +226,17 @@ def _mistake(study: Study, step: Learn, assessment: Assessment) -> Mistake | Non
     return "refit" if meant_for != "train" and (is_apart or meant_for) else None
 
 
+def _without_history(assessment: Assessment) -> Rows:
+    """In `concat([train[-60:], test])` the training rows only fill the first windows."""
+    rows, split = assessment.rows, assessment.split
+    if len(rows.pieces) == 1 or (split and (split.by_chance or split.is_fold)):
+        return rows
+    meant = {piece: purpose_of(Rows((piece,))) for piece in rows.pieces}
+    if not assessment.is_held_out or meant[rows.pieces[-1]] not in ("test", "validation"):
+        return rows
+    return Rows(tuple(piece for piece in rows.pieces if meant[piece] != "train"))
+
+
 def _is_warm_up(step: Learn, assessment: Assessment) -> bool:
     """`level[:12].mean()` seeds a running figure, in the same way for each series."""
     heads = (
@@ -248,4 +260,10 @@ def saw_labels(step: Learn, assessment: Assessment) -> bool:
     wanted = {origin.column for origin in of_type(Origin, labels.facts)} - {""}
     seen = {origin.column for origin in of_type(Origin, step.data.facts)}
     is_matrix = step.is_pairwise and step.data.rest is not None
-    return is_matrix or (bool(wanted) and wanted <= seen)
+    return is_matrix or (bool(wanted) and wanted <= seen and not _keeps_columns_apart(step))
+
+
+def _keeps_columns_apart(step: Learn) -> bool:
+    """`df.fillna(df.median())` gives no feature anything of the label's column."""
+    is_by_column = step.kind == "statistic" or works_by_column(step.name)
+    return is_by_column and not (step.is_pairwise or step.by or step.data.is_one_column)

@@ -48,6 +48,8 @@ def _switched_off(code: str) -> Iterator[str]:
 
 def idle_test_set(study: Study, assessment: Assessment) -> Site | None:
     """Where rows are named for testing that no model is given once this one is trained."""
+    if _lost_both_sets(study, assessment):
+        return None
     trainings = assessment.evaluation.trainings
     used = [e.rows for e in study.evaluations if e.trainings or e.when > trainings[0].when]
     used += [each.data.rows for each in study.trace.all(Export)]
@@ -59,6 +61,14 @@ def idle_test_set(study: Study, assessment: Assessment) -> Site | None:
             if rows.parts and alias.name in rows.parts[-1].names
         ]
     return _idle(study, ("test", "validation"), [*used, assessment.training.rows])
+
+
+def _lost_both_sets(study: Study, assessment: Assessment) -> bool:
+    """`[vocab.loc[word] for word in text]` has the rows of a look-up table, for either set."""
+    trained = assessment.training.rows
+    is_dealt = any(part.split.by_chance for part in trained.any_parts)
+    is_placed = is_dealt or any(purpose(source.label) for source in trained.sources)
+    return assessment.data.is_collected and not is_placed and bool(study.ask(idle_training_set))
 
 
 def idle_training_set(study: Study) -> Site | None:

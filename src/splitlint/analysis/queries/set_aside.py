@@ -115,7 +115,9 @@ def _is_a_glance(part: Part, training: Training) -> bool:
     if part.split.kind != "position" or not isinstance(side, Span):
         return False
     is_latest = side == Span(length(data).minus(ONE), None)
-    own = (each.side for each in training.rows.parts if each.split.axis == part.split.axis)
+    own = [each.side for each in training.rows.parts if each.split.axis == part.split.axis]
+    if side.stop is None and any(isinstance(each, Span) and each.stop is None for each in own):
+        return True  # `fit(buffer[-600:])`, and then `predict(buffer[-60:])` for the next step.
     stops = [each.stop for each in own if isinstance(each, Span) and each.start is None]
     goes_on = any(order_of(side.stop, stop) in (None, 1) for stop in stops)
     is_history = goes_on or purpose_of(data.rows) == "train"

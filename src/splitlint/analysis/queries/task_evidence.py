@@ -55,7 +55,7 @@ def _declared(sign: TimeSign | EntitySign, site: Site, column: str) -> Evidence:
 
 def strongest(found: Iterable[Evidence]) -> Evidence | None:
     # Facts come in no fixed order, so ties are broken by content and then by position.
-    ranked = sorted(set(found), key=lambda e: (-rank(e), e.reason))
+    ranked = sorted(set(found), key=lambda e: (-rank(e), not is_individual(e.column), e.reason))
     tied = [e for e in ranked if (rank(e), e.reason) == (rank(ranked[0]), ranked[0].reason)]
     if len(tied) > 1:
         return min(tied, key=lambda e: (str(e.site.file.path), e.site.file.span(e.site.node)))

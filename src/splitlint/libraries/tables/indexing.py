@@ -43,6 +43,7 @@ from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.column_names import chosen_by, names_in, select
 from splitlint.libraries.tables.entities import cut_up
 from splitlint.libraries.tables.masks import as_mask, loop_of
+from splitlint.libraries.tables.name_lists import is_computed
 from splitlint.libraries.tables.named_picks import is_named_pick, take_named
 from splitlint.libraries.tables.row_selection import (
     is_member,
@@ -231,6 +232,8 @@ def _columns_at(data: Data, key: Slice, site: Site) -> Data:
     if data.rest is None and data.exact and is_known and len(data.columns) > 1:
         return data.selecting(list(data.columns)[slice(*bounds)] or data.columns)
     start, stop = bounds[0] or 0, bounds[1]
+    if is_known and stop is not None and stop < 0:  # `df.iloc[:, :-1]` after `df["y"] = ...`
+        data = _without_appended(data, -stop, site)
     if data.exact and not data.columns and not data.dropped and is_known and is_none(key.step):
         if stop is not None and 0 <= start < stop <= _WIDEST.limit and data.form == "array":
             return data.selecting(f"#{number}" for number in range(start, stop))
@@ -240,6 +243,14 @@ def _columns_at(data: Data, key: Slice, site: Site) -> Data:
             _WIDEST.doubts(max(start, -(stop or 0), (stop or 0) * (data.form == "array")), site)
         )
     return data.vague(site).influenced(chosen_by(key.start) | chosen_by(key.stop))
+
+
+def _without_appended(data: Data, count: int, site: Site) -> Data:
+    """Columns that the program made stand last, in the order in which it made them."""
+    made = [name for name in data.columns if is_computed(name, data)][-count:]
+    if not made or data.form != "frame" or any(name.endswith("*") for name in made):
+        return data
+    return data.dropping(made).vague(site)
 
 
 def row_labels(data: Data, site: Site) -> Data:

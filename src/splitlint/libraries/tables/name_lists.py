@@ -9,9 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import reduce
 
+from splitlint.domain.events import Learn
 from splitlint.domain.facts import (
+    BINNED,
     NO_FACTS,
     NUMBERS_ONLY,
+    Facts,
     Origin,
     Written,
     of_type,
@@ -108,8 +111,14 @@ def with_names(data: Data, names: list[str]) -> Data:
     return data._replace(columns=columns, dropped=data.dropped.difference(names))
 
 
+def _are_intervals(facts: Facts) -> bool:
+    """As `pd.cut` leaves them, before an encoder has numbered them."""
+    return BINNED in facts and all(step.kind == "statistic" for step in of_type(Learn, facts))
+
+
 def numbers_only(data: Data) -> Data:
-    """Which columns hold numbers is unknown, so all stay, under a mark."""
+    """Which columns hold numbers is unknown, so all but named intervals stay, under a mark."""
+    data = data.dropping(name for name, facts in data.columns.items() if _are_intervals(facts))
     if data.rest is None:
         return data.influenced(frozenset({NUMBERS_ONLY}))
     return data._replace(rest=data.rest | {NUMBERS_ONLY})

@@ -7,7 +7,7 @@ from copy import copy
 
 from splitlint.domain.linear_forms import ONE, ZERO, Amount
 from splitlint.domain.loop_counters import Loop, counter_in
-from splitlint.domain.row_purposes import meant_as, purpose_of
+from splitlint.domain.row_purposes import meant_as, not_meant_otherwise, purpose_of
 from splitlint.domain.rows import (
     HELD_OUT,
     TRAIN,
@@ -187,6 +187,10 @@ def take_mask(data: Data, mask: tuple[Part, ...], site: Site) -> Data:
             others = Rows(tuple(piece for piece in data.rows.pieces if piece not in rows.pieces))
             data = data._replace(rows=rows if side == HELD_OUT else others)
             continue
+        if split.label and side == HELD_OUT:
+            if (rows := not_meant_otherwise(data.rows, split.label)) is None:
+                return take_unknown(data, site, split.label)
+            data = data._replace(rows=rows)
         if split.is_equality and side == HELD_OUT and _is_sorted_by(data, split.key):
             data = data._replace(order=AS_READ)  # `df.sort_values(["id", "day"])[df.id == k]`
         if isinstance(split, Filter):
