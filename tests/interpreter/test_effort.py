@@ -32,3 +32,11 @@ def test_a_class_stands_for_its_special_methods():
     found = definitions_in("class A(B):\n  def __init__(self): one()\n  def run(self): two()\n")
     assert {"B", "one"} <= found["A"]
     assert "two" in found["run"] - found["A"]
+
+
+def test_a_long_run_stops_following_one_costly_function_and_says_so(run):
+    pipeline = "def pipeline(t):\n" + "".join(f"  t['c{n}'] = t['a'] + 1\n" for n in range(200))
+    machine = run(pipeline + "pipeline(df)\n" * 100 + "rows(df)")
+    assert machine.semantics.answers == ["a.csv"]
+    assert machine.steps_taken < 15_000
+    assert any("one costly function" in str(each) for each in machine.trace.doubts)

@@ -9,7 +9,7 @@ import libcst as cst
 from splitlint.domain.doubts import Cap
 from splitlint.domain.sites import Site
 from splitlint.interpreter.branches import land
-from splitlint.interpreter.effort import IDLE_STEPS
+from splitlint.interpreter.effort import IDLE_STEPS, REPEATS
 from splitlint.interpreter.imports import module_attribute
 from splitlint.interpreter.machine import Exit, Frame
 from splitlint.interpreter.objects import (
@@ -171,6 +171,7 @@ class Calls(Statements):
         caps = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
         if effort.is_spent(steps):
             caps |= IDLE_STEPS.doubts(steps, call.site)
+        caps |= self.trace.note(REPEATS.doubts(effort.repeats(function, steps), call.site))
         is_endless = function in self.stack and not descends(self.frame, function, call)
         if caps or is_endless or not self.has_steps(call.site):
             values = call.resolved().values
@@ -199,7 +200,7 @@ class Calls(Statements):
         result = land(self, returns, None if has_closure else scope) if returns else None
         path.guard = guard  # To carry every check that it passed would make guards grow.
         self.stack.pop()
-        effort.leave(function, allowance, self.steps_taken)
+        effort.leave(function, allowance, steps, self.steps_taken)
         self.frame, path.case = outer, case
         if frame.yields:
             items = (operand(value) for value, _ in frame.yields)

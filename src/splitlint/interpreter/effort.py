@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,10 @@ _AGAIN = 60  # For a function that has run out of steps before.
 _FREE_STEPS = 3_000
 # A run in which so many calls came to nothing is in a library's plumbing, and gets a quarter.
 _MOST_FRUITLESS = 4
+# As a run grows it follows a costly function three times, then twice, then once.
+REPEATS = Cap(3, "calls of one costly function, or fewer in a very long program")
+_COSTLY_STEPS = 700
+_STEPS_PER_REPEAT = 12_000
 
 
 class Allowance(NamedTuple):
@@ -33,12 +38,19 @@ class Effort:
     def __init__(self, leading_names: Callable[[Path], frozenset[str]]) -> None:
         self._leading_names = leading_names
         self._fruitless: set[object] = set()
+        self._costly_calls: Counter[object] = Counter()
         self._progress = 0  # The step at which a table or a model was last worked on.
         self.allowance: Allowance | None = None
 
     def is_spent(self, steps: int) -> bool:
         own = self.allowance
         return own is not None and steps > max(own.began, self._progress) + own.steps
+
+    def repeats(self, function: Function, steps: int) -> int:
+        """Keeps a run in proportion to its code, however often that calls one pipeline."""
+        if steps < _STEPS_PER_REPEAT:
+            return 0
+        return self._costly_calls[function.node] + min(steps // _STEPS_PER_REPEAT, REPEATS.limit)
 
     def enter(self, function: Function, steps: int) -> None:
         """A call shares its caller's allowance, if both may lead to a model or neither does."""
@@ -53,8 +65,10 @@ class Effort:
                 allowed //= 4
             self.allowance = Allowance(steps, allowed, leads)
 
-    def leave(self, function: Function, outer: Allowance | None, steps: int) -> None:
+    def leave(self, function: Function, outer: Allowance | None, began: int, steps: int) -> None:
         """`outer` is the allowance that its caller had."""
+        if steps - began > _COSTLY_STEPS:
+            self._costly_calls[function.node] += 1
         own = self.allowance
         if own is not None and own.leads != (outer and outer.leads):
             if self.is_spent(steps):

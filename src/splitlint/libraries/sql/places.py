@@ -18,8 +18,9 @@ _TOKEN = re.compile(r"\d[\d:.-]*\d|\w+|[^\s\"'\\]")
 # Space, quotes and escapes, and the seam of `"SELECT a " + f"FROM {table}"`.
 _BETWEEN = r"""(?:[\s"'\\]|(?<=\\)[nt]|f(?=["'])|\+(?=\s*f?["']))*"""
 _FIELD = r"\$?\{\{?[^{}\n]*\}\}?|%s|%\(\w+\)s"
-_PARAMETER = rf"(?:\w*(?:{_FIELD})\w*|[:@$]\w+|\?)"
+_PARAMETER = rf"(?:(?<!\w)\w*(?:{_FIELD})\w*|[:@$]\w+|\?)"
 _SURROUNDINGS = 400
+_CONVINCING = 60  # Characters around a match that agree. Then no further file is searched.
 _MOST_MATCHES = 100
 _MOST_TOKENS = 80
 
@@ -27,7 +28,7 @@ _MOST_TOKENS = 80
 def place_of(machine: Machine, call: Site, sql: str, start: int, end: int) -> Site:
     """The call itself, if the program puts the piece together beyond recognition."""
     tokens = list(islice(_TOKEN.finditer(sql, start, end), _MOST_TOKENS))
-    if not tokens:
+    if all(HOLE.search(each[0]) for each in tokens):
         return call
     pattern = _pattern([each[0] for each in tokens])
     before = _plain(sql[max(0, start - _SURROUNDINGS) : tokens[0].start()])[::-1]
@@ -37,8 +38,7 @@ def place_of(machine: Machine, call: Site, sql: str, start: int, end: int) -> Si
     best, place = (0, False, 0), call
     for file in dict.fromkeys((call.file, *machine.workspace.files_read())):
         text = file.document.text
-        for found in islice(pattern.finditer(text), _MOST_MATCHES):
-            first, last = found.span()
+        for first, last in _matches(pattern, text):
             left = _plain(text[max(0, first - _SURROUNDINGS) : first])[::-1]
             right = _plain(text[last : last + _SURROUNDINGS])
             likeness = _shared_start(before, left) + _shared_start(after, right)
@@ -47,7 +47,14 @@ def place_of(machine: Machine, call: Site, sql: str, start: int, end: int) -> Si
             if likeness and (rank := (likeness, is_above, first if is_above else -first)) > best:
                 last += sql[end - 1] == "'" == text[last]
                 best, place = rank, Site(file, file.excerpt(first, last), call)
+        if best[0] >= min(_CONVINCING, len(before) + len(after)):
+            break
     return place
+
+
+@lru_cache(8192)
+def _matches(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
+    return [found.span() for found in islice(pattern.finditer(text), _MOST_MATCHES)]
 
 
 def _pattern(tokens: list[str]) -> re.Pattern[str]:
@@ -57,7 +64,8 @@ def _pattern(tokens: list[str]) -> re.Pattern[str]:
         if not token[0].isalnum() and token[0] != "_":
             return re.escape(token)
         word = rf"{re.escape(token)}(?!\w)"
-        return f"(?:{word}|{_FIELD})" if index else rf"(?<!\w){word}"
+        # A pattern that starts with plain letters is searched for many times faster.
+        return f"(?:{word}|{_FIELD})" if index else rf"{word}(?<!\w{re.escape(token)})"
 
     return re.compile(_BETWEEN.join(spelled(each, i) for i, each in enumerate(tokens)))
 
