@@ -198,7 +198,7 @@ class Study:
         self.trace, self.task, self.workspace = trace, task, workspace
         self.uses = uses = Uses(trace)
         self.evaluations = [each for each in trace.all(Evaluation) if _is_for_judging(each, uses)]
-        self.presumed = presumed_evaluations(trace, self.evaluations)
+        self.presumed = presumed_evaluations(trace, self.evaluations, uses)
         self.of = {e: Assessment(e, uses) for e in self.evaluations + self.presumed if e.trainings}
         self.assessments = list(self.of.values())
         trained = {each.training.rows for each in self.assessments if each.is_scored}

@@ -12,11 +12,13 @@ from splitlint.domain.row_relations import contains, overlap, separating
 from splitlint.domain.rows import TRAIN, Deal, Rows
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.domain.uses import Uses
 from splitlint.hints.callee_names import is_test_file
 from splitlint.hints.row_names import Purpose, holds_labels, is_about_results, purpose, stem
 
 _Event = TypeVar("_Event", bound=Event)
 _MOST_RIVALS = 12  # Of the training parts that a held-out part may belong to.
+_LOSSES = (Reason.UNKNOWN_CALL, Reason.CAP)
 
 
 class _Side(NamedTuple):
@@ -29,13 +31,13 @@ class _Side(NamedTuple):
         return self.export.data.rows
 
 
-def presumed_evaluations(trace: Trace, seen: list[Evaluation]) -> list[Evaluation]:
+def presumed_evaluations(trace: Trace, seen: list[Evaluation], uses: Uses) -> list[Evaluation]:
     """One for each held-out part that no evaluation in `seen` judges a trained model by."""
     judged = {e.rows: None for e in seen if e.trainings}
     found = [
         each for each in _of_exports(trace) if not any(contains(each.rows, rows) for rows in judged)
     ]
-    found += _of_lost_parts(trace, [*seen, *found])
+    found += _of_lost_parts(trace, [*seen, *found], uses)
     return [each for each in found if not _is_fixture(each.site)]
 
 
@@ -108,11 +110,14 @@ def _partner(held_out: _Side, trains: list[_Side]) -> _Side | None:
     return best if best and any(fit(best)) else None
 
 
-def _of_lost_parts(trace: Trace, seen: list[Evaluation]) -> Iterator[Evaluation]:
+def _of_lost_parts(trace: Trace, seen: list[Evaluation], uses: Uses) -> Iterator[Evaluation]:
     """A model is trained on one part that a library dealt, and we lost sight of the other."""
     named = {part for part in trace.named_parts if is_named_held_out(part)}
     reached = {part.split.site.node for each in seen for part in each.rows.any_parts if part.side}
-    for training in trace.all(Training) if named else ():
+    # `model.score(X_train, y_train)`, where all was followed: the other part is unused, not lost.
+    is_all_seen = not any(each.reason in _LOSSES for each in trace.doubts)
+    scored = {t for each in seen if is_all_seen and uses.scores(each) for t in each.trainings}
+    for training in (each for each in trace.all(Training) if named and each not in scored):
         for part in training.rows.parts[-2:]:
             if part.side != TRAIN or part.split.site.node in reached or not training.supervised:
                 continue
