@@ -185,9 +185,12 @@ class _Steps:
         config = resolver.config_of(self.root)
         own = [path for path in self.files if resolver.config_of(path.parent) is config]
         findings = summarised(runner.results(own), resolver.settings_for).findings
+        beyond = ""
         if config.baseline and config.baseline.exists():
+            beyond = " beyond the baseline"
             findings = outside_baselines(findings, [config.baseline] * len(findings), originals)
-        self.dialogue.heading(f"`splitlint check` reports {counted(len(findings), 'finding')}")
+        total = counted(len(findings), "finding")
+        self.dialogue.heading(f"`splitlint check` reports {total}{beyond}")
         for each in findings[:_MOST_FINDINGS_SHOWN]:
             say(f"  {line_of(each.location)}: {each.code} {each.message}")
         if (more := len(findings) - _MOST_FINDINGS_SHOWN) > 0:
