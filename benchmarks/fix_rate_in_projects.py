@@ -37,12 +37,23 @@ def with_edits(project):
     if not any(each["fix"] for each in findings):
         return findings
     results = check(project, "sarif")["runs"][0]["results"]
-    leaks = [each for each in results if not each["ruleId"].startswith("SPL0")]
-    for finding, result in zip(findings, leaks, strict=True):
-        place = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-        assert (result["ruleId"], unquote(place)) == (finding["code"], finding["path"])
-        finding["fix"] = finding["fix"] if "fixes" in result else None
+    held = {_key(each) for each in results if "fixes" in each}
+    for each in findings:
+        if each["fix"] and (each["code"], each["path"], _line(project, each)) not in held:
+            each["fix"] = None
     return findings
+
+
+def _key(result):
+    place = result["locations"][0]["physicalLocation"]
+    path = unquote(place["artifactLocation"]["uri"])
+    return result["ruleId"], path, place["region"]["startLine"]
+
+
+def _line(project, finding):
+    """In a notebook, SARIF counts the lines of its JSON."""
+    cell, line = finding["cell"], finding["line"]
+    return Document.read(project / finding["path"]).json_line(cell, line) if cell else line
 
 
 def new_faults(project):

@@ -233,3 +233,31 @@ def test_groups_are_not_taken_from_a_table_with_more_rows(bench):
         scores = cross_val_score(Ridge(), X_train, y_train, cv=3)
     """)
     assert bench.attempted(code, unsafe=True) == code
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        'df["y"]',
+        'df["y"].values',
+        'df["y"].tolist()',
+        'np.log1p(df["y"].abs())',
+        'np.where(df["y"] > 0, 1, 0)',
+        'StandardScaler(with_mean=False, with_std=False).fit_transform(df[["y"]])',
+        'pd.factorize(df["kind"])[0]',
+        'np.nan_to_num(df[["y"]])',
+        'df["y"].pipe(np.asarray)',
+        'list(df["y"])',
+        '[value for value in df["y"]]',
+    ],
+)
+def test_a_parameter_is_indexed_as_what_it_is_given(bench, labels):
+    helper = """
+        def assess(table, y):
+            X_train, X_test, y_train, y_test = train_test_split(table, y, random_state=1)
+            return Ridge().fit(X_train[["a"]], y_train).score(X_test[["a"]], y_test)
+    """
+    code = PATIENTS + bench.program(helper) + f"assess(df, {labels})\n"
+    fixed = bench.attempted(code, unsafe=True)
+    assert bench.run(fixed).fits
+    assert fixed != code or labels != 'df["y"]'

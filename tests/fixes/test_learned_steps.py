@@ -55,10 +55,6 @@ LEAKY = {
         + HOLDOUT,
         "fit_transform(X_train, y_train)",
     ),
-    "function of scikit-learn": (
-        "from sklearn.preprocessing import scale\n" + XY + "X = scale(X)\n" + HOLDOUT,
-        "X_test = scaler.transform(X_test)",
-    ),
     "read later": (
         XY + SCALE + HOLDOUT + "print(X[:, 0].std())\n",
         "X = scaler.transform(X)",

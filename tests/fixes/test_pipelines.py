@@ -96,9 +96,8 @@ score = search.score(X_test.loc[:, chosen], y_test)
 """
 
 
-@pytest.mark.parametrize("rows", ["X_train", "X"])
-def test_columns_are_chosen_anew_for_the_holdout_and_for_each_fold(bench, rows):
-    step = f"selector.fit({rows})\nchosen = selector.get_support()\n"
+def test_columns_are_chosen_anew_for_each_fold(bench):
+    step = "selector.fit(X_train)\nchosen = selector.get_support()\n"
     code = bench.program(SELECTOR + step + CHOSEN)
     fixed = bench.fixed(code)
     assert bench.leaks(code)

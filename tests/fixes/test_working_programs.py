@@ -9,7 +9,6 @@ HOLDOUT = """\
 X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
 scores = Ridge().fit(X_train, y_train).score(X_test, y_test)
 """
-SCALE = "from sklearn.preprocessing import scale\n"
 both_uses = pytest.mark.parametrize("use", [HOLDOUT, FOLDS], ids=["holdout", "folds"])
 
 
@@ -26,38 +25,6 @@ def assert_mended(bench, body):
 def assert_left_alone(bench, body):
     code = bench.program(body)
     assert bench.attempted(code, unsafe=True) == code
-
-
-ONE_COLUMN = {
-    "named": 'a = df["a"]\ndf["made"] = scale(a)\n' + TABLES,
-    "taken in place": 'df["made"] = scale(df["a"])\n' + TABLES,
-    "array": 'a = df[["a"]].values[:, 0]\ndf["made"] = scale(a)\n' + TABLES,
-    "reshaped afterwards": 'X, y = scale(df["a"]), df["y"]\nX = X.reshape(-1, 1)\n',
-}
-
-
-@both_uses
-@cases(ONE_COLUMN)
-def test_a_single_column_is_not_given_to_a_scaler(bench, lines, use):
-    assert_left_alone(bench, SCALE + lines + use)
-
-
-def test_a_column_that_is_reshaped_after_the_split_is_not_given_to_a_scaler(bench):
-    use = HOLDOUT.replace("(X_train,", "(X_train[:, None],").replace(
-        "(X_test,", "(X_test[:, None],"
-    )
-    assert_left_alone(bench, SCALE + 'X, y = df["a"].values, df["y"]\nX = scale(X)\n' + use)
-
-
-SHOWN_BY_THE_MODEL = 'X, y = df.filter(["a", "b"]), df["y"]\nX = scale(X)\n'
-
-
-@pytest.mark.parametrize(
-    ("lines", "use"),
-    [(SHOWN_BY_THE_MODEL, HOLDOUT), (SHOWN_BY_THE_MODEL, FOLDS)],
-)
-def test_a_table_is_given_to_a_scaler(bench, lines, use):
-    assert_mended(bench, SCALE + lines + use)
 
 
 EXTRA = "extra = np.linspace(0, 1, 80)\n"

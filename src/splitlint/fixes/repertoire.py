@@ -9,7 +9,6 @@ from splitlint.fixes.strategies.choose_on_training_rows import (
 )
 from splitlint.fixes.strategies.drop_feature import drop_features, unlist_feature
 from splitlint.fixes.strategies.fill_after_split import fill_after_split
-from splitlint.fixes.strategies.fill_with_constant import impute_mark, mark_gaps
 from splitlint.fixes.strategies.fit_on_training_rows import narrow_fit, narrow_statistic
 from splitlint.fixes.strategies.group_split import honour_groups, split_by_entity
 from splitlint.fixes.strategies.move_below_split import move_below_split
@@ -29,15 +28,13 @@ from splitlint.fixes.strategies.time_split import (
     split_forward,
 )
 from splitlint.fixes.strategies.trailing_feature import lag_window, make_running, make_trailing
-from splitlint.fixes.strategies.wrap_in_pipeline import wrap_from_training_part, wrap_in_pipeline
+from splitlint.fixes.strategies.wrap_in_pipeline import wrap_in_pipeline
 
 REPERTOIRE: dict[str, tuple[Strategy, ...]] = {
     "SPL101": (
         move_below_split,
         learn_from_training_part,
         narrow_fit,
-        wrap_from_training_part,
-        impute_mark,
     ),
     "SPL102": (
         move_below_split,
@@ -46,9 +43,8 @@ REPERTOIRE: dict[str, tuple[Strategy, ...]] = {
         narrow_statistic,
         share_statistic,
         borrow_statistic,
-        mark_gaps,
     ),
-    "SPL103": (wrap_in_pipeline, fit_in_loop, mark_gaps, impute_mark),
+    "SPL103": (wrap_in_pipeline, fit_in_loop),
     "SPL104": (reuse_transformer, share_statistic, borrow_statistic),
     "SPL201": (move_below_split, wrap_in_pipeline, resample_in_loop),
     "SPL202": (fit_on_training_part, renumber_later),

@@ -12,7 +12,7 @@ from splitlint.base.catalog import Rule, all_rules
 from splitlint.domain.events import Event, Learn
 from splitlint.domain.rows import Split
 from splitlint.fixes.edit.draft import Draft
-from splitlint.fixes.program.preconditions import as_a, known, require
+from splitlint.fixes.program.preconditions import as_a, known
 
 _Culprit = TypeVar("_Culprit")
 _Event = TypeVar("_Event", bound=Event)
@@ -57,13 +57,6 @@ class Case(NamedTuple):
             self.diagnosis._replace(site=as_a(Learn, c.culprit).site, cause=c) for c in causes
         )
         return [self, *(self._replace(diagnosis=each) for each in others)]
-
-    def only(self, *, folds: bool) -> Case:
-        """As if it spoiled its folds alone, or its other assessments alone."""
-        spoiled = tuple(each for each in self.spoiled if each.is_fold == folds)
-        require(spoiled)
-        cause = self.diagnosis.cause._replace(spoiled=spoiled)
-        return self._replace(diagnosis=self.diagnosis._replace(cause=cause))
 
     def culprit(self, kind: type[_Culprit]) -> _Culprit:
         return as_a(kind, self.diagnosis.cause.culprit)

@@ -49,10 +49,6 @@ def read_validation(script: Script, split: Split) -> Validation:
     return validation_at(script, as_a(cst.Call, split.site.node))
 
 
-def is_search_fit(script: Script, call: cst.Call) -> bool:
-    return callee(call) == "fit" and script.callee(script.outline.value(receiver(call))) in SEARCHES
-
-
 def validation_at(script: Script, call: cst.Call) -> Validation:
     setup = call
     if callee(call) == "fit":

@@ -6,38 +6,20 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.fixes.program.dimensions import is_table, is_used_as_table
 from splitlint.fixes.program.expressions import (
     Expression,
     callee,
-    has_stars,
-    keywords,
-    listed,
     literal,
     name_of,
-    positional,
     receiver,
     root,
     shape,
-    word_set,
 )
 from splitlint.fixes.program.movability import is_unchanged
 from splitlint.fixes.program.script import Script
 
 _SCALING = "sklearn.preprocessing"
 _DOWN = cst.Arg(cst.Integer("0"))
-_FUNCTIONS = {
-    "scale": "StandardScaler",
-    "minmax_scale": "MinMaxScaler",
-    "maxabs_scale": "MaxAbsScaler",
-    "robust_scale": "RobustScaler",
-    "power_transform": "PowerTransformer",
-}
-
-# Each function's class takes these under the same names.
-_SETTINGS = word_set(
-    "with_mean with_std feature_range with_centering with_scaling quantile_range method standardize"
-)
 
 
 class StandIn(NamedTuple):
@@ -52,8 +34,6 @@ class StandIn(NamedTuple):
 def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
     if isinstance(node, cst.BinaryOperation):
         return _standardising(script, node)
-    if isinstance(node, cst.Call) and (stand_in := function_stand_in(script, node)):
-        return stand_in
     if not isinstance(node, cst.Call) or len(node.args) != 1 or node.args[0].star:
         return None
     given, table = node.args[0].value, receiver(node)
@@ -62,22 +42,6 @@ def stand_in_for(script: Script, node: Expression | None) -> StandIn | None:
             strategy = f"strategy={script.quoted(kind)}"
             return StandIn("sklearn.impute", "SimpleImputer", strategy, table, False, (statistic,))
     return None
-
-
-def function_stand_in(script: Script, call: cst.Call) -> StandIn | None:
-    """For `scale(X)` and its kin."""
-    if script.callee(call) not in _FUNCTIONS or len(positional(call)) != 1 or has_stars(call):
-        return None
-    settings = keywords(call)
-    if not settings.keys() <= _SETTINGS or not is_from_scikit_learn(script, call):
-        return None
-    values = (each for arg in settings.values() for each in listed(arg.value))
-    if any(literal(each) is None for each in values):
-        return None
-    if not (is_table(script.outline, call.args[0].value) or is_used_as_table(script.outline, call)):
-        return None  # The function takes a single column too, and its class does not.
-    written = ", ".join(f"{name}={script.code(arg.value)}" for name, arg in settings.items())
-    return StandIn(_SCALING, _FUNCTIONS[script.callee(call)], written, call.args[0].value, True)
 
 
 def is_from_scikit_learn(script: Script, call: cst.Call) -> bool:

@@ -55,7 +55,6 @@ class Step(NamedTuple):
     fits_source: bool = True  # False where it applies what it learned from other rows.
     is_wrapped: bool = False  # Its result is put back into a frame.
     stand_in: StandIn | None = None  # For a step written by hand; `worker` is then its result.
-    handed_labels: str = ""  # What the fix gives its fit in place of `labels`.
 
     def holds(self, culprit: object) -> bool:
         return culprit in (
@@ -292,8 +291,6 @@ def raw_labels(script: Script, steps: list[Step], labels: Expression | None) -> 
             require(script.outline.definition(name_of(name), user) is made)
             require(not script.outline.changes(name_of(name), made, user))
             labels = known(step.labels)
-        elif step.handed_labels:
-            require(name_of(labels) == step.handed_labels)
         elif step.labels is not None:
             require(shape(step.labels) == shape(known(labels)))
             require(is_unchanged(script, step.labels, script.outline.statement(known(labels))))

@@ -13,17 +13,23 @@ import libcst as cst
 
 from splitlint.analysis.assessments import Study
 from splitlint.base.stubs import Stub
+from splitlint.domain.doubts import Doubt, Reason
+from splitlint.domain.facts import of_type
 from splitlint.domain.table import Data
 from splitlint.fixes.program.def_use import Outline
 from splitlint.interpreter.entry_points import Interpreter
 from splitlint.interpreter.objects import Call
-from splitlint.interpreter.values import Table, Unknown, Value, each_value
+from splitlint.interpreter.values import Seq, Table, Unknown, Value, each_value
 from splitlint.libraries.context import Invocation
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel
 from splitlint.syntax.parsed import ParsedFile
+
+# The analysis need not know that `np.where(column, 1, 0)` is an array, and an edit must.
+_MAY_BE_ARRAY = Doubt(Reason.UNKNOWN_CALL, None)
+_KEEP_TYPE = (Role.READ, Role.FRAME, Role.SPLIT, Role.JOIN, Role.TIMESTAMP)
 
 
 class LibraryCall(NamedTuple):
@@ -63,6 +69,19 @@ class Observations:
         tables = [each for each in values if each is not None]
         return tables if len(tables) == len(values) else []
 
+    def is_pandas(self, node: cst.CSTNode) -> bool:
+        """Whether it surely is, as some column has been through nothing that may give an array."""
+
+        def is_sure(table: Data) -> bool:
+            columns = [*table.columns.values(), *filter(None, [table.rest])]
+            return (
+                table.form in ("frame", "series")
+                and not any(source.doubts for source in table.rows.sources)
+                and any(not of_type(Doubt, each) for each in columns)
+            )
+
+        return bool(tables := self.tables(node)) and all(map(is_sure, tables))
+
     def call(self, node: object) -> LibraryCall | None:
         """None unless it always calls the same."""
         calls = self._run.calls.get(node, []) if isinstance(node, cst.Call) else []
@@ -90,6 +109,8 @@ class _Recorder(Interpreter):
 
     def evaluate(self, node: cst.BaseExpression) -> Value:
         value = super().evaluate(node)
+        if isinstance(node, cst.BaseComp) and isinstance(value, Table):
+            value = _marked(value)
         self.values[node] += _contents(value)
         return value
 
@@ -110,7 +131,18 @@ class _RecordedMeaning(Meaning):
         is_written = result is not None and node is not outer
         if is_written and isinstance(node, cst.Call) and isinstance(machine, _Recorder):
             machine.calls[node].append(LibraryCall(node, name.rpartition(".")[2], model, tables))
-        return result
+        is_function = not model.of and model.role not in _KEEP_TYPE
+        may_convert = is_function or model.role in (Role.FIT, Role.TRANSFORM, Role.PREDICT)
+        return _marked(result) if result and may_convert else result
+
+
+def _marked(value: Value) -> Value:
+    if isinstance(value, Seq) and not value.alternatives:
+        items = [_marked(each) for each in value.content.values]
+        return value if items == [*value.content.values] else Seq(items, "tuple")
+    if isinstance(value, Table) and value.content.form in ("frame", "series"):
+        return Table(value.content.influenced(frozenset({_MAY_BE_ARRAY})))
+    return value
 
 
 def _contents(value: Value) -> list[Data | None]:

@@ -11,8 +11,6 @@ from itertools import count
 
 import libcst as cst
 
-from splitlint.domain.doubts import Doubt
-from splitlint.domain.facts import of_type
 from splitlint.domain.sites import Site
 from splitlint.fixes.program.expressions import Expression, as_name, callee, is_atom, name_of
 from splitlint.fixes.program.observations import Observations, Observed
@@ -31,9 +29,6 @@ _MARKER = re.compile(r"#\s*(%%|In ?\[|COMMAND|<codecell>|!|-\*-|splitlint: (task
 _MAGIC = re.compile(r"\s*(\w+\s*=\s*)?([%!]|get_ipython\()")
 # Their tables look like those of pandas, and have no `iloc`.
 _OTHER_TABLES = ("polars", "pyspark", "dask")
-_CATEGORY_TYPE = re.compile(
-    r"""['"]category['"](?<![=!]=.{10})(?<![=!]= .{10})\s*[,)}]|Categorical(?<!\w.{11})(Dtype)?\("""
-)
 
 
 class Script:
@@ -44,7 +39,7 @@ class Script:
         self.text = file.document.text
         self.outline = Observed(file, seen)
         # What a fix inserts for others to use too, so that equal edits merge.
-        self.shared: dict[Hashable, tuple[str, Statement, list[str]]] = {}
+        self.shared: dict[Hashable, Statement] = {}
         self._names: dict[str, Hashable] = {}
         self._codes: dict[cst.CSTNode, str] = {}
 
@@ -83,12 +78,8 @@ class Script:
 
     def form(self, node: Expression) -> Form | None:
         form = form_of(self.outline, node)
-        if form == "unknown" and (tables := self.seen.tables(node)):
-            # A parameter has the form of its arguments. What an unknown call gives has any.
-            sure = all(not s.doubts and not e.doubts for e in tables for s in e.rows.sources)
-            is_frame = all(each.form in ("frame", "series") for each in tables)
-            if sure and is_frame and not any(of_type(Doubt, each.facts) for each in tables):
-                form = "pandas"
+        if form == "unknown" and self.seen.is_pandas(node):  # Such as a parameter.
+            form = "pandas"
         is_set = form == "matrix" and ("set_output" in self.text or "transform_output" in self.text)
         return None if is_set or form == "unknown" or self._has_other_tables else form
 
@@ -98,11 +89,6 @@ class Script:
             return False
         modules = (self.code(known(each.small)).split()[1] for each in self.outline.imports)
         return any(each.startswith(_OTHER_TABLES) for each in modules)
-
-    @cached_property
-    def has_category_type(self) -> bool:
-        """A column of pandas' categorical type refuses a new value."""
-        return "ategor" in self.text and bool(_CATEGORY_TYPE.search(self.text))
 
     @cached_property
     def words_outside_outline(self) -> set[str]:

@@ -54,12 +54,12 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
     order = "random_state=0" if is_random else "shuffle=False"
     arguments = (*map(name_of, given), _VALIDATION_SIZE, order)
     # One validation part serves all the models that train on the same rows.
-    _, place, _ = script.shared.get(arguments, ("", at, []))
+    place = script.shared.get(arguments, at)
     if not (place.precedes(at) and all(is_unchanged(script, each, place) for each in given)):
         place = at
     head = f"{fit[0]}, {check[0]}, {fit[1]}, {check[1]} = {split_function(draft, place)}"
     lines = [draft.call(place, head, arguments)]
-    script.shared[arguments] = (fit[0], place, lines)
+    script.shared[arguments] = place
     draft.insert_before(place, lines)
     for pair in (given, *pairs):
         names = fit if shape(pair[0]) == shape(given[0]) else check

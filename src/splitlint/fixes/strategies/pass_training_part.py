@@ -49,17 +49,6 @@ def fit_on_training_part(draft: Draft, case: Case) -> str:
 
 def learn_from_training_part(draft: Draft, case: Case) -> str:
     """For a step below the split."""
-    _hand_over(draft, case)
-    draft.reach = Reach.VARIABLES
-    return "Learn from the training part"
-
-
-def hand_training_part(draft: Draft, case: Case) -> dict[str, str]:
-    """Gives the part that the step gets for each table. Declines unless all are variables."""
-    return {whole: part for each in _hand_over(draft, case) for whole, part in known(each).items()}
-
-
-def _hand_over(draft: Draft, case: Case) -> list[dict[str, str] | None]:
     script, step, call = draft.script, case.culprit(Learn), as_a(cst.Call, case.node)
     if step.kind == "statistic":
         given = [read_statistic(script, call).operand]
@@ -68,14 +57,14 @@ def _hand_over(draft: Draft, case: Case) -> list[dict[str, str] | None]:
         require(is_plain(call) and takes_new_rows(script, case, call))
         given = [arg.value for arg in call.args]
     require(not draft.outline.is_deferred(call))
-    return [_narrow(draft, case, node, step.data) for node in given]
+    for node in given:
+        _narrow(draft, case, node, step.data)
+    draft.reach = Reach.VARIABLES
+    return "Learn from the training part"
 
 
-def _narrow(draft: Draft, case: Case, node: Expression, data: Data) -> dict[str, str] | None:
-    """Replaces the table, or the table of which `node` takes columns, by its training part.
-
-    Gives both names, if one variable took the place of another.
-    """
+def _narrow(draft: Draft, case: Case, node: Expression, data: Data) -> None:
+    """Replaces the table, or the table of which `node` takes columns, by its training part."""
     script = draft.script
     lineage = script.lineage(node)
     if stack := next((each for each in _written_out(lineage.path) if stacked_tables(each)), None):
@@ -87,7 +76,7 @@ def _narrow(draft: Draft, case: Case, node: Expression, data: Data) -> dict[str,
             if not any(overlap(Rows((piece,)), each.rows) for each in case.spoiled)
         ]
         draft.replace(stack, script.atom(single(unseen)))
-        return None
+        return
     at, parts = script.outline.statement(node), _training_parts(script, case)
     written = _written_out(lineage.path)
     whole = next((n for n in written if shape(n) in parts), written[-1])
@@ -97,7 +86,6 @@ def _narrow(draft: Draft, case: Case, node: Expression, data: Data) -> dict[str,
     require(part not in ("", "_") and script.outline.definition(part, at) is made)
     require(not any(may_touch(c, node) for _, c in script.outline.changes(part, made, at)))
     draft.replace(whole, part)
-    return {whole.value: part} if isinstance(whole, cst.Name) else None
 
 
 def _shape_behind(script: Script, node: Expression) -> object:

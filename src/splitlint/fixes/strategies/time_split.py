@@ -191,6 +191,7 @@ def _sort(
         draft.is_safe = False  # The file's own order is taken for that of time.
         return
     if order.site and _reverse(draft, order.site.node, column or order.column):
+        draft.reach = Reach.STRUCTURE
         return
     table = table_with(script, tables[0], column)
     lineage = script.lineage(table)

@@ -26,7 +26,6 @@ from splitlint.fixes.patterns.transformer_chains import (
 from splitlint.fixes.program.def_use import Outline, parameters
 from splitlint.fixes.program.expressions import (
     Expression,
-    argument,
     callee,
     has_stars,
     keywords,
@@ -35,7 +34,6 @@ from splitlint.fixes.program.expressions import (
 from splitlint.fixes.program.movability import is_unchanged
 from splitlint.fixes.program.preconditions import as_a, known, require, single
 from splitlint.fixes.program.statements import Statement, reads_in
-from splitlint.fixes.strategies.pass_training_part import hand_training_part
 
 _NAMES_COLUMNS = ("olumnTransformer", "column_transformer", "cat_feat", "categorical_feat")
 _TITLE = "Cross-validate a pipeline of the steps and the model"
@@ -44,25 +42,6 @@ _RESERVED = (MODEL, "steps", "memory", "verbose", "transform_input")
 
 def wrap_in_pipeline(draft: Draft, case: Case) -> str:
     _wrap_each(draft, with_open_encoders(draft, case), partial(steps_behind, draft.script))
-    return _TITLE
-
-
-def wrap_from_training_part(draft: Draft, case: Case) -> str:
-    """For a step below the split that is fitted on all rows, and spoils folds too."""
-    handed = hand_training_part(draft, case.only(folds=False))
-
-    def as_handed(step: Step) -> Step:
-        if step.fit is not case.node:
-            return step
-        fitted = argument(known(step.fit), 0, "X")
-        is_same = handed.get(name_of(fitted)) == name_of(step.source)
-        return step._replace(
-            fits_source=is_same, handed_labels=handed.get(name_of(step.labels), "")
-        )
-
-    _wrap_each(
-        draft, case.only(folds=True), lambda n: [*map(as_handed, steps_behind(draft.script, n))]
-    )
     return _TITLE
 
 
