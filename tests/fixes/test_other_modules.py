@@ -80,3 +80,5 @@ def test_a_finding_with_no_edit_says_why_and_shows_the_shape(write, monkeypatch)
     reason, example = finding["no_fix"]["reason"], finding["no_fix"]["example"]
     assert reason == "the first rows would get gaps, which nothing drops or fills"
     assert example.startswith('table["price"].ffill()')
+    for _ in ("fresh", "from the cache"):
+        assert f"    {example}\nno fix: {reason}\n" in run("check").stdout

@@ -50,6 +50,9 @@ def _finding(finding: Finding, report: Report) -> Iterator[str]:
         yield f"{gutter('=')} low confidence"
     if finding.suggestion:
         yield f"{paint('help', fg='green', bold=True)}: {printable(_advice(finding))}"
+    if finding.no_fix:
+        yield from (f"    {printable(line)}" for line in finding.no_fix.example.splitlines())
+        yield f"{paint('no fix', bold=True)}: {printable(finding.no_fix.reason)}"
 
 
 def _first_of_each_role(related: tuple[Related, ...]) -> tuple[list[Related], str]:

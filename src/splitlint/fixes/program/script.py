@@ -54,7 +54,7 @@ class Script:
             raise
 
     def at(self, site: Site) -> Statement:
-        require(site.file is self.file, f"a part of the leak is in {site.file.path.name}")
+        require(site.file is self.file, f"{site.file.path.name} would have to change too")
         return self.outline.statement(site.node)
 
     def callee(self, node: object) -> str:
