@@ -177,12 +177,9 @@ def test_a_false_alarm_that_rests_on_one_draw_shows_with_other_seeds(tmp_path):
     judge = Judge(tmp_path)
     lines = [
         TAKE,
-        "order = np.random.default_rng(0).permutation(60)",
-        "A, a = X.iloc[order[10:]], y.iloc[order[10:]]",
-        "B, b = X.iloc[order[:15]], y.iloc[order[:15]]",
-        "F, V, f, v = train_test_split(A, a, test_size=0.3, random_state=0)",
-        CHOOSE.format("Ridge(alpha=alpha).fit(F, f).score(V, v)"),
-        REFIT,
+        "A, _, a, _ = train_test_split(X, y, train_size=0.4, random_state=0)",
+        "_, B, _, b = train_test_split(X, y, test_size=2, random_state=4)",  # Misses A by luck.
+        SCORE,
     ]
     verdict = judge.verdict(program(PLAIN, lines))
     causes = [explanation(judge, verdict, each) for each in verdict.false_alarms]
