@@ -23,7 +23,7 @@ from splitlint.engine.run import SettingsFor
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 
 _NOT_ANALYSED, _UNUSED_IGNORE = "SPL001", "SPL002"
 
@@ -86,7 +86,7 @@ def audit_files(
     settings_for: SettingsFor,
     *,
     contents: Mapping[Path, bytes] | None = None,
-    scope: Scope | None = None,
+    scope: CheckedPaths | None = None,
     jobs: int | None = None,
     on_progress: Callable[[], None] = lambda: None,
 ) -> Audit:

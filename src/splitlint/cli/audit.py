@@ -12,7 +12,7 @@ from splitlint.cli.console import Status, emit, print_error, wants_color
 from splitlint.cli.inputs import FILE, Inputs, choice, input_options
 from splitlint.cli.progress import progress_bar
 from splitlint.config.tables import COLOR_CHOICES
-from splitlint.sources.project import Scope
+from splitlint.sources.project import CheckedPaths
 
 if TYPE_CHECKING:
     from splitlint.audit.records import Audit
@@ -64,7 +64,7 @@ def command(
             inputs.files,
             inputs.settings_for,
             contents=inputs.contents,
-            scope=Scope.of(inputs.paths),
+            scope=CheckedPaths.of(inputs.paths),
             jobs=jobs,
             on_progress=advance,
         )

@@ -24,7 +24,7 @@ from splitlint.output.report import Report, line_of
 from splitlint.output.summary import fix_hint, slowest_files, summary
 from splitlint.output.text import printable
 from splitlint.sources.discovery import is_excluded
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 
 if TYPE_CHECKING:
     from splitlint.cli.fixing import Change
@@ -188,7 +188,7 @@ def _analyse(inputs: Inputs, options: Options) -> RunResult:
         (path,) = inputs.files
         result = check_bytes(path, inputs.contents[path], inputs.settings_for)
     else:
-        scope = Scope.of(inputs.paths, untracked=not options.hook)
+        scope = CheckedPaths.of(inputs.paths, untracked=not options.hook)
         runner = Runner(
             Checker(ProjectFiles(scope=scope), plans_fixes=_needs_fixes(options)),
             inputs.settings_for,

@@ -22,7 +22,7 @@ from splitlint.engine.pool import Failure, map_files
 from splitlint.output.text import counted, printable
 from splitlint.sources.document import Document, read_bytes
 from splitlint.sources.errors import UnreadableError
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 from splitlint.sources.writing import write_atomically
 
 _Result = TypeVar("_Result")
@@ -59,7 +59,7 @@ def plan_changes(
     quiet: bool = False,
 ) -> list[Change]:
     """Only the findings that would be shown are fixed, and only in the files that were named."""
-    checker = Checker(ProjectFiles(scope=Scope.of(inputs.paths)))
+    checker = Checker(ProjectFiles(scope=CheckedPaths.of(inputs.paths)))
     work = _jobs(findings, inputs, checker, set(inputs.files), unsafe=unsafe)
     results = _run(partial(_fix, checker, unsafe), work, inputs, jobs, quiet=quiet)
     return sorted(results, key=lambda change: change.path)
@@ -67,7 +67,7 @@ def plan_changes(
 
 def verified(findings: list[Finding], inputs: Inputs, *, jobs: int | None) -> list[Finding]:
     """The findings, without the fixes that `--fix` would drop."""
-    checker = Checker(ProjectFiles(scope=Scope.of(inputs.paths)))
+    checker = Checker(ProjectFiles(scope=CheckedPaths.of(inputs.paths)))
     work = _jobs(findings, inputs, checker, set(inputs.files), unsafe=True)
     held = set(_run(partial(_holding, checker), work, inputs, jobs, quiet=True))
     return [each if each in held else each._replace(fix=None) for each in findings]

@@ -34,7 +34,7 @@ from splitlint.output.report import line_of
 from splitlint.output.text import counted
 from splitlint.sources.discovery import discover
 from splitlint.sources.git import Repository
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 
 _BASELINE_NAME = "splitlint-baseline.json"
 _MOST_FINDINGS_SHOWN = 10
@@ -58,7 +58,7 @@ class _Steps:
         self.config, self.root, self.dialogue = config, config.parent, dialogue
         self.resolver = Resolver()
         self.files = discover([self.root], self.resolver.excluded, False)[0]
-        self.checker = Checker(ProjectFiles(scope=Scope.of([self.root])), plans_fixes=False)
+        self.checker = Checker(ProjectFiles(scope=CheckedPaths.of([self.root])), plans_fixes=False)
         self.has_failed = False
 
     def declare(self, opens_data: bool) -> None:

@@ -19,7 +19,7 @@ from splitlint.engine.run import Progress, Runner, SettingsFor, summarised
 from splitlint.sources.discovery import SUFFIXES
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 
 # A cell, or None in a script, and a line of it.
 _Line = tuple[int | None, int]
@@ -81,7 +81,7 @@ class Changes:
                 return self._settings_for(self._current_name(original(path)))
 
             files = sorted(copy / path.relative_to(root) for path in paths)
-            checker = Checker(ProjectFiles(scope=Scope((copy,))), plans_fixes=False)
+            checker = Checker(ProjectFiles(scope=CheckedPaths((copy,))), plans_fixes=False)
             # The script that sets a leak off need not be among the finding's locations.
             for path in list(files):
                 files += checker.inquiry(settings_for(path)).graph(path).dependants_of([path])

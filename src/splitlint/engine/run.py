@@ -20,7 +20,7 @@ from splitlint.engine.schedule import schedule
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import Record, files_read
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 
 SettingsFor = Callable[[Path], Settings]
 # Takes a phase's name and its number of files, and gives a function to call as each is done.
@@ -186,7 +186,7 @@ def check_files(
 def check_bytes(path: Path, data: bytes, settings_for: SettingsFor) -> RunResult:
     """Checks content that stands in for the file at `path`, such as standard input."""
     path = path.absolute()
-    project = ProjectFiles(stand_ins={path: data}, scope=Scope.of([path]))
+    project = ProjectFiles(stand_ins={path: data}, scope=CheckedPaths.of([path]))
     return check_files([path], settings_for, project=project)
 
 

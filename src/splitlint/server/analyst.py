@@ -21,7 +21,7 @@ from splitlint.server.buffers import Buffer
 from splitlint.sources.discovery import is_excluded
 from splitlint.sources.errors import UnreadableError
 from splitlint.sources.inquiry import files_read
-from splitlint.sources.project import ProjectFiles, Scope
+from splitlint.sources.project import CheckedPaths, ProjectFiles
 from splitlint.syntax.parsed import ParsedFile
 from splitlint.syntax.workspace import Trees
 
@@ -41,7 +41,7 @@ class CheckedBuffer(NamedTuple):
 class Analyst:
     """Keeps its indexes of the project between keystrokes: make a new one to see the disk anew."""
 
-    def __init__(self, trees: Trees, scope: Scope | None = None) -> None:
+    def __init__(self, trees: Trees, scope: CheckedPaths | None = None) -> None:
         self._trees = trees
         self._checker = Checker(ProjectFiles(scope=scope), trees, plans_fixes=False)
         self.slowest_seconds = 0.0

@@ -11,7 +11,7 @@ from pathlib import Path
 from splitlint.server.analyst import Analyst
 from splitlint.server.board import Board, Moment
 from splitlint.server.buffers import Buffer
-from splitlint.sources.project import Scope
+from splitlint.sources.project import CheckedPaths
 from splitlint.syntax.workspace import Trees
 
 _DEBOUNCE_SECONDS = 0.05
@@ -27,7 +27,7 @@ class Session:
         self.buffers: Mapping[Path, Buffer] = {}  # Replaced, never changed: a check holds on to it.
         self.board = Board()
         self._publish = publish
-        self._scope = Scope()
+        self._scope = CheckedPaths()
         self._trees = Trees(incremental=True)
         self.analyst = Analyst(self._trees)
         self._typed_in: Path | None = None
@@ -42,7 +42,7 @@ class Session:
 
     def work_in(self, folders: Iterable[Path]) -> None:
         """The editor's folders, which are projects even without a marker."""
-        self._scope = Scope.of(folders)
+        self._scope = CheckedPaths.of(folders)
         self._forget_disk()
 
     def open(self, buffer: Buffer) -> None:

@@ -38,14 +38,14 @@ class Members(NamedTuple):
     settings: list[Path]
 
 
-class Scope(NamedTuple):
+class CheckedPaths(NamedTuple):
     """What a run was asked to look at."""
 
     folders: tuple[Path, ...] = ()  # Each is a project unless a marker says otherwise.
     untracked: bool = True  # Whether files that git does not track belong to a project.
 
     @classmethod
-    def of(cls, paths: Iterable[Path], *, untracked: bool = True) -> Scope:
+    def of(cls, paths: Iterable[Path], *, untracked: bool = True) -> CheckedPaths:
         """The outermost folders that are named; for other paths, the working directory."""
         named = {path for path in paths if os.path.isdir(path)}  # noqa: PTH112
         folders = sorted(named, key=lambda folder: (len(folder.parts), folder))
@@ -61,10 +61,10 @@ class ProjectFiles(Contents):
         self,
         buffers: Mapping[Path, Document] | None = None,
         stand_ins: Mapping[Path, bytes | None] | None = None,
-        scope: Scope | None = None,
+        scope: CheckedPaths | None = None,
     ) -> None:
         super().__init__(buffers, stand_ins)
-        self.scope = scope or Scope()
+        self.scope = scope or CheckedPaths()
         self._projects: dict[Path, Project] = {}
         self._modules: dict[tuple[str, tuple[str, ...], int], Path | None] = {}
         self._homes: dict[Path, tuple[str, ...]] = {}
