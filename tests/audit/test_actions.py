@@ -74,6 +74,7 @@ def test_each_declaration_settles_the_target(project, script, code):
         f"{READ}test = df\nr2_score(df.y, acme.Net.load_from_checkpoint('a').predict(df[['a']]))",
         f"df = acme.Net.load_from_checkpoint('a.ckpt')\n{SPLIT}{SCORE}",
         f"{READ}seen = set()\nseen.add(df)\ndf = acme.Kit().polish(seen, df)\n{SPLIT}{SCORE}",
+        f"import glob\ndf = glob.glob(acme.PATTERN)\n{SPLIT}{SCORE}",
         f"def run(df):\n    df = df.tidy()\n    {SPLIT}    {SCORE}",
     ],
 )
@@ -98,6 +99,13 @@ def test_errors_come_first_then_warnings_then_questions(project, script):
     ]
 
 
+def test_findings_that_ask_for_the_same_are_one_thing_to_do(project, script):
+    fills = "".join(f"df['{c}'] = df['{c}'].fillna(df['{c}'].median())\n" for c in "ab")
+    script(READ + fills + SPLIT + SCORE.replace('"a"', '"a", "b"'), SAME)
+    (action,) = project().actions.values()
+    assert ([place.finding.code for place in action.places], action.cleared) == (["SPL102"] * 2, 1)
+
+
 def test_a_cause_in_a_helper_is_told_once(project, script):
     script(f"def load():\n    {READ}    {SCALE}    return df\n", name="data.py")
     for name in ("a.py", "b.py"):
@@ -114,7 +122,7 @@ def test_a_score_in_a_helper_is_told_once_and_from_its_callers(project, script):
     assert [score.verdict for score in audit.scores] == ["sound"]
     assert [d.is_repeat for file in audit.files for d in file.designs] == [False, True]
     (action,) = project("study.py").actions.values()
-    assert action.places[0][0].startswith("Nothing was seen to call `judge`")
+    assert action.places[0].reason.startswith("Nothing was seen to call `judge`")
 
 
 @pytest.mark.parametrize(
@@ -152,7 +160,10 @@ def test_the_fixes_are_the_findings_of_check(splitlint, checkout):
         for command in ("check", "audit")
     )
     fixes = [
-        (e["code"], e["places"][0]["location"]) for e in audit["actions"] if e["kind"] == "fix"
+        (action["code"], place["location"])
+        for action in audit["actions"]
+        for place in action["places"]
+        if action["kind"] == "fix"
     ]
     assert sorted((code, place["path"], place["line"]) for code, place in fixes) == sorted(
         (each["code"], each["path"], each["line"]) for each in check["findings"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 
 from splitlint.analysis.coverage import Loss, LostTrail
 from splitlint.hints.callee_names import is_network
@@ -51,7 +52,8 @@ def library_model_for(lost: LostTrail) -> str:
     entry = f'names = [{json.dumps(name, ensure_ascii=False)}]\nrole = "{_ROLES[lost.loss][0]}"'
     if name != lost.callee:
         return f'[[tool.splitlint.methods]]\nof = "table"\n{entry}'
-    if "." not in name or catalogue(()).lists(name) or _gives_model(lost):
+    is_standard = name.partition(".")[0] in sys.stdlib_module_names  # `json.load` loads anything.
+    if "." not in name or is_standard or catalogue(()).lists(name) or _gives_model(lost):
         return ""
     return f"[[tool.splitlint.calls]]\n{entry}"
 

@@ -96,8 +96,10 @@ def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
     else:
         features, split = assessment.training.features, assessment.split
         found += _of_rows(study, features, doubts)
-        if (vague := features.column_doubt) and vague.site and len(features.columns) > 1:
-            found.append(LostTrail(Loss.COLUMNS, vague.site, quoted(vague.site.code())))
+        vague = features.column_doubt.site if features.column_doubt else None
+        cuts = {part.split.site.node for part in features.rows.any_parts}  # These pick rows.
+        if vague and len(features.columns) > 1 and vague.node not in cuts:
+            found.append(LostTrail(Loss.COLUMNS, vague, quoted(vague.code())))
         if split and (split.kind == "unknown" or not split.understood):
             found.append(_of_split(study, split))
         found += _of_doubts(each for each in assessment.doubts if each.reason is Reason.CAP)

@@ -9,6 +9,7 @@ from splitlint.audit.records import (
     Action,
     Design,
     FileAudit,
+    Place,
     Point,
     Remedy,
     Score,
@@ -57,20 +58,19 @@ def scores_in(files: list[FileAudit]) -> list[Score]:
 
 def actions_in(files: list[FileAudit], scores: list[Score]) -> dict[Hashable, Action]:
     """By their remedies' identities."""
+    standings: dict[tuple[str, Location], Standing] = {}
+    for finding, standing in (noted for file in files for noted in file.findings):
+        if standings.get((finding.code, finding.location)) != "reported":
+            standings[finding.code, finding.location] = standing
     remedies: dict[Hashable, Remedy] = {}
-    places: dict[Hashable, dict[Location | None, str]] = {}
-    standings: dict[Hashable, Standing] = {}
-    for file in files:
-        for point, otherwise in _open_points(file):
-            if remedy := point.remedy:
-                remedies.setdefault(remedy.identity, remedy)
-                place = remedy.location or next(iter(point.locations), otherwise)
-                own = places.setdefault(remedy.identity, {})
-                own.setdefault(place, remedy.reason or point.text)
-        for finding, standing in file.findings:
-            key: Hashable = finding.code, finding.location
-            if standings.get(key) != "reported":
-                standings[key] = standing
+    places: dict[Hashable, dict[Location, Place]] = {}
+    for point, otherwise in (each for file in files for each in _open_points(file)):
+        if remedy := point.remedy:
+            remedies.setdefault(remedy.identity, remedy)
+            location, found = remedy.location or otherwise, remedy.finding
+            standing = standings.get((found.code, location), "reported") if found else "reported"
+            place = Place(remedy.reason or point.text, location, found, standing)
+            places.setdefault(remedy.identity, {}).setdefault(location, place)
     held_up: dict[Hashable, list[Score]] = {key: [] for key in remedies}
     for score in scores:
         for key in score.use.obstacles:
@@ -79,8 +79,7 @@ def actions_in(files: list[FileAudit], scores: list[Score]) -> dict[Hashable, Ac
         Action(
             0,
             remedy,
-            tuple((reason, place) for place, reason in places[key].items()),
-            standings.get(key, "reported"),
+            tuple(sorted(places[key].values(), key=lambda place: place.standing != "reported")),
             tuple(sorted({score.design for score in held_up[key]})),
             len(held_up[key]),
             sum(len(score.use.obstacles) == 1 for score in held_up[key]),
@@ -91,17 +90,17 @@ def actions_in(files: list[FileAudit], scores: list[Score]) -> dict[Hashable, Ac
     return {a.remedy.identity: a._replace(number=n) for n, a in enumerate(actions, 1)}
 
 
-def _open_points(file: FileAudit) -> Iterator[tuple[Point, Location | None]]:
-    """Each with a place for it, should it name none."""
+def _open_points(file: FileAudit) -> Iterator[tuple[Point, Location]]:
+    """Each with its place, or else that of its score."""
     for design in file.designs:
-        for answer in design.answers[:-1]:
-            yield from ((point, design.uses[0].location) for point in answer.points)
-    yield from ((point, None) for point in (*file.problems, *file.remarks))
+        for point in (point for answer in design.answers[:-1] for point in answer.points):
+            yield point, (*point.locations, design.uses[0].location)[0]
+    yield from ((point, point.locations[0]) for point in (*file.problems, *file.remarks))
 
 
 def _weight(action: Action) -> tuple[int, ...]:
-    kind, finding = action.remedy.kind, action.remedy.finding
+    kind, (_, _, finding, standing) = action.remedy.kind, action.places[0]
     if finding and kind == "fix":
-        harm = action.standing == "reported", SEVERITIES.index(finding.severity)
+        harm = standing == "reported", SEVERITIES.index(finding.severity)
         return _URGENCY[kind], *harm, action.scores, CONFIDENCES.index(finding.confidence)
     return _URGENCY.get(kind, 0), action.scores, action.cleared, kind != "review"

@@ -58,7 +58,7 @@ class Remedy(NamedTuple):
     def identity(self) -> Hashable:
         """Equal for what a reader takes for one thing to do."""
         if self.finding and self.kind == "fix":
-            return self.finding.code, self.location
+            return self.finding.code, self.finding.severity, self.finding.location.path, self.action
         if self.kind == "answer":
             return self.kind, self.location
         return self.kind, self.snippets or self.action
@@ -193,13 +193,19 @@ class Score(NamedTuple):
     design: int
 
 
+class Place(NamedTuple):
+    reason: str  # What is wrong or unknown there.
+    location: Location
+    finding: Finding | None
+    standing: Standing
+
+
 class Action(NamedTuple):
     """One thing to do, with all that it bears on."""
 
     number: int
     remedy: Remedy
-    places: tuple[tuple[str, Location | None], ...]  # Each with what is wrong or unknown there.
-    standing: Standing
+    places: tuple[Place, ...]  # Those that `check` reports come first.
     designs: tuple[int, ...]
     scores: int
     cleared: int  # Those of its scores that need nothing else.

@@ -40,7 +40,7 @@ def _first_sentence(text: str) -> str:
 
 def lost_point(lost: LostTrail) -> Point:
     reason, (place,) = sentence_case(lost.message), at(lost.site)
-    remedy = Remedy("review", _first_sentence(advice_for(lost)), reason, place)
+    remedy = Remedy("review", advice_for(lost), reason, place)
     if model := library_model_for(lost):
         action = f"Tell splitlint what {lost.subject} does, with a library model."
         snippet = Snippet(condition_for(lost), "toml", model)
@@ -79,7 +79,10 @@ def of_undeclared(time: Evidence | None, entity: Evidence | None, group: str | N
         )
         condition = f"If it is for {listed(names.get(aim, SAME_POPULATION) for aim in predicts)}"
         snippets.append(Snippet(condition, "python", _comment(task)))
-    action = f"Declare whether the model is for later dates, {new_ones(who)} or more such rows."
+    action = (
+        f"Declare whether the model is for later dates, {new_ones(who)} or more such rows, "
+        "in a `# splitlint: task` comment."
+    )
     reason = "The code does not show what the model is for, and that decides which split is right."
     return Remedy("declare", action, reason, None, tuple(snippets))
 

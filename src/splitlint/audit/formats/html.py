@@ -74,6 +74,7 @@ def _codes(audit: Audit) -> set[str]:
         points = [point for each in file.designs for e in each.answers for point in e.points]
         uses = [*file.other_uses, *(use for each in file.designs for use in each.uses)]
         found |= {point.code for point in (*points, *file.problems, *file.remarks)}
+        found |= {e.remedy.finding.code for e in points if e.remedy and e.remedy.finding}
         found |= {code for use in uses for code in use.codes}
     return found - {""}
 

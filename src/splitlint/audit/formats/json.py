@@ -28,8 +28,8 @@ def _action(action: Action) -> dict[str, object]:
         "action": remedy.action,
         "code": remedy.finding and remedy.finding.code,
         "places": [
-            {"reason": reason, "location": place and location_json(place)}
-            for reason, place in action.places
+            {"reason": place.reason, "location": location_json(place.location)}
+            for place in action.places
         ],
         "snippets": [each._asdict() for each in remedy.snippets],
         "designs": action.designs,

@@ -92,14 +92,10 @@ def _row(*cells: str) -> str:
 
 def _action(action: Action) -> Iterator[str]:
     yield f"### {action.number}. {_prose(action.remedy.action)}"
-    code = f"**{action.remedy.finding.code}** at " if action.remedy.finding else ""
-    yield "\n".join(
-        f"- {code}{_plain(phrases.where(place))}: {_prose(why)}" if place else f"- {_prose(why)}"
-        for why, place in action.places
-    )
+    yield "\n".join(f"- {_plain(phrases.place_text(e))}: {_prose(e.reason)}" for e in action.places)
     groups = ", ".join(f"no. {number}" for number in action.designs)
-    facts = (phrases.effect(action) + f" ({groups})" * bool(groups), phrases.qualifiers(action))
-    yield f"{'; '.join(filter(None, facts))}. {_prose(phrases.how(action))}".rstrip()
+    effect = phrases.effect(action) + f" ({groups})" * bool(groups)
+    yield f"{effect}. {_prose(phrases.how(action))}".rstrip()
     for condition, language, text in action.remedy.snippets:
         yield from (f"{_prose(condition)}:", _fenced(language, text))
 

@@ -6,7 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from splitlint.audit.display_names import listed
-from splitlint.audit.records import VERDICTS, Action, Audit, FileAudit, ModelUse, Point, Score
+from splitlint.audit.records import (
+    VERDICTS,
+    Action,
+    Audit,
+    FileAudit,
+    ModelUse,
+    Place,
+    Point,
+    Score,
+)
 from splitlint.base.findings import Location
 from splitlint.base.paths import shown_path
 from splitlint.output.text import counted, width
@@ -51,6 +60,8 @@ def headline(audit: Audit) -> str:
         return f"{share(leaking)} {'is' if leaking == 1 else 'are'} spoiled by a leak."
     if audit.verdict == "leaking":
         return "A leak was found, though no score was tied to it."
+    if counts["unknown"] == total > 1:
+        return f"No leak was found, but none of the {total:,} scores can be vouched for."
     if counts["unknown"]:
         return f"No leak was found, but {share(counts['unknown']).lower()} cannot be vouched for."
     if audit.errors or any(file.problems for file in audit.files):
@@ -76,7 +87,8 @@ def effect(action: Action) -> str:
     if not scores:
         return "Bears on no score that was seen"
     if action.remedy.kind == "fix":
-        return f"Clears this leak from {counted(scores, 'score')}"
+        leaks = "this leak" if len(action.places) == 1 else "these leaks"
+        return f"Clears {leaks} from {counted(scores, 'score')}"
     if action.remedy.kind == "review":
         return f"Bears on {counted(scores, 'score')}"
     if cleared == scores:
@@ -91,17 +103,22 @@ def how(action: Action) -> str:
     return " ".join(filter(None, (rest.strip(), _HOW.get(remedy.kind))))
 
 
-def qualifiers(action: Action) -> str:
-    finding = action.remedy.finding
-    if not finding or action.remedy.kind != "fix":
+def qualifiers(place: Place) -> str:
+    finding = place.finding
+    if not finding or finding.code == "SPL001":
         return ""
-    standing = "" if action.standing == "reported" else f", {action.standing}"
+    standing = "" if place.standing == "reported" else f", {place.standing}"
     return f"{finding.severity}, {finding.confidence} confidence{standing}"
 
 
+def place_text(place: Place) -> str:
+    code = f"{place.finding.code} at " if place.finding else ""
+    return code + where(place.location) + f" ({qualifiers(place)})" * bool(qualifiers(place))
+
+
 def action_place(action: Action) -> str:
-    first, more = action.places[0][1], len(action.places) - 1
-    return (where(first) if first else "") + f" and {counted(more, 'more place')}" * bool(more)
+    more = len(action.places) - 1
+    return where(action.places[0].location) + f" and {counted(more, 'more place')}" * bool(more)
 
 
 def extent(file: FileAudit) -> str:
@@ -150,13 +167,12 @@ def obstacle(score: Score, audit: Audit) -> str:
     actions = audit.actions_for(score.use)
     if not actions:
         return ""
-    remedy, place = actions[0].remedy, actions[0].places[0][1]
-    if remedy.kind == "fix" and remedy.finding and place:
-        text = f"{remedy.finding.code} at {where(place)}"
+    remedy = actions[0].remedy
+    if remedy.kind == "fix" and remedy.finding:
+        text = f"{remedy.finding.code} at {action_place(actions[0])}"
     else:
-        text = "The task is not declared" if remedy.kind == "declare" else remedy.action[:-1]
-        text += "?" * (remedy.kind == "answer")
-    return text + f" (and {len(actions) - 1} more)" * (len(actions) > 1)
+        text = "The task is not declared." if remedy.kind == "declare" else remedy.action
+    return text + f" ({len(actions) - 1} more to do)" * (len(actions) > 1)
 
 
 def spans(text: str) -> list[tuple[str, bool]]:

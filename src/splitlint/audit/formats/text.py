@@ -65,12 +65,10 @@ def _heading(text: str, verdict: Verdict, paint: Paint) -> str:
 def _action(action: Action, paint: Paint) -> Iterator[str]:
     first, *rest = _wrapped(action.remedy.action, 5)
     yield from (paint(line, bold=True) for line in (f"{action.number:>3}. {first.lstrip()}", *rest))
-    code = f"{action.remedy.finding.code} at " if action.remedy.finding else ""
-    for reason, place in action.places:
-        yield from _wrapped(f"{code}{phrases.where(place)}: {reason}" if place else reason, 5)
+    for place in action.places:
+        yield from _wrapped(f"{phrases.place_text(place)}: {place.reason}", 5)
     groups = ", ".join(f"no. {number}" for number in action.designs)
-    facts = (_placed(phrases.effect(action), groups), phrases.qualifiers(action))
-    yield from _wrapped(f"{'; '.join(filter(None, facts))}. {phrases.how(action)}", 5)
+    yield from _wrapped(f"{_placed(phrases.effect(action), groups)}. {phrases.how(action)}", 5)
     for condition, _, text in action.remedy.snippets:
         yield from _wrapped(f"{condition}:", 5)
         yield from (f"       {printable(line)}" for line in text.splitlines())
