@@ -103,4 +103,5 @@ def _weight(action: Action) -> tuple[int, ...]:
     if finding and kind == "fix":
         harm = standing == "reported", SEVERITIES.index(finding.severity)
         return _URGENCY[kind], *harm, action.scores, CONFIDENCES.index(finding.confidence)
-    return _URGENCY.get(kind, 0), action.scores, action.cleared, kind != "review"
+    is_definite = kind != "review" or finding is not None
+    return _URGENCY.get(kind, 0), action.scores, action.cleared, is_definite
