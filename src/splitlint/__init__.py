@@ -1,3 +1,3 @@
 """Finds data leakage and validation mistakes in Python modelling code, without running it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,5 +1,6 @@
 """The manual's commands run, its samples are what splitlint prints, and its links resolve."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
+
+from splitlint import __version__
 
 ROOT = Path(__file__).parents[2]
 README = ROOT / "README.md"
@@ -93,6 +96,12 @@ def test_the_sample_output_is_what_is_printed(shell):
     (sample,) = (block for block in blocks(README, "console") if block.startswith("$ "))
     command, output = sample.removeprefix("$ ").split("\n", 1)
     assert shell(command).stdout == output
+
+
+def test_the_changelog_and_the_extension_have_the_version():
+    newest = re.search(r"^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.M)
+    extension = json.loads((ROOT / "editors/vscode/package.json").read_bytes())
+    assert newest[1] == extension["version"] == __version__
 
 
 def test_the_sample_fix_is_what_is_written(splitlint, write):
