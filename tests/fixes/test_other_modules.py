@@ -82,3 +82,29 @@ def test_a_finding_with_no_edit_says_why_and_shows_the_shape(write, monkeypatch)
     assert example.startswith('table["price"].ffill()')
     for _ in ("fresh", "from the cache"):
         assert f"    {example}\nno fix: {reason}\n" in run("check").stdout
+
+
+def test_the_shape_fits_one_step_with_its_labels(write, monkeypatch):
+    helper = """\
+from sklearn.feature_selection import SelectKBest
+
+def best(X, y):
+    return SelectKBest(k=5).fit_transform(X, y)
+"""
+    script = """\
+import numpy as np
+from sklearn.model_selection import train_test_split
+from sklearn.svm import SVC
+from features import best
+
+X, y = np.load("x.npy"), np.load("y.npy")
+X_train, X_test, y_train, y_test = train_test_split(best(X, y), y)
+print(SVC().fit(X_train, y_train).score(X_test, y_test))
+"""
+    project(write, monkeypatch, features=helper, one=script)
+    (finding,) = json.loads(run("check", "-n", "--output-format=json").stdout)["findings"]
+    assert finding["no_fix"]["example"].splitlines() == [
+        "step = SelectKBest(k=5)",
+        "step.fit(X_train, y_train)  # below the split",
+        "X_train, X_test = step.transform(X_train), step.transform(X_test)",
+    ]

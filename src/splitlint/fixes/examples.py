@@ -17,9 +17,10 @@ _LONGEST = 40
 _VALIDATION = "fit_part, val_part = train_test_split({train}, test_size=0.2)"
 _DROP = "{features} = {features}.drop(columns={column})"
 _SHAPES = {
-    "SPL101": "{worker}.fit({train})  # below the split\n"
+    "SPL101": "{making}{worker}.fit({taught_by})  # below the split\n"
     "{train}, {test} = {worker}.transform({train}), {worker}.transform({test})",
-    "SPL101 model": "{worker}.fit({train})  # below the split; then apply it to {test} as well",
+    "SPL101 model": "{making}{worker}.fit({taught_by})"
+    "  # below the split; then apply it to {test} as well",
     "SPL102": "figure = {statistic}  # below the split\n"
     "# apply this one figure to {train} and to {test}",
     "SPL103": "pipeline = make_pipeline({worker}, {model})\n"
@@ -112,13 +113,21 @@ def _names(case: Case) -> dict[str, str]:
     frame = frame or "df"
     column = repr(case.column) if case.column[:1] not in ("", "#") else "column"
     is_step = isinstance(culprit, Learn)
+    is_supervised = isinstance(culprit, Learn) and culprit.labels is not None
+    labels = labels if labels.isidentifier() else "y"
+    worker, making = _receiver(site) or "step", ""
+    # `PCA(2).fit_transform(X)`: spelled out again, the step would be a new and unfitted one.
+    if case.diagnosis.code in ("SPL101", "SPL104") and isinstance(receiver(site.node), cst.Call):
+        worker, making = "step", f"step = {worker}\n" if worker != "step" else ""
     return {
         "train": train,
         "test": test,
         "model": model or "model",
         "features": features if features.isidentifier() else "X",
-        "labels": labels if labels.isidentifier() else "y",
-        "worker": _receiver(site) or "step",
+        "labels": labels,
+        "taught_by": f"{train}, {labels}" if is_supervised else train,
+        "making": making,
+        "worker": worker,
         "series": _receiver(site) or "values",
         "given": next(filter(None, given), "X"),
         "table": frame if is_step else table,
