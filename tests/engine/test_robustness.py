@@ -177,6 +177,8 @@ AT_A_LIMIT = {
 DOUBLING = "def f0(a): return a\n" + "".join(
     f"def f{n + 1}(a): return f{n}(a + 1), f{n}(a * 2)\n" for n in range(60)
 )
+# No call is costly, so only the limit on all steps ends it.
+MANY_CALLS = "def f(a):\n" + "    b = a\n" * 300 + "f(table)\n" * 3000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the address space")
@@ -186,6 +188,7 @@ def test_limits_hold_under_a_cap_on_memory_and_time(tmp_path, write):
     for name, code in AT_A_LIMIT.items():
         write(f"within_{name}.py", before_fit(code))
     write("doubling.py", f"{LEAKY}{DOUBLING}f60(table)\n")
+    write("many_calls.py", LEAKY + MANY_CALLS)
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
@@ -203,4 +206,5 @@ def test_limits_hold_under_a_cap_on_memory_and_time(tmp_path, write):
     for name in AT_A_LIMIT:
         assert (name, [code for code, _ in by_file[f"within_{name}.py"]]) == (name, ["SPL101"])
     assert "SPL101" in dict(by_file["doubling.py"])
-    assert "cut short" in dict(by_file["doubling.py"])["SPL001"]
+    assert "SPL101" in dict(by_file["many_calls.py"])
+    assert "cut short" in dict(by_file["many_calls.py"])["SPL001"]

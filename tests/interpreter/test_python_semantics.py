@@ -130,7 +130,9 @@ def test_recursion_ends(ask):
 
 def test_calls_that_double_at_each_level_are_cut_short_and_say_so(run):
     levels = "".join(f"def f{n}():\n  t = df\n  f{n + 1}()\n  f{n + 1}()\n" for n in range(30))
-    assert run(levels + "f0()").trace.cut_short is not None
+    machine = run(levels + "f0()")
+    assert machine.steps_taken < 30_000
+    assert any("one costly function" in str(each) for each in machine.trace.doubts)
 
 
 def test_constants_that_double_at_each_line_stay_small(ask):
@@ -169,7 +171,8 @@ def test_defaults_are_not_assumed_for_a_function_that_another_file_calls(ask):
     assert ask(code, {"user.py": "from main import f\nf(4)"}) == ["unknown"]
 
 
-def test_a_budget_that_ends_in_another_module_names_a_place_that_exists(run):
+def test_a_budget_that_ends_in_another_module_names_a_place_that_exists(run, monkeypatch):
+    monkeypatch.setattr("splitlint.interpreter.entry_points._STEPS", 0)  # Only its share is left.
     files = {
         f"m{n}.py": f"import m{n + 1}\ndef f(t):\n  m{n + 1}.f(t)\n  m{n + 1}.f(t)"
         for n in range(30)
