@@ -60,13 +60,18 @@ def measure_trees(given):
         tree = Path(shutil.copytree(original, Path(f"tree-{number}").absolute(), symlinks=True))
         name, commands = original.name, {"peer": peer_in(tree, given)}
         commands["ours"] = Command(CHECK, tree, given.limit)
-        costs = in_turns(commands, given.repeats)
+        # The last cold run fills the cache.
+        costs = in_turns(commands, given.repeats - 1)
+        costs["peer"].append(run(commands["peer"]))
+        costs["ours"].append(filling := run(Command(CACHED, tree, given.limit)))
+        if given.reports:
+            report = given.reports / f"{name}.json"
+            report.write_text("" if filling.was_stopped else filling.output)
         ours[name], peers[name] = wall(costs["ours"]), peer_seconds(costs["peer"], original)
         if any(cost.was_stopped or is_cut_short(cost) for cost in costs["ours"]):
             cut_short.append(name)
         # One that never ends has no cache to gain from.
-        is_stopped = costs["ours"][0].was_stopped
-        edited[name] = ours[name] if is_stopped else after_an_edit(tree, given)
+        edited[name] = ours[name] if filling.was_stopped else after_an_edit(tree, given)
         times = f"{ours[name]:.2f} s, after an edit {edited[name]:.2f} s, peer {peers[name]:.2f} s"
         print(f"{name}: {times}{', cut short' * (name in cut_short)}", file=sys.stderr, flush=True)
         shutil.rmtree(tree)
@@ -94,8 +99,7 @@ def after_an_edit(tree, given):
     helpers = sorted((p for p in modules if imported[p.stem]), key=lambda p: imported[p.stem])
     choice = helpers or modules or sources_in(tree)
     helper = choice[len(choice) // 2]
-    run(command := Command(CACHED, tree, given.limit))
-    costs = []
+    command, costs = Command(CACHED, tree, given.limit), []
     for number in range(given.repeats):
         with helper.open("a") as file:
             file.write(f"\nEDITED = {number}\n" if helper.suffix == ".py" else "\n")
@@ -198,6 +202,7 @@ def main():
     parser.add_argument("--peer", required=True, help="its command, without the folder")
     parser.add_argument("--trees", nargs="+", type=folder, help="real repositories")
     parser.add_argument("--scripts", nargs="+", type=folder, help="sets of loose scripts")
+    parser.add_argument("--reports", type=folder, help="keeps the repositories' JSON reports")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--limit", type=float, default=600, help="seconds for one repository")
     parser.add_argument("--scale", type=float, default=1, help="for the size of generated inputs")
