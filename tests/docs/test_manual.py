@@ -115,6 +115,18 @@ def test_the_sample_fix_is_what_is_written(splitlint, write):
     assert script.read_text() == without("-")
 
 
+@pytest.mark.parametrize(
+    ("writers", "said"), [(4, "error[SPL602]"), (5, "Followed 0 of 1 score from its data. Lost")]
+)
+def test_a_table_is_followed_to_as_many_writers_as_stated(splitlint, write, writers, said):
+    for number in range(writers):
+        given = "price" if number == 0 else "rooms"
+        steps = f"homes['area'] = homes['{given}'] / 2\nhomes.to_csv('homes.csv')\n"
+        write(f"make_{number}.py", "import pandas as pd\nhomes = pd.read_csv('raw.csv')\n" + steps)
+    write("train.py", SET_UP + "print(model.fit(X[:80], y[:80]).score(X[80:], y[80:]))\n")
+    assert said in splitlint("check", "--jobs=1").stdout
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_resolve(page):
     broken = [

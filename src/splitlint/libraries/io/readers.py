@@ -30,7 +30,7 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.io.stubs import note_file
-from splitlint.libraries.io.written_files import handed_over
+from splitlint.libraries.io.written_files import handed_over, writers_passed_over
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.table_calls.time_series import indexed_by
 from splitlint.libraries.tables.coercion import as_data, tables_in
@@ -67,7 +67,7 @@ def read(invocation: Invocation) -> Value | None:
         return unknown
     data = _new_rows(invocation, given, path or "")
     note_file(invocation, data, path or "")
-    return Table(as_asked(invocation, data))
+    return Table(as_asked(invocation, data).doubted(writers_passed_over(context)))
 
 
 def _path_items(path: Value | None) -> list[Data]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from splitlint.domain.conditional_facts import unconditional
-from splitlint.domain.doubts import Cap
+from splitlint.domain.doubts import Cap, Doubts
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
@@ -85,6 +85,14 @@ def handed_over(context: Context, given: Value | None) -> Value | None:
     if not name.endswith(_WEIGHTS):
         _run_writers(context, path)
     return _from_another_run(context, path)
+
+
+def writers_passed_over(context: Context) -> Doubts:
+    """The caps that kept the statement at hand from following a file to its writers."""
+    machine = context.machine
+    site = machine.site(machine.frame.statement) if machine.frame.statement else None
+    caps = (cap.doubts(cap.limit + 1, site) for cap in (_WRITERS, _STEPS_OF_WRITERS))
+    return frozenset(each for cap in caps for each in cap if each in machine.trace.doubts)
 
 
 def _from_another_run(context: Context, path: str) -> Value | None:
