@@ -11,7 +11,7 @@ import libcst as cst
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.wording import quoted, subject
-from splitlint.domain.doubts import Doubt, Doubts, Reason, has_reason
+from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
 from splitlint.domain.events import Evaluation, Training
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import Provenance, Source, Split
@@ -70,6 +70,8 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
             unscored = LostTrail(Loss.SCORE, site, subject(site))
             lost = _once([*_of_rows(study, training.features, training.doubts), unscored])
             found.append((training.doubts, Trail(training.site, False, lost)))
+    skipped = _of_doubts(study.trace.skipped_modelling)
+    found += [(NO_DOUBTS, Trail(each.site, False, (each,))) for each in skipped]
     return [
         trail
         for doubts, trail in found

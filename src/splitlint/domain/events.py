@@ -227,6 +227,7 @@ class Trace:
         self.saved_parts: set[Part] = set()  # Those that were written to a file.
         self.files_read: dict[Source, FileRead] = {}
         self.cut_short: Site | None = None
+        self.skipped_modelling = NO_DOUBTS  # Calls that may train or score, and were not followed.
         self.doubts: dict[Doubt, None] = {}  # Where the trail was lost, in the order of the run.
         self.current_doubts = NO_DOUBTS  # About the path that the run is on.
 

@@ -171,7 +171,10 @@ class Calls(Statements):
         caps = self.trace.note(_DEPTH.doubts(len(self.stack), call.site))
         if effort.is_spent(steps):
             caps |= IDLE_STEPS.doubts(steps, call.site)
-        caps |= self.trace.note(REPEATS.doubts(effort.repeats(function, steps), call.site))
+        if repeated := REPEATS.doubts(effort.repeats(function, call, steps), call.site):
+            caps |= self.trace.note(repeated)
+            if effort.leads(function):
+                self.trace.skipped_modelling |= repeated
         is_endless = function in self.stack and not descends(self.frame, function, call)
         if caps or is_endless or not self.has_steps(call.site):
             values = call.resolved().values
@@ -200,7 +203,8 @@ class Calls(Statements):
         result = land(self, returns, None if has_closure else scope) if returns else None
         path.guard = guard  # To carry every check that it passed would make guards grow.
         self.stack.pop()
-        effort.leave(function, allowance, steps, self.steps_taken)
+        effort.leave(function, allowance, self.steps_taken)
+        effort.charge(function, call, self.steps_taken - steps)
         self.frame, path.case = outer, case
         if frame.yields:
             items = (operand(value) for value, _ in frame.yields)

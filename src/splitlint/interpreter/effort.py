@@ -10,8 +10,9 @@ from typing import NamedTuple
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import Written
-from splitlint.interpreter.objects import Function
-from splitlint.interpreter.values import Table, Value
+from splitlint.hints.row_names import purpose
+from splitlint.interpreter.objects import Call, Function
+from splitlint.interpreter.values import Const, Table, Value
 
 IDLE_STEPS = Cap(600, "steps in code that works on no table")
 _LEADING_STEPS = 2_500  # For a function whose text may lead to a model.
@@ -46,17 +47,22 @@ class Effort:
         own = self.allowance
         return own is not None and steps > max(own.began, self._progress) + own.steps
 
-    def repeats(self, function: Function, steps: int) -> int:
+    def repeats(self, function: Function, call: Call, steps: int) -> int:
         """Keeps a run in proportion to its code, however often that calls one pipeline."""
         if steps < _STEPS_PER_REPEAT:
             return 0
-        return self._costly_calls[function.node] + min(steps // _STEPS_PER_REPEAT, REPEATS.limit)
+        earlier = self._costly_calls[_variant(function, call)]
+        return earlier + min(steps // _STEPS_PER_REPEAT, REPEATS.limit)
+
+    def charge(self, function: Function, call: Call, cost: int) -> None:
+        if cost > _COSTLY_STEPS:
+            self._costly_calls[_variant(function, call)] += 1
 
     def enter(self, function: Function, steps: int) -> None:
         """A call shares its caller's allowance, if both may lead to a model or neither does."""
         if steps < _FREE_STEPS:
             return
-        leads = self._leads(function)
+        leads = self.leads(function)
         if self.allowance is None or self.allowance.leads != leads:
             allowed = _LEADING_STEPS if leads else IDLE_STEPS.limit
             if function.node in self._fruitless:
@@ -65,10 +71,8 @@ class Effort:
                 allowed //= 4
             self.allowance = Allowance(steps, allowed, leads)
 
-    def leave(self, function: Function, outer: Allowance | None, began: int, steps: int) -> None:
+    def leave(self, function: Function, outer: Allowance | None, steps: int) -> None:
         """`outer` is the allowance that its caller had."""
-        if steps - began > _COSTLY_STEPS:
-            self._costly_calls[function.node] += 1
         own = self.allowance
         if own is not None and own.leads != (outer and outer.leads):
             if self.is_spent(steps):
@@ -91,8 +95,19 @@ class Effort:
             ):
                 self._progress = steps
 
-    def _leads(self, function: Function) -> bool:
+    def leads(self, function: Function) -> bool:
         """Whether it may train or apply a model, or split rows for one."""
         name = function.name
         name = function.owner.name if function.owner and name.startswith("__") else name
         return name in self._leading_names(function.file.path)
+
+
+def _variant(function: Function, call: Call) -> object:
+    """`study(scale=True)` and `load("test")` may go other ways than their other calls do."""
+    given = (*enumerate(call.args), *call.kwargs.items())
+    constants = ((slot, each.value) for slot, each in given if type(each) is Const)
+    return function.node, frozenset(
+        (slot, value)
+        for slot, value in constants
+        if isinstance(value, bool) or (isinstance(value, str) and purpose(value))
+    )
