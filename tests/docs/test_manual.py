@@ -115,6 +115,14 @@ def test_the_sample_fix_is_what_is_written(splitlint, write):
     assert script.read_text() == without("-")
 
 
+def test_the_diff_of_safe_fixes_tells_of_the_others(splitlint, write):
+    (diff,) = blocks(README, "diff")
+    leaky = "".join(line[1:] for line in diff.splitlines(True) if line[0] != "+")
+    write("train.py", f"{SET_UP}{leaky}import joblib\njoblib.dump(model, 'model.pkl')\n")
+    assert "1 can be shown with --diff --unsafe-fixes." in splitlint("check", "--diff").stderr
+    assert "+X_test = " in splitlint("check", "--diff", "--unsafe-fixes").stdout
+
+
 @pytest.mark.parametrize(
     ("writers", "said"), [(4, "error[SPL602]"), (5, "Followed 0 of 1 score from its data. Lost")]
 )

@@ -160,6 +160,9 @@ def _show_diff(findings: list[Finding], inputs: Inputs, options: Options) -> Sta
         print_error(error, options.color)
     if not options.quiet:
         click.echo(fixing.fixed_note(planned, "Would fix"), err=True)
+        unsafe = sum(each.fix.applicability == "unsafe" for each in findings if each.fix)
+        if unsafe and not options.unsafe_fixes:
+            click.echo(f"{unsafe:,} can be shown with --diff --unsafe-fixes.", err=True)
     if inputs.errors:
         return Status.ERROR
     return Status.FINDINGS if planned and not options.exit_zero else Status.CLEAN
