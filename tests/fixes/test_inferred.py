@@ -261,3 +261,10 @@ def test_a_parameter_is_indexed_as_what_it_is_given(bench, labels):
     fixed = bench.attempted(code, unsafe=True)
     assert bench.run(fixed).fits
     assert fixed != code or labels != 'df["y"]'
+
+
+def test_no_folds_by_position_where_a_date_may_have_several_rows(bench):
+    order = 'df["date"] = pd.to_datetime(df["date"])\ndf = df.sort_values("date")\n'
+    (finding,) = bench.findings(bench.program(order + XY + FOLDS["splitter"]))
+    assert (finding.code, finding.fix) == ("SPL302", None)
+    assert "several rows" in finding.no_fix.reason

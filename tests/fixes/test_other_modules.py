@@ -108,3 +108,23 @@ print(SVC().fit(X_train, y_train).score(X_test, y_test))
         "step.fit(X_train, y_train)  # below the split",
         "X_train, X_test = step.transform(X_train), step.transform(X_test)",
     ]
+
+
+def test_a_team_s_library_model_shows_that_a_call_keeps_its_rows(write, monkeypatch):
+    code = """\
+# splitlint: task predicts=new-entities entity-columns=patient_id
+import acme
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_score
+
+df = pd.read_csv("visits.csv")
+X = acme.to_metres(df[["a", "b"]])
+print(cross_val_score(Ridge(), X, df["y"]))
+"""
+    (script,) = project(write, monkeypatch, train=code)
+    run(*FIX)
+    assert script.read_text() == code
+    write("splitlint.toml", '[[calls]]\nnames = ["acme.to_metres"]\nrole = "elementwise"\n')
+    run(*FIX)
+    assert 'groups=df["patient_id"]' in script.read_text()

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 import libcst as cst
 
+from splitlint.domain.evidence import TimeSign
 from splitlint.domain.rows import Span, Split
 from splitlint.fixes.edit.case import Case
 from splitlint.fixes.edit.draft import Draft, Reach
@@ -40,6 +41,7 @@ from splitlint.syntax.descent import walk
 
 _DEFAULT_SHARE = 0.75  # That of `train_test_split`.
 _RELABELLING = (Role.FRAME, Role.RESET_INDEX, Role.SET_INDEX, Role.STACK, Role.FIT, Role.TRANSFORM)
+_STEPS = (TimeSign.LAG, TimeSign.MOVING_WINDOW, TimeSign.RESAMPLED, TimeSign.ROW_FOR_EACH_DATE)
 _SHARED_DATE = "a date may have several rows, which a cut by position would put on both sides"
 
 
@@ -123,7 +125,7 @@ def fold_forward(draft: Draft, case: Case) -> str:
         require(not predicts, "it needs a prediction for the first rows, which are never held out")
         require(folding.groups is None, "the folds must keep to groups as well")
         require_no_sampler(case, folding.split)
-        require(not _is_panel(case, folding.split), _SHARED_DATE)
+        require(_is_one_series(case, folding.split), _SHARED_DATE)
         tables = [each for each in (folding.features, folding.labels) if each]
         _sort(draft, case, folding.split, tables)
         replace_splitter(draft, folding, "TimeSeriesSplit")
@@ -137,6 +139,13 @@ def _is_panel(case: Case, split: Split) -> bool:
         return False
     has_entities = any(e.about == "entity" and e.column for t in tables for e in t.evidence)
     return has_entities or bool(split.data.levels or case.analysis.studies[0].task.entity_columns)
+
+
+def _is_one_series(case: Case, split: Split) -> bool:
+    """A lag or a window counts rows as steps of time, so each date has one."""
+    signs = {e.sign for each in case.spoiled for e in each.training.features.evidence}
+    is_stepped = not signs.isdisjoint(_STEPS) or case.analysis.studies[0].task.time_column
+    return _has_distinct_dates(case, split) or (bool(is_stepped) and not _is_panel(case, split))
 
 
 def _has_distinct_dates(case: Case, split: Split) -> bool:
