@@ -380,7 +380,7 @@ def test_a_broken_file_is_a_doubt(run, name, text, reason):
     doubts = [
         each.subject for each in machine.trace.doubts if each.reason is Reason.UNREAD_SETTINGS
     ]
-    assert doubts == [f"{asked} ({reason})"]
+    assert doubts == [f"`{asked}` ({reason})"]
 
 
 def test_nothing_in_a_file_is_run(ask, tmp_path):

@@ -50,7 +50,7 @@ class LostTrail(NamedTuple):
 
 
 class Trail(NamedTuple):
-    """The way from the data to one score, or to a model that has none."""
+    """The way from the data to one score, to a model that has none, or to unread settings."""
 
     site: Site
     is_score: bool
@@ -72,12 +72,15 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
             found.append((training.doubts, Trail(training.site, False, lost)))
     skipped = _of_doubts(study.trace.skipped_modelling)
     found += [(NO_DOUBTS, Trail(each.site, False, (each,))) for each in skipped]
-    return [
+    kept = [
         trail
         for doubts, trail in found
         if not has_reason(Reason.UNIT_TEST, doubts)
         and not (trail.lost and is_called_elsewhere(doubts, workspace))
     ]
+    # Settings that were not read are told of even where no score shows the want of them.
+    unread = study.ask(_unread_settings) if kept else []
+    return kept + [Trail(each.site, False, (each,)) for each in unread]
 
 
 def is_called_elsewhere(doubts: Doubts, workspace: Workspace) -> bool:
@@ -98,6 +101,9 @@ def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
     else:
         features, split = assessment.training.features, assessment.split
         found += _of_rows(study, features, doubts)
+        labels = assessment.training.labels
+        if features.column_doubt or (labels and labels.column_doubt):  # `df[settings["target"]]`
+            found += study.ask(_unread_settings)[:1]
         vague = features.column_doubt.site if features.column_doubt else None
         cuts = {part.split.site.node for part in features.rows.any_parts}  # These pick rows.
         if vague and len(features.columns) > 1 and vague.node not in cuts:

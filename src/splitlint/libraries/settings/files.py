@@ -23,7 +23,7 @@ _MOST_RECORDS = 10
 
 
 def note_unread(machine: Machine, site: Site, name: str, reason: str) -> None:
-    machine.trace.note(doubt(Reason.UNREAD_SETTINGS, site, f"{name} ({reason})"))
+    machine.trace.note(doubt(Reason.UNREAD_SETTINGS, site, f"`{name}` ({reason})"))
 
 
 def locate(machine: Machine, given: Value, site: Site) -> Path | None:
