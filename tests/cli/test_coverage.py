@@ -132,3 +132,74 @@ def test_a_repeated_study_is_named_where_it_is_left_and_followed_again_for_a_new
     found = report(HEAD + study + "study(False)\n" * 20 + "study(True)\n", "--strict")["findings"]
     assert {each["code"] for each in found} == {"SPL003", "SPL102"}
     assert all("one costly function" in e["message"] for e in found if e["code"] == "SPL003")
+
+
+@pytest.mark.parametrize(("code", "rule"), [(LOST, "SPL003"), (OPEN, "SPL004")])
+def test_naming_a_remark_makes_it_a_finding(write, report, code, rule):
+    def codes(*options):
+        return [each["code"] for each in report(code, *options)["findings"]]
+
+    assert codes("--select", rule) == codes("--extend-select", rule.lower()) == [rule]
+    assert codes("--select", "ALL") == codes("--select", "SPL0") == []
+    write("splitlint.toml", 'extend-select = ["lost-trail"]\n')
+    assert codes() == [rule] * (rule == "SPL003")
+    assert codes("--no-strict") == codes("--ignore", rule) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("columns: [x\n", "not valid YAML"), (None, "not in the project")]
+)
+@pytest.mark.parametrize(("columns", "followed"), [('cfg["columns"]', 0), ('["x"]', 1)])
+def test_unread_settings_are_told_of(write, report, text, cause, columns, followed):
+    write("pyproject.toml", "")
+    if text:
+        write("params.yaml", text)
+    load = 'import yaml\ncfg = yaml.safe_load(open("params.yaml"))\n'
+    coverage = report(HEAD + load + READ + SPLIT + SCORE.replace('["x"]', columns))["coverage"]
+    assert coverage["followed"] == followed
+    assert [each["message"] for each in coverage["lost_trails"]] == [
+        f"the settings in `params.yaml` ({cause}) could not be read"
+    ]
+
+
+MODULE = """\
+import lightning, torch
+class Net(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.layer = torch.nn.Linear(3, 2)
+    def forward(self, x):
+        return self.layer(x)
+    def training_step(self, batch, index):
+        x, y = batch
+        return torch.nn.functional.cross_entropy(self(x), y)
+"""
+TEST_STEP = """\
+    def test_step(self, batch, index):
+        x, y = batch
+        self.log("test_acc", (self(x).argmax(1) == y).float().mean())
+"""
+TRAINER = """\
+import lightning
+from torch.utils.data import DataLoader, random_split
+from torchvision.datasets import MNIST
+from net import Net
+a, b = random_split(MNIST("."), [0.8, 0.2])
+trainer, net = lightning.Trainer(), Net()
+trainer.fit(net, DataLoader(a))
+trainer.test(net, DataLoader(b))
+"""
+
+
+@pytest.mark.parametrize("more", ["", TEST_STEP], ids=["trains", "tests"])
+def test_a_lightning_module_alone_lacks_only_its_caller(report, more):
+    lost = report(MODULE + more)["coverage"]["lost_trails"]
+    assert {each["message"].partition(" `")[0] for each in lost} <= {"nothing was seen to call"}
+    assert lost or not more
+
+
+def test_a_lightning_module_is_followed_from_its_trainer(report, write):
+    write("net.py", MODULE + TEST_STEP)
+    coverage = report(TRAINER)["coverage"]
+    assert coverage["lost_trails"] == []
+    assert coverage["followed"] == coverage["scores"] > 0

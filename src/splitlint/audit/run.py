@@ -51,7 +51,9 @@ class _Worker:
     def _audit(self, document: Document, settings: Settings) -> FileAudit | None:
         # What a team chooses to be told does not change what its scores are worth.
         rules = frozenset(all_rules()) - {_UNUSED_IGNORE}
-        settings = settings._replace(rules=rules, min_confidence="low", strict=False)
+        settings = settings._replace(
+            rules=rules, min_confidence="low", enforced_remarks=frozenset()
+        )
         report = self._checker.check(document, settings)
         found = [Noted(finding, "reported") for finding in report.findings]
         found += [Noted(finding, "suppressed") for finding in report.suppressed]

@@ -11,9 +11,9 @@ from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
 from splitlint.base.paths import shown_path
 from splitlint.cli.inputs import Inputs
+from splitlint.config.settings import REMARKS
 from splitlint.engine.baseline import Baseline, can_record
 from splitlint.engine.originals import Originals
-from splitlint.engine.remarks import REMARKS
 from splitlint.engine.run import RunResult
 from splitlint.engine.suppression import add_ignore
 from splitlint.output.text import counted
@@ -48,7 +48,7 @@ def write_baseline(
     def was_checked(path: Path, code: str) -> bool:
         if path in analysed:
             settings = inputs.settings_for(path)
-            return code in settings.rules and (settings.strict or code not in REMARKS)
+            return code in settings.rules - (set(REMARKS) - settings.enforced_remarks)
         return not os.path.lexists(path) and any(map(path.is_relative_to, folders))
 
     # A device or a pipe, as in `--write-baseline /dev/stdout`, holds no earlier entries.

@@ -53,8 +53,9 @@ class Resolver:
             )
             if layer.require_reasons is not None:
                 settings = settings._replace(require_reasons=layer.require_reasons)
-            if layer.strict is not None:
-                settings = settings._replace(strict=layer.strict)
+            settings = settings._replace(
+                enforced_remarks=layer.enforcing(settings.enforced_remarks)
+            )
         ignored = (
             entry.codes for entry in config.file_ignores if entry.paths.cover(path) != entry.negated
         )

@@ -12,6 +12,8 @@ from splitlint.base.task import Task
 if TYPE_CHECKING:
     from splitlint.libraries.specs.schema import CallModel
 
+REMARKS = LOST_TRAIL, OPEN_QUESTION = "SPL003", "SPL004"
+
 
 class ConfigError(Exception):
     """Configuration that cannot be used. The message is one line, written for the user."""
@@ -23,9 +25,10 @@ class Settings(NamedTuple):
     task: Task = Task()
     models: tuple[CallModel, ...] = ()
     require_reasons: bool = False
-    strict: bool = False
+    enforced_remarks: frozenset[str] = frozenset()  # The codes of those that are findings.
     stubs: tuple[Stub, ...] = ()
 
     def __repr__(self) -> str:
         """The same in every process, which a set's own order is not: it keys the cache."""
-        return repr({**self._asdict(), "rules": sorted(self.rules)})
+        fields = self._asdict().items()
+        return repr({key: sorted(e) if isinstance(e, frozenset) else e for key, e in fields})

@@ -13,7 +13,7 @@ from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.config.patterns import Patterns
 from splitlint.config.selection import RuleSelection, matching, read_selectors
-from splitlint.config.settings import ConfigError
+from splitlint.config.settings import REMARKS, ConfigError
 from splitlint.config.stubs import stub_from_table
 from splitlint.config.task import TASK_KEYS, task_from_table
 from splitlint.config.values import (
@@ -71,6 +71,13 @@ class Layer(NamedTuple):
     task: Mapping[str, Any] = {}
     require_reasons: bool | None = None
     strict: bool | None = None
+
+    def enforcing(self, remarks: frozenset[str]) -> frozenset[str]:
+        """A remark is a finding under `strict`, and where its own code or name is selected."""
+        if self.strict is not None:
+            remarks = frozenset(REMARKS if self.strict else ())
+        selected = {*(self.selection.select or ()), *self.selection.extend_select}
+        return remarks | selected.intersection(REMARKS)
 
 
 class FileIgnore(NamedTuple):

@@ -106,7 +106,8 @@ class Checker:
         outcome = self._analyse(document, directives, settings, inquiry)
         wanted, suppressed, remarks = [], [], []
         for finding, diagnosis in outcome.found:
-            if is_remark(finding) and not (settings.strict and is_wanted(finding, settings)):
+            is_enforced = finding.code in settings.enforced_remarks and is_wanted(finding, settings)
+            if is_remark(finding) and not is_enforced:
                 remarks += [] if finding in outcome.hidden else [finding]
             elif not is_wanted(finding, settings):
                 continue

@@ -1,18 +1,17 @@
-"""Lost trails and open questions. They are remarks, and findings only in a strict run."""
+"""Lost trails and open questions. They are remarks, and findings only on request."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from splitlint.base.findings import Finding, Location, Related, Resolution
+from splitlint.config.settings import LOST_TRAIL, OPEN_QUESTION, REMARKS
 from splitlint.config.task import directive_text
 
 if TYPE_CHECKING:
     from splitlint.analysis.questions import Question
     from splitlint.analysis.run import Analysis
     from splitlint.domain.sites import Site
-
-REMARKS = LOST_TRAIL, OPEN_QUESTION = "SPL003", "SPL004"
 
 # By a key for each score's line: whether it was followed from its data.
 Scores = dict[str, bool]

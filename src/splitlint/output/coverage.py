@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from splitlint.base.findings import Finding
-from splitlint.engine.remarks import LOST_TRAIL, OPEN_QUESTION
+from splitlint.config.settings import LOST_TRAIL, OPEN_QUESTION
 from splitlint.output.report import Report, line_of
 from splitlint.output.text import counted
 

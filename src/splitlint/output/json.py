@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding, Fix, Location
 from splitlint.base.paths import shown_path
-from splitlint.engine.remarks import LOST_TRAIL, OPEN_QUESTION
+from splitlint.config.settings import LOST_TRAIL, OPEN_QUESTION
 from splitlint.output.report import Report
 
 
