@@ -21,6 +21,8 @@ from splitlint.domain.table import Data
 if TYPE_CHECKING:
     from splitlint.syntax.workspace import Workspace
 
+_LIGHTNING_STEPS = ("training_step", "validation_step", "test_step")
+
 
 class Loss(Enum):
     """What could not be followed, as the start of a sentence about its subject."""
@@ -67,7 +69,9 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
     for training in () if judged else study.trace.all(Training):
         if training.supervised:
             site = (training.forward_pass or training).site
-            unscored = LostTrail(Loss.SCORE, site, subject(site))
+            # A model that a function is given, as `self` is, is for its caller to score.
+            caller = _unseen_caller(training.doubts, site.subject())
+            unscored = caller or LostTrail(Loss.SCORE, site, subject(site))
             lost = _once([*_of_rows(study, training.features, training.doubts), unscored])
             found.append((training.doubts, Trail(training.site, False, lost)))
     skipped = _of_doubts(study.trace.skipped_modelling)
@@ -86,9 +90,17 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
 def is_called_elsewhere(doubts: Doubts, workspace: Workspace) -> bool:
     """A function that another file calls is followed from there, with its real arguments."""
     return any(
-        reason is Reason.UNCALLED and site and workspace.is_called_elsewhere(name, site.file.path)
+        workspace.is_called_elsewhere(each, site.file.path)
         for reason, site, name in doubts
+        if reason is Reason.UNCALLED and site
+        for each in (name, *_classes_with_hook(site, name))
     )
+
+
+def _classes_with_hook(site: Site, name: str) -> list[str]:
+    """`trainer.fit(Net())` calls `Net.training_step`, and names only the class."""
+    classes = of_type(cst.ClassDef, site.file.body) if name in _LIGHTNING_STEPS else ()
+    return [each.name.value for each in classes if site.node in each.body.body]
 
 
 def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
@@ -145,7 +157,7 @@ def _unseen_caller(doubts: Doubts, code: str = "") -> LostTrail | None:
 def _of_source(study: Study, source: Source, site: Site, doubts: Doubts) -> LostTrail:
     is_given = source.provenance is Provenance.PARAMETER
     if is_given or not isinstance(site.node, cst.Call):
-        if caller := _unseen_caller(doubts, "" if is_given else site.code()):
+        if caller := _unseen_caller(doubts, "" if is_given else _unpacked(site, doubts).code()):
             return caller
     if site.node in study.ask(_unknown_calls):  # It is given a table, so it is no loader.
         return _at_call(study, Loss.CALL, site)
@@ -153,6 +165,17 @@ def _of_source(study: Study, source: Source, site: Site, doubts: Doubts) -> Lost
     if isinstance(site.node, cst.Call) and "." not in lost.callee:  # `model(batch)`
         return lost._replace(subject=quoted(site.code()))
     return lost
+
+
+def _unpacked(site: Site, doubts: Doubts) -> Site:
+    """`batch` for the `x, y` of an uncalled function's `x, y = batch`, and otherwise `site`."""
+    for reason, function, _ in doubts:
+        if reason is Reason.UNCALLED and function and isinstance(function.node, cst.FunctionDef):
+            for line in of_type(cst.SimpleStatementLine, function.node.body.body):
+                for each in of_type(cst.Assign, line.body):
+                    if each.targets[0].target is site.node:
+                        return site._replace(node=each.value)
+    return site
 
 
 def _of_rows(study: Study, data: Data, doubts: Doubts) -> Iterator[LostTrail]:
