@@ -212,9 +212,8 @@ class FileRead(NamedTuple):
 
     path: str  # As the code spells it, perhaps with gaps.
     folders: tuple[Path, ...]  # Of the script, and of the module that reads.
-    takes_header: bool
     encoding: str
-    skipped: int  # Lines above the header.
+    header: int | None  # How many lines lie above it. None if no names are taken from the file.
 
 
 class Trace:

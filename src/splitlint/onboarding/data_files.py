@@ -44,8 +44,8 @@ def data_files(reads: Collection[Read], root: Path) -> tuple[list[DataFile], lis
                 path,
                 seen.named | read.named,
                 seen.encoding or how.encoding,
-                seen.takes_header and how.takes_header,
-                seen.skipped or how.skipped,
+                seen.takes_header and how.header is not None,
+                seen.skipped or how.header or 0,
             )
         elif is_profiled(spelled):
             missing.add(how.path.replace(GAP, "..."))

@@ -29,9 +29,10 @@ def note_file(invocation: Invocation, data: Data, path: str) -> None:
     encoding = text_of(invocation.given("encoding")) or ""
     counts = (constant(invocation.call.kwargs.get(name)) for name in _SKIPPING)
     skipped = sum(count for count in counts if type(count) is int and count > 0)
-    read = reads[source] = FileRead(path, folders, _takes_header(invocation), encoding, skipped)
+    header = skipped if _takes_header(invocation) else None
+    read = reads[source] = FileRead(path, folders, encoding, header)
     stubs = {stub.path: stub for stub in context.stubs}
-    if stubs and read.takes_header and (file := file_meant(read, stubs)):
+    if stubs and header is not None and (file := file_meant(read, stubs)):
         stub = source.stub = stubs[file]
         mention(data, list(stub.columns), site)
         for name in stub.repeats:
