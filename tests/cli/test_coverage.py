@@ -55,6 +55,7 @@ def test_a_run_ends_with_its_coverage_and_passes(splitlint, write):
         (READ + "df = df.tidy(2)\n" + SPLIT + SCORE, 5, "`df.tidy`", "tool.splitlint.methods"),
         (READ + "df = acme.Kit().polish(df)\n" + SPLIT + SCORE, 5, ".polish`", "by hand"),
         (READ + "Ridge().fit(df[['x']], df.y)", 5, "no score was seen", "scores it"),
+        (READ + "m = Ridge()\nm.set_params(alpha=1).fit(df[['x']], df.y)", 6, "`m`", "scores it"),
         (READ + "print(acme.model().score(df[['x']], df.y))", 5, "training of", "not trained"),
     ],
 )

@@ -29,6 +29,11 @@ class Site(NamedTuple):
         """What the user calls the object at work here: `scaler` in `scaler.fit(X)`."""
         function = getattr(self.node, "func", self.node)
         receiver = function.value if isinstance(function, cst.Attribute) else function
+        # `model.set_params(alpha=1).fit(X)` is at work on `model`.
+        while isinstance(setter := getattr(receiver, "func", None), cst.Attribute):
+            if not setter.attr.value.startswith("set_"):
+                break
+            receiver = setter.value
         subject = self.file.code(getattr(receiver, "func", receiver))
         # An object that calls its own method is named where it is itself called.
         return self.caller.subject() if subject == "self" and self.caller else subject
