@@ -92,3 +92,8 @@ def test_a_query_that_is_not_read_is_a_lost_trail(splitlint, write, query, cause
     assert (finding["code"], finding["path"], finding["line"]) == ("SPL003", "train.py", 6)
     assert cause in finding["message"]
     assert done.stderr == ""
+
+
+def test_a_column_is_one_in_any_letter_case(found, write):
+    write(QUERY, "SELECT date, UNITS * 2 AS trend, units FROM sales\n")
+    assert found() == ["sql/features.sql:1 SPL602"]

@@ -34,6 +34,7 @@ class Query:
         self.database, self.context, self.call = database, database.context, call
         self.text, self._script = text, script
         self._sites: dict[int, Site] = {}
+        self.spellings: dict[str, str] = {}  # Of each column, the first, by its lower case.
 
     def site(self, node: exp.Expr) -> Site:
         if id(node) not in self._sites:
@@ -156,7 +157,9 @@ class Scope:
         for source in owner.rows.sources if name not in owner.columns else ():
             if name not in source.mentions:
                 source.mentions[name] = query.site(node)
-        return Table(self._series(owner.column_facts(name), name))
+        # `SELECT PRICE * 2, price` names one column twice, though no list of columns says so.
+        first = name if name in owner.columns else query.spellings.setdefault(name.lower(), name)
+        return Table(self._series(owner.column_facts(first), name))
 
     def _is_string(self, node: exp.Column) -> bool:
         """Most engines take `part = "test"` for a comparison with a string."""
