@@ -50,7 +50,9 @@ def read(invocation: Invocation) -> Value | None:
             as_data(context, each, invocation.site)
     if listed := [data for data in _path_items(given) if data.is_item]:
         facts = frozenset({listed[0].rows.pieces[0].source})
-        return Table(listed[0]._replace(columns={}, rest=facts).vague(invocation.site))
+        one = listed[0]._replace(columns={}, rest=facts)
+        # `read_csv(f)` has all the columns of its file, whichever file that is.
+        return Table(one.vague(invocation.site, unless=not invocation.has(Trait.ARRAY)))
     path = text_of(given)
     stored = handed_over(context, given)
     if stored is not None and not isinstance(stored, (Unknown, Const)):
@@ -58,6 +60,9 @@ def read(invocation: Invocation) -> Value | None:
         if not isinstance(stored, Table) or data is None:
             return stored
         # What a turn of a loop wrote is read back as a whole table.
+        for part in data.rows.any_parts:
+            if part.split.kind == "item" and part.split.loop and part.split.loop.is_over:
+                data = data._replace(rows=data.rows.leaving(part))
         data = data._replace(renumbered=None, date_index=None).as_item(False)
         return Table(as_asked(invocation, data))
     if invocation.has(Trait.ANYTHING):
