@@ -159,11 +159,14 @@ def spent_tests(study: Study) -> list[Spent]:
                         grounds.doubted(Reason.MAY_DESCRIBE, choice.site, when=is_idle),
                     )
                     found[node] = spent
-    return list(found.values())
+    covered = {each.site.node for spent in found.values() for each in spent.repeats}
+    return [each for each in found.values() if each.repeats or each.choice.site.node not in covered]
 
 
 def _bases(choice: Choice, deciding: Evaluation) -> list[object]:
     """Choices that share a basis are one, as are the links of a chain of `if acc > best`."""
+    if choice.how == "stopping" and choice.made_at:  # A callback that serves several stages.
+        return [frozenset(choice.scores), (choice.made_at, deciding.model, deciding.rows)]
     if choice.how != "best":
         return [frozenset(choice.scores)]
     compared = dict.fromkeys(score.evaluation for score in choice.scores)

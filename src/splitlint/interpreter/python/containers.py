@@ -6,8 +6,10 @@ import re
 from collections.abc import Hashable
 
 from splitlint.domain.guards import NEVER
+from splitlint.domain.row_purposes import purpose_of
 from splitlint.domain.row_relations import contains
 from splitlint.domain.sites import Site
+from splitlint.hints.row_names import purpose
 from splitlint.interpreter.conditions import guard_of
 from splitlint.interpreter.joins import Join
 from splitlint.interpreter.loops import known_items
@@ -20,6 +22,7 @@ from splitlint.interpreter.values import (
     Const,
     Dict,
     Items,
+    Member,
     Names,
     Option,
     Returned,
@@ -187,7 +190,14 @@ def _lookup(
     if isinstance(key, Const) and isinstance(found, Seq) and found.kind == "list":
         # One of the lists that items were sorted into holds only some of those items.
         return Returned("", found.facts(), site=site, inputs=(found,))
+    if isinstance(key, Const) and purpose(name := text_of(key) or "") and _is_unnamed(found):
+        # In `{name: load(name) for name in names}`, one table stands for each of the sets.
+        return machine.semantics.item(found, Member(owner, name), site)
     return found
+
+
+def _is_unnamed(value: Value) -> bool:
+    return isinstance(value, Table) and _is_table(value) and not purpose_of(value.content.rows)
 
 
 def _is_table(value: Value) -> bool:

@@ -86,7 +86,11 @@ def _grounds(ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessme
     elif evidence is None and ahead.how == "window":
         grounds = Grounds.of(FlowSign.NEIGHBOURING_ROWS)
     is_vague = ahead.how in ("shift", "window") and not first.training.features.exact
-    return grounds.doubted(Reason.MAY_LACK_COLUMN, site, when=is_vague)
+    # A table that is saved whole, for a model out of sight, holds its label too.
+    may_be_label = ahead.how == "shift" and all(
+        each.is_presumed and each.training.labels is None for each in spoiled
+    )
+    return grounds.doubted(Reason.MAY_LACK_COLUMN, site, when=is_vague or may_be_label)
 
 
 def check(study: Study) -> Iterator[Diagnosis]:
