@@ -24,4 +24,4 @@ async def test_findings_follow_a_settings_file(editor, write):
     await editor.shows("train.py")
     settings.unlink()
     tell(types.FileChangeType.Deleted)
-    await editor.shows("train.py", "SPL101")
+    await editor.shows("train.py", "SPL003", "SPL101")
