@@ -130,7 +130,8 @@ def test_a_repeated_study_is_named_where_it_is_left_and_followed_again_for_a_new
     body = [READ, *(f'df["c{n}"] = df["x"] + 1\n' for n in range(200))]
     body += ["if fill:\n", '    df["x"] = df["x"].fillna(df["x"].mean())\n', SPLIT, SCORE]
     study = "def study(fill):\n" + "".join("    " + line for line in body)
-    found = report(HEAD + study + "study(False)\n" * 20 + "study(True)\n", "--strict")["findings"]
+    study += "def go(fill):\n    study(fill)\n"
+    found = report(HEAD + study + "go(False)\n" * 40 + "go(True)\n", "--strict")["findings"]
     assert {each["code"] for each in found} == {"SPL003", "SPL102"}
     assert all("one costly function" in e["message"] for e in found if e["code"] == "SPL003")
 

@@ -36,7 +36,7 @@ def test_a_class_stands_for_its_special_methods():
 
 def test_a_long_run_stops_following_one_costly_function_and_says_so(run):
     pipeline = "def pipeline(t):\n" + "".join(f"  t['c{n}'] = t['a'] + 1\n" for n in range(200))
-    machine = run(pipeline + "pipeline(df)\n" * 100 + "rows(df)")
+    machine = run(pipeline + "def go():\n  pipeline(df)\n" + "go()\n" * 100 + "rows(df)")
     assert machine.semantics.answers == ["a.csv"]
-    assert machine.steps_taken < 15_000
+    assert machine.steps_taken < 30_000
     assert any("one costly function" in str(each) for each in machine.trace.doubts)

@@ -131,7 +131,7 @@ def test_recursion_ends(ask):
 def test_calls_that_double_at_each_level_are_cut_short_and_say_so(run):
     levels = "".join(f"def f{n}():\n  t = df\n  f{n + 1}()\n  f{n + 1}()\n" for n in range(30))
     machine = run(levels + "f0()")
-    assert machine.steps_taken < 30_000
+    assert machine.steps_taken < 50_000
     assert any("one costly function" in str(each) for each in machine.trace.doubts)
 
 

@@ -22,9 +22,9 @@ _FREE_STEPS = 3_000
 # A run in which so many calls came to nothing is in a library's plumbing, and gets a quarter.
 _MOST_FRUITLESS = 4
 # As a run grows it follows a costly function three times, then twice, then once.
-REPEATS = Cap(3, "calls of one costly function, or fewer in a very long program")
+REPEATS = Cap(3, "calls of one costly function from one place, or fewer in a long program")
 _COSTLY_STEPS = 700
-_STEPS_PER_REPEAT = 12_000
+_STEPS_PER_REPEAT = 25_000
 
 
 class Allowance(NamedTuple):
@@ -103,11 +103,15 @@ class Effort:
 
 
 def _variant(function: Function, call: Call) -> object:
-    """`study(scale=True)` and `load("test")` may go other ways than their other calls do."""
+    """A call from another place, or with `scale=True` or `"test"`, may go another way."""
     given = (*enumerate(call.args), *call.kwargs.items())
     constants = ((slot, each.value) for slot, each in given if type(each) is Const)
-    return function.node, frozenset(
-        (slot, value)
-        for slot, value in constants
-        if isinstance(value, bool) or (isinstance(value, str) and purpose(value))
+    return (
+        function.node,
+        call.site.node,
+        frozenset(
+            (slot, value)
+            for slot, value in constants
+            if isinstance(value, bool) or (isinstance(value, str) and purpose(value))
+        ),
     )

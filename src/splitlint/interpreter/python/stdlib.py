@@ -200,7 +200,7 @@ def _is_instance(machine: Machine, call: Call) -> Value | None:
     plain = {f"builtins.{name}" for name in ("str", "int", "float", "list", "tuple", "dict")}
     if isinstance(value, (Const, Seq, Dict, Table)) and names <= plain:
         if isinstance(value, Table):
-            return None if value.content.is_item else Const(False)
+            return Unknown() if value.content.is_item else Const(False)
         own = type(value.value).__name__ if isinstance(value, Const) else "dict"
         return Const(f"builtins.{value.kind if isinstance(value, Seq) else own}" in names)
     return Unknown()

@@ -28,7 +28,7 @@ Comparison = tuple[exp.Expr, str, exp.Expr]
 
 def comparisons(node: exp.Expr) -> list[Comparison]:
     if isinstance(node, exp.Between):
-        low, high = node.args["low"], node.args["high"]
+        _, low, high = node.iter_expressions()
         return [(node.this, "GreaterThanEqual", low), (node.this, "LessThanEqual", high)]
     operator = OPERATORS.get(type(node))
     return [(node.this, operator, node.expression)] if operator else []
