@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, chain
 from typing import Any
 
@@ -101,24 +101,29 @@ class Positions:
         return dict(enumerate(texts))
 
     def _render(self, owner: Any, block: Block, line: int) -> None:
-        module = cst.Module([_header(owner)])
-        wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
-        extents = wrapper.resolve(WhitespaceInclusivePositionProvider)
-        rendered = _visible(code := module.code, 0, len(code))
-        line_starts = [0, *accumulate(len(each) + 1 for each in code.split("\n"))]
         start, end = block.lines[line]
         # On its own, an `elif` is rendered as `if`.
         start += 2 * (type(owner) is cst.If and block.code.startswith("elif", start))
         written = [block.offset + offset for offset in _visible(block.code, start, end)]
-
-        def index(position: CodePosition) -> int:
-            return bisect_left(rendered, line_starts[position.line - 1] + position.column)
-
-        for node, extent in extents.items():
-            first, last = _trim(node, index(extent.start), index(extent.end))
+        for node, first, last in _extents(owner):
             if last <= len(written):
                 end = written[last - 1] + 1
                 self._spans.setdefault(node, (written[first] if first < last else end, end))
+
+
+@lru_cache(256)  # In an editor, most statements are the same objects from one edit to the next.
+def _extents(owner: cst.CSTNode) -> list[tuple[cst.CSTNode, int, int]]:
+    """Each node on the owner's line, with its first and last place among the visible characters."""
+    module = cst.Module([_header(owner)])
+    wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
+    extents = wrapper.resolve(WhitespaceInclusivePositionProvider)
+    rendered = _visible(code := module.code, 0, len(code))
+    line_starts = [0, *accumulate(len(each) + 1 for each in code.split("\n"))]
+
+    def index(position: CodePosition) -> int:
+        return bisect_left(rendered, line_starts[position.line - 1] + position.column)
+
+    return [(e, *_trim(e, index(at.start), index(at.end))) for e, at in extents.items()]
 
 
 def _header(owner: Any) -> Any:
