@@ -80,6 +80,7 @@ class FlowSign(Sign):
     RESAMPLED_PART = "resampled-part"
     STACKED_PART = "stacked-part"
     LATER_ROWS = "later-rows"
+    TWO_SIDED_STEP = "two-sided-step"
     NEIGHBOURING_ROWS = "neighbouring-rows"
     HORIZON_IN_STATISTIC = "horizon-in-statistic"
     UNFINISHED_PERIOD = "unfinished-period"

@@ -76,7 +76,8 @@ def _grounds(ahead: LookAhead, evidence: Evidence | None, spoiled: list[Assessme
     first, site = spoiled[0], ahead.site
     if evidence and ahead.how in _NEED_EVIDENCE:
         stays = all(_may_stay_in_the_past(ahead, each) for each in spoiled)
-        grounds = Grounds.of(evidence).doubted(Reason.MAY_STAY_APART, site, when=stays)
+        grounds = Grounds.of(evidence, FlowSign.TWO_SIDED_STEP)
+        grounds = grounds.doubted(Reason.MAY_STAY_APART, site, when=stays)
         return grounds.doubted(
             Reason.MAY_SUIT_TASK, site, when=_classifies_windows(evidence, first)
         )
