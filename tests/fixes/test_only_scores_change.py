@@ -21,6 +21,9 @@ for train, test in KFold(3).split(X):
 """
 ALL_ROWS = XY + SPLIT + FIT.replace("_train", "") + SCORE
 LABEL = XY + 'names = ["y", "a", "b"]\nX = df[names]\n' + HOLDOUT
+RESAMPLED = (
+    XY + 'from imblearn.over_sampling import SMOTE\nX, y = SMOTE().fit_resample(X, df["rare"])\n'
+) + HOLDOUT
 MIN_MAX = (
     XY + "from sklearn.preprocessing import MinMaxScaler\n" + SCALE.replace("Standard", "MinMax")
 )
@@ -90,6 +93,28 @@ USES = {
     "names in a chart": (LABEL, "import matplotlib.pyplot as plt\nplt.bar(names, model.coef_)\n"),
     "names saved": (LABEL, 'joblib.dump((model, names), "m.pkl")\n'),
     "old columns scored": (LABEL, "rows = np.ones((80, 3))\nprint(model.score(rows, y))\n"),
+    "columns unpacked": (LABEL, "first, second, third = X_test.mean()\n"),
+    "columns unpacked in a loop": (LABEL, "for u, v, w in X_test.to_numpy():\n    print(u)\n"),
+    "a weight for each column": (LABEL, "print(X_test * np.ones(3))\n"),
+    "a bound for each column": (LABEL, "print(np.minimum(X_test, [1, 2, 3]))\n"),
+    "columns counted in a reshape": (LABEL, "print(X_test.to_numpy().reshape(-1, 3))\n"),
+    "a figure of the last column": (LABEL, "print(X_test.mean().iloc[2])\n"),
+    "sorted by a dropped column": (LABEL, 'print(X_test.sort_values("y"))\n'),
+    "a row by position": (RESAMPLED, "print(y_test.to_numpy()[29])\n"),
+    "a row by label": (RESAMPLED, "print(y_test.loc[0])\n"),
+    "rows by a counter": (RESAMPLED, "for i in range(30):\n    print(y_test.iloc[i])\n"),
+    "rows counted in a sample": (RESAMPLED, "print(X_test.sample(30))\n"),
+    "rows compared with others": (RESAMPLED, "print(y_test == np.ones(30))\n"),
+    "columns by a variable": (LABEL, 'for name in ["a", "y"]:\n    print(X[name])\n'),
+    "stacked on a full row": (LABEL, "print(np.vstack([X_test, np.zeros(3)]))\n"),
+    "rows from a position on": (RESAMPLED, "print(y_test[25:].to_numpy().max())\n"),
+    "rows as a mask": (RESAMPLED, "print(np.arange(30)[y_test == 1])\n"),
+    "rows beside others": (RESAMPLED, 'print(pd.DataFrame({"y": y_test, "n": range(30)}))\n'),
+    "rows as a column": (RESAMPLED, 'out = pd.DataFrame(index=range(30))\nout["y"] = y_test\n'),
+    "a weight for each row": (
+        RESAMPLED + "from sklearn.metrics import r2_score\n",
+        "r2_score(y_test, model.predict(X_test), sample_weight=np.ones(30))\n",
+    ),
     "square root after a minimum": (MIN_MAX + HOLDOUT, "print(np.sqrt(X_test))\n"),
     "Box-Cox after a minimum": (
         MIN_MAX + HOLDOUT,
@@ -153,6 +178,8 @@ HARMLESS = {
     "score returned": XY + SCALE + SPLIT + "def assess(model):\n"
     "    return model.fit(X_train, y_train).score(X_test, y_test)\nassess(Ridge())\n",
     "mean scores of a search": SEARCH + 'print(search.cv_results_["mean_test_score"].round(2))\n',
+    "shapes that change together": LABEL
+    + "rows, width = X_test.shape\nprint((X_test - X_train.mean()) * 2, X_test.iloc[0])\n",
     "a choice that is shown": XY + SCALE + CHOICE + "print(best)\n",
 }
 
@@ -221,6 +248,12 @@ def test_a_variable_that_another_module_reads_stays_as_it_is(bench, files):
 def test_metadata_routing_may_be_switched_on_by_another_module(bench):
     (bench.folder / "settings.py").write_text(ROUTING)
     assert fixes(bench, "import settings\n" + PATIENTS + XY + FOLDS) == []
+
+
+@pytest.mark.parametrize("rest", [HOLDOUT, FOLDS, LOOP], ids=["holdout", "folds", "loop"])
+def test_an_earlier_lambda_still_sees_the_scaled_array(bench, rest):
+    code = bench.program(XY + "peek = lambda: X[0, 0]\n" + SCALE + rest + "print(peek())\n")
+    assert isinstance(bench.run(bench.attempted(code)).names["peek"](), float)
 
 
 def test_a_spread_of_fewer_rows_may_be_zero(bench):

@@ -11,7 +11,7 @@ from typing import Any
 
 import libcst as cst
 
-from splitlint.fixes.program.expressions import elements, listed, name_of
+from splitlint.fixes.program.expressions import callee, elements, listed, name_of
 from splitlint.fixes.program.preconditions import known
 from splitlint.fixes.program.statements import Statement, declared_in, scan
 from splitlint.syntax.descent import walk
@@ -158,6 +158,8 @@ class Outline:
         for statement, read in self.readers.get(name, ()):
             if statement.scope is not after.scope:
                 is_seen = self._reaches_into(name, after.scope, statement.scope)
+            elif self._may_run_later(read):
+                is_seen = True
             elif statement.index > after.index:
                 while later and later[0].index < statement.index:
                     hidden_until = max(hidden_until, _reach(later.popleft()))
@@ -171,6 +173,16 @@ class Outline:
             if is_seen:
                 found.append(read)
         return found
+
+    def _may_run_later(self, read: cst.Name) -> bool:
+        """`peek = lambda: X[0]` reads `X` when it is called. `df.apply` calls its own at once."""
+        for each in self.above(read):
+            if isinstance(each, cst.Lambda):
+                given = self.parent(each)
+                name = callee(self.parent(given)) if isinstance(given, cst.Arg) else ""
+                if not name[:1].islower() or name in ("append", "partial"):
+                    return True
+        return False
 
     def _reaches_into(self, name: str, outer: Statement | None, inner: Statement | None) -> bool:
         while inner is not None and inner is not outer:

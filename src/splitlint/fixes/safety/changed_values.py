@@ -34,6 +34,7 @@ from splitlint.fixes.program.expressions import (
 from splitlint.fixes.program.preconditions import Declined, as_a, because, known, require
 from splitlint.fixes.program.statements import Statement
 from splitlint.fixes.safety import harmless_uses as harmless
+from splitlint.fixes.safety.shapes import counts_on_shape, partners
 from splitlint.fixes.safety.taint import SCORE, Aspect, Kind, Propagation, Taint
 from splitlint.syntax.descent import walk
 
@@ -88,16 +89,29 @@ class _Uses:
             self._start_at(node, taint)
         for name, statement in self._draft.reordered:
             self._flow.rebind_before(name, statement, taint)
+        reshaped: list[tuple[cst.CSTNode, Taint]] = []
         while self._flow.pending:
             node, taint = self._flow.pending.pop()
+            if taint.changes & Aspect.SHAPE:
+                reshaped.append((node, taint))
             try:
                 self._judge(node, taint)
             except Declined as declined:
                 self._tolerate(declined, node, taint)
+        self._require_shapes_to_fit(reshaped)
         require(self._with_new_model <= self._with_new_rows, "other rows keep the old columns")
         if not self._shown <= self._scored:
             require(self._draft.reach is Reach.VARIABLES, "predictions for new rows would change")
             self._draft.is_safe = False
+
+    def _require_shapes_to_fit(self, reshaped: list[tuple[cst.CSTNode, Taint]]) -> None:
+        outline, nodes = self._outline, {node for node, _ in reshaped}
+        for node, taint in reshaped:
+            if outline.statement(node) in self._draft.gone:
+                continue
+            is_matched = nodes.issuperset(partners(outline, node, taint.changes))
+            if not is_matched or counts_on_shape(outline, node, taint.changes):
+                raise Declined(self._reason_at(node))
 
     def _tolerate(self, declined: Declined, node: cst.CSTNode, taint: Taint) -> None:
         """Code that is not understood copes with other numbers, in the same columns and range."""
@@ -105,14 +119,15 @@ class _Uses:
         is_resampled = Aspect.ROWS in taint.changes and taint.kind is Kind.VALUE
         is_tolerated = is_alike and not (is_resampled and self._draft.script.seen.tables(node))
         if not (is_tolerated and self._draft.reach is Reach.VARIABLES):
-            file = self._draft.script.file
-            place = file.locate(node)
-            where = f"line {place.line}" + (f" of cell {place.cell}" if place.cell else "")
-            changed = name_of(root(node)) or "a value"
-            changed = f"`{changed}`" if changed.isidentifier() else changed
-            reason = f"the edit would change {changed}, and {where} may count on it as it is"
-            raise Declined(declined.reason or reason)
+            raise Declined(declined.reason or self._reason_at(node))
         self._draft.is_safe = False
+
+    def _reason_at(self, node: cst.CSTNode) -> str:
+        place = self._draft.script.file.locate(node)
+        where = f"line {place.line}" + (f" of cell {place.cell}" if place.cell else "")
+        changed = name_of(root(node)) or "a value"
+        changed = f"`{changed}`" if changed.isidentifier() else changed
+        return f"the edit would change {changed}, and {where} may count on it as it is"
 
     def _start_at(self, node: cst.CSTNode, taint: Taint) -> None:
         for each in walk(node):
@@ -337,7 +352,9 @@ class _Uses:
             elif Aspect.COLUMNS in taint.changes:
                 self._with_new_model.add(call)
             if name in harmless.PREDICTS:
-                taint = Taint(Kind.PREDICTION, taint.changes & Aspect.ROWS, call)
+                # A model that learned from other rows still gives one answer for each row.
+                rows = taint.changes & Aspect.ROWS if given else Aspect.NONE
+                taint = Taint(Kind.PREDICTION, rows, call)
             elif name in harmless.TRANSFORMS and given:
                 self._accepts(known(receiver(call)), taint)
             flow.add(call, SCORE if name in harmless.SCORES else taint)
