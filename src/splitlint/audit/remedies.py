@@ -83,7 +83,10 @@ def of_undeclared(time: Evidence | None, entity: Evidence | None, group: str | N
         f"Declare whether the model is for later dates, {new_ones(who)} or more such rows, "
         "in a `# splitlint: task` comment."
     )
-    reason = "The code does not show what the model is for, and that decides which split is right."
+    reason = (
+        "The code does not show what the model is for, and that decides which split is right. "
+        "The comment goes in the script that you run."
+    )
     return Remedy("declare", action, reason, None, tuple(snippets))
 
 
