@@ -80,7 +80,19 @@ def replace_split(
         parts = call.parts(table)
         later = (shape(node) for each in call.tables[number + 1 :] for node in walk(each))
         require(not {shape(part) for part in parts}.intersection(later))
-        parted.append(f"{', '.join(map(script.code, parts))} = {rows}[{train}], {rows}[{test}]")
+        # Before version 3, pandas warns when a selection of rows is written to.
+        taken = (
+            f"{rows}[{index}]" + ".copy()" * (form == "pandas" and _is_written_to(script, part, at))
+            for part, index in zip(parts, (train, test), strict=True)
+        )
+        parted.append(f"{', '.join(map(script.code, parts))} = {', '.join(taken)}")
     require("#" not in script.text[slice(*script.file.span(at.node))], "a comment would be lost")
     draft.replace_statement(at, [*lines, *parted])
     drop_if_unused(draft, call.call.func)
+
+
+def _is_written_to(script: Script, part: Expression, after: Statement) -> bool:
+    """For `test["guess"] = ...` further down."""
+    outline, name = script.outline, name_of(part)
+    users = map(outline.statement, outline.uses(name, after))
+    return any(name in dict(each.changes) or outline.changes(name, after, each) for each in users)

@@ -25,14 +25,18 @@ from splitlint.fixes.program.expressions import (
     positional,
     receiver,
     shape,
+    snake_case,
+    word_set,
 )
 from splitlint.fixes.program.movability import is_unchanged
 from splitlint.fixes.program.preconditions import as_a, because, known, require, single
+from splitlint.fixes.program.statements import Statement
 from splitlint.syntax.descent import walk
 
 _VALIDATION_SIZE = "test_size=0.2"
 _IS_PER_ROW = re.compile("sample_weight|group|qid|init_score|base_margin")
 _FOLDS = "cv=5"
+_TEST_WORDS = word_set("test testing")
 
 
 def watch_validation_part(draft: Draft, case: Case) -> str:
@@ -95,10 +99,27 @@ def choose_by_folds(draft: Draft, case: Case) -> str:
             next((e for e in case.spoiled if e.evaluation is score.evaluation), None)
         )
         require(_can_be_divided(assessment) and score.ranges_over not in ("thresholds", "epochs"))
-        draft.script.at(score.site)
+        is_mislabelled = _is_called_test(draft, draft.script.at(score.site))
+        require(not is_mislabelled, "the code calls this a test score, which it would no longer be")
         _cross_validate(draft, as_a(cst.Call, score.site.node), assessment)
     draft.is_safe = False
     return "Choose by cross-validation on the training rows"
+
+
+def _is_called_test(draft: Draft, scoring: Statement) -> bool:
+    """For `test_scores.append(...)`, and for `print("Test accuracy", best)` further down."""
+    outline = draft.outline
+    holders = scoring.binds | {name for name, _ in scoring.changes}
+    users = {outline.statement(use) for name in holders for use in outline.uses(name, scoring)}
+    texts = [
+        node.value
+        for each in {scoring, *users}
+        if each.small
+        for node in walk(each.small)
+        if isinstance(node, cst.SimpleString | cst.FormattedStringText)
+    ]
+    words = (word for text in (*holders, *texts) for word in snake_case(text).split("_"))
+    return not _TEST_WORDS.isdisjoint(words)
 
 
 def _cross_validate(draft: Draft, score: cst.Call, assessment: Assessment) -> None:

@@ -30,6 +30,7 @@ from splitlint.fixes.program.expressions import (
     keywords,
     literal,
     name_of,
+    receiver,
     string,
     strings,
 )
@@ -114,9 +115,19 @@ def keep_order(draft: Draft, case: Case) -> str:
     _require_forward(draft, case, split)
     is_described = script.comments_start(shuffle) < script.lines(shuffle)[0]
     require(not is_described, "a comment describes the shuffle, and would be left wrong")
+    require(not _has_own_seed(script, shuffle), "the seed of the shuffle would be left unused")
     draft.remove(shuffle)
     draft.is_safe = False
     return "Keep the rows in their order"
+
+
+def _has_own_seed(script: Script, shuffle: Statement) -> bool:
+    """For `np.random.seed(seed)` directly above it, and for an `rng` that draws nothing else."""
+    outline, generator = script.outline, name_of(receiver(shuffle.value))
+    made = outline.definition(generator, shuffle)
+    if made and isinstance(made.value, cst.Call):
+        return len(outline.uses(generator, made)) == 1
+    return script.callee(outline.statements[shuffle.index - 1].value) == "seed"
 
 
 def fold_forward(draft: Draft, case: Case) -> str:

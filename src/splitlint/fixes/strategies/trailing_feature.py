@@ -18,7 +18,9 @@ from splitlint.fixes.program.expressions import (
     literal,
     positional,
     receiver,
+    root,
     string,
+    strings,
 )
 from splitlint.fixes.program.preconditions import Declined, as_a, known, require, single
 from splitlint.fixes.program.statements import Statement
@@ -55,6 +57,10 @@ def make_trailing(draft: Draft, case: Case) -> str:
         draft.set_arguments(call, direction=draft.script.quoted("backward"))
     elif name in (*_BACKWARD, "interpolate") or (name == "fillna" and how in _BACKWARD):
         require(callee(receiver(call)) != "ffill", "it fills only the first rows: drop those")
+        require(
+            not _fills_across_entities(draft, case, call),
+            "a gap would be filled from another entity's row: fill within each group",
+        )
         if name != "interpolate" or "limit_direction" in keywords(call):
             _require_gaps_allowed(
                 draft,
@@ -69,6 +75,26 @@ def make_trailing(draft: Draft, case: Case) -> str:
     else:
         raise Declined
     return "Read earlier rows only"
+
+
+def _fills_across_entities(draft: Draft, case: Case, call: cst.Call) -> bool:
+    tables = draft.script.seen.tables(known(receiver(call)))
+    if _is_per_group(draft, call) or any(each.by for each in tables):
+        return False
+    has_entities = any(e.about == "entity" and e.column for t in tables for e in t.evidence)
+    is_declared = bool(case.analysis.studies[0].task.entity_columns)
+    return has_entities or is_declared or _is_joined_by_more_than_date(draft, case, call)
+
+
+def _is_joined_by_more_than_date(draft: Draft, case: Case, call: cst.Call) -> bool:
+    """`df = pd.merge(a, b, on=["date", "site"])` shows that a date has several rows."""
+    made = draft.outline.value(root(call))
+    if not isinstance(made, cst.Call) or draft.script.seen.role(made) is not Role.JOIN:
+        return False
+    keys = set(strings(argument(made, None, "on")) or ())
+    signs = (e for each in case.spoiled for e in each.training.features.evidence)
+    dates = {each.column for each in signs if each.about == "time"}
+    return bool(keys & dates and keys - dates)
 
 
 def lag_window(draft: Draft, case: Case) -> str:
