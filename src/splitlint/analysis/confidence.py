@@ -76,7 +76,7 @@ def sentence(said: Doubt | Sign) -> str:
     """A doubt or a sign in plain words."""
     if isinstance(said, Sign):
         return str(_entry(said)["says"])
-    subject = said.subject if said.reason is Reason.CAP else f"`{said.subject}`"
+    subject = said.subject if said.reason.is_limit else f"`{said.subject}`"
     return str(_entry(said.reason)["says"].format(subject=subject if said.subject else "this"))
 
 

@@ -122,7 +122,7 @@ def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
             found.append(LostTrail(Loss.COLUMNS, vague, quoted(vague.code())))
         if split and (split.kind == "unknown" or not split.understood):
             found.append(_of_split(study, split))
-        found += _of_doubts(each for each in assessment.doubts if each.reason is Reason.CAP)
+        found += _of_doubts(each for each in assessment.doubts if each.reason.is_limit)
     if evaluation.occasion == "presumed":
         found.append(LostTrail(Loss.SCORE, site, "the parts that are made here"))
     return _once([*found, *_of_doubts(doubts)])
@@ -200,7 +200,7 @@ def _of_doubts(doubts: Iterable[Doubt]) -> list[LostTrail]:
             found.append(LostTrail(Loss.SETTINGS, site, name))
         elif site and reason is Reason.UNREAD_QUERY:
             found.append(LostTrail(Loss.QUERY, site, name))
-        elif site and reason is Reason.CAP:
+        elif site and reason.is_limit:
             found.append(LostTrail(Loss.CAP, site, name))
     # Doubts come in no fixed order.
     return sorted(found, key=lambda each: (each.loss.name, each.subject, str(each.site.file.path)))

@@ -29,6 +29,7 @@ class Reason(Enum):
     UNKNOWN_SOURCE = "unknown-source"
     UNREAD_SETTINGS = "unread-settings"
     UNREAD_QUERY = "unread-query"
+    UNREAD_WRITERS = "unread-writers"
     ANY_OBJECT = "any-object"
     UNKNOWN_PICK = "unknown-pick"
     UNKNOWN_SPLITTER = "unknown-splitter"
@@ -66,6 +67,11 @@ class Reason(Enum):
     MAY_NOT_REVEAL = "may-not-reveal"
     MAY_DESCRIBE = "may-describe"
     UNKNOWN_HORIZON = "unknown-horizon"
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether a `Cap` raised it, which its subject then describes."""
+        return self is Reason.CAP or self is Reason.UNREAD_WRITERS
 
 
 class Doubt(NamedTuple):

@@ -148,7 +148,7 @@ class Data(NamedTuple):
     @property
     def caps(self) -> Doubts:
         """The doubts that hold for whatever is made from it, even with other rows."""
-        return self.doubts and frozenset(e for e in self.doubts if e.reason is Reason.CAP)
+        return self.doubts and frozenset(e for e in self.doubts if e.reason.is_limit)
 
     @property
     def facts(self) -> Facts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from splitlint.domain.conditional_facts import unconditional
-from splitlint.domain.doubts import Cap, Doubts
+from splitlint.domain.doubts import Cap, Doubts, Reason
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
@@ -92,7 +92,8 @@ def writers_passed_over(context: Context) -> Doubts:
     machine = context.machine
     site = machine.site(machine.frame.statement) if machine.frame.statement else None
     caps = (cap.doubts(cap.limit + 1, site) for cap in (_WRITERS, _STEPS_OF_WRITERS))
-    return frozenset(each for cap in caps for each in cap if each in machine.trace.doubts)
+    reached = (each for cap in caps for each in cap if each in machine.trace.doubts)
+    return frozenset(each._replace(reason=Reason.UNREAD_WRITERS) for each in reached)
 
 
 def _from_another_run(context: Context, path: str) -> Value | None:
