@@ -17,7 +17,6 @@ from splitlint.analysis.severity import graded
 from splitlint.base.catalog import all_rules
 from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
-from splitlint.domain.events import Trace
 from splitlint.domain.sites import Site
 from splitlint.domain.time_events import SameStepReturn
 from splitlint.interpreter.entry_points import Interpreter
@@ -31,18 +30,14 @@ if TYPE_CHECKING:
 
 
 class Analysis(NamedTuple):
-    studies: list[Study]
+    study: Study
     diagnoses: list[Diagnosis]
     questions: list[Question]
     trails: list[Trail]
 
     @property
-    def traces(self) -> list[Trace]:
-        return [study.trace for study in self.studies]
-
-    @property
     def cut_short(self) -> Site | None:
-        return next(filter(None, (trace.cut_short for trace in self.traces)), None)
+        return self.study.trace.cut_short
 
 
 @cache
@@ -79,7 +74,7 @@ def analyse(
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []
     causes = one_for_each_cause(weighed(found, study))
     return Analysis(
-        [study],
+        study,
         [graded(each, study) for each in causes],
         open_questions(causes, study),
         trails(study, workspace),

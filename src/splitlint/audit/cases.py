@@ -199,9 +199,9 @@ def part_shape(part: Part) -> Hashable:
 def cases_of(analysis: Analysis, findings: Sequence[Finding]) -> list[AuditCase]:
     by_fault = {fault[:2]: each for each in findings for fault in faults_of(each)}
     by_fault |= {(each.code, each.location): each for each in findings}
+    study = analysis.study
     cases = {
         each: AuditCase(study, each, by_fault, analysis.questions)
-        for study in analysis.studies
         for each in (*study.evaluations, *study.presumed)
     }
     untrained = [case for case in cases.values() if case.assessment is None]

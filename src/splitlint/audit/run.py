@@ -67,8 +67,7 @@ class _Worker:
         if analysis := report.analysis:
             is_uncalled = any(
                 has_reason(Reason.UNCALLED, each.doubts)
-                for study in analysis.studies
-                for each in (*study.evaluations, *study.presumed)
+                for each in (*analysis.study.evaluations, *analysis.study.presumed)
             )
             users = self._checker.inquiry(settings).users_of(document.path) if is_uncalled else ()
             has_callers = not self._audited.isdisjoint(users)

@@ -31,8 +31,7 @@ def misdeclared(analysis: Analysis, stubs: tuple[Stub, ...]) -> list[Finding]:
             (),
             "Correct the task, or run `splitlint init` to bring the stubs up to date.",
         )
-        for study in analysis.studies
-        for name, site in missing_columns(study, stubs).items()
+        for name, site in missing_columns(analysis.study, stubs).items()
     ]
 
 

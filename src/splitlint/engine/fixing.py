@@ -190,7 +190,8 @@ class _Version:
             found += report.findings
             suppressed += report.suppressed
             wanted |= {_mark(each) for each in report.findings if is_wanted(each, settings)}
-            for study in report.analysis.studies if report.analysis else ():
+            if report.analysis:
+                study = report.analysis.study
                 self._evaluations += len({e.evaluation.site.node for e in study.assessments})
                 trainings = (each.training for each in study.assessments)
                 self._later_labels += len({e.site.node for e in trainings if e.labels_look_ahead})

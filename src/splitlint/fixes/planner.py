@@ -33,7 +33,7 @@ def plan(
     stubs: tuple[Stub, ...],
 ) -> list[Fix | NoFix]:
     """An answer for each diagnosis. A fix edits the file where its finding stands."""
-    seen = Observations(entry, analysis.studies[0], models, stubs)
+    seen = Observations(entry, analysis.study, models, stubs)
     scripts: dict[ParsedFile, Script] = {}
     answers: dict[int, Fix | NoFix] = {}
     # From the top, so that what several fixes need is inserted above the first of them.

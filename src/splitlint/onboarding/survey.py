@@ -70,7 +70,7 @@ def surveyed(checker: Checker, path: Path, settings: Settings) -> Script:
 
 
 def _script(path: Path, analysis: Analysis) -> Script:
-    study = analysis.studies[0]
+    study = analysis.study
     task, judged = study.task, study.held_out
     reads = (Read(how, frozenset(e.mentions)) for e, how in study.trace.files_read.items())
     columns = {name for each in judged for name in known_columns(each)}

@@ -48,7 +48,7 @@ class Case(NamedTuple):
     @property
     def assessments(self) -> list[Assessment]:
         """All of them, spoiled or not."""
-        return [each for study in self.analysis.studies for each in study.assessments]
+        return list(self.analysis.study.assessments)
 
     def with_accomplices(self) -> list[Case]:
         """Itself, and a case for each other statistic that the finding covers."""
@@ -62,7 +62,7 @@ class Case(NamedTuple):
         return as_a(kind, self.diagnosis.cause.culprit)
 
     def events(self, kind: type[_Event]) -> list[_Event]:
-        return [event for study in self.analysis.studies for event in study.trace.all(kind)]
+        return list(self.analysis.study.trace.all(kind))
 
     def others_at(self, split: Split) -> list[Diagnosis]:
         """The other findings that ask for this split to be replaced."""

@@ -20,7 +20,7 @@ _DEFAULT_TEST_SIZE = "0.25"  # That of `train_test_split`; `GroupShuffleSplit` h
 
 def split_by_entity(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
-    task = case.analysis.studies[0].task
+    task = case.analysis.study.task
     with because("the split must keep to time or to other groups as well"):
         require("future" not in task.predicts and split.key is None)
         require(not any(each.code.startswith("SPL30") for each in case.others_at(split)))
@@ -38,7 +38,7 @@ def split_by_entity(draft: Draft, case: Case) -> str:
 
 def honour_groups(draft: Draft, case: Case) -> str:
     script, split = draft.script, case.culprit(Split)
-    columns = case.analysis.studies[0].task.entity_columns
+    columns = case.analysis.study.task.entity_columns
     _require_no_copies(case, split)
     draft.is_safe, draft.reach = bool(columns), Reach.NUMBERS
     folding = Folding(script, split)

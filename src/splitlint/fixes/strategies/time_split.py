@@ -149,13 +149,13 @@ def _is_panel(case: Case, split: Split) -> bool:
     if any(case.column in each.unique_by for each in tables):
         return False
     has_entities = any(e.about == "entity" and e.column for t in tables for e in t.evidence)
-    return has_entities or bool(split.data.levels or case.analysis.studies[0].task.entity_columns)
+    return has_entities or bool(split.data.levels or case.analysis.study.task.entity_columns)
 
 
 def _is_one_series(case: Case, split: Split) -> bool:
     """A lag or a window counts rows as steps of time, so each date has one."""
     signs = {e.sign for each in case.spoiled for e in each.training.features.evidence}
-    is_stepped = not signs.isdisjoint(_STEPS) or case.analysis.studies[0].task.time_column
+    is_stepped = not signs.isdisjoint(_STEPS) or case.analysis.study.task.time_column
     return _has_distinct_dates(case, split) or (bool(is_stepped) and not _is_panel(case, split))
 
 
@@ -167,7 +167,7 @@ def _has_distinct_dates(case: Case, split: Split) -> bool:
 
 
 def _require_forward(draft: Draft, case: Case, split: Split) -> None:
-    task = case.analysis.studies[0].task
+    task = case.analysis.study.task
     draft.is_safe = "future" in task.predicts or bool(task.time_column)
     draft.reach = Reach.NUMBERS
     is_drawn = any(part.split.by_chance for part in split.data.rows.parts)

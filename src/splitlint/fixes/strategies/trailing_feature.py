@@ -82,7 +82,7 @@ def _fills_across_entities(draft: Draft, case: Case, call: cst.Call) -> bool:
     if _is_per_group(draft, call) or any(each.by for each in tables):
         return False
     has_entities = any(e.about == "entity" and e.column for t in tables for e in t.evidence)
-    is_declared = bool(case.analysis.studies[0].task.entity_columns)
+    is_declared = bool(case.analysis.study.task.entity_columns)
     return has_entities or is_declared or _is_joined_by_more_than_date(draft, case, call)
 
 
