@@ -271,3 +271,11 @@ def test_a_cell_that_is_not_analysed_may_use_the_value(tmp_path, bench, cell):
 
     assert has_fix("%matplotlib inline")
     assert not has_fix(cell)
+
+
+@pytest.mark.parametrize(
+    ("seed", "applicability"), [("", "safe"), ("np.random.seed(0)\n", "unsafe")]
+)
+def test_a_moved_sampler_changes_the_later_draws_of_a_seeded_generator(bench, seed, applicability):
+    (fix,) = fixes(bench, seed + RESAMPLED)
+    assert fix.applicability == applicability

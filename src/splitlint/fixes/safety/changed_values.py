@@ -52,6 +52,8 @@ _CHANGED_BY_FAMILY = {"preprocessing": Aspect.NONE, "target": Aspect.COLUMNS}
 
 def require_only_scores_change(draft: Draft, case: Case) -> None:
     """A fix stays safe if so. If not, it is unsafe where later code is sure to run as before."""
+    if case.rule.family == "overlap" and _seeds_a_global_generator(draft):
+        draft.is_safe = False  # A sampler draws less for fewer rows, so every later draw differs.
     if draft.reach is Reach.NUMBERS and not draft.is_safe:
         return
     try:
@@ -65,6 +67,11 @@ def require_only_scores_change(draft: Draft, case: Case) -> None:
         if draft.reach is not Reach.NUMBERS:
             raise
         draft.is_safe = False
+
+
+def _seeds_a_global_generator(draft: Draft) -> bool:
+    """As `np.random.seed(0)` does."""
+    return any(draft.script.callee(each.value) == "seed" for each in draft.outline.statements)
 
 
 class _Uses:
