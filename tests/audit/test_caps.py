@@ -32,3 +32,11 @@ def test_a_cap_leaves_every_answer_open(audited, table, limit):
     (beyond,) = audited(table(limit + 1) + SCORED).designs
     assert {answer.verdict for answer in beyond.answers} == {"unknown"}
     assert any(f"limit of {limit} " in point.text for point in beyond.answers[0].points)
+
+
+@pytest.mark.parametrize(("count", "verdict"), [(3, "sound"), (30, "unknown")])
+def test_dropped_alternatives_leave_every_answer_open(audited, count, verdict):
+    arm = 'elif sys.argv[1] == "{0}":\n    df = pd.read_csv("{0}.csv")\n'
+    choice = 'import sys\nif len(sys.argv) < 2:\n    df = pd.read_csv("rows.csv")\n'
+    designs = audited(choice + "".join(map(arm.format, range(count))) + SCORED).designs
+    assert {answer.verdict for each in designs for answer in each.answers} == {verdict}

@@ -21,7 +21,7 @@ AT_LEAK = span(LEAK_LINE, 0)
 # SPL101 has a safe fix. That of SPL302 assumes that the model is for later dates.
 MIXED = f"""{LEAKY}
 from sklearn.model_selection import KFold, cross_val_score
-sales = pd.read_csv("sales.csv", parse_dates=["day"]).sort_values("day")
+sales = pd.read_csv("sales.csv", parse_dates=["day"], index_col="day").resample("D").sum()
 sales["before"] = sales["sold"].shift(1)
 folds = KFold(5, shuffle=True)
 print(cross_val_score(Ridge(), sales[["before"]], sales["sold"], cv=folds))

@@ -128,6 +128,11 @@ def lost_trails(study: Study, evaluation: Evaluation) -> tuple[LostTrail, ...]:
     return _once([*found, *_of_doubts(doubts)])
 
 
+def limits_met(study: Study) -> list[LostTrail]:
+    """Anywhere in the run. A path that was dropped at one of them leaves no mark on any value."""
+    return _of_doubts(each for each in study.trace.doubts if each.reason is Reason.CAP)
+
+
 def _once(found: list[LostTrail]) -> tuple[LostTrail, ...]:
     """Of two at one place, the later says more."""
     return tuple({each.site.node: each for each in found}.values())

@@ -7,7 +7,13 @@ from functools import cached_property
 
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.confidence import is_firm
-from splitlint.analysis.coverage import Loss, LostTrail, is_called_elsewhere, lost_trails
+from splitlint.analysis.coverage import (
+    Loss,
+    LostTrail,
+    is_called_elsewhere,
+    limits_met,
+    lost_trails,
+)
 from splitlint.analysis.diagnosis import Diagnosis
 from splitlint.analysis.queries.task_evidence import entity_evidence, strongest, time_evidence
 from splitlint.analysis.questions import Question
@@ -58,7 +64,10 @@ class AuditCase:
 
     @cached_property
     def lost(self) -> dict[LostTrail, Point]:
-        return {e: remedies.lost_point(e) for e in lost_trails(self.study, self.evaluation)}
+        lost = lost_trails(self.study, self.evaluation)
+        if not any(each.loss is Loss.CAP for each in lost):
+            lost += tuple(self.study.ask(limits_met)[:1])
+        return {each: remedies.lost_point(each) for each in lost}
 
     @property
     def is_declared(self) -> bool:
