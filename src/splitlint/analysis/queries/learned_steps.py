@@ -14,10 +14,11 @@ from splitlint.domain.events import Learn, in_order
 from splitlint.domain.evidence import FlowSign
 from splitlint.domain.facts import Origin, of_type
 from splitlint.domain.row_purposes import purpose_of
-from splitlint.domain.row_relations import contains, distinguishing, overlap, relation
+from splitlint.domain.row_relations import are_opposed, contains, distinguishing, overlap, relation
 from splitlint.domain.rows import Rows, Span
 from splitlint.hints.callee_names import works_by_column
 from splitlint.hints.column_names import entity_in, is_id, is_moment
+from splitlint.hints.row_names import purpose
 from splitlint.hints.word_lists import ends_in_word
 
 Mistake = Literal["before-split", "outside-folds", "refit"]
@@ -87,6 +88,7 @@ class Leak(NamedTuple):
             for each in spoiled
         )
         stays_apart = all(_may_be_cut_off(step, e) or _runs_along_rows(step, e) for e in spoiled)
+        stays_apart = stays_apart or all(map(_is_one_table_named_twice, spoiled))
         stays_apart = stays_apart or (self._may_stay_within_groups and not self.saw_labels)
         return (
             Grounds((_SIGNS[step.kind],), self.doubts)
@@ -132,8 +134,25 @@ def _may_be_cut_off(step: Learn, assessment: Assessment) -> bool:
         for part in rows.parts
     )
     split = assessment.split
-    is_as_told = split is not None and not split.understood and len(split.data.rows.pieces) > 1
+    is_as_told = (
+        split is not None
+        and len(split.data.rows.pieces) > 1
+        # `both[both.id.isin(b.id)]` parts two files again.
+        and (not split.understood or (split.kind == "unknown" and len(set(rows.sources)) > 1))
+    )
     return (is_tail or is_as_told) and not overlap(step.rows, Rows(rows.pieces[-1:]))
+
+
+def _is_one_table_named_twice(assessment: Assessment) -> bool:
+    """`train = read(path)` and `test = read(path)`: the fault is the path, not a step."""
+    rows, trained = assessment.rows, assessment.training.rows
+    parts = distinguishing(rows, trained)
+    is_parted = any(
+        p.split.by_chance or any(are_opposed(p, q) for q in trained.any_parts) for p in parts
+    )
+    return not is_parted and all(
+        {"train", "test"} <= set(map(purpose, each.names)) for each in rows.sources
+    )
 
 
 def _runs_along_rows(step: Learn, assessment: Assessment) -> bool:
