@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from splitlint.domain.events import Choice, Direction, Score, Usage, in_order
 from splitlint.domain.facts import Facts, of_type
 from splitlint.domain.row_purposes import purpose_of
@@ -54,7 +56,7 @@ def pick_best(invocation: Invocation) -> Value:
     subject, figures = invocation.subject, compared(invocation)
     facts = figures.facts()
     arguments = invocation.call.args if invocation.receiver is None else []
-    if len(arguments) == 2 and isinstance(constant(arguments[1]), float):  # `max(score, 0.5)`
+    if _is_clamped(arguments):
         return Unknown(facts)
     prefers: Direction = "lower" if "min" in invocation.name else "higher"
     is_figure = not invocation.has(Trait.POSITION) and not invocation.given("key")
@@ -70,10 +72,22 @@ def pick_best(invocation: Invocation) -> Value:
     if _is_the_worst(figures, prefers):
         context.use(of_type(Choice, chosen), Usage.DESCRIBED, site)
     candidates = [item for item in items_of(subject) if not isinstance(settled(item), Unknown)]
+    # `array(pairs).max()` is one number, whereas `max(pairs)` is one of the pairs.
+    is_number = is_figure and (invocation.receiver is not None or invocation.has(Trait.TABULAR))
+    if is_number and all(isinstance(each, Seq) for each in candidates):
+        candidates = []
     if not invocation.has(Trait.POSITION) and (tracked := list(filter(is_tracked, candidates))):
         if not isinstance(tracked[-1], (Results, Dict)) or isinstance(subject, Seq):
             return tracked[-1]
     return Unknown(facts | chosen)
+
+
+def _is_clamped(arguments: Sequence[Value]) -> bool:
+    """`max(score, 0.5)` and `max(0, gain)`, but not `np.max(scores, 0)`, which names an axis."""
+    if len(arguments) != 2:
+        return False
+    first, second = map(constant, arguments)
+    return isinstance(first, int | float) or isinstance(second, float)
 
 
 def _is_the_worst(figures: Value, end: Direction) -> bool:
