@@ -15,6 +15,8 @@ _PURPOSES: tuple[Purpose, ...] = ("train", "validation", "test")
 @lru_cache(maxsize=4096)
 def purpose(name: str) -> Purpose | None:
     """What a variable, key or file is for. None if its name says nothing, or several things."""
+    if words(name)[-2:] == ("to", "test") and has_word(name, "rows", "tried"):
+        return None
     found = [e for e in _PURPOSES if any(map(name_pattern("rows", e).fullmatch, words(name)))]
     if found == ["train", "validation"]:
         return "train"
