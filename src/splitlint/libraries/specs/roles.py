@@ -286,6 +286,7 @@ class Trait(Enum):
     UNPACKS = "unpacks"
     UNSUPERVISED = "unsupervised"
     VARIADIC = "variadic"
+    VECTORS_AS_COLUMNS = "vectors-as-columns"
     VECTORS_SIDEWAYS = "vectors-sideways"
     WATCHES_ALL = "watches-all"
     WATCHES_LIST = "watches-list"

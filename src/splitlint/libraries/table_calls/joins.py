@@ -78,7 +78,9 @@ def stacked(invocation: Invocation, given: list[Value], is_open: bool = False) -
     if invocation.has(Trait.NEW_AXIS) and not is_open and not same_rows and not is_sideways:
         if all(of_type(Evaluation, data.facts) for data in tables):
             return Seq(given)  # `stack([p_train, p_test])`, which an index takes apart again.
-    if invocation.has(Trait.SIDEWAYS):
+    if invocation.has(Trait.VECTORS_AS_COLUMNS):
+        is_sideways = True
+    elif invocation.has(Trait.SIDEWAYS):
         is_sideways = not are_vectors or same_rows or all(map(is_guessed, tables[1:]))
     elif invocation.has(Trait.NEW_AXIS) or isinstance(axis, Unknown):
         is_sideways = is_sideways or (same_rows and not is_open)

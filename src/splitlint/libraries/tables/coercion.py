@@ -208,7 +208,8 @@ def _put_together(
         if all(contains(widest.rows, data.rows) for data in found):
             return side_by_side(found)._replace(rows=widest.rows).influenced(extra)
     is_per_row = not is_one_row and all(data.is_item for data in found)
-    may_copy = is_per_row and items.kind != "array"
+    # `[heat[i], volts[i]]` lists the fields of one row. Only a list that grows collects rows.
+    may_copy = is_per_row and is_open and items.kind != "array"
     return row_on_row(found, site, may_copy=may_copy, is_collected=is_open).influenced(extra)
 
 
