@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple, TypeVar
-
-import libcst as cst
 
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation, Event, Export, Trace, Training
 from splitlint.domain.row_purposes import is_named_held_out, purpose_of
 from splitlint.domain.row_relations import contains, overlap, separating
-from splitlint.domain.rows import TRAIN, Deal, Part, Rows
+from splitlint.domain.rows import TRAIN, Deal, Rows
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
 from splitlint.domain.uses import Uses
 from splitlint.hints.callee_names import is_test_file
 from splitlint.hints.row_names import Purpose, holds_labels, is_about_results, purpose, stem
-from splitlint.syntax.descent import walk_suite
 
 _Event = TypeVar("_Event", bound=Event)
 _MOST_RIVALS = 12  # Of the training parts that a held-out part may belong to.
@@ -126,30 +122,11 @@ def _of_lost_parts(trace: Trace, seen: list[Evaluation], uses: Uses) -> Iterator
             if part.side != TRAIN or part.split.site.node in reached or not training.supervised:
                 continue
             for other in (each for each in named if each == part.complement()):
-                if _is_discarded(other):
-                    continue
                 reached.add(part.split.site.node)
                 features = training.features
                 data = features._replace(rows=part.split.data.rows.taking(other))
                 data = data._replace(copies=part.split.data.copies)
                 yield _presumed(training, features, None, training, data, part.split.site)
-
-
-def _is_discarded(part: Part) -> bool:
-    """A function deals `X_test`, never reads it, and returns something else."""
-    site = part.split.site
-    start, _ = site.file.span(site.node)
-    for statement in site.file.body if site.caller else ():
-        first, last = site.file.span(statement)
-        if isinstance(statement, cst.FunctionDef) and first <= start < last:
-            nodes = walk_suite(statement)
-            names = Counter(each.value for each in nodes if isinstance(each, cst.Name))
-            returns = any(isinstance(each, cst.Return) and each.value for each in nodes)
-            is_stored = any(
-                isinstance(each, cst.Attribute) and each.attr.value in part.names for each in nodes
-            )
-            return returns and not is_stored and all(names[name] == 1 for name in part.names)
-    return False
 
 
 def _presumed(
