@@ -29,7 +29,8 @@ async def test_a_finding_has_its_place_its_advice_and_its_path(editor):
 
 async def test_findings_follow_edits_and_are_cleared_on_close(editor):
     assert await editor.open("train.py", CLEAN) == []
-    assert codes(await editor.change("train.py", LEAKY)) == ["SPL101"]
+    editor.send("train.py", LEAKY)
+    assert codes(await editor.until("train.py", bool)) == ["SPL101"]
     editor.close("train.py")
     await editor.shows("train.py")
 
