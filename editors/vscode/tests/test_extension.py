@@ -154,7 +154,7 @@ def test_nothing_runs_until_the_workspace_is_trusted(open_window, project, insta
     assert starts.read_text() == ""
 
     trust.click()
-    expect(window.page.get_by_role("button", name="Errors: 1")).to_be_visible()
+    expect(window.page.get_by_role("button", name="Warnings: 1")).to_be_visible()
     assert starts.read_text().splitlines()[-1] == named
 
 
