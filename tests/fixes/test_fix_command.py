@@ -140,6 +140,15 @@ def test_root_keeps_the_owner_of_a_file(splitlint, write):
     assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize(
     ("writes", "message"),
     [
