@@ -100,3 +100,22 @@ def test_no_fix_for_one_of_two_splits_whose_parts_are_mixed(bench):
     other = "_, B, _, y_b = train_test_split(X, y, random_state=1)"
     leaky = bench.program(START + 'X = df[["a", "b"]]\n' + HOLDOUT.format(other))
     assert [each.fix for each in bench.findings(leaky) if each.code == "SPL301"] == [None]
+
+
+@pytest.mark.parametrize(
+    "parsing",
+    [
+        'df["month"] = pd.to_datetime(df["date"]).dt.month\n',
+        'other = pd.read_csv("test.csv", parse_dates=["date"])\n',
+        'other = df.copy()\nother["date"] = pd.to_datetime(other["date"])\n',
+        'if len(df) > 99:\n    df["date"] = pd.to_datetime(df["date"])\n',
+        'df["date"] = pd.to_datetime(df["date"])\n'
+        'df["date"] = df["date"].dt.strftime("%m/%d/%Y")\n',
+    ],
+)
+@pytest.mark.parametrize("split", [HOLDOUT, LOOP], ids=["cut", "sorted"])
+def test_dates_that_are_still_text_are_parsed(bench, parsing, split):
+    task = START.splitlines(keepends=True)[0]
+    leaky = bench.program(task + parsing + 'X, y = df[["a"]], df["y"]\n' + split.format("pass"))
+    _, labels = bench.run(bench.fixed(leaky)).fits[0]
+    assert np.allclose(sorted(labels), sorted(by_date(bench)["y"][: len(labels)]))

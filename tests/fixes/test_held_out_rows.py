@@ -53,7 +53,8 @@ def test_held_out_rows_are_scaled_as_the_training_rows_were(bench, name):
     ],
 )
 def test_gaps_in_the_test_table_get_the_training_figure(bench, fills):
-    filled = bench.run(bench.fixed(bench.program(FILES + fills + PREDICT))).names["X_test"]
+    fixed = bench.fixed(bench.program(FILES + fills + PREDICT), unsafe=True)
+    filled = bench.run(fixed).names["X_test"]
     assert filled["gappy"][0] == pytest.approx(bench.table["gappy"][:60].median())
 
 

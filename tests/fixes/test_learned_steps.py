@@ -153,6 +153,13 @@ LEAKY = {
     ),
 }
 
+FILLED_BY_HAND = (
+    "a filled column",
+    "a filled table",
+    "stacked tables",
+    "statistic below the split",
+)
+
 # A fix would have to repeat the split, or its bound, above the step.
 NEED_A_SECOND_SPLIT = {
     "read in between": XY + SCALE + "print(X[:2, 0])\n" + HOLDOUT,
@@ -188,10 +195,10 @@ DECLINED = {
 
 
 @pytest.mark.parametrize("name", LEAKY)
-def test_safe_fix_removes_the_leak(bench, name):
+def test_fix_removes_the_leak(bench, name):
     body, expected = LEAKY[name]
     leaky = bench.program(body)
-    fixed = bench.fixed(leaky)
+    fixed = bench.fixed(leaky, unsafe=name in FILLED_BY_HAND)
     assert expected in fixed
     assert bench.leaks(leaky)
     assert not bench.leaks(fixed)
@@ -220,7 +227,7 @@ def test_the_held_out_value_no_longer_fills_a_gap(bench, imputation):
         print(mean_absolute_error(y_test, Ridge().fit(X_train, y_train).predict(X_test)))
     """)
     assert np.array(bench.run(leaky).names["X_train"])[2, 0] == pytest.approx(35.33, abs=0.005)
-    assert np.array(bench.run(bench.fixed(leaky)).names["X_train"])[2, 0] == 3
+    assert np.array(bench.run(bench.fixed(leaky, unsafe=True)).names["X_train"])[2, 0] == 3
 
 
 def test_later_code_sees_the_same_types_and_shapes(bench):

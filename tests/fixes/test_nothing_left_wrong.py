@@ -89,3 +89,12 @@ df = df.sort_values("date")
 train, test = df[:40], df[40:]
 {SCORE}"""
     assert has_fix(bench, body, "SPL304") is is_fixed
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_the_last_of_several_replaced_splits_takes_its_import_along(bench, count):
+    splits = (f"train, test = train_test_split(df, random_state={n})\n" for n in range(count))
+    task = "# splitlint: task predicts=future time-column=date\n"
+    fixed = bench.fixed(bench.program(task + "".join(each + SCORE for each in splits)))
+    assert "train_test_split" not in fixed
+    assert len(bench.run(fixed).fits) == count

@@ -46,6 +46,9 @@ def test_the_helper_is_edited_once_for_two_scripts(write, monkeypatch):
 def test_a_helper_that_was_not_named_is_left_alone(write, monkeypatch):
     helper, _ = project(write, monkeypatch, features=FEATURES, one=TRAIN)
     assert (run(*FIX, "one.py").return_value, helper.read_text()) == (1, FEATURES)
+    shown = run("check", "--no-cache", "one.py").output
+    assert "no fix: features.py is not among the checked files" in shown
+    assert "can be fixed" not in shown
 
 
 def test_a_column_that_is_the_label_of_another_script_stays(write, monkeypatch):

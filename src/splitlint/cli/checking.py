@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from splitlint.base.findings import SEVERITIES, Finding
+from splitlint.base.findings import SEVERITIES, Finding, NoFix
 from splitlint.base.paths import shown_path
 from splitlint.cli.console import Status, emit, is_terminal, print_error, wants_color
 from splitlint.cli.inputs import Inputs
@@ -84,6 +84,7 @@ def run_check(inputs: Inputs, options: Options) -> Status:
         findings, action = add_ignore_comments(findings, inputs)
         originals = Originals()
 
+    findings = _with_true_offers(findings, inputs, options)
     if options.output_format == "sarif" and any(each.fix for each in findings):
         from splitlint.cli.fixing import verified
 
@@ -124,6 +125,25 @@ def _shown(
     return shown, len(result.findings) - len(new), len(new) - len(shown)
 
 
+def _with_true_offers(findings: list[Finding], inputs: Inputs, options: Options) -> list[Finding]:
+    """Without the fixes that `--fix` would not make for these paths, or has just dropped."""
+    named = set(map(str, inputs.files))
+
+    def offered(finding: Finding) -> Finding:
+        if finding.fix is None:
+            return finding
+        was_tried = options.fix and (options.unsafe_fixes or finding.fix.applicability == "safe")
+        if finding.location.path not in named:
+            reason = f"{shown_path(Path(finding.location.path))} is not among the checked files"
+        elif was_tried and not inputs.errors:
+            reason = "the edit was tried, and the check of its result did not bear it out"
+        else:
+            return finding
+        return finding._replace(fix=None, no_fix=NoFix(reason))
+
+    return list(map(offered, findings))
+
+
 def _plan(findings: list[Finding], inputs: Inputs, options: Options) -> list[Change]:
     from splitlint.cli.fixing import plan_changes
 
@@ -160,7 +180,8 @@ def _show_diff(findings: list[Finding], inputs: Inputs, options: Options) -> Sta
         print_error(error, options.color)
     if not options.quiet:
         click.echo(fixing.fixed_note(planned, "Would fix"), err=True)
-        unsafe = sum(each.fix.applicability == "unsafe" for each in findings if each.fix)
+        offered = _with_true_offers(findings, inputs, options)
+        unsafe = sum(each.fix.applicability == "unsafe" for each in offered if each.fix)
         if unsafe and not options.unsafe_fixes:
             click.echo(f"{unsafe:,} can be shown with --diff --unsafe-fixes.", err=True)
     if inputs.errors:

@@ -20,8 +20,9 @@ from splitlint.sources.document import Document
 from splitlint.sources.project import ProjectFiles
 
 MOST_PASSES = 30
-# Other fixes copy a split's arguments or move a fit, so fixes that rely on those go first.
-_EARLY_STAGES = (("SPL30", "SPL40"), ("SPL104",))
+# A fix goes before those that rewrite what it relies on: a fit, a split's call, a splitter.
+_EARLY_STAGES = (("SPL104",), ("SPL101", "SPL102"), ("SPL30", "SPL40"))
+_OVERLAP = "SPL202"
 
 Buffers = Mapping[Path, Document]
 # A finding's code, and the path, cell, line and column where it starts.
@@ -84,23 +85,33 @@ def fix_document(
     unsafe: bool = False,
     only: Callable[[Finding], bool] = lambda _: True,
     checker: Checker | None = None,
+    follows_up: bool = True,
 ) -> Fixed:
     """As `fix_group`, for the fixes that a check of this document plans for its own text."""
     group = _alone(document, settings, checker or _checker_for(document, buffers))
-    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only)
+    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only, follows_up=follows_up)
     return Fixed(documents.get(document.path, document), fixed, left)
 
 
-def fix_group(group: Group, *, unsafe: bool, only: Callable[[Finding], bool]) -> FixedTogether:
-    """Applies fixes until none is left. `only` is asked about the original findings."""
+def fix_group(
+    group: Group, *, unsafe: bool, only: Callable[[Finding], bool], follows_up: bool = True
+) -> FixedTogether:
+    """Applies fixes until none is left. `only` is asked about the original findings.
+
+    `follows_up` also fixes those that a fix brings to light.
+    """
 
     def work() -> FixedTogether:
         first = version = _Version(group, {})
+
+        def is_chosen(origin: Finding) -> bool:
+            return only(origin) if origin in first.origins else follows_up
+
         for _ in range(MOST_PASSES):
             wanted = [
                 each
                 for each in version.fixable
-                if is_applicable(each, unsafe=unsafe) and only(version.origins[each])
+                if is_applicable(each, unsafe=unsafe) and is_chosen(version.origins[each])
             ]
             following = _one_pass(version, wanted)
             if following is None:
@@ -219,18 +230,29 @@ class _Version:
                     new.apply(())  # Its encoding must have every character that a fix writes.
             except UnicodeEncodeError:
                 return None
-            if not _faults(new) <= _faults(old):
+            (faults, unused), (old_faults, old_unused) = _flaws(new), _flaws(old)
+            # Of fixes that each replace a use of one import, the last must come alone to remove it.
+            if not faults <= old_faults or (len(findings) > 1 and not unused <= old_unused):
                 return None
         following = _Version(self._group, self.edited | edited)
         earlier: dict[_Mark, list[Finding]] = {}
         for each in self._found:
             if each not in findings:
                 earlier.setdefault(_moved(_mark(each), edits), []).append(each)
+        unmatched = []
         for each in following._found:
-            same = earlier.get(_mark(each)) or earlier.get((each.code, *_ANYWHERE))
-            if not same:
+            if same := earlier.get(_mark(each)) or earlier.get((each.code, *_ANYWHERE)):
+                following.origins[each] = self.origins[same.pop(0)]
+            else:
+                unmatched.append(each)
+        for each in unmatched:
+            # A leak that stays may now come under another rule of its family.
+            kin = [at for at, gone in earlier.items() if gone and _family(gone[0]) == _family(each)]
+            in_place = [at for at in kin if at[1:] == _mark(each)[1:]]
+            if not (in_place or _was_hidden(each, findings)):
                 return None
-            following.origins[each] = self.origins[same.pop(0)]
+            if kin:
+                following.origins[each] = self.origins[earlier[(in_place or kin)[0]].pop(0)]
         # A leak that the analysis can no longer follow is hidden, not gone.
         is_followed = following._evaluations >= self._evaluations
         # What is a leak among one script's features may be another script's label.
@@ -240,18 +262,29 @@ class _Version:
         return following if is_followed else None
 
 
-def _faults(document: Document) -> set[str | int]:
-    """The names that it reads unbound, and a number for each part that does not parse."""
+def _flaws(document: Document) -> tuple[set[str | int], set[str]]:
+    """Its unbound names with a number for each part that does not parse, and its unused imports."""
     from splitlint.fixes.program.def_use import Outline
     from splitlint.syntax.parsed import parse
 
     file = parse(document)
-    return {*Outline(file.body).unbound_names(), *range(len(file.problems))}
+    outline = Outline(file.body)
+    return {*outline.unbound_names(), *range(len(file.problems))}, outline.unused_imports()
 
 
 def _is_of_selection(finding: Finding) -> bool:
     """No other kind of fix undoes a choice."""
-    return all_rules()[finding.code].family == "selection"
+    return _family(finding) == "selection"
+
+
+def _family(finding: Finding) -> str:
+    return all_rules()[finding.code].family
+
+
+def _was_hidden(finding: Finding, fixed: list[Finding]) -> bool:
+    """Rows that were trained on are no holdout, so other leaks into them show only afterwards."""
+    is_other_leak = finding.code != _OVERLAP and _family(finding) != "tool"
+    return is_other_leak and all(each.code == _OVERLAP for each in fixed)
 
 
 def _mark(finding: Finding) -> _Mark:

@@ -30,7 +30,7 @@ def repairs(
     each = []
     for wanted in findings:
         is_wanted = partial(_is_same, wanted)
-        document, fixed, _ = fix(unsafe=True, only=is_wanted)
+        document, fixed, _ = fix(unsafe=True, only=is_wanted, follows_up=False)
         for finding in filter(is_wanted, fixed):
             if finding.fix:
                 each.append((finding, finding.fix._replace(edits=tuple(_edits(buffer, document)))))

@@ -36,6 +36,8 @@ class Draft:
         # The expressions that will have other values, and the tables that get sorted, with where.
         self.edited: list[cst.CSTNode] = []
         self.reordered: list[tuple[str, Statement]] = []
+        self.narrowed: list[cst.CSTNode] = []  # The calls that will learn from fewer rows.
+        self.adds_imputer = False  # In place of a fill that is written by hand.
         self._edits: list[tuple[int, int, str]] = []
         self._removed: list[tuple[int, int]] = []
 
@@ -49,6 +51,8 @@ class Draft:
         self.gone |= other.gone
         self.edited += other.edited
         self.reordered += other.reordered
+        self.narrowed += other.narrowed
+        self.adds_imputer |= other.adds_imputer
         self._edits += other._edits
         self._removed += other._removed
         self.is_safe &= other.is_safe

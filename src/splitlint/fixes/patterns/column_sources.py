@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import libcst as cst
 
-from splitlint.domain.facts import PERHAPS_ABSENT
+from splitlint.domain.facts import PERHAPS_ABSENT, Timestamps, of_type
 from splitlint.domain.table import Data
 from splitlint.fixes.patterns.split_calls import SplitCall, is_split_call
 from splitlint.fixes.program.column_access import columns_of
@@ -18,6 +20,8 @@ from splitlint.fixes.program.expressions import (
 from splitlint.fixes.program.preconditions import because, known, require
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.program.statements import Statement
+from splitlint.libraries.specs.roles import Role
+from splitlint.syntax.descent import walk
 
 
 def table_with(script: Script, node: Expression, column: str) -> cst.Name:
@@ -41,6 +45,33 @@ def _always_has(tables: list[Data], column: str) -> bool:
         return table.exact and table.may_have(column)
 
     return bool(tables) and all(map(has, tables))
+
+
+def holds_dates(script: Script, table: cst.Name, column: str) -> bool:
+    """Whether the column has surely been parsed. Text has no quantile, and sorts wrongly."""
+
+    def is_parsed(data: Data) -> bool:
+        files = {each.site.file for each in of_type(Timestamps, data.column_facts(column))}
+        return files == {script.file} and len(data.rows.sources) == 1
+
+    # The fact comes also from one arm of a branch, and outlives `.dt.strftime(...)`.
+    user, tables = script.outline.statement(table), script.seen.tables(table)
+    for statement, value in _written_to(script, column):
+        always_runs = statement.parent is statement.scope or statement.precedes(user)
+        if not (always_runs and script.seen.role(value) is Role.TIMESTAMP):
+            return False
+    return bool(tables) and all(map(is_parsed, tables))
+
+
+def _written_to(script: Script, column: str) -> Iterator[tuple[Statement, Expression | None]]:
+    """The values that the file may give to a column of this name."""
+    for statement in script.outline.statements:
+        if any(string(each) in (column, None) for each in columns_of(statement.target) or ()):
+            yield statement, statement.value
+        for node in walk(statement.node):
+            if isinstance(node, cst.Call) and callee(node) == "assign":
+                if value := argument(node, None, column):
+                    yield statement, value
 
 
 def _removes(statement: Statement, change: cst.CSTNode, column: str) -> bool:

@@ -86,6 +86,12 @@ def assessed_by(case: Case, split: Split) -> list[Assessment]:
     return [e for e in case.assessments if e.split and e.split.site.node is split.site.node]
 
 
+def is_nested(case: Case, call: cst.Call) -> bool:
+    """Whether this call cross-validates a search, which has folds of its own."""
+    splits = (each.split for each in case.assessments if each.split)
+    return {each.tunes for each in splits if each.site.node is call} == {True, False}
+
+
 @because("the first fold may have too few rows of the rare class to resample")
 def require_no_sampler(case: Case, split: Split) -> None:
     """A sampler shows that a class is rare, and a small first fold may have too few of it."""

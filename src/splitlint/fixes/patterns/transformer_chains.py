@@ -180,6 +180,12 @@ def name_for(kind: str) -> str:
     return next((word for word in _SHORT_NAMES if word in parts), "_".join(parts) or "step")
 
 
+def note_refits(draft: Draft, steps: list[Step]) -> None:
+    """For steps that will be fitted on the training rows alone."""
+    draft.narrowed += (step.fit for step in steps if step.fit)
+    draft.adds_imputer |= any(s.stand_in and s.stand_in.name == "SimpleImputer" for s in steps)
+
+
 def worker_code(draft: Draft, step: Step, at: Statement) -> str:
     """The step's object, or the call that makes it."""
     if step.stand_in is None:

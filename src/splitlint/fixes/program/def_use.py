@@ -87,6 +87,9 @@ class Outline:
     def is_shared(self, name: str) -> bool:
         return name in self._shared
 
+    def unused_imports(self) -> set[str]:
+        return {name for each in self.imports for name in each.binds if name not in self.readers}
+
     def unbound_names(self) -> set[str]:
         """Those that are read where no binding can have run. Built-in names are left out."""
         return {

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import builtins
 import re
+from collections.abc import Callable
 
 import libcst as cst
 
@@ -54,6 +55,7 @@ METHODS = word_set(
 )
 # These take the value as an argument: `column.map(means)`.
 METHODS_GIVEN = METHODS | word_set("map apply transform where replace")
+BOUNDS = word_set("clip minimum maximum")
 COLLECTS = word_set("append extend")
 FUNCTIONS = word_set(
     "array asarray mean median std var min max sum nanmean nanmedian nanstd nanmin nanmax abs "
@@ -92,6 +94,8 @@ _TAKES_ANY_VALUE = re.compile(
     r"|ElasticNet|(Linear)?SV[CR]|GaussianNB|PCA|TruncatedSVD|Select\w+|Normalizer|SMOTE"
     r"|PolynomialFeatures|Pipeline|make_pipeline|f_classif|f_regression"
 )
+# These may be told to keep more columns than an imputer leaves.
+_COUNTS_COLUMNS = re.compile(r"PCA|TruncatedSVD|Select\w+")
 
 
 def library_of(outline: Outline, node: Expression) -> str:
@@ -144,6 +148,19 @@ def has_plain_scoring(outline: Outline, call: cst.Call) -> bool:
 
 def takes_any_value(outline: Outline, estimator: Expression) -> bool:
     """Whether it is seen to be made only of parts that accept, say, a negative number."""
+    return _is_made_of(outline, estimator, _TAKES_ANY_VALUE.fullmatch)
+
+
+def takes_any_width(outline: Outline, estimator: Expression) -> bool:
+    """Whether it is seen to be made only of parts that accept a column less."""
+
+    def accepts(name: str) -> object:
+        return _TAKES_ANY_VALUE.fullmatch(name) and not _COUNTS_COLUMNS.fullmatch(name)
+
+    return _is_made_of(outline, estimator, accepts)
+
+
+def _is_made_of(outline: Outline, estimator: Expression, accepts: Callable[[str], object]) -> bool:
     pending = [estimator]
     for node in pending:
         if callee(node) == "fit" and isinstance(node, cst.Call):
@@ -153,7 +170,7 @@ def takes_any_value(outline: Outline, estimator: Expression) -> bool:
             if library_of(outline, read) in MODEL_LIBRARIES:
                 owners = (each for each in outline.above(read) if root(each) is read)
                 words = [each.attr.value for each in owners if isinstance(each, cst.Attribute)]
-                if not _TAKES_ANY_VALUE.fullmatch(words[0] if words else read.value):
+                if not accepts(words[0] if words else read.value):
                     return False
             elif read.value not in ("None", "True", "False"):
                 if (value := outline.value(read)) is None:

@@ -43,7 +43,7 @@ def watch_validation_part(draft: Draft, case: Case) -> str:
     script, call = draft.script, as_a(cst.Call, case.node)
     at = script.at(case.diagnosis.site)
     assessment = known(next((e for e in case.spoiled if e.evaluation.site.node is call), None))
-    is_random = _can_be_divided(assessment)
+    is_random = _can_be_divided(case, assessment)
     require(callee(call) == "fit" and not any(map(_IS_PER_ROW.search, keywords(call))))
     given = [known(argument(call, 0, "X", "x")), known(argument(call, 1, "y"))]
     pairs = _watched(call)
@@ -83,12 +83,14 @@ def _watched(call: cst.Call) -> list[list[Expression]]:
 
 
 @because("what was learned from all training rows would cross a validation split")
-def _can_be_divided(assessment: Assessment) -> bool:
+def _can_be_divided(case: Case, assessment: Assessment) -> bool:
     """Gives whether the training rows may be dealt at random, as the test rows were."""
     features, split = assessment.training.features, assessment.split
     # What was learned from all training rows, or copied among them, would cross the new split.
     learned = [each for each in of_type(Learn, features.facts) if each.kind != "categories"]
     require(not learned and not features.copies and (split is None or split.key is None))
+    is_misdealt = split is not None and bool(case.others_at(split))
+    require(not is_misdealt, "a new split would repeat the fault of the one that is there")
     return split is None or split.by_chance
 
 
@@ -98,7 +100,9 @@ def choose_by_folds(draft: Draft, case: Case) -> str:
         assessment = known(
             next((e for e in case.spoiled if e.evaluation is score.evaluation), None)
         )
-        require(_can_be_divided(assessment) and score.ranges_over not in ("thresholds", "epochs"))
+        require(
+            _can_be_divided(case, assessment) and score.ranges_over not in ("thresholds", "epochs")
+        )
         is_mislabelled = _is_called_test(draft, draft.script.at(score.site))
         require(not is_mislabelled, "the code calls this a test score, which it would no longer be")
         _cross_validate(draft, as_a(cst.Call, score.site.node), assessment)

@@ -58,6 +58,7 @@ def fill_after_split(draft: Draft, case: Case) -> str:
     figure = script.rewritten(statistic.value, {statistic.table: train})
     filling = (f"{part} = {part}.fillna({given})" for part in (train, test))
     draft.insert_after(split.statement, [*above, f"{name} = {figure}{remark}", *filling])
+    draft.narrowed.append(statistic.call)
     draft.reach = Reach.VARIABLES
     return f"Fill the gaps after the split, from `{train}`"
 

@@ -33,6 +33,7 @@ def narrow_statistic(draft: Draft, case: Case) -> str:
     statistic = read_statistic(draft.script, case.node)
     table = applied_to(draft.script, statistic) or statistic.operand
     draft.append(statistic.operand, TrainingRows(draft, case, table).selection(table))
+    draft.narrowed.append(statistic.call)
     draft.reach = Reach.VARIABLES
     return _STATISTIC_TITLE
 
@@ -53,6 +54,7 @@ def narrow_fit(draft: Draft, case: Case) -> str:
     else:
         for node, code in zip(given, _narrowed(draft, case, given), strict=True):
             draft.replace(node, code)
+    draft.narrowed.append(call)
     draft.reach = Reach.VARIABLES
     return _FIT_TITLE
 

@@ -8,7 +8,7 @@ from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.edit.imports import MODEL_SELECTION, imported
 from splitlint.fixes.patterns.column_sources import column_at, require_no_copy
 from splitlint.fixes.patterns.split_calls import is_split_call, replace_split, split_call
-from splitlint.fixes.patterns.splitters import Folding, replace_splitter, sharers
+from splitlint.fixes.patterns.splitters import Folding, is_nested, replace_splitter, sharers
 from splitlint.fixes.program.expressions import (
     callee,
     literal,
@@ -32,7 +32,7 @@ def split_by_entity(draft: Draft, case: Case) -> str:
     for folding in sharers(draft, case, Folding(script, split)):
         require(folding.groups is None)
         groups = column_at(script, folding.features, case.column, folding.statement)
-        fold_by_groups(draft, folding, groups)
+        fold_by_groups(draft, case, folding, groups)
     return f"Keep each `{case.column}` in one fold"
 
 
@@ -49,7 +49,7 @@ def honour_groups(draft: Draft, case: Case) -> str:
         return f"Pass `{columns[0]}` as the groups"
     for each in sharers(draft, case, folding):
         require(each.groups is not None)
-        fold_by_groups(draft, each, None)
+        fold_by_groups(draft, case, each, None)
     return "Use a splitter that reads `groups`"
 
 
@@ -61,7 +61,8 @@ def _require_no_copies(case: Case, split: Split) -> None:
             require(not any(copies.adds_rows for copies in each.data.copies))
 
 
-def fold_by_groups(draft: Draft, folding: Folding, groups: str | None) -> None:
+def fold_by_groups(draft: Draft, case: Case, folding: Folding, groups: str | None) -> None:
+    require(not is_nested(case, folding.call), "the search inside these folds needs the groups too")
     made = draft.script.callee(folding.made)
     if "ShuffleSplit" in made:
         replace_splitter(

@@ -13,6 +13,7 @@ from splitlint.fixes.patterns.pipeline_inputs import Feed
 from splitlint.fixes.patterns.split_calls import SplitCall, split_call
 from splitlint.fixes.patterns.transformer_chains import (
     Step,
+    note_refits,
     other_uses,
     raw_labels,
     runs_from_culprit,
@@ -64,6 +65,7 @@ class _Move:
         script, at, steps = self.script, self.split.statement, self.steps
         require(all(each.parent is at.parent for each in self.statements))
         require(not any(s.is_wrapped or (s.stand_in and s.stand_in.statistics) for s in steps))
+        note_refits(self.draft, steps)
         arguments = self._arguments()
         feeds = [feed for each in validations for feed in self._wrap(each)]
         of_parts = [feed.argument for feed in feeds if self._is_part(feed.argument)]

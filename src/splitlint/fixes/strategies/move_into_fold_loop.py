@@ -10,6 +10,7 @@ from splitlint.fixes.edit.draft import Draft
 from splitlint.fixes.edit.imports import imported
 from splitlint.fixes.patterns.transformer_chains import (
     Step,
+    note_refits,
     other_uses,
     raw_labels,
     runs_from_culprit,
@@ -128,6 +129,7 @@ def fit_in_loop(draft: Draft, case: Case) -> str:
         given.append(loop.training_rows(labels, script.atom(labels)))
     require(not any("Encoder" in each.name for step in steps for each in case.steps_at(step.fit)))
     fitted = f"{_refittable(draft, steps, at, is_own=is_unused)}.fit({', '.join(given)})"
+    note_refits(draft, steps)
     loop.prepare(draft, table, fitted, raw)
     return TITLE
 

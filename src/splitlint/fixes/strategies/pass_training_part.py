@@ -59,6 +59,7 @@ def learn_from_training_part(draft: Draft, case: Case) -> str:
     require(not draft.outline.is_deferred(call))
     for node in given:
         _narrow(draft, case, node, step.data)
+    draft.narrowed.append(call)
     draft.reach = Reach.VARIABLES
     return "Learn from the training part"
 

@@ -16,6 +16,9 @@ def renumber_later(draft: Draft, case: Case) -> str:
     parts = (part for each in case.spoiled for part in each.rows.any_parts)
     splits: dict[object, Split] = {p.split.site.node: p.split for p in parts if p.split.cause}
     split = single(list(splits.values()))
+    trained = (each.training.rows for each in case.spoiled)
+    is_sample = all(len(rows.pieces) == 1 and rows.parts for rows in trained)
+    require(is_sample, "the model is trained on more than the sample")
     reset = as_a(cst.Call, known(split.cause).node)
     drawing, dropping = script.at(known(split.cause)), script.at(split.site)
     name, drawn = name_of(drawing.target), known(receiver(reset))

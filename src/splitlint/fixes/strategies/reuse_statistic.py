@@ -65,6 +65,7 @@ def borrow_statistic(draft: Draft, case: Case) -> str:
     for node in walk(own.operand):
         if name_of(node) == own.table.value:
             draft.replace(node, name)
+    draft.narrowed.append(own.call)
     draft.reach = Reach.VARIABLES
     return _TITLE
 

@@ -11,7 +11,12 @@ from splitlint.domain.rows import Span, Split
 from splitlint.fixes.edit.case import Case
 from splitlint.fixes.edit.draft import Draft, Reach
 from splitlint.fixes.edit.imports import imported
-from splitlint.fixes.patterns.column_sources import column_at, require_no_copy, table_with
+from splitlint.fixes.patterns.column_sources import (
+    column_at,
+    holds_dates,
+    require_no_copy,
+    table_with,
+)
 from splitlint.fixes.patterns.split_calls import SplitCall, is_split_call, replace_split, split_call
 from splitlint.fixes.patterns.splitters import (
     Folding,
@@ -23,15 +28,12 @@ from splitlint.fixes.patterns.splitters import (
 from splitlint.fixes.program.expressions import (
     Expression,
     argument,
-    attribute_of,
     callee,
     indexed,
     indices,
-    keywords,
     literal,
     name_of,
     receiver,
-    string,
     strings,
 )
 from splitlint.fixes.program.preconditions import as_a, because, known, require, single
@@ -56,7 +58,7 @@ def split_at_date(draft: Draft, case: Case) -> str:
     _require_forward(draft, case, split)
     at, dates = call.statement, column_at(script, call.tables[0], case.column, call.statement)
     lines = []
-    if not _is_parsed(draft, case.column):
+    if not holds_dates(script, table_with(script, call.tables[0], case.column), case.column):
         name = script.new_name("dates", "dates")
         lines.append(f"{name} = {imported(draft, 'pandas', 'to_datetime', at)}({dates})")
         dates = name
@@ -227,7 +229,7 @@ def _sort(
     require(all(at.precedes(s) or at is s for s in map(script.outline.statement, taken)))
     _require_no_old_index(script, anchor, at)
     arguments = [script.quoted(column)]
-    if not _is_parsed(draft, column):
+    if not holds_dates(script, table, column):
         arguments.append(f"key={imported(draft, 'pandas', 'to_datetime', at)}")
     if "set_index" not in script.text and "index_col" not in script.text:
         arguments.append("ignore_index=True")  # So that labels go on matching positions.
@@ -284,15 +286,3 @@ def _reverse(draft: Draft, node: cst.CSTNode, column: str) -> bool:
     draft.outline.statement(node)
     draft.set_arguments(node, ascending=None)
     return True
-
-
-def _is_parsed(draft: Draft, column: str) -> bool:
-    """Whether the column holds dates or numbers; text such as 1/10/2020 sorts wrongly."""
-    for statement in draft.outline.statements:
-        for node in walk(statement.node):
-            if isinstance(node, cst.Call):
-                dates = keywords(node).get("parse_dates")
-                inside = dates.value if dates else node if callee(node) == "to_datetime" else None
-                if inside and column in (string(n) or attribute_of(n) for n in walk(inside)):
-                    return True
-    return False

@@ -15,9 +15,11 @@ from splitlint.fixes.patterns.encoders import with_open_encoders
 from splitlint.fixes.patterns.function_parameters import Parameter, parameter_at
 from splitlint.fixes.patterns.pipeline_inputs import Feed, feed_raw_rows, kept_rows
 from splitlint.fixes.patterns.search_uses import MODEL, Behind, SearchUses, prefix_grid
+from splitlint.fixes.patterns.splitters import is_nested
 from splitlint.fixes.patterns.transformer_chains import (
     Step,
     constructor,
+    note_refits,
     raw_labels,
     runs_from_culprit,
     steps_behind,
@@ -49,6 +51,9 @@ def _wrap_each(draft: Draft, case: Case, behind: Behind) -> None:
     script, feeds = draft.script, []
     for split in case.splits:
         validation = read_validation(script, split)
+        if is_nested(case, validation.call):
+            is_at_hand = script.callee(script.outline.value(validation.model)) in SEARCHES
+            require(is_at_hand, "the step belongs inside a search, which is made elsewhere")
         if parameter := parameter_at(script.outline, validation.features):
             feeds += _wrap_in_helper(draft, case, validation, parameter)
             continue
@@ -112,6 +117,7 @@ def replace_model(draft: Draft, validation: Validation, steps: list[Step]) -> No
         require(not _holds_own_class(draft.outline, validation.model))
     require(draft.script.callee(validation.call) != "fit" or given <= {"X", "y", "groups"})
     script, at = draft.script, draft.outline.statement(validation.setup)
+    note_refits(draft, steps)
     workers = [_worker(draft, step, at) for step in steps]
     model = script.code(validation.model)
     name = "Pipeline" if validation.is_search else "make_pipeline"
