@@ -15,7 +15,7 @@ from splitlint.sources.document import Document
 from splitlint.sources.lexing import Span
 from splitlint.syntax.marimo import in_run_order, unparsable_cells
 from splitlint.syntax.parser import Batches, Block, ParseError, parse_block
-from splitlint.syntax.positions import Positions
+from splitlint.syntax.positions import Positions, rendered
 
 
 class Problem(NamedTuple):
@@ -73,7 +73,7 @@ class ParsedFile:
             return node.value
         if node in self._excerpts:
             return " ".join(self.document.text[slice(*self.span(node))].split())
-        code = re.sub(r"\s*\\?\n\s*", "\n", cst.Module(()).code_for_node(node).strip())
+        code = re.sub(r"\s*\\?\n\s*", "\n", rendered(node).strip())
         return re.sub(r"(?<=[(\[{])\n|,?\n(?=[)\]}.])", "", code).replace("\n", " ")
 
     def release(self) -> None:

@@ -40,13 +40,16 @@ class Batches:
     """Parses runs of statements, taking those that are unchanged from the parse before."""
 
     def __init__(self, earlier: Batches | None = None) -> None:
-        self._earlier = dict(earlier._parsed) if earlier else {}
-        self._parsed: dict[str, Sequence[cst.BaseStatement]] = {}
+        # Between edits each statement is a run, or a longer line would move the ends of all others.
+        self.characters = 0 if earlier else _BATCH_CHARACTERS
+        self._earlier = {code: [*e] for code, e in earlier._parsed.items()} if earlier else {}
+        self._parsed: dict[str, list[Sequence[cst.BaseStatement]]] = {}
 
     def parse(self, code: str) -> Sequence[cst.BaseStatement]:
         # Each is taken once: a node has one place in a file.
-        body = self._earlier.pop(code, None) or cst.parse_module(code).body
-        self._parsed[code] = body
+        kept = self._earlier.get(code)
+        body = kept.pop(0) if kept else cst.parse_module(code).body
+        self._parsed.setdefault(code, []).append(body)
         return body
 
 
@@ -58,13 +61,13 @@ def parse_block(text: str, offset: int, batches: Batches) -> Block:
     # Half of a real script is comments and blank lines, which would each become nodes.
     compact = [_indent(code, start) + code[start:end].rstrip(" \t\f") for start, end in lines]
     body: list[cst.BaseStatement] = []
-    for batch in _batches(compact):
+    for batch in _batches(compact, batches.characters):
         try:
             body += batches.parse("\n".join([*compact[batch], ""]))
         except _REFUSALS as error:
             if (mended := _without_bare_generators(code, lines)) != code:
                 return parse_block(mended, offset, batches)
-            raise _explain(error, text, lines[batch], compact[batch]) from error
+            raise _explain(error, text, lines, compact, batch) from error
     if lines and lines[-1].end == len(code):
         raise ParseError(
             "syntax error: the code ends in the middle of a statement", lines[-1].start
@@ -72,11 +75,11 @@ def parse_block(text: str, offset: int, batches: Batches) -> Block:
     return Block(body, code, lines, offset)
 
 
-def _batches(lines: list[str]) -> Iterator[slice]:
+def _batches(lines: list[str], characters: int) -> Iterator[slice]:
     """Runs of whole statements. The parser's own memory is several times that of its tree."""
     first = size = 0
     for index, line in enumerate(lines):
-        if size > _BATCH_CHARACTERS and not _CONTINUES.match(line) and lines[index - 1][0] != "@":
+        if size > characters and not _CONTINUES.match(line) and lines[index - 1][0] != "@":
             yield slice(first, index)
             first, size = index, 0
         size += len(line)
@@ -123,18 +126,19 @@ def _is_refused(line: str) -> bool:
 
 
 def _explain(
-    error: Exception, text: str, lines: list[LogicalLine], compact: list[str]
+    error: Exception, text: str, lines: list[LogicalLine], compact: list[str], batch: slice
 ) -> ParseError:
     """LibCST lists the tokens that it expected, and for some errors gives no place.
 
     CPython says it better, but is believed only if it does not stop earlier, at syntax that is
     merely newer than itself.
     """
-    index = next((n for n, line in enumerate(compact) if _is_refused(line)), None)
+    suspects = range(len(lines))[batch]
+    index = next((n for n in suspects if _is_refused(compact[n])), None)
     if index is None:
-        index, remaining = 0, getattr(error, "raw_line", 1)
+        index, remaining = suspects[0], getattr(error, "raw_line", 1)
         while (
-            index < len(lines) - 1 and (remaining := remaining - compact[index].count("\n") - 1) > 0
+            index < suspects[-1] and (remaining := remaining - compact[index].count("\n") - 1) > 0
         ):
             index += 1
     # LibCST points at the token after the one that it could not take.

@@ -1,15 +1,17 @@
 """Finds where a node stands, without LibCST's position pass over the whole tree.
 
 Each simple statement line and each header of a compound statement is one logical line, so
-walking the statements in order pairs them with the lines that the lexer found. Only the line that
-holds a wanted node goes through LibCST's position pass. What it renders is matched with the text
-by counting the characters that are not whitespace, as its whitespace can differ from the input's.
+walking the statements in order pairs them with the lines that the lexer found. A node whose code
+stands only once on its line is found by that. Otherwise that line goes through LibCST's position
+pass. What LibCST renders is matched with the text by counting the characters that are not
+whitespace, as its whitespace can differ from the input's.
 """
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain
@@ -24,8 +26,15 @@ from splitlint.syntax.parser import Block
 
 # Each guess at a node's line reads the whole text. For many nodes, one index is cheaper.
 _MOST_GUESSES = 60
+# Likewise each search reads the whole line, and one position pass places all of its nodes.
+_MOST_SEARCHES_OF_LINE = 8
+_INVISIBLE = re.compile(r"[ \t\f\n\\]+")
 _VISIBLE = re.compile(r"[^ \t\f\n\\]")
+_MODULE = cst.Module(())
 _EMPTY = cst.IndentedBlock(())
+
+# A node, with its first and last place among the visible characters of its line.
+_Extent = tuple[cst.CSTNode, int, int]
 
 
 class Positions:
@@ -39,13 +48,16 @@ class Positions:
         self._line_of: dict[int, int] = {}
         self._unsearched = iter(range(len(self._lines)))
         self._guesses_left = _MOST_GUESSES
+        self._searches: Counter[int] = Counter()
 
     def span(self, node: cst.CSTNode) -> Span:
         if node not in self._spans:
             # Punctuation is not worth indexing: if it is asked for, render line after line.
             line = self.line_of(node)
-            for candidate in self._lines if line is None else [self._lines[line]]:
-                self._render(*candidate)
+            for candidate in range(len(self._lines)) if line is None else [line]:
+                self._place(
+                    self._search(node, line) or _extents(self._lines[candidate][0]), candidate
+                )
                 if node in self._spans:
                     break
         return self._spans[node]
@@ -100,28 +112,56 @@ class Positions:
         texts = (block.code[slice(*block.lines[number])] for _, block, number in self._lines)
         return dict(enumerate(texts))
 
-    def _render(self, owner: Any, block: Block, line: int) -> None:
-        start, end = block.lines[line]
+    def _search(self, node: cst.CSTNode, line: int | None) -> list[_Extent]:
+        """Empty unless the node's code stands exactly once on its line."""
+        if line is None or not isinstance(
+            node, cst.BaseExpression | cst.BaseSmallStatement | cst.Arg
+        ):
+            return []
+        self._searches[line] += 1
+        if self._searches[line] > _MOST_SEARCHES_OF_LINE:
+            return []
+        code, text = (_INVISIBLE.sub("", each) for each in (rendered(node), self._written(line)[1]))
+        first = text.find(code)
+        return (
+            [(node, *_trim(node, first, first + len(code)))]
+            if 0 <= first == text.rfind(code)
+            else []
+        )
+
+    def _place(self, extents: list[_Extent], line: int) -> None:
+        start, text = self._written(line)
+        offsets = _visible(text)
+        for node, first, last in extents:
+            if last <= len(offsets):
+                end = start + offsets[last - 1] + 1
+                self._spans.setdefault(node, (start + offsets[first] if first < last else end, end))
+
+    def _written(self, line: int) -> tuple[int, str]:
+        """The line's offset in the document, and its code."""
+        owner, block, number = self._lines[line]
+        start, end = block.lines[number]
         # On its own, an `elif` is rendered as `if`.
         start += 2 * (type(owner) is cst.If and block.code.startswith("elif", start))
-        written = [block.offset + offset for offset in _visible(block.code, start, end)]
-        for node, first, last in _extents(owner):
-            if last <= len(written):
-                end = written[last - 1] + 1
-                self._spans.setdefault(node, (written[first] if first < last else end, end))
+        return block.offset + start, block.code[start:end]
 
 
-@lru_cache(256)  # In an editor, most statements are the same objects from one edit to the next.
-def _extents(owner: cst.CSTNode) -> list[tuple[cst.CSTNode, int, int]]:
-    """Each node on the owner's line, with its first and last place among the visible characters."""
+@lru_cache(256)  # In an editor, most nodes are the same objects from one edit to the next.
+def rendered(node: cst.CSTNode) -> str:
+    return _MODULE.code_for_node(node)
+
+
+@lru_cache(256)
+def _extents(owner: cst.CSTNode) -> list[_Extent]:
+    """Those of all nodes on the owner's line."""
     module = cst.Module([_header(owner)])
     wrapper = MetadataWrapper(module, unsafe_skip_copy=True)
     extents = wrapper.resolve(WhitespaceInclusivePositionProvider)
-    rendered = _visible(code := module.code, 0, len(code))
+    visible = _visible(code := module.code)
     line_starts = [0, *accumulate(len(each) + 1 for each in code.split("\n"))]
 
     def index(position: CodePosition) -> int:
-        return bisect_left(rendered, line_starts[position.line - 1] + position.column)
+        return bisect_left(visible, line_starts[position.line - 1] + position.column)
 
     return [(e, *_trim(e, index(at.start), index(at.end))) for e, at in extents.items()]
 
@@ -145,8 +185,8 @@ def _on_line(suite: cst.BaseSuite) -> cst.BaseSuite:
     return suite if isinstance(suite, cst.SimpleStatementSuite) else _EMPTY
 
 
-def _visible(text: str, start: int, end: int) -> list[int]:
-    return [found.start() for found in _VISIBLE.finditer(text, start, end)]
+def _visible(text: str) -> list[int]:
+    return [found.start() for found in _VISIBLE.finditer(text)]
 
 
 def _trim(node: cst.CSTNode, first: int, last: int) -> Span:
