@@ -27,6 +27,7 @@ _Result = TypeVar("_Result")
 _MOST_WORKERS = 60
 # Starting a worker costs about as much as analysing this many ordinary files.
 _ITEMS_PER_WORKER = 3 if sys.platform == "linux" else 20
+_CHARACTERS_OF_ORDINARY_FILE = 5000
 _ITEMS_PER_COLLECTION = 120
 
 
@@ -36,11 +37,12 @@ class Failure(NamedTuple):
     message: str
 
 
-def worker_count(jobs: int | None, items: int) -> int:
+def worker_count(jobs: int | None, items: int, characters: int = 0) -> int:
     """`jobs` is what the user asked for, if anything. One means no worker at all."""
     if not jobs:
         usable = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
-        jobs = min(len(usable), items // _ITEMS_PER_WORKER)
+        work = max(items, characters // _CHARACTERS_OF_ORDINARY_FILE)
+        jobs = min(len(usable), work // _ITEMS_PER_WORKER)
     return max(min(jobs, items, _MOST_WORKERS), 1)
 
 
@@ -81,11 +83,15 @@ def map_groups(
         finally:
             pool.close()
     # Whatever is left found no worker, as in a sandbox that allows no new process.
-    while pending:
-        item = pending.take(None)
-        yield item, attempt(function, item)
-        if pending:
-            _sweep()
+    gc.freeze()  # As in a worker: the sweeps need not walk all that was imported.
+    try:
+        while pending:
+            item = pending.take(None)
+            yield item, attempt(function, item)
+            if pending:
+                _sweep()
+    finally:
+        gc.unfreeze()
 
 
 def _sweep() -> None:

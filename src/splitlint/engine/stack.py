@@ -12,6 +12,7 @@ _Result = TypeVar("_Result")
 # Python 3.10 spends C stack on every call; Windows allows a thread less than 256 MB.
 _STACK_BYTES = 192 * 2**20
 _RECURSION_LIMIT = 50_000
+_FRAME_SLOTS = 2**17  # A megabyte, which is never touched.
 _THREAD_NAME = "splitlint-analysis"
 _one_at_a_time = threading.Lock()
 
@@ -68,8 +69,19 @@ def _without_brakes(work: Callable[[], _Result]) -> _Result:
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     gc.disable()
     try:
-        return work()
+        return _in_one_chunk(work)
     finally:
         sys.setrecursionlimit(limit)
         if collecting:
             gc.enable()
+
+
+def _in_one_chunk(work: Callable[[], _Result]) -> _Result:
+    """CPython 3.11 and later keep frames in chunks of 16 KB, and may map and unmap one at each call
+    across an edge (python/cpython#142183). That took up to a fifth of a run. A large frame gets a
+    chunk of twice its size, where the calls below it find room.
+    """
+    return work()
+
+
+_in_one_chunk.__code__ = _in_one_chunk.__code__.replace(co_stacksize=_FRAME_SLOTS)
