@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
-from splitlint.sources.lexing import STRING
+from splitlint.sources.lexing import STRING, lines_matching
 
 # "summed up" is a grouping whose result, with one row for each key, may be another file's table.
 KeyUse = Literal["split", "grouped", "counted", "summed up"]
@@ -13,6 +13,8 @@ KeyUse = Literal["split", "grouped", "counted", "summed up"]
 _KEY = r"""["'](\w+)["']"""
 _COLUMN = r"""(?:\[["'](\w+)["']\]|\.(\w+))"""
 _WITHIN = r"size|transform|cumcount|cumsum|shift|diff|rolling|expanding|rank|ffill|ngroup"
+# Each line that matches one of `_USES` holds this, which is far quicker to look for.
+_SIGN = r"group|Group|GROUP|\.(?:isin|value_counts|n?unique|drop_duplicates)\("
 _USES: dict[str, KeyUse] = {
     rf"\bgroups *= *\w+{_COLUMN}": "split",
     rf"(?i:\bgroup_?(?:col|column|key|by)) *(?:: *str *)?= *{_KEY}": "split",
@@ -24,13 +26,16 @@ _USES: dict[str, KeyUse] = {
 }
 _GROUPED_BY_ONE = rf"\.group_?by\((?:by=)?\[?{_KEY}\]?(?:, *\w+=\w+)*\)"
 _KEEPS_ROWS = rf"(?:\[[^\]]*\]+)?\.(?:{_WITHIN})\b|:"
-_IF_HANDED_ON: dict[str, KeyUse] = {f"{_GROUPED_BY_ONE}(?!{_KEEPS_ROWS})": "summed up"}
+_SUMS_UP = f"{_GROUPED_BY_ONE}(?!{_KEEPS_ROWS})"
+_HANDS_ON = r"\.to_(?:csv|parquet|pickle|feather|sql)\(|\.write|\bmerge\("
 
 
 class Keys(NamedTuple):
+    """`strings` and `trains` are worked out only for a file that has `uses`."""
+
     uses: dict[str, set[KeyUse]]
-    strings: frozenset[str]  # Those that may name a column or a file.
-    trains: bool
+    strings: frozenset[str] = frozenset()  # Those that may name a column or a file.
+    trains: bool = False
 
 
 def _unless_prose(match: re.Match[str]) -> str:
@@ -38,11 +43,15 @@ def _unless_prose(match: re.Match[str]) -> str:
 
 
 def keys_in(text: str) -> Keys:
-    code = re.sub(f"{STRING}|#.*", _unless_prose, text)
+    code = re.sub(f"{STRING}|#.*", _unless_prose, text) if re.search(_SIGN, text) else ""
+    lines = lines_matching(_SIGN, code)
+    found = [(match, use) for each, use in _USES.items() for match in re.finditer(each, lines)]
+    if re.search(_HANDS_ON, code):
+        found += ((match, "summed up") for match in re.finditer(_SUMS_UP, code))
+    if not found:
+        return Keys({})
     uses: dict[str, set[KeyUse]] = {}
-    hands_on = re.search(r"\.to_(?:csv|parquet|pickle|feather|sql)\(|\.write|\bmerge\(", code)
-    for pattern, use in (_USES | _IF_HANDED_ON if hands_on else _USES).items():
-        for match in re.finditer(pattern, code):
-            uses.setdefault(match[match.lastindex or 0], set()).add(use)
-    strings = frozenset(re.findall(r"""([\w.-]+)["']""", code))
+    for match, use in found:
+        uses.setdefault(match[match.lastindex or 0], set()).add(use)
+    strings = frozenset(re.findall(r"""(?<![\w.-])([\w.-]+)["']""", code))
     return Keys(uses, strings, bool(re.search(r"\.fit\(|\bcross_val|\.backward\(", code)))

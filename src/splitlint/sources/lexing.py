@@ -60,6 +60,14 @@ def line_end(text: str, position: int) -> int:
     return len(text) if end < 0 else end
 
 
+def lines_matching(pattern: str, text: str) -> str:
+    """Those lines, each with its end. A pattern that starts with a literal is searched for many
+    times faster than others, which can then be tried on these lines alone.
+    """
+    ends = re.finditer(f"(?:{pattern}).*\n?", text)
+    return "".join(text[text.rfind("\n", 0, each.start()) + 1 : each.end()] for each in ends)
+
+
 def statement_end(
     text: str, position: int, comments: list[Span], literals: list[Span] | None = None
 ) -> int:

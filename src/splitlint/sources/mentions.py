@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from splitlint.sources.discovery import SETTINGS_SUFFIXES
+from splitlint.sources.lexing import lines_matching
 
 _NON_WORD = bytes(c if c > 127 or chr(c).isalnum() or c == ord("_") else 32 for c in range(256))
 _EXTENSION = r"""\.\w+["']"""
@@ -18,9 +19,8 @@ _DATA_FILE = re.compile(
     r"(?i)\.(?:[ct]sv|txt|dat|data|jsonl?|parquet|pq|feather|ftr|arrow|orc|xlsx?|np[yz]|mat|h5|hdf5?"
     r"|h5ad|nc|zarr|p|pkl|pickle|joblib|sav|model|bin|pth?|dta|gz|bz2|xz|zip)$"
 )
-_SETTINGS_FILE = (
-    rf"(?i)([}}*]?(?<![\w.-])[\w.-]*?({'|'.join(map(re.escape, SETTINGS_SUFFIXES))}))\b"
-)
+_SETTINGS_SUFFIX = rf"\.(?i:{'|'.join(suffix[1:] for suffix in SETTINGS_SUFFIXES)})\b"
+_SETTINGS_FILE = rf"([}}*]?(?<![\w.-])[\w.-]*?({_SETTINGS_SUFFIX}))"
 _SETTING = (
     r"(?:cfg|conf|settings|params|CFG|CONF|SETTINGS|PARAMS)\w{0,30}"
     r"""(?:\.(\w+)\b(?!\()|\[["'](\w+)["']\])+"""
@@ -119,7 +119,7 @@ def settings_mentions(text: str) -> Mentions:
 def settings_named_in(text: str) -> set[str]:
     """Names of files; a suffix, for any such file; and with a `/`, folders that may be listed."""
     names = set()
-    for name, suffix in re.findall(_SETTINGS_FILE, text):
+    for name, suffix in re.findall(_SETTINGS_FILE, lines_matching(_SETTINGS_SUFFIX, text)):
         # As in `f"{name}_best.json"`, `name + ".sql"` or `glob("*.yaml")`.
         names.add(suffix.lower() if name[0] in "}*._-" else name)
     if "hydra" in text:  # It puts a configuration together from whole folders.

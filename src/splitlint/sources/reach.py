@@ -12,11 +12,12 @@ from splitlint.sources.project import ProjectFiles
 
 _PROSE = rf"{STRING}|#.*"
 # The first line of a definition, or of a statement at the top level.
-_HEAD = r"(?m)^(?:([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+(\w+)|(?=\w))"
+_HEAD = r"\n(?:([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+(\w+)|(?=\w))"
 _VARIABLE = r"\A(\w+)(?:[ \t]*[:=]|[.\[])"
-_IMPORTED = r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*|.*)"
+_IMPORTED = r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*|.*)"
 # What a definition calls, hands on or inherits from. `score = 0` and `f(score=1)` are neither.
-_ASSIGNED = r"(?<![.\w])\w+[ \t]*=(?!=)"
+# It is matched backwards, so that only each `=` is tried, and not each word.
+_ASSIGNED = r"=(?<!==)[ \t]*\w+(?![.\w])"
 
 _Definitions = dict[str, set[str]]
 
@@ -61,7 +62,7 @@ class NameGraph:
 
 def definitions_in(text: str) -> _Definitions:
     """The words that each name's definition uses. A class stands for its special methods too."""
-    code = re.sub(_PROSE, lambda found: _code_in(found[0]), text)
+    code = re.sub(_PROSE, lambda found: _code_in(found[0]), f"\n{text}")
     found: _Definitions = defaultdict(set)
     for module, listed in re.findall(_IMPORTED, code):
         for names in (re.findall(r"\w+", each) for each in listed.split(",")):
@@ -79,7 +80,7 @@ def definitions_in(text: str) -> _Definitions:
             owners = owners or [each for _, kind, each in around if kind == "class"] or [name]
         else:
             owners = re.findall(_VARIABLE, body)
-        uses = words_in(re.sub(_ASSIGNED, "", body))
+        uses = words_in(re.sub(_ASSIGNED, "", body[::-1])[::-1])
         for owner in owners:
             found[owner] |= uses
     return found
@@ -87,4 +88,6 @@ def definitions_in(text: str) -> _Definitions:
 
 def _code_in(prose: str) -> str:
     """Of a comment or a string, only the fields of `f"{model.score(X, y)}"`."""
-    return "" if prose[0] == "#" else " ".join(re.findall(r"\{([^{}\n]*\([^{}\n]*)\}", prose))
+    if prose[0] == "#" or "{" not in prose:
+        return ""
+    return " ".join(re.findall(r"\{([^{}\n]*\([^{}\n]*)\}", prose))

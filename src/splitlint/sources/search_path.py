@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-_CHANGE = r"(?m)^[^#\n]*?\b(?:path\.(?:append|insert|extend)\b|sys\.path[\[\]\d: ]*\+?=)"
+_CHANGE = r"[^#\n]*?\b(?:path\.(?:append|insert|extend)\b|sys\.path[\[\]\d: ]*\+?=)"
 SIGNS = ("sys.path", "path.append", "path.insert")
 _STRING = r"""["']([^"'\n]*)["']"""
 _LONGEST_STATEMENT = 400
@@ -18,13 +19,19 @@ def folders_added(text: str) -> list[str]:
 
     `sys.path.append(str(ROOT / "src" / "lib"))` gives `src/lib`, `lib` and `src`.
     """
+    text = f"\n{text}"
     found: list[str] = []
-    for change in list(re.finditer(_CHANGE, text))[:_MOST_CHANGES]:
+    for change in islice(_changes(text), _MOST_CHANGES):
         strings = list(_strings(text, _statement(text, change.end()), _DEEPEST))
         parts = [p for p in re.split(r"[/\\]+", "/".join(strings)) if p.strip(".") and "{" not in p]
         found += ["/".join(parts[start:]) for start in range(len(parts))]
         found += [each for each in strings if each.strip("./")]
     return list(dict.fromkeys(found))
+
+
+def _changes(text: str) -> Iterator[re.Match[str]]:
+    starts = (text.rfind("\n", 0, found.start()) + 1 for found in re.finditer("path.*", text))
+    return filter(None, (re.compile(_CHANGE).match(text, start) for start in starts))
 
 
 def _statement(text: str, start: int) -> str:
@@ -42,5 +49,5 @@ def _strings(text: str, code: str, depth: int) -> Iterator[str]:
     for string, name in re.findall(rf"{_STRING}|(?<![.\w])([^\W\d]\w*)(?![\w(])", code):
         if string:
             yield string
-        elif name and depth and (bound := re.search(rf"(?m)^[ \t]*{name}(?::.*)? *=", text)):
+        elif name and depth and (bound := re.search(rf"\n[ \t]*{name}(?::.*)? *=", text)):
             yield from _strings(text, _statement(text, bound.end()), depth - 1)
