@@ -7,6 +7,7 @@ from libcst.metadata import PositionProvider
 
 from splitlint.sources.document import Document
 from splitlint.syntax.parsed import parse
+from splitlint.syntax.parser import Batches
 
 AWKWARD = '''\
 # a comment with x and (
@@ -160,3 +161,19 @@ def test_marimo_cells_run_after_those_they_depend_on():
         *("a = c = 1", "b = a", "last = b"),
     ]
     assert [problem.location.line for problem in file.problems] == [13]
+
+
+def test_a_node_is_told_from_others_of_the_same_code():
+    text = "x = max(x, x) if x else x_x.x\n"
+    for index, column in enumerate([1, 5, 9, 12, 18, 25, 29]):
+        file = parse_text(text)  # Afresh: placing one node may place the whole line.
+        assert file.locate(nodes(file.body, cst.Name)[index]).column == column
+
+
+def test_an_edit_parses_only_its_own_statement_again():
+    text = "show()\nif a:\n    b\nelse:\n    c\nshow()\n"
+    earlier = Batches(Batches())
+    before = parse(Document.from_text(Path("script.py"), f"a = 1\n{text}"), earlier)
+    after = parse(Document.from_text(Path("script.py"), f"a = 12\n{text}"), Batches(earlier))
+    assert [a is b for a, b in zip(before.body, after.body, strict=True)] == [False, *[True] * 3]
+    assert [after.locate(statement).line for statement in after.body] == [1, 2, 3, 7]
