@@ -94,8 +94,9 @@ class Editor:
             version=self.versions[name], uri=self.uri(name)
         )
 
-    async def open(self, name, text):
-        self.client.text_document_did_open(types.DidOpenTextDocumentParams(self.item(name, text)))
+    async def open(self, name, text, language="python"):
+        item = self.item(name, text, language)
+        self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         return await self.until(name)
 
     def send(self, name, text):

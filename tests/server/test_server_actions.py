@@ -114,6 +114,31 @@ async def test_a_notebook_is_fixed_once_as_a_whole(editor):
     assert [await editor.until(cell) for cell in again] == [[], [], []]
 
 
+@pytest.mark.parametrize(
+    ("name", "language", "head", "fence"),
+    [
+        ("study.qmd", "quarto", "# Prices (\n", "{python}"),
+        ("study.QMD", "plaintext", "", "{python}"),
+        ("study.md", "markdown", "---\njupytext: {}\n---\n", "python"),
+    ],
+)
+async def test_a_notebook_in_markdown_is_checked_and_fixed(editor, name, language, head, fence):
+    chunks = (
+        f"Some prose.\n\n```{fence}\n{code}```\n" for code in (IMPORTS + LOAD, FIT + SPLIT + SCORE)
+    )
+    text = head + "".join(chunks)
+    [shown] = await editor.open(name, text, language)
+    assert text.splitlines()[shown.range.start.line] == f"X = {CALL}"
+    fix, _ = await editor.actions(name, shown.range)
+    fixed = applied(text, edits_by_uri(fix)[editor.uri(name)])
+    assert fixed.count("Some prose.") == 2 and "fit_transform(X_train)" in fixed
+    assert await editor.change(name, fixed) == []
+
+
+async def test_plain_markdown_is_left_alone(editor):
+    assert await editor.open("README.md", f"# Use (\n```python\n{LEAKY}```\n", "markdown") == []
+
+
 async def test_a_client_without_versioned_edits_gets_plain_ones(plain_editor):
     await plain_editor.open("train.py", LEAKY)
     fix, _ = await plain_editor.actions("train.py", AT_LEAK)

@@ -29,8 +29,7 @@ async def test_a_finding_has_its_place_its_advice_and_its_path(editor):
 
 async def test_findings_follow_edits_and_are_cleared_on_close(editor):
     assert await editor.open("train.py", CLEAN) == []
-    editor.send("train.py", LEAKY)
-    assert codes(await editor.until("train.py", bool)) == ["SPL101"]
+    assert codes(await editor.change("train.py", LEAKY)) == ["SPL101"]
     editor.close("train.py")
     await editor.shows("train.py")
 
@@ -41,6 +40,15 @@ async def test_a_burst_of_edits_ends_with_the_last(editor):
         editor.send("train.py", "\n" * blank_lines + LEAKY)
     [shown] = await editor.until("train.py")
     assert shown.range.start.line == LEAK_LINE + 49
+
+
+async def test_a_version_is_sent_only_once_it_has_been_checked(editor):
+    await editor.open("other.py", LEAKY)
+    await editor.open("train.py", CLEAN)
+    editor.send("train.py", LEAKY)
+    editor.close("other.py")  # Which is published at once.
+    await editor.shows("train.py", "SPL101")
+    assert [codes(sent.diagnostics) for sent in editor.history("train.py")] == [[], ["SPL101"]]
 
 
 async def test_columns_count_utf_16_units(editor):

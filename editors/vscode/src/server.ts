@@ -5,10 +5,11 @@ import { CloseAction, LanguageClient, RevealOutputChannelOn } from "vscode-langu
 import { forwardNotebookFixes } from "./notebooks";
 
 // Other schemes, such as the old side of a git diff, are not the user's present code.
-const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({
-  scheme,
-  language: "python",
-}));
+const DOCUMENTS = [
+  ...["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme, language: "python" })),
+  // By name, as Quarto is a language only with its own extension. The server skips plain Markdown.
+  { scheme: "file", pattern: "**/*.{qmd,md}" },
+];
 
 export class Server {
   private readonly client: LanguageClient;

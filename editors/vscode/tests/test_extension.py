@@ -71,6 +71,14 @@ def test_a_script_shows_its_leak_and_is_fixed(
     window.save_until(lambda: fixed(script.read_text()))
 
 
+def test_a_quarto_file_shows_its_leak(open_window, project, install, home):
+    (project / "homes.qmd").write_text(f"# Homes\n\n```{{python}}\n{SCRIPT}```\n")
+    install(home / "bin")
+    window = open_window("homes.qmd")
+    window.show_problems()
+    expect(window.problem(LEAK)).to_contain_text("[Ln 12, Col 5]")
+
+
 def test_a_notebook_shows_its_leak_and_is_fixed(open_window, project, install, home):
     notebook = write_notebook(project)
     install(home / "bin")

@@ -31,8 +31,8 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("splitlint", __version__, types.TextDocumentSyncKind.Full, _NOTEBOOKS)
         self.was_shut_down = False
-        self.session = Session(lambda: publisher.publish(self.session.board, self.view()))
-        publisher = Publisher(self.text_document_publish_diagnostics)
+        self.session = Session(self._publish)
+        self._publisher = Publisher(self.text_document_publish_diagnostics)
         own_copies: dict[str, Callable[..., None]] = {
             types.TEXT_DOCUMENT_DID_OPEN: _did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: _did_change,
@@ -58,6 +58,9 @@ class Server(LanguageServer):
             self.feature(method)(handler)
         options = types.CodeActionOptions(code_action_kinds=actions.KINDS)
         self.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(_code_actions)
+
+    def _publish(self) -> None:
+        self._publisher.publish(self.session.board, self.view(), self.session.unchecked)
 
     def view(self) -> View:
         return View(self.session.buffers, self.workspace.position_codec, self.client_capabilities)

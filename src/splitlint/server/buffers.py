@@ -15,9 +15,11 @@ from splitlint.base.paths import absolute_path
 from splitlint.server.positions import IndexedText
 from splitlint.sources.contents import digest
 from splitlint.sources.document import Document
+from splitlint.sources.markdown import MARKDOWN, QUARTO
 
 # JupyterLab sends a notebook as one script, at its own path but inside this folder.
 _JUPYTER_SHADOW = ".virtual_documents"
+_TEXTS = (".py", QUARTO, MARKDOWN)
 
 
 class BufferPart(NamedTuple):
@@ -35,7 +37,7 @@ class BufferPart(NamedTuple):
 
     @classmethod
     def opened(cls, item: types.TextDocumentItem) -> BufferPart:
-        is_python = "python" in item.language_id.lower() or item.uri.lower().endswith(".py")
+        is_python = "python" in item.language_id.lower() or item.uri.lower().endswith(_TEXTS)
         return cls(item.uri, item.version, IndexedText(item.text), is_python)
 
     def changed(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 
 from lsprotocol import types
@@ -28,10 +28,15 @@ class Publisher:
         self._send = send
         self._sent: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
 
-    def publish(self, board: Board, view: View) -> None:
+    def publish(self, board: Board, view: View, unchecked: Container[Path]) -> None:
+        """Buffers that await a check stay as they are: a version that is sent was checked."""
         present: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         for path, buffer in view.buffers.items():
-            if board.knows(path):
+            if path in unchecked:
+                present.update(
+                    {uri: self._sent[uri] for uri in buffer.cell_of if uri in self._sent}
+                )
+            elif board.knows(path):
                 present.update({part.uri: (part.version, []) for part in buffer.parts.values()})
                 for finding in board.shown_in(path):
                     if part := buffer.parts.get(anchor(finding, buffer).cell):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
 
 from splitlint.server.analyst import Analyst
@@ -39,6 +39,10 @@ class Session:
         self._one_check = asyncio.Lock()
         self._timers: dict[Callable[[], None], asyncio.TimerHandle] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def unchecked(self) -> Container[Path]:
+        return self._queue.keys()
 
     def work_in(self, folders: Iterable[Path]) -> None:
         """The editor's folders, which are projects even without a marker."""
