@@ -1,5 +1,7 @@
 """Messages call rows what the user calls them, where the finding is."""
 
+import pytest
+
 from splitlint.config.resolver import Resolver
 from splitlint.engine.run import check_files
 
@@ -52,3 +54,40 @@ print(max(model.score(test[["a"]], test["y"]) for model in models))
 """,
     )
     assert "scores on `test` is picked" in message_for(tmp_path / "main.py")
+
+
+SPLIT_AND_SCORE = """\
+X_train, X_test, y_train, y_test = train_test_split(X, y)
+print(SVC().fit(X_train, y_train).score(X_test, y_test))
+"""
+TABLE = 'df = pd.read_csv("a.csv")\nX, y = df[["a"]], df["y"]\n'
+
+
+@pytest.mark.parametrize(
+    ("sampler", "words"),
+    [
+        ("over_sampling.SMOTE", "synthesises rows"),
+        ("over_sampling.ADASYN", "synthesises rows"),
+        ("combine.SMOTETomek", "synthesises rows"),
+        ("over_sampling.RandomOverSampler", "adds copies of rows"),
+    ],
+)
+def test_synthetic_rows_are_not_called_copies(write, sampler, words):
+    resample = f"import imblearn\nX, y = imblearn.{sampler}().fit_resample(X, y)\n"
+    message = message_for(write("main.py", IMPORTS + TABLE + resample + SPLIT_AND_SCORE))
+    assert words in message
+    assert ("copies" in message) == ("copies" in words)
+
+
+@pytest.mark.parametrize(
+    "maker",
+    [
+        'hydra.utils.instantiate({"_target_": "sklearn.decomposition.PCA"})',
+        'getattr(decomposition, "PCA")()',
+        "decomposition.PCA()",
+    ],
+)
+def test_a_step_without_a_variable_is_called_by_its_class(write, maker):
+    step = f"import hydra\nfrom sklearn import decomposition\nX = {maker}.fit_transform(X)\n"
+    message = message_for(write("main.py", IMPORTS + TABLE + step + SPLIT_AND_SCORE))
+    assert message.startswith("`PCA` learns")

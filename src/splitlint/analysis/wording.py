@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from splitlint.analysis.assessments import Assessment
 from splitlint.analysis.diagnosis import Note
+from splitlint.domain.events import Learn, Training
 from splitlint.domain.row_purposes import names_of
 from splitlint.domain.row_relations import distinguishing
 from splitlint.domain.rows import Rows
@@ -70,12 +71,30 @@ def subject(site: Site) -> str:
     return quoted(site.subject())
 
 
+def class_of(made_at: Site, name: str) -> str:
+    """As it is spelled, or else the library's `name`, as for `instantiate(config)`."""
+    function = getattr(made_at.node, "func", None)
+    spelled = getattr(getattr(function, "attr", function), "value", None)
+    if not isinstance(spelled, str):
+        return name
+    return name if name[:1].isupper() and not spelled[:1].isupper() else spelled
+
+
+def worker_of(event: Learn | Training) -> str:
+    """By its variable, or by its class if it is made on the spot."""
+    made_at, function = event.made_at, getattr(event.site.node, "func", None)
+    if made_at and made_at.node is getattr(function, "value", None):
+        return quoted(class_of(made_at, event.name))
+    return subject(event.site)
+
+
 def model_of(assessment: Assessment) -> str:
     """A gradient step is taken on the loss, so a network is named where it is applied."""
     training = assessment.training
     site = (training.forward_pass or training).site
+    name = subject(site) if training.forward_pass else worker_of(training)
     is_formula = training.by_hand and not hasattr(site.node, "func")  # `w - rate * gradient`
-    return "the model" if assessment.is_presumed or is_formula else subject(site)
+    return "the model" if assessment.is_presumed or is_formula else name
 
 
 def split_notes(spoiled: Iterable[Assessment], message: str) -> list[Note]:

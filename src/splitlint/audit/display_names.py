@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 import libcst as cst
 
 from splitlint.analysis.queries.targets import shown
-from splitlint.analysis.wording import called, quoted, subject
+from splitlint.analysis.wording import called, class_of, quoted, subject
 from splitlint.base.findings import Location
 from splitlint.domain.events import Evaluation, Learn, Score
 from splitlint.domain.rows import Rows, Source, Split
@@ -57,7 +57,7 @@ def model_name(evaluation: Evaluation) -> str:
     training = evaluation.trainings[-1]
     made = training.made_at
     if made and made.node is not training.site.node:
-        return callee(made) or training.name
+        return class_of(made, training.name)
     return _receiver(training.site)
 
 
@@ -78,7 +78,7 @@ def short_step_name(step: Learn) -> str:
         return f"`{callee(step.site) or step.name}`"
     if step.made_at.node is step.site.node and step.name.startswith("fit"):
         return subject(step.site)  # An object of unknown make.
-    return f"`{callee(step.made_at) or step.name}`"
+    return f"`{class_of(step.made_at, step.name)}`"
 
 
 def step_name(step: Learn) -> str:

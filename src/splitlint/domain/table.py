@@ -39,7 +39,8 @@ AS_READ = Order("as-read")
 
 
 class Copying(Enum):
-    RESAMPLED = auto()  # `SMOTE()`, `df.sample(replace=True)`
+    SYNTHESISED = auto()  # `SMOTE()`
+    RESAMPLED = auto()  # `RandomOverSampler()`, `df.sample(replace=True)`
     THINNED = auto()  # `RandomUnderSampler()`
     STACKED = auto()  # `pd.concat([df, df[df.y == 1]])`
     MELTED = auto()  # `pd.concat([df.home, df.away])`: each copy holds other columns of the row.
@@ -59,7 +60,7 @@ class Copies(NamedTuple):
 
     @property
     def by_resampler(self) -> bool:
-        return self.how in (Copying.RESAMPLED, Copying.THINNED)
+        return self.how in (Copying.SYNTHESISED, Copying.RESAMPLED, Copying.THINNED)
 
     @property
     def are_of_rows(self) -> bool:

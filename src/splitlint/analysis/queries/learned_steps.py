@@ -8,7 +8,13 @@ from splitlint.analysis.assessments import Assessment, Study
 from splitlint.analysis.diagnosis import Cause, Diagnosis, Grounds, Note
 from splitlint.analysis.queries.set_aside import set_aside
 from splitlint.analysis.queries.targets import revealing_columns
-from splitlint.analysis.wording import evaluate_notes, quoted, split_notes, subject
+from splitlint.analysis.wording import (
+    class_of,
+    evaluate_notes,
+    quoted,
+    split_notes,
+    worker_of,
+)
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason
 from splitlint.domain.events import Learn, in_order
 from splitlint.domain.evidence import FlowSign
@@ -57,8 +63,8 @@ class Leak(NamedTuple):
     def what(self) -> str:
         step = self.step
         if step.made_at and step.site == self.spoiled[0].evaluation.site:
-            return subject(step.made_at)  # Fitted inside the very call that scores.
-        return quoted(step.site.code()) if step.kind == "statistic" else subject(step.site)
+            return quoted(class_of(step.made_at, step.name))  # Fitted inside the call that scores.
+        return quoted(step.site.code()) if step.kind == "statistic" else worker_of(step)
 
     @property
     def saw_labels(self) -> bool:

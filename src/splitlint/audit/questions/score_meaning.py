@@ -16,7 +16,7 @@ from splitlint.audit.records import Answer, Point, Verdict, worst
 _SPOILERS = {
     "SPL1": "a learned step saw the scored rows",
     "SPL104": "a step is fitted again on the scored rows",
-    "SPL2": "the model saw the scored rows or their copies",
+    "SPL2": "the model saw the scored rows or rows made from them",
     "SPL204": "the scored rows were resampled",
     "SPL304": "a feature reads later rows",
     "SPL305": "training labels reach into the scored period",

@@ -82,7 +82,7 @@ def _require_only_split(
     """The filled values go to the split as they are, and nowhere else."""
     outline, path = script.outline, script.lineage(table).path
     path = [each for each in path if outline.statement(each).index > made.index]
-    source = next(script.lineage(filled).names)
+    source = known(next(script.lineage(filled).names, None))
     require(path and name_of(path[-1]) == source.value)
     for node in path:
         is_drop = isinstance(node, cst.Call) and callee(node) == "drop" and is_across_columns(node)

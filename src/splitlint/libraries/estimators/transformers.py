@@ -6,7 +6,7 @@ from splitlint.domain.doubts import NO_DOUBTS, Doubts
 from splitlint.domain.events import Learn
 from splitlint.domain.facts import NO_FACTS
 from splitlint.domain.row_purposes import purpose_of
-from splitlint.domain.table import Data
+from splitlint.domain.table import Copying, Data
 from splitlint.interpreter.values import Const, Seq, Table, Unknown, Value, text_of
 from splitlint.libraries.context import Invocation, handles
 from splitlint.libraries.estimators.estimator import Estimator
@@ -86,7 +86,10 @@ class Resampler(Estimator):
     role = Role.RESAMPLER
 
     def resampled(self, invocation: Invocation, data: Data) -> Data:
-        return copied(data, invocation, adds_rows=not self.made.has(Trait.REMOVES_ONLY))
+        if self.made.has(Trait.REMOVES_ONLY):
+            return copied(data, invocation, Copying.THINNED)
+        is_new = self.made.has(Trait.MADE_UP)
+        return copied(data, invocation, Copying.SYNTHESISED if is_new else Copying.RESAMPLED)
 
     def as_step(
         self, invocation: Invocation, data: Data, labels: Data | None, *, fits: bool

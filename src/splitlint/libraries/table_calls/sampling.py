@@ -91,8 +91,7 @@ def _drawn(invocation: Invocation, tables: list[Data]) -> list[Data]:
     return [data._replace(order=order, by=None) for data in tables]
 
 
-def copied(data: Data, invocation: Invocation, *, adds_rows: bool = True) -> Data:
-    how = Copying.RESAMPLED if adds_rows else Copying.THINNED
+def copied(data: Data, invocation: Invocation, how: Copying = Copying.RESAMPLED) -> Data:
     return data._replace(copies=data.copies | {Copies(invocation.site, data.rows, how)})
 
 

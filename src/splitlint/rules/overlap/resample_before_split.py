@@ -10,7 +10,10 @@ from splitlint.analysis.queries.copies import shared_copies
 from splitlint.analysis.wording import evaluate_notes, held_out, quoted, split_notes, trained
 from splitlint.domain.doubts import NO_DOUBTS
 from splitlint.domain.evidence import FlowSign
-from splitlint.domain.table import Copies
+from splitlint.domain.table import Copies, Copying
+
+_COPIED = ("adds copies of rows", "a row and its copies", "copies")
+_SYNTHETIC = ("synthesises rows", "a row and those made from it", "synthetic rows")
 
 
 def _grounds(copies: Copies, assessment: Assessment) -> Grounds:
@@ -26,14 +29,15 @@ def check(study: Study) -> Iterator[Diagnosis]:
         remedy = f"Split first, and resample only {trained(first)}."
         if first.is_fold:
             remedy = "Resample inside each fold, with imbalanced-learn's `Pipeline`."
+        adds, pair, added = _SYNTHETIC if copies.how is Copying.SYNTHESISED else _COPIED
         yield Diagnosis(
             "SPL201",
             _grounds(copies, first),
-            f"{quoted(copies.site.code())} adds copies of rows before {held_out(first)} is "
-            "split off, so a row and its copies fall on both sides",
+            f"{quoted(copies.site.code())} {adds} before {held_out(first)} is split off, "
+            f"so {pair} fall on both sides",
             copies.site,
-            "copies or synthesises rows",
+            adds,
             remedy,
-            (*split_notes(spoiled, "copies are dealt to both sides"), *evaluate_notes(spoiled)),
+            (*split_notes(spoiled, f"{added} are dealt to both sides"), *evaluate_notes(spoiled)),
             Cause(copies, tuple(spoiled)),
         )
