@@ -11,8 +11,8 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -28,7 +28,7 @@ _MOST_WORKERS = 60
 # Starting a worker costs about as much as analysing this many ordinary files.
 _ITEMS_PER_WORKER = 3 if sys.platform == "linux" else 20
 _CHARACTERS_OF_ORDINARY_FILE = 5000
-_ITEMS_PER_COLLECTION = 120
+_ITEMS_PER_FULL_COLLECTION = 500
 
 
 class Failure(NamedTuple):
@@ -83,20 +83,29 @@ def map_groups(
         finally:
             pool.close()
     # Whatever is left found no worker, as in a sandbox that allows no new process.
-    gc.freeze()  # As in a worker: the sweeps need not walk all that was imported.
-    try:
+    with _sweeping() as sweep:
         while pending:
             item = pending.take(None)
             yield item, attempt(function, item)
             if pending:
-                _sweep()
+                sweep()
+
+
+@contextmanager
+def _sweeping() -> Iterator[Callable[[], object]]:
+    """Gives a function that frees what one item left behind, in place of the garbage collector.
+
+    That costs half while it is in the processor's cache, and the trees that stay are walked once.
+    """
+    was_collecting, done = gc.isenabled(), itertools.count(1)
+    gc.disable()
+    gc.freeze()
+    try:
+        yield lambda: gc.collect(0 if next(done) % _ITEMS_PER_FULL_COLLECTION else 2)
     finally:
         gc.unfreeze()
-
-
-def _sweep() -> None:
-    """Frees what one item left behind, at half the cost while it is in the processor's cache."""
-    gc.collect(0)
+        if was_collecting:
+            gc.enable()
 
 
 class _Pending(Generic[_Item]):
@@ -191,14 +200,12 @@ def _serve(
     # With the parent's ends closed here, its death reads as the end of the pipe.
     for end in inherited:
         end.close()
-    gc.freeze()
     with suppress(EOFError, OSError):
         on_deep_stack(partial(_answer, function, connection))  # One thread serves every item.
 
 
 def _answer(function: Callable[[_Item], _Result], connection: Connection) -> None:
-    for served in itertools.count(1):
-        connection.send(attempt(function, connection.recv()))
-        _sweep()
-        if served % _ITEMS_PER_COLLECTION == 0:  # The collector does not run by itself here.
-            gc.collect()
+    with _sweeping() as sweep:
+        while True:
+            connection.send(attempt(function, connection.recv()))
+            sweep()
