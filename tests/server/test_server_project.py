@@ -1,7 +1,7 @@
 """The editor knows as much about the project as the command does."""
 
 import pytest
-from editing import CALL, CALLER, HELPER, LEAKY, codes
+from editing import CALL, CALLER, HELPER, LEAK_LINE, LEAKY, applied, codes
 from lsprotocol import types
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -38,3 +38,41 @@ async def test_a_baseline_hides_old_findings_and_no_new_one(editor, write, split
     assert await editor.open("train.py", LEAKY) == []
     assert await editor.change("train.py", f"# Moved down.\n{LEAKY}") == []
     assert codes(await editor.open("other.py", LEAKY)) == ["SPL101"]
+
+
+LOOKS_AHEAD = """\
+def with_level(table):
+    table["level"] = table["price"].shift(-1)
+    return table.dropna()
+"""
+FORECAST = """\
+import pandas as pd
+from sklearn.linear_model import Ridge
+from features import with_level
+df = with_level(pd.read_csv("prices.csv").sort_values("date"))
+train, test = df[:80], df[80:]
+print(Ridge().fit(train[["level"]], train["sales"]).score(test[["level"]], test["sales"]))
+"""
+
+
+async def test_a_helper_is_fixed_while_its_caller_is_closed(plain_editor, write):
+    editor = plain_editor
+    write("features.py", LOOKS_AHEAD)
+    write("train.py", FORECAST)
+    await editor.open("features.py", LOOKS_AHEAD)
+    [shown] = await editor.shows("features.py", "SPL304")
+    fix, _ = await editor.actions("features.py", shown.range)
+    edits = fix.edit.changes[editor.uri("features.py")]
+    assert applied(LOOKS_AHEAD, edits) == LOOKS_AHEAD.replace("-1", "1")
+
+    [shown] = await editor.open("train.py", FORECAST)
+    told = await editor.hover("train.py", shown.range.start.line, shown.range.start.character)
+    assert "Its fix is offered in features.py, line 2." in told.contents.value
+
+
+async def test_hover_says_why_there_is_no_fix(editor, write):
+    write("helper.py", HELPER)
+    await editor.open("train.py", CALLER)
+    told = (await editor.hover("train.py", LEAK_LINE, 5)).contents.value
+    assert told.startswith("```python\n# No fix: train.py would have to change too.\n")
+    assert "scaler.fit(X_train)" in told and "**SPL101 " in told

@@ -84,12 +84,10 @@ def fix_document(
     *,
     unsafe: bool = False,
     only: Callable[[Finding], bool] = lambda _: True,
-    checker: Checker | None = None,
-    follows_up: bool = True,
 ) -> Fixed:
     """As `fix_group`, for the fixes that a check of this document plans for its own text."""
-    group = _alone(document, settings, checker or _checker_for(document, buffers))
-    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only, follows_up=follows_up)
+    group = _alone(document, settings, _checker_for(document, buffers))
+    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only)
     return Fixed(documents.get(document.path, document), fixed, left)
 
 

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import asyncio
-import gc
-import logging
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from lsprotocol import types
 
 from splitlint.base.findings import Edit
-from splitlint.engine.pool import Failure, attempt
 from splitlint.engine.remarks import is_remark
-from splitlint.engine.stack import on_deep_stack
 from splitlint.engine.suppression import add_ignore, declare_task
 from splitlint.output.text import printable
 from splitlint.server.diagnostics import diagnostic
 from splitlint.server.edits import workspace_edit
-from splitlint.server.repairs import Repairs, repairs
+from splitlint.server.repairs import Repairs, with_mender
 from splitlint.server.session import Session
 from splitlint.server.view import SelectedText, View
 
@@ -28,8 +22,6 @@ _FIX_ALL = "source.fixAll.splitlint"
 # On save, VS Code asks every cell for `source.fixAll` at once, but the notebook for this once.
 _FIX_NOTEBOOK = f"notebook.{_FIX_ALL}"
 KINDS = (_QUICK_FIX, _FIX_ALL, _FIX_NOTEBOOK)
-# A request that is cancelled, or overtaken by an edit, while it waits its turn costs nothing.
-_one_thread = ThreadPoolExecutor(1)
 
 
 async def code_actions(
@@ -45,22 +37,11 @@ async def code_actions(
     fix_all = _is_asked(fix_all_kind, only) if only else is_menu and len(leaks) > 1
     if not findings or not (touched or fix_all):
         return []
-
-    def work() -> Repairs | None:
-        if view.buffers is not session.buffers:
-            return None
-        checker = session.analyst.planner(view.buffers)
-        return repairs(buffer, checker, touched, leaks if fix_all else [])
-
-    found = await asyncio.get_running_loop().run_in_executor(
-        _one_thread, attempt, on_deep_stack, work
-    )
-    gc.collect(1)
-    if found is None or view.buffers is not session.buffers:
+    everything = leaks if fix_all else []
+    found = await with_mender(session, buffer, lambda mender: mender.repairs(touched, everything))
+    if view.buffers is not session.buffers:
         return []
-    if isinstance(found, Failure):
-        logging.getLogger(__name__).error("no fixes for %s: %s", buffer.path, found.message)
-        found = Repairs([], [])
+    found = found or Repairs([], [])
     actions = []
 
     def offer(title: str, edits: Iterable[Edit], kind: str = _QUICK_FIX, **fields: Any) -> None:

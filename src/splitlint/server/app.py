@@ -155,10 +155,10 @@ def _did_change_files(ls: Server, params: types.DidChangeWatchedFilesParams) -> 
         ls.session.refresh()
 
 
-def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
+async def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     view = ls.view()
     cursor = view.selection(params.text_document.uri, params.position, params.position)
-    return cursor and hover(cursor, ls.session.board.shown_in(cursor.buffer.path), view)
+    return cursor and await hover(cursor, ls.session, view)
 
 
 async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:

@@ -70,6 +70,15 @@ class Board:
     def readers_of(self, path: Path) -> list[Path]:
         return [other for other, entry in self._entries.items() if path in entry.outcome.reads]
 
+    def finders_of(self, path: Path) -> list[Path]:
+        """The files whose checks have findings that show in this one."""
+        name = str(path)
+        return [
+            owner
+            for owner, entry in self._entries.items()
+            if owner == path or any(e.location.path == name for e in entry.outcome.findings)
+        ]
+
     def shown_in(self, path: Path) -> list[Finding]:
         return self._gathered(path, lambda entry: entry.shown)
 

@@ -3,27 +3,50 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from itertools import takewhile
+from pathlib import Path
 
 from lsprotocol import types
 
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
 from splitlint.engine.suppression import codes_named
+from splitlint.output.text import printable
+from splitlint.server.repairs import with_mender
+from splitlint.server.session import Session
 from splitlint.server.view import SelectedText, View
 
 _IN_DIRECTIVE = re.compile(r"(?i)#\s*(?:splitlint|noqa)\s*:")
 
 
-def hover(cursor: SelectedText, findings: Iterable[Finding], view: View) -> types.Hover | None:
-    codes = _named_at(cursor) or sorted({finding.code for finding in cursor.touched(findings)})
+async def hover(cursor: SelectedText, session: Session, view: View) -> types.Hover | None:
+    buffer, named = cursor.buffer, _named_at(cursor)
+    touched = [] if named else cursor.touched(session.board.shown_in(buffer.path))
+    codes = named or sorted({finding.code for finding in touched})
     if not codes:
         return None
+    leaks = [each for each in touched if all_rules()[each.code].family != "tool"]
+    planned = leaks and await with_mender(session, buffer, lambda mender: mender.planned(leaks))
+    notes = (_about_fix(each, buffer.path) for each in planned or ())
+    parts = [*dict.fromkeys(filter(None, notes)), *map(_explanation, codes)]
     formats = view.capability("text_document.hover.content_format")
     has_markdown = types.MarkupKind.Markdown in (formats or ())
     kind = types.MarkupKind.Markdown if has_markdown else types.MarkupKind.PlainText
-    return types.Hover(types.MarkupContent(kind, "\n\n---\n\n".join(map(_explanation, codes))))
+    return types.Hover(types.MarkupContent(kind, "\n\n---\n\n".join(parts)))
+
+
+def _about_fix(finding: Finding, shown_in: Path) -> str:
+    """Why the menu has no fix. It holds the user's names, so all of it is a block of code."""
+    place = Path(finding.location.path)
+    if finding.no_fix:
+        lines = [f"# No fix: {finding.no_fix.reason}.", *finding.no_fix.example.splitlines()]
+    elif finding.fix and place != shown_in:
+        lines = [f"# Its fix is offered in {place.name}, line {finding.location.line}."]
+    else:
+        return ""
+    text = "\n".join(map(printable, lines))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}python\n{text}\n{fence}"
 
 
 def _named_at(cursor: SelectedText) -> list[str]:
