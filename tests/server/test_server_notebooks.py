@@ -74,3 +74,11 @@ async def test_a_cell_that_changes_only_its_kind(editor):
     await editor.shows(fit)
     editor.change_notebook(NAME, data=[editor.cell(fit)])
     await editor.shows(fit, "SPL101")
+
+
+@pytest.mark.parametrize(("title", "code"), [("# Forecasting", "SPL301"), ("# Homes", "SPL004")])
+async def test_a_heading_is_evidence_as_for_the_command(editor, title, code):
+    dated = 'table["month"] = pd.to_datetime(table["date"]).dt.month\nX = table[["month"]]\n'
+    cells = (("markdown", title), IMPORTS + LOAD + dated, SPLIT + SCORE)
+    *_, score = await editor.open_notebook(NAME, *cells)
+    assert codes(await editor.until(score)) == [code]

@@ -20,9 +20,9 @@ from splitlint.server.session import Session
 from splitlint.server.view import View
 from splitlint.sources.discovery import SETTINGS_SUFFIXES, SKIPPED_FOLDERS, SUFFIXES
 
+_CELLS = [types.NotebookCellLanguage(name) for name in ("python", "markdown")]
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
-    [types.NotebookDocumentFilterWithNotebook("*", [types.NotebookCellLanguage("python")])],
-    save=True,
+    [types.NotebookDocumentFilterWithNotebook("*", _CELLS)], save=True
 )
 _WATCHED = [f"**/*{suffix}" for suffix in (*SUFFIXES, *SETTINGS_SUFFIXES)]
 

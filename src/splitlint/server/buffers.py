@@ -16,6 +16,7 @@ from splitlint.server.positions import IndexedText
 from splitlint.sources.contents import digest
 from splitlint.sources.document import Document
 from splitlint.sources.markdown import MARKDOWN, QUARTO
+from splitlint.sources.notebook import headings_in
 
 # JupyterLab sends a notebook as one script, at its own path but inside this folder.
 _JUPYTER_SHADOW = ".virtual_documents"
@@ -71,7 +72,8 @@ class Buffer:
             for cell, part in self.parts.items()
             if part.is_code
         }
-        return Document(self.path, sources)
+        prose = (part.text.source for part in self.parts.values() if part.is_prose)
+        return Document(self.path, sources, headings=[h for e in prose for h in headings_in(e)])
 
 
 def path_of(uri: str, root: Path) -> Path:

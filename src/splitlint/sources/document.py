@@ -70,7 +70,9 @@ class Document:
         sources: Mapping[int | None, str],
         encoding: str = "utf-8",
         notebook: Notebook | None = None,
+        headings: Sequence[str] = (),
     ) -> None:
+        self.headings = list(notebook.headings if notebook else headings)  # Of Markdown cells.
         self.path = path.absolute()
         self.is_notebook = None not in sources
         head = sources.get(None, "")[:HEAD_BYTES].encode(errors="replace")
@@ -134,11 +136,6 @@ class Document:
         starts = self._python.cell_starts if self.is_notebook else cell_starts(self.text)
         return list(pairwise([*starts, len(self.text)]))
 
-    @property
-    def headings(self) -> list[str]:
-        """Those of a saved notebook's Markdown cells."""
-        return self._notebook.headings if self._notebook else []
-
     def has_same_source(self, other: Document) -> bool:
         return self._sources == other._sources and self.headings == other.headings
 
@@ -201,7 +198,7 @@ class Document:
         if self._notebook is not None:
             return Document.from_bytes(self.path, self.apply(edits))
         sources = {**self._sources, **self.edited_sources(edits)}
-        return Document(self.path, sources, self._encoding)
+        return Document(self.path, sources, self._encoding, headings=self.headings)
 
     @cached_property
     def _python(self) -> _Python:

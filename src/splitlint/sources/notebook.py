@@ -139,7 +139,11 @@ def _get(value: Any, *keys: str) -> Any:
 def _headings(cell: object) -> list[str]:
     source = _get(cell, "source") if _get(cell, "cell_type") == "markdown" else None
     text = "".join(map(str, source)) if isinstance(source, list) else str(source or "")
-    return re.findall(r"(?m)^#+ .*", text)
+    return headings_in(text)
+
+
+def headings_in(markdown: str) -> list[str]:
+    return re.findall(r"(?m)^#+ .*", markdown)
 
 
 def _is_python(metadata: object) -> bool:
