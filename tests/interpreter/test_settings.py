@@ -211,6 +211,12 @@ def test_omegaconf(agree):
         OmegaConf.update(cfg, "paths.name", "other")
         reveal(OmegaConf.to_container(cfg, resolve=True)["paths"]["table"])
         reveal(OmegaConf.merge(OmegaConf.structured(Schema), {"seed": 3}).folds)
+        paths = cfg.paths
+        cfg.root = "newer"
+        reveal(paths.table)
+        cfg["paths"]["name"] = "last"
+        cfg.sizes.b = 7
+        reveal([cfg["paths"]["table"], cfg.size])
         """,
         files,
     )

@@ -138,6 +138,8 @@ class Statements(Expressions):
         if not containers.set_item(self, owner, key, value):
             self.semantics.set_item(owner, key, value, self.site(target))
             self.effort.note(settled(owner), self.steps_taken)
+        elif type(owner) is Dict:
+            self.semantics.entry_changed(owner, key)
 
     def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
         targets = target.elements

@@ -20,7 +20,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.settings.files import note_unread, read
-from splitlint.libraries.settings.interpolation import resolved
+from splitlint.libraries.settings.interpolation import live
 from splitlint.libraries.settings.omegaconf_calls import assigned
 from splitlint.libraries.settings.registry import Loading
 from splitlint.libraries.settings.trees import keywords, merged, nested
@@ -44,7 +44,7 @@ class _Default(NamedTuple):
 class Composition:
     def __init__(self, loading: Loading, folder: Path | None, site: Site) -> None:
         self._machine, self._stored = loading.machine, loading.config_store.content
-        self._folder, self._site = folder, site
+        self._loading, self._folder, self._site = loading, folder, site
         self._choices: dict[str, Value] = {}  # By group. The first one to be made holds.
         self._count = 0
 
@@ -62,7 +62,7 @@ class Composition:
         config = assigned(reduce(merged, [Dict({}), *configs]), assignments)
         if isinstance(config, Dict):
             config = Dict({key: each for key, each in config.content.items() if key != "hydra"})
-        return resolved(config)
+        return live(self._loading, config)
 
     def _is_group(self, name: str) -> bool:
         is_stored = any(str(each).startswith(f"{name}/") for each in self._stored)

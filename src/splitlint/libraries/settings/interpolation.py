@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from splitlint.domain.text_patterns import GAP
+from splitlint.interpreter.machine import Machine
+from splitlint.interpreter.python.containers import set_item
 from splitlint.interpreter.python.file_paths import Folder
 from splitlint.interpreter.python.operators import formatted
 from splitlint.interpreter.values import (
@@ -21,6 +24,7 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.settings.files import from_text
 from splitlint.libraries.settings.formats import DEEPEST
+from splitlint.libraries.settings.registry import Loading
 from splitlint.libraries.settings.trees import Keys, rebuilt
 
 _BRACES = re.compile(r"\$\{|\}")
@@ -48,6 +52,50 @@ def templates(config: Value) -> Value:
 
 def resolved(config: Value) -> Value:
     return rebuilt(root := templates(config), _Resolver(root).leaf)
+
+
+def live(loading: Loading, config: Value) -> Value:
+    """It is resolved, and will be again whenever the program assigns to it."""
+    watch(loading, config := resolved(config))
+    return config
+
+
+def watch(loading: Loading, config: Value) -> None:
+    sections = [each for each, _ in _containers(config, config)]
+    if any(_is_template(each) for section in sections for each in _entries(section).values()):
+        loading.interpolated.update(dict.fromkeys(sections, config))
+
+
+def resolve_again(machine: Machine, config: Value) -> None:
+    """In place, as the program may hold any of its sections."""
+    for section, fresh in _containers(config, resolved(config)):
+        values = _entries(fresh)
+        for key, old in _entries(section).items():
+            if _is_template(old) and _spelled(old) != _spelled(new := values.get(key, old)):
+                set_item(machine, section, Const(key), new)
+
+
+def _spelled(value: Value) -> object:
+    return value.value if isinstance(value, Const) else text_of(value)
+
+
+def _is_template(value: Value) -> bool:
+    return isinstance(value, (_Resolved, _PartlyResolved))
+
+
+def _entries(node: Value) -> dict[Any, Value]:
+    if isinstance(node, Seq):
+        return dict(enumerate(node.content.values))
+    return node.content if isinstance(node, Dict) else {}
+
+
+def _containers(config: Value, copy: Value) -> list[tuple[Value, Value]]:
+    """Its dictionaries and lists, each with its like in the copy, which holds no cycle."""
+    pairs = [(config, copy)]
+    for node, twin in pairs:
+        own, theirs = _entries(node), _entries(twin)
+        pairs += ((own[k], v) for k, v in theirs.items() if k in own and isinstance(v, (Dict, Seq)))
+    return pairs
 
 
 def select(config: Value, dotted: str) -> Value | None:

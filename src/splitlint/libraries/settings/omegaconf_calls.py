@@ -19,7 +19,7 @@ from splitlint.interpreter.values import (
     text_of,
 )
 from splitlint.libraries.settings.files import from_text, read_given
-from splitlint.libraries.settings.interpolation import resolved, select, templates
+from splitlint.libraries.settings.interpolation import live, resolved, select, templates, watch
 from splitlint.libraries.settings.registry import Loading, argument, handles
 from splitlint.libraries.settings.trees import as_mapping, merged, nested, overridable, rebuilt
 
@@ -28,14 +28,14 @@ from splitlint.libraries.settings.trees import as_mapping, merged, nested, overr
 def _load(loading: Loading, call: Call) -> Value | None:
     given = argument(call, 0, "file_")
     config = given and read_given(loading.machine, given, call.site)
-    return config and (Dict({}) if is_none(config) else resolved(config))
+    return config and (Dict({}) if is_none(config) else live(loading, config))
 
 
 @handles("create structured DictConfig ListConfig")
 def _create(loading: Loading, call: Call) -> Value | None:
     given = as_mapping(loading.machine, argument(call, 0, "obj", "content") or Dict({}), call)
     config = from_text(text, "yaml") if (text := text_of(given)) else given
-    return config and resolved(config)
+    return config and live(loading, config)
 
 
 @handles("from_cli")
@@ -49,7 +49,7 @@ def _from_assignments(loading: Loading, call: Call) -> Value | None:
     texts = [text_of(each) if isinstance(each, Const) else None for each in items_of(given)]
     if not isinstance(given, Seq) or given.content.is_open or None in texts:
         return None
-    return resolved(assigned(Dict({}), filter(None, texts)))
+    return live(loading, assigned(Dict({}), filter(None, texts)))
 
 
 def assigned(config: Value, assignments: Iterable[str]) -> Value:
@@ -67,7 +67,7 @@ def _merge(loading: Loading, call: Call) -> Value | None:
     known = [templates(each) for each in given if isinstance(each, Dict)]
     if not known:
         return None
-    config = resolved(reduce(merged, known))
+    config = live(loading, reduce(merged, known))
     return config if len(known) == len(given) else overridable(config)
 
 
@@ -92,4 +92,5 @@ def _update(loading: Loading, call: Call) -> Value:
         change = nested(tuple((dotted or "").split(".")), argument(call, 2, "value") or NONE)
         changed = resolved(merged(config, change)) if dotted else overridable(config)
         loading.machine.journal.write(config, entries_of(loading.machine, call.passing(changed)))
+        watch(loading, config)
     return NONE

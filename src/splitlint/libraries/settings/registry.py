@@ -30,6 +30,7 @@ class Loading:
         self.machine = machine
         self.search_folder: Slot[Path | None] = Slot(None, born=0)
         self.config_store = Dict({})  # By `group/name`.
+        self.interpolated: dict[Value, Value] = {}  # The whole config, by each of its sections.
 
 
 # A handler returns None where it cannot tell, and the call is then an unknown one.

@@ -57,8 +57,15 @@ class Configured(Wired):
         if type(owner) is Dict:
             self.context.machine.semantics.name(value, name)
             containers.set_item(self.context.machine, owner, Const(name), value)
+            self.entry_changed(owner, Const(name))
         else:
             super().set_attribute(owner, name, value, site)
+
+    def entry_changed(self, owner: Value, key: Value) -> None:
+        if config := self._loading.interpolated.get(owner):
+            from splitlint.libraries.settings.interpolation import resolve_again
+
+            resolve_again(self.context.machine, config)
 
     def item(self, owner: Value, key: Value, site: Site) -> Value:
         found = _entry(owner, key) if type(owner) is Instance else None
