@@ -161,9 +161,11 @@ def test_a_writer_that_appears_or_changes(write):
 )
 def test_a_damaged_entry_is_ignored(write, cache, damage):
     expected = run(path := write("a.py", LEAKY))
-    (entry,) = cache.rglob("*.entry")
-    entry.write_bytes(damage(entry.read_bytes()))
-    assert run(path) == expected
+    entries = list(cache.rglob("*.entry"))
+    assert len(entries) == 2  # The file's, and the one that names this build.
+    for entry in entries:
+        entry.write_bytes(damage(entry.read_bytes()))
+        assert run(path) == expected
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(write, monkeypatch):

@@ -28,6 +28,7 @@ class Resolver:
         self._command_line = command_line or Layer()
         self._exclude = None if exclude is None else Patterns(exclude, Path.cwd())
         self._by_folder: dict[Path, Config | ConfigError] = {}
+        self._folder_settings: dict[Path, Settings] = {}  # Where no pattern tells files apart.
         self._fixed = Config() if isolated else None
         if config_file is not None:
             self._fixed = load_config(config_file, Path.cwd())
@@ -43,7 +44,14 @@ class Resolver:
 
     def settings_for(self, path: str | Path) -> Settings:
         path = Path(path)
-        config = self.config_of(path.parent)
+        config = self.config_of(folder := path.parent)
+        if config.file_ignores or any(paths is not None for paths, _ in config.layers):
+            return self._settings_under(config, path)
+        if folder not in self._folder_settings:
+            self._folder_settings[folder] = self._settings_under(config, path)
+        return self._folder_settings[folder]
+
+    def _settings_under(self, config: Config, path: Path) -> Settings:
         settings = Settings(models=config.models, stubs=config.stubs)
         for layer in self._layers(path):
             settings = settings._replace(

@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from splitlint.base.findings import Edit, Fault, Finding, Fix, Location, NoFix, 
 from splitlint.base.knowledge import KNOWLEDGE
 from splitlint.config.settings import Settings
 from splitlint.engine.results import FileResult
-from splitlint.sources.contents import digest
+from splitlint.sources.contents import digest, statuses
 from splitlint.sources.inquiry import Inquiry, Record
 from splitlint.sources.writing import write_atomically
 
@@ -51,7 +51,7 @@ class ResultCache:
         entry = self._entry(path, settings)
         try:
             checksum, _, content = entry.read_bytes().partition(b"\n")
-            if checksum != _checksum(content):
+            if checksum != self._checksum(content):
                 return None
             stored_records, stored_findings, is_modelling, has_fixes, *rest = json.loads(content)
         except OSError:
@@ -79,9 +79,32 @@ class ResultCache:
         fields = [records, result.findings, result.is_modelling, has_fixes]
         fields += [result.remarks, result.scores]
         content = json.dumps(fields, separators=(",", ":")).encode()
+        self._write(self._entry(path, settings), self._checksum(content) + b"\n" + content)
+
+    def _write(self, entry: Path, content: bytes) -> None:
         with suppress(OSError):
             self._prepare()
-            write_atomically(self._entry(path, settings), _checksum(content) + b"\n" + content)
+            write_atomically(entry, content)
+
+    def _checksum(self, content: bytes) -> bytes:
+        """Matches only for an intact entry that this very build of splitlint wrote."""
+        return digest(self._build + content).encode()
+
+    @cached_property
+    def _build(self) -> bytes:
+        """Installs from git share a version number, so the code and the models themselves count.
+
+        They are read once for each install, which is known by the sizes and times of its files.
+        """
+        files = _own_files()
+        install = digest(ascii([sys.version, *statuses(files)]).encode())
+        entry, mark = self._folder / f"{install}.entry", f"{install}\n".encode()
+        with suppress(OSError):
+            if (content := entry.read_bytes()).startswith(mark) and content != mark:
+                return content.removeprefix(mark)
+        build = digest(b"\0".join([sys.version.encode(), *map(_content, files)])).encode()
+        self._write(entry, mark + build)
+        return build
 
     def _entry(self, path: Path, settings: Settings) -> Path:
         return self._folder / f"{digest(os.fsencode(path) + _settings_key(settings))}.entry"
@@ -109,22 +132,15 @@ def _settings_key(settings: Settings) -> bytes:
     return ascii(settings).encode()
 
 
-def _checksum(content: bytes) -> bytes:
-    """Matches only for an intact entry that this very build of splitlint wrote."""
-    return digest(_build() + content).encode()
-
-
-@cache
-def _build() -> bytes:
-    """Installs from git share a version number, so the code and the models themselves count."""
+def _own_files() -> list[str]:
     files = [*_files_under(Path(splitlint.__file__).parent), *_files_under(KNOWLEDGE)]
     if (parser := find_spec("libcst")) and parser.origin:
         files += map(str, Path(parser.origin).parent.glob("_version.py"))
-    return digest(b"\0".join([sys.version.encode(), *map(_content, files)])).encode()
+    return files
 
 
 def _files_under(root: Path) -> Iterator[str]:
-    """As strings: each run reads hundreds of them, and a `Path` for each doubles the time."""
+    """As strings: each run looks at hundreds of them, and a `Path` for each doubles the time."""
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         yield from (f"{folder}/{name}" for name in sorted(names) if name.endswith((".py", ".toml")))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from splitlint.sources.document import Document, read_bytes
@@ -22,6 +22,16 @@ SETTINGS_BYTES = 10**6
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
+
+
+def statuses(paths: Iterable[Path | str]) -> Iterator[tuple[str, int, int, int]]:
+    """These change whenever one of the files does."""
+    for path in paths:
+        try:
+            status = os.stat(path)  # noqa: PTH116
+        except OSError:
+            continue
+        yield str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 class Contents:

@@ -25,12 +25,13 @@ _AUTOMAGICS = (
     "|rm|rmdir|run|save|sc|set_env|store|sx|system|tb|time|timeit|unalias|uv|who|who_ls|whos|xdel|xmode"
 )
 _AUTOCALLS = (";", ",", "/")  # A lone `;` is often used to hide a cell's output.
+_SHARED_CALL = rf"magic\(u?['\"](?:{_SHARED})\b"
 
 # A script that holds none of these is plain Python. One at a time, each is a fast literal search.
 _HINTS = (
     r"\n[ \t]*(?:[%!?]|# ?%(?:time|run) |[\w.*\[\]'\"()]+\?\??[ \t]*\n)",
     rf"=[ \t]*{_SIGIL}",
-    rf"magic\(u?['\"](?:{_SHARED})\b",
+    _SHARED_CALL,
 )
 _CELL_MARKER = re.compile(r"\n# ?(?:%%(?!\w)|In ?\[[\d ]*\]|<codecell>|COMMAND -{10})")
 _DATABRICKS = "# Databricks notebook source"
@@ -90,7 +91,7 @@ def rewrite_cell(cell: str) -> list[Fragment]:
 
 def is_kept_or_dropped(line: str) -> bool:
     """True only if rewriting digs no code out of this line, as from a comment or a string."""
-    return not (re.match(r"\s*# ?(?:%|MAGIC)", line) or "get_ipython" in line)
+    return not (re.match(r"\s*# ?(?:%|MAGIC)", line) or re.search(_SHARED_CALL, line))
 
 
 def _is_shared(magic: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from splitlint.base.knowledge import LIBRARIES
 from splitlint.base.paths import absolute_path
-from splitlint.sources.contents import Contents, digest
+from splitlint.sources.contents import Contents, digest, statuses
 from splitlint.sources.discovery import (
     INSTALL_FOLDERS,
     SETTINGS_SUFFIXES,
@@ -102,7 +102,7 @@ class ProjectFiles(Contents):
         """Changes whenever one of the project's files does. Reads none of them."""
         if project not in self._stamps:
             code, settings = self.members(project)
-            state = [str(project.root), project.has_subfolders, *_statuses([*code, *settings])]
+            state = [str(project.root), project.has_subfolders, *statuses([*code, *settings])]
             self._stamps[project] = digest(ascii(state).encode())
         return self._stamps[project]
 
@@ -233,12 +233,3 @@ def _holds_as_library(folder: Path, package: str, importer: Path) -> bool:
     return folder.name in INSTALL_FOLDERS and (
         not importer.is_relative_to(folder / package) or (LIBRARIES / f"{package}.toml").exists()
     )
-
-
-def _statuses(paths: list[Path]) -> Iterator[tuple[str, int, int, int]]:
-    for path in paths:
-        try:
-            status = path.stat()
-        except OSError:
-            continue
-        yield str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -27,6 +27,8 @@ from splitlint.sources.project import Members, ProjectFiles
 _Key = TypeVar("_Key", bound=Hashable)
 # A hook asks about a few words, and a pass over the files' bytes is far cheaper than an index.
 _PASSES_BEFORE_INDEXING = 40
+# One script names few data files, and far fewer lines hold `train.csv` than `.csv`.
+_NAMES_BEFORE_SUFFIXES = 3
 # An import, a `%run`, or a line that may go on with the names of an import.
 _MAY_IMPORT = re.compile(r"import\b|from\b|run\b|^[\w\s,.()]*(?:[#\\;].*)?$")
 
@@ -41,7 +43,7 @@ class Searches:
         self._code, self._settings = members
         self._words = words
         self._passes_left = _PASSES_BEFORE_INDEXING
-        self._by_suffix: dict[str, _Holders] = {}
+        self._by_end: dict[str, _Holders] = {}
         self._mentions: dict[Path, Mentions] = {}
         self._keys: dict[Path, Keys] = {}
         self._keyed: dict[str, list[Path]] = {}
@@ -152,14 +154,17 @@ class Searches:
 
     def _index_for(self, name: str) -> _Holders:
         """Most names share a suffix, and need only be looked for on the lines where that stands."""
-        suffix = name[name.rindex(".") :]
-        if suffix not in self._by_suffix:
-            if (scanned := self._scan(suffix)) is None:
+        end = name[name.rindex(".") :]
+        is_early = len(self._by_end) < _NAMES_BEFORE_SUFFIXES and name.isascii()
+        if end not in self._by_end and (is_early or name in self._by_end):
+            end = name
+        if end not in self._by_end:
+            if (scanned := self._scan(end)) is None:
                 return self._code_by_data_file
-            self._by_suffix[suffix] = _by_data_file(
+            self._by_end[end] = _by_data_file(
                 (path, mentions_in("\n".join(lines), self._words)) for path, lines in scanned
             )
-        return self._by_suffix[suffix]
+        return self._by_end[end]
 
     def _scan(self, word: str) -> list[tuple[Path, list[str]]] | None:
         """The files that may hold it, with its lines; None once an index is the better way."""
