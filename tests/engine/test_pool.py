@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from splitlint.engine.pool import Failure, map_files
+from splitlint.engine.pool import Failure, map_files, worker_count
 
 
 def process_of(item):
@@ -22,6 +22,11 @@ def process_of(item):
 
 def test_a_few_files_start_no_worker():
     assert dict(map_files(process_of, "ab", None)) == dict.fromkeys("ab", os.getpid())
+
+
+def test_a_few_large_files_are_shared_out_like_many():
+    assert worker_count(None, 2, characters=10**6) == min(worker_count(None, 100), 2)
+    assert worker_count(None, 2, characters=1000) == worker_count(1, 2, characters=10**6) == 1
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

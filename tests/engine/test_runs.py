@@ -1,5 +1,6 @@
 """Workers and the cache change how long a run takes, and nothing else."""
 
+import os
 import random
 import subprocess
 import sys
@@ -166,6 +167,18 @@ def test_a_damaged_entry_is_ignored(write, cache, damage):
     for entry in entries:
         entry.write_bytes(damage(entry.read_bytes()))
         assert run(path) == expected
+
+
+def test_a_changed_model_ends_the_cache_and_a_touched_one_does_not(write, analysed, monkeypatch):
+    path, model = write("a.py", LEAKY), write("knowledge/model.toml", "a = 1")
+    monkeypatch.setattr("splitlint.engine.cache.KNOWLEDGE", model.parent)
+    counts = []
+    for second, text in enumerate(["a = 1", "a = 1", "a = 2"]):
+        model.write_text(text)
+        os.utime(model, (second, second))
+        run(path)
+        counts.append(len(analysed))
+    assert counts == [1, 1, 2]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(write, monkeypatch):

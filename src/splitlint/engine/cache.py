@@ -1,7 +1,7 @@
 """Keeps each file's findings between runs, with everything that they depended on.
 
-An entry is one JSON file, replaced atomically, so concurrent runs need no lock. Whatever goes
-wrong here only costs the time to analyse the file again.
+An entry is one JSON file with a checksum, so concurrent runs need no lock. Whatever goes wrong
+here only costs the time to analyse the file again.
 """
 
 from __future__ import annotations
@@ -24,7 +24,6 @@ from splitlint.config.settings import Settings
 from splitlint.engine.results import FileResult
 from splitlint.sources.contents import digest, statuses
 from splitlint.sources.inquiry import Inquiry, Record
-from splitlint.sources.writing import write_atomically
 
 _DAY = 24 * 60 * 60
 _KEPT_DAYS = 30
@@ -48,14 +47,9 @@ class ResultCache:
         self, path: Path, settings: Settings, inquiry: Inquiry, *, with_fixes: bool
     ) -> FileResult | None:
         """The result, if nothing that it depended on has changed."""
-        entry = self._entry(path, settings)
-        try:
-            checksum, _, content = entry.read_bytes().partition(b"\n")
-            if checksum != self._checksum(content):
-                return None
-            stored_records, stored_findings, is_modelling, has_fixes, *rest = json.loads(content)
-        except OSError:
+        if not (content := _read(self._entry(path, settings), self._build)):
             return None
+        stored_records, stored_findings, is_modelling, has_fixes, *rest = json.loads(content)
         records = [Record(*record) for record in stored_records]
         if (with_fixes and stored_findings and not has_fixes) or not inquiry.confirms(records):
             return None
@@ -79,16 +73,15 @@ class ResultCache:
         fields = [records, result.findings, result.is_modelling, has_fixes]
         fields += [result.remarks, result.scores]
         content = json.dumps(fields, separators=(",", ":")).encode()
-        self._write(self._entry(path, settings), self._checksum(content) + b"\n" + content)
+        self._write(self._entry(path, settings), self._build, content)
 
-    def _write(self, entry: Path, content: bytes) -> None:
+    def _write(self, entry: Path, writer: bytes, content: bytes) -> None:
+        """As a new file: ext4 makes one that replaces another wait for the disk."""
         with suppress(OSError):
             self._prepare()
-            write_atomically(entry, content)
-
-    def _checksum(self, content: bytes) -> bytes:
-        """Matches only for an intact entry that this very build of splitlint wrote."""
-        return digest(self._build + content).encode()
+            entry.unlink(missing_ok=True)
+            with entry.open("xb") as file:
+                file.write(_checksum(writer, content) + b"\n" + content)
 
     @cached_property
     def _build(self) -> bytes:
@@ -98,12 +91,10 @@ class ResultCache:
         """
         files = _own_files()
         install = digest(ascii([sys.version, *statuses(files)]).encode())
-        entry, mark = self._folder / f"{install}.entry", f"{install}\n".encode()
-        with suppress(OSError):
-            if (content := entry.read_bytes()).startswith(mark) and content != mark:
-                return content.removeprefix(mark)
-        build = digest(b"\0".join([sys.version.encode(), *map(_content, files)])).encode()
-        self._write(entry, mark + build)
+        entry = self._folder / f"{install}.entry"
+        if not (build := _read(entry, install.encode())):
+            build = digest(b"\0".join([sys.version.encode(), *map(_content, files)])).encode()
+            self._write(entry, install.encode(), build)
         return build
 
     def _entry(self, path: Path, settings: Settings) -> Path:
@@ -132,6 +123,19 @@ def _settings_key(settings: Settings) -> bytes:
     return ascii(settings).encode()
 
 
+def _read(entry: Path, writer: bytes) -> bytes | None:
+    """Only an intact entry that this very build of splitlint wrote."""
+    try:
+        checksum, _, content = _content(entry).partition(b"\n")
+    except OSError:
+        return None
+    return content if checksum == _checksum(writer, content) else None
+
+
+def _checksum(writer: bytes, content: bytes) -> bytes:
+    return digest(writer + content).encode()
+
+
 def _own_files() -> list[str]:
     files = [*_files_under(Path(splitlint.__file__).parent), *_files_under(KNOWLEDGE)]
     if (parser := find_spec("libcst")) and parser.origin:
@@ -146,7 +150,7 @@ def _files_under(root: Path) -> Iterator[str]:
         yield from (f"{folder}/{name}" for name in sorted(names) if name.endswith((".py", ".toml")))
 
 
-def _content(name: str) -> bytes:
+def _content(name: str | Path) -> bytes:
     with open(name, "rb", buffering=0) as file:  # noqa: PTH123
         return file.read()
 

@@ -159,6 +159,8 @@ class _Pool(Generic[_Item, _Result]):
                 yield item, result
 
     def close(self) -> None:
+        for process in self._processes.values():  # So that they free their memory side by side.
+            process.kill()
         for connection in list(self._processes):
             self._stop(connection)
 

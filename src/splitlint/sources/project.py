@@ -68,7 +68,8 @@ class ProjectFiles(Contents):
         self._projects: dict[Path, Project] = {}
         self._modules: dict[tuple[str, tuple[str, ...], int], Path | None] = {}
         self._homes: dict[Path, tuple[str, ...]] = {}
-        self._search_paths: dict[str, list[Path]] = {}
+        self._search_paths: dict[tuple[str, ...], list[Path]] = {}
+        self._roots_by_home: dict[str, list[Path]] = {}
         self._wrappers: dict[Path, bool] = {}
         self._members: dict[Project, Members] = {}
         self._stamps: dict[Project, str] = {}
@@ -139,9 +140,7 @@ class ProjectFiles(Contents):
                 folders = list(importer.parents)[level - 1 : level]
             else:
                 top = name.partition(".")[0]
-                roots = dict.fromkeys(
-                    [*map(Path, homes), *(r for e in homes for r in self._roots(e))]
-                )
+                roots = self._search_path(homes)
                 folders = [root for root in roots if not _holds_as_library(root, top, importer)]
             found = [module for folder in folders if (module := self._find(folder, parts))]
             if len(parts) == 1 and not level:
@@ -186,9 +185,15 @@ class ProjectFiles(Contents):
             paths = (self.find_file(name, importer) for name in folders_added(self.text(importer)))
             yield from (path for path in paths if path and self.listing(path))
 
+    def _search_path(self, homes: tuple[str, ...]) -> list[Path]:
+        if homes not in self._search_paths:
+            roots = (root for home in homes for root in self._roots(home))
+            self._search_paths[homes] = list(dict.fromkeys([*map(Path, homes), *roots]))
+        return self._search_paths[homes]
+
     def _roots(self, home: str) -> list[Path]:
         """The folders that an absolute import may start from, nearest first."""
-        if home not in self._search_paths:
+        if home not in self._roots_by_home:
             folders = [Path(home)]
             # With no marker, `check src notebooks` still finds `src` in the working directory.
             root = _marked_root(folders[0]) or min([*folders, *self._scope_around(folders[0])])
@@ -197,8 +202,8 @@ class ProjectFiles(Contents):
             while "__init__.py" in self.listing(last := folders[-1]) and last != last.parent:
                 folders.append(last.parent)
             folders += [folder / "src" for folder in folders if "src" in self.listing(folder)]
-            self._search_paths[home] = folders
-        return self._search_paths[home]
+            self._roots_by_home[home] = folders
+        return self._roots_by_home[home]
 
     def _find(self, folder: Path, parts: list[str]) -> Path | None:
         for index, part in enumerate(parts, 1):
