@@ -27,37 +27,27 @@ from splitlint.fixes.program.expressions import (
     positional,
     receiver,
     string,
-    word_set,
 )
 from splitlint.fixes.program.observations import Observed
 from splitlint.fixes.program.statements import Statement
+from splitlint.hints.word_lists import word_list
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.syntax.descent import walk
 
-_PANDAS_KEEPING = word_set(
-    "fillna ffill bfill interpolate rename reset_index set_index select_dtypes applymap assign "
-    "isnull isna notnull notna to_frame shift diff pct_change add_prefix add_suffix"
-)
-PANDAS_WORDS = _PANDAS_KEEPING | word_set(
-    "dropna drop drop_duplicates query sort_values sort_index DataFrame Series get_dummies merge "
-    "iloc loc head groupby describe"
-)
+_PANDAS_KEEPING = word_list("table-calls", "pandas-keeping")
+PANDAS_WORDS = _PANDAS_KEEPING | word_list("table-calls", "pandas")
 _KEEP_ROWS = frozenset(
     {Role.ELEMENTWISE, Role.FILL, Role.COPY, Role.IS_MISSING, Role.APPLY, Role.SHIFT, Role.POP}
     | {Role.SET_INDEX, Role.RESET_INDEX, Role.SOME_COLUMNS, Role.ASSIGN, Role.RENAME, Role.FRAME}
     | {Role.TRANSFORM, Role.TIMESTAMP, Role.ENCODE, Role.RESCALE}
 )
-# The analysis lets these pass too, though they may move values to other positions.
-_RESHAPING = word_set("reshape ravel flatten squeeze view permute transpose nonzero topk to_dict")
-_OF_EACH_ROW = word_set("values index str dt cat iloc loc")
-_NOT_ROWS = word_set("T columns shape dtypes size ndim")
-_ALTERING = word_set("dropna drop drop_duplicates query sort_values sort_index sample shuffle sort")
-_MASKS = word_set("isin isnull isna notnull notna between duplicated contains any all")
-_DRAWN = word_set("normal randn rand uniform randint zeros ones arange linspace loadtxt")
-ARRAY_WORDS = _DRAWN | word_set(
-    "values to_numpy toarray array asarray column_stack vstack pad_sequences reshape "
-    "power_transform to_categorical"
-)
+_RESHAPING = word_list("table-calls", "reshaping")
+_OF_EACH_ROW = word_list("table-calls", "of-each-row")
+_NOT_ROWS = word_list("table-calls", "not-rows")
+_ALTERING = word_list("table-calls", "altering")
+_MASKS = word_list("table-calls", "masks")
+_DRAWN = word_list("table-calls", "new-arrays")
+ARRAY_WORDS = _DRAWN | word_list("table-calls", "arrays")
 
 # What has been worked out so far for each file, for as long as its outline is in use.
 _lineages: WeakKeyDictionary[Observed, dict[object, Lineage]] = WeakKeyDictionary()

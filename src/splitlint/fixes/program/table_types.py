@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Literal
 
 import libcst as cst
@@ -15,7 +14,6 @@ from splitlint.fixes.program.expressions import (
     keywords,
     name_of,
     receiver,
-    word_set,
 )
 from splitlint.fixes.program.observations import Observed
 from splitlint.fixes.program.preconditions import known
@@ -27,17 +25,14 @@ from splitlint.fixes.program.row_identity import (
     lineage_of,
     table_behind,
 )
+from splitlint.hints.word_lists import name_pattern, word_list
 
 # A matrix may be sparse, and so have no `len`.
 Form = Literal["pandas", "array", "matrix", "unknown"]
 
 _PANDAS = PANDAS_WORDS | {"columns"}
-_UNKNOWN = word_set("tolist texts_to_sequences todense hstack")
-# Other transformers may give back the frame that they are given.
-_GIVES_MATRIX = re.compile(
-    r"Scaler$|^(Simple|KNN|Iterative)Imputer|Vectorizer$|PCA$|SVD$|^Select|^Polynomial|^Normalizer"
-    r"|^(Power|Quantile|Tfidf)Transformer"
-)
+_UNKNOWN = word_list("table-calls", "unknown-form")
+_GIVES_MATRIX = name_pattern("table-calls", "gives-matrix")
 
 
 def form_of(outline: Observed, node: Expression) -> Form:

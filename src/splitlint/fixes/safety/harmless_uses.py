@@ -1,12 +1,11 @@
 """The calls that are known to keep nothing of a value, and to accept it once a fix has changed it.
 
-What is not listed here counts as not understood, so leaving a name out can only cost a fix.
+Python's own are listed here, and those of libraries in `rules/hints.toml`.
 """
 
 from __future__ import annotations
 
 import builtins
-import re
 from collections.abc import Callable
 
 import libcst as cst
@@ -24,78 +23,47 @@ from splitlint.fixes.program.expressions import (
     word_set,
 )
 from splitlint.fixes.program.statements import reads_in
+from splitlint.hints.word_lists import name_pattern, word_list
 from splitlint.syntax.descent import walk
 
 SHOWS = word_set("print display pprint")
 LOGS = word_set("debug info warning")
-CHARTS = word_set("plot scatter bar barh hist boxplot title set_title")
-CHART_LIBRARIES = word_set("matplotlib seaborn")
-MODEL_LIBRARIES = word_set("sklearn imblearn xgboost lightgbm catboost")
-TABLE_LIBRARIES = word_set("numpy pandas")
+CHARTS = word_list("harmless", "charts")
+CHART_LIBRARIES = word_list("harmless", "chart-libraries")
+MODEL_LIBRARIES = word_list("harmless", "model-libraries")
+TABLE_LIBRARIES = word_list("harmless", "table-libraries")
 # With these, a variable can be read without being named.
 REFLECTION = word_set("globals locals vars eval exec")
 
-FITS = word_set("fit fit_transform fit_resample fit_sample fit_on_texts")
-TRANSFORMS = word_set("transform inverse_transform texts_to_sequences")
-PREDICTS = word_set("predict predict_proba predict_log_proba decision_function")
-SCORES = word_set("score evaluate")
-METRIC = re.compile(r"\w+_(score|error|loss|report|matrix|curve)|auc")
-SCORE_KEY = re.compile(r"(mean|std|rank|split\d+)_(test|train)_\w+")
-SIZES = word_set("shape columns index dtypes size ndim")
-SEARCH_RESULTS = word_set("best_estimator_ best_params_ best_index_ __class__ __name__")
+FITS = word_list("harmless", "fits")
+TRANSFORMS = word_list("harmless", "transforms")
+PREDICTS = word_list("harmless", "predicts")
+SCORES = word_list("harmless", "scores")
+METRIC = name_pattern("harmless", "metrics")
+SCORE_KEY = name_pattern("harmless", "score-keys")
+SIZES = word_list("harmless", "sizes")
+SEARCH_RESULTS = word_list("harmless", "search-results")
 
-# None of these needs its input to lie in some range, as `log`, `sqrt` and `cut` do.
-METHODS = word_set(
-    "copy astype to_numpy to_frame toarray tolist ravel flatten reshape head tail sample describe "
-    "info mean median mode std var min max sum abs round quantile corr argmax argmin idxmax idxmin "
-    "nlargest value_counts nunique unique isnull isna notnull notna any all clip fillna ffill "
-    "dropna drop filter select_dtypes assign rename join reindex reset_index sort_values "
-    "sort_index groupby shift diff rolling add sub mul items keys values get format split "
-    "get_n_splits get_support get_params count"
-)
-# These take the value as an argument: `column.map(means)`.
-METHODS_GIVEN = METHODS | word_set("map apply transform where replace")
-BOUNDS = word_set("clip minimum maximum")
+METHODS = word_list("harmless", "methods")
+METHODS_GIVEN = METHODS | word_list("harmless", "methods-given")
+BOUNDS = word_list("harmless", "bounds")
 COLLECTS = word_set("append extend")
-FUNCTIONS = word_set(
-    "array asarray mean median std var min max sum nanmean nanmedian nanstd nanmin nanmax abs "
-    "round exp expm1 argmax argmin unique bincount isnan nan_to_num where minimum maximum clip "
-    "concat concatenate hstack vstack column_stack get_dummies to_numeric"
-)
-COMPOSERS = word_set("make_pipeline make_column_transformer make_union clone")
-BUILDERS = word_set("DataFrame Series")
+FUNCTIONS = word_list("harmless", "functions")
+COMPOSERS = word_list("harmless", "composers")
+BUILDERS = word_list("harmless", "builders")
 BUILTINS = word_set(
     "type str repr format int float round abs min max sum sorted list tuple dict range "
     "enumerate next"
 )
-# Any other function that is given a score may choose by it.
-SCORE_SUMMARIES = word_set(
-    "mean median std var sum sqrt round abs float str repr format array asarray tolist item "
-    "DataFrame Series dict list"
-)
+SCORE_SUMMARIES = word_list("harmless", "score-summaries")
 
-# A callback that is not listed may save the model.
-_FIT_OPTIONS = word_set(
-    "X x y groups eval_set eval_metric X_val y_val validation_data validation_split epochs "
-    "batch_size verbose early_stopping_rounds"
-)
-_CALLBACKS = word_set("early_stopping EarlyStopping log_evaluation ReduceLROnPlateau")
-_VALIDATION_OPTIONS = word_set(
-    "estimator X y groups cv scoring n_jobs verbose return_train_score error_score method"
-)
-# Their results lie in no fixed range, on which later code could count.
-UNBOUNDED_STEP = re.compile(
-    r"(Standard|Robust)Scaler|\w+Imputer|(nan)?(mean|median|std|var)|mode|scale|PCA|TruncatedSVD"
-    r"|Select\w+|RFE|VarianceThreshold|\w+Vectorizer|PowerTransformer"
-)
-COLUMN_KEEPING_STEP = re.compile(r"\w+Scaler|\w+Imputer|(Power|Quantile)Transformer")
-_TAKES_ANY_VALUE = re.compile(
-    r"\w+(Classifier|Regressor|Regression|Scaler|Imputer|SearchCV|KFold|Split|Sampler)|Ridge|Lasso"
-    r"|ElasticNet|(Linear)?SV[CR]|GaussianNB|PCA|TruncatedSVD|Select\w+|Normalizer|SMOTE"
-    r"|PolynomialFeatures|Pipeline|make_pipeline|f_classif|f_regression"
-)
-# These may be told to keep more columns than an imputer leaves.
-_COUNTS_COLUMNS = re.compile(r"PCA|TruncatedSVD|Select\w+")
+_FIT_OPTIONS = word_list("harmless", "fit-options")
+_CALLBACKS = word_list("harmless", "callbacks")
+_VALIDATION_OPTIONS = word_list("harmless", "validation-options")
+UNBOUNDED_STEP = name_pattern("harmless", "unbounded-steps")
+COLUMN_KEEPING_STEP = name_pattern("harmless", "column-keeping-steps")
+_TAKES_ANY_VALUE = name_pattern("harmless", "takes-any-value")
+_COUNTS_COLUMNS = name_pattern("harmless", "counts-columns")
 
 
 def library_of(outline: Outline, node: Expression) -> str:
