@@ -169,6 +169,12 @@ def test_a_damaged_entry_is_ignored(write, cache, damage):
         assert run(path) == expected
 
 
+def test_an_entry_that_shrinks_is_still_used(write, analysed):
+    assert codes(write("a.py", LEAKY)) == ["SPL101"]
+    assert codes(path := write("a.py", CLEAN)) == codes(path) == []
+    assert analysed == ["a.py", "a.py"]
+
+
 def test_a_changed_model_ends_the_cache_and_a_touched_one_does_not(write, analysed, monkeypatch):
     path, model = write("a.py", LEAKY), write("knowledge/model.toml", "a = 1")
     monkeypatch.setattr("splitlint.engine.cache.KNOWLEDGE", model.parent)

@@ -76,12 +76,12 @@ class ResultCache:
         self._write(self._entry(path, settings), self._build, content)
 
     def _write(self, entry: Path, writer: bytes, content: bytes) -> None:
-        """As a new file: ext4 makes one that replaces another wait for the disk."""
+        """In place: to replace or empty a file can wait a millisecond for the disk."""
         with suppress(OSError):
             self._prepare()
-            entry.unlink(missing_ok=True)
-            with entry.open("xb") as file:
+            with entry.open("r+b" if entry.exists() else "wb") as file:
                 file.write(_checksum(writer, content) + b"\n" + content)
+                file.truncate()
 
     @cached_property
     def _build(self) -> bytes:

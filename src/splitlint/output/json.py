@@ -74,7 +74,7 @@ def _remark_json(remark: Finding) -> dict[str, object]:
 
 
 def location_json(location: Location) -> dict[str, object]:
-    return location._replace(path=shown_path(location.path))._asdict()
+    return location._asdict() | {"path": shown_path(location.path)}
 
 
 def _fix_json(fix: Fix) -> dict[str, object]:
