@@ -182,10 +182,10 @@ DECLINED = {
         "def tidy(table):\n    table.dropna(inplace=True)\n" + FILL + "tidy(df)\n" + GAPPY + HOLDOUT
     ),
     "rows dropped in a branch": FILL + "if len(df) > 9:\n    df = df.dropna()\n" + GAPPY + HOLDOUT,
-    "the table is a dictionary's entry": (
+    "the table is an attribute": (
         GAPPY
-        + 'kept = {"X": X}\nkept["X"] = kept["X"].fillna(kept["X"].mean())\n'
-        + HOLDOUT.replace("(X, y", '(kept["X"], y')
+        + "import types\nkept = types.SimpleNamespace(X=X)\nkept.X = kept.X.fillna(kept.X.mean())\n"
+        + HOLDOUT.replace("(X, y", "(kept.X, y")
     ),
     "no transform": (
         "from sklearn.manifold import TSNE\n" + XY + "X = TSNE().fit_transform(X)\n" + HOLDOUT
