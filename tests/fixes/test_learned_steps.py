@@ -182,11 +182,15 @@ DECLINED = {
         "def tidy(table):\n    table.dropna(inplace=True)\n" + FILL + "tidy(df)\n" + GAPPY + HOLDOUT
     ),
     "rows dropped in a branch": FILL + "if len(df) > 9:\n    df = df.dropna()\n" + GAPPY + HOLDOUT,
-    "the table is an attribute": (
-        GAPPY
-        + "import types\nkept = types.SimpleNamespace(X=X)\nkept.X = kept.X.fillna(kept.X.mean())\n"
-        + HOLDOUT.replace("(X, y", "(kept.X, y")
-    ),
+    "the table is an attribute": """
+        class Study:
+            def run(self):
+                self.X, y = df.drop(columns="y"), df["y"]
+                self.X = self.X.fillna(self.X.mean())
+                X_train, X_test, y_train, y_test = train_test_split(self.X, y)
+                print(Ridge().fit(X_train, y_train).score(X_test, y_test))
+        Study().run()
+    """,
     "no transform": (
         "from sklearn.manifold import TSNE\n" + XY + "X = TSNE().fit_transform(X)\n" + HOLDOUT
     ),
