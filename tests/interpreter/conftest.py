@@ -54,8 +54,8 @@ def show(value):
 class Probe(Meaning):
     """Answers calls to the undefined functions that `questions` names."""
 
-    def __init__(self, machine):
-        super().__init__(machine, catalogue(()), Task(), ())
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
         self.answers = []
 
     def call(self, callee, call):
@@ -94,7 +94,7 @@ def run(tmp_path):
         file = parse(Document.from_text(tmp_path / "main.py", PRELUDE + dedent(code)))
         assert not file.problems
         machine = Interpreter(Workspace(file, Checker().inquiry(Settings()), Trees()))
-        machine.semantics = Probe(machine)
+        Probe(machine, catalogue(()), Task(), ())
         machine.run_script(file)
         return machine
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -20,6 +21,7 @@ from splitlint.base.task import Task
 from splitlint.domain.sites import Site
 from splitlint.domain.time_events import SameStepReturn
 from splitlint.interpreter.entry_points import Interpreter
+from splitlint.libraries.context import Context, KeptRuns
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.schema import CallModel
@@ -48,27 +50,28 @@ def _rules() -> list[RuleFunction]:
     return [import_module(module).check for module in modules]
 
 
-def interpret(
-    file: ParsedFile,
-    workspace: Workspace,
-    task: Task,
-    models: tuple[CallModel, ...],
-    stubs: tuple[Stub, ...],
-) -> Interpreter:
-    machine = Interpreter(workspace)
-    machine.semantics = Meaning(machine, catalogue(models), task, stubs)
-    machine.run_script(file)
-    return machine
+class Analyser:
+    """Analyses files with one task and one set of models. Their writers are run once for all."""
+
+    def __init__(self, task: Task, models: tuple[CallModel, ...], stubs: tuple[Stub, ...]) -> None:
+        self._task, self._catalogue, self._stubs = task, catalogue(models), stubs
+        self._kept: dict[type, KeptRuns] = defaultdict(KeptRuns)
+
+    def interpret(
+        self, file: ParsedFile, machine: Interpreter, meaning: type[Meaning] = Meaning
+    ) -> Context:
+        context = meaning(
+            machine, self._catalogue, self._task, self._stubs, self._kept[meaning]
+        ).context
+        machine.run_script(file)
+        return context
+
+    def analyse(self, file: ParsedFile, workspace: Workspace) -> Analysis:
+        trace = self.interpret(file, Interpreter(workspace)).machine.trace
+        return _judged(Study(trace, self._task, workspace))
 
 
-def analyse(
-    file: ParsedFile,
-    workspace: Workspace,
-    task: Task,
-    user_models: tuple[CallModel, ...],
-    stubs: tuple[Stub, ...],
-) -> Analysis:
-    study = Study(interpret(file, workspace, task, user_models, stubs).trace, task, workspace)
+def _judged(study: Study) -> Analysis:
     backtests = study.trace.all(SameStepReturn)
     is_judged = study.evaluations or study.presumed or backtests
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []
@@ -77,5 +80,5 @@ def analyse(
         study,
         [graded(each, study) for each in causes],
         open_questions(causes, study),
-        trails(study, workspace),
+        trails(study, study.workspace),
     )

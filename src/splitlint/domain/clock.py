@@ -1,4 +1,4 @@
-"""One clock for everything that must be put in order: events, loops and the birth of cells."""
+"""One clock for everything that must be put in order: loops, and the birth of cells."""
 
 from itertools import count
 

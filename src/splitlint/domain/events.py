@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, TypeVar
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from splitlint.domain.sites import Site
     from splitlint.domain.table import Alias, Data
 
-_ticks = count()
 Direction = Literal["higher", "lower"]
 TrainingTask = Literal["supervised", "regression", "forecast", "unsupervised"]
 # `model.predict(X)`, `net(batch)`, `model.staged_predict(X)`, `model.fit(eval_set=...)`,
@@ -220,6 +218,7 @@ class Trace:
     def __init__(self, current_guard: Callable[[], Guard] = lambda: ALWAYS) -> None:
         self._current_guard = current_guard
         self.events: list[Event] = []
+        self.ticks = 0
         self.named_parts: list[Part] = []  # Those that a variable held.
         self.named_sets: dict[Rows, Alias] = {}  # The first name of each that has a purpose.
         self.aliases: dict[Site, Alias] = {}  # Names that gave a set another purpose.
@@ -234,10 +233,15 @@ class Trace:
         self, event: _Event, site: Site, loops: tuple[Loop, ...], doubts: Doubts = NO_DOUBTS
     ) -> _Event:
         event.doubts = self.current_doubts | doubts if doubts else self.current_doubts
-        event.site, event.when, event.loops = site, next(_ticks), loops
+        event.site, event.when, event.loops = site, self.reserve(1), loops
         event.guard = self._current_guard()
         self.events.append(event)
         return event
+
+    def reserve(self, ticks: int) -> int:
+        """The `when` of the first of so many events."""
+        self.ticks += ticks
+        return self.ticks - ticks
 
     def note(self, doubts: Doubts) -> Doubts:
         """Lists doubts for the whole run, whether or not they reach a score."""

@@ -128,6 +128,7 @@ class Diagram:
     def __init__(self) -> None:
         self.conjunctions: dict[tuple[Guard, Guard], Guard] = {}
         self.restrictions: dict[tuple[Guard, Guard], Guard] = {}
+        self.questions = 0
         self._allowed = MOST_WORK.limit
         self._nodes: dict[tuple[int, Guard, Guard], Guard] = {}
         self._atoms: dict[Hashable, Guard] = {}
@@ -141,9 +142,15 @@ class Diagram:
     def renew(self) -> None:
         self._allowed = len(self.conjunctions) + MOST_WORK.limit
 
-    @property
-    def questions(self) -> int:
-        return len(self._atoms)
+    def reserve(self, questions: int) -> int:
+        """The rank of the first of so many new atoms."""
+        self.questions += questions
+        return self.questions - questions
+
+    def forget_results(self) -> None:
+        """Frees all but the guards that others hold, once the run is over."""
+        for table in (self.conjunctions, self.restrictions, self._nodes, self._atoms):
+            table.clear()
 
     def node(self, atom: Atom, yes: Guard, no: Guard) -> Guard:
         if yes is no:
@@ -159,7 +166,7 @@ class Diagram:
     ) -> Guard:
         """Where the answer is yes. Equal questions have one answer."""
         if question not in self._atoms:
-            atom = Atom(len(self._atoms), usual, default)
+            atom = Atom(self.reserve(1), usual, default)
             self._atoms[question] = self.node(atom, ALWAYS, NEVER)
         return self._atoms[question]
 

@@ -27,7 +27,7 @@ from splitlint.sources.project import ProjectFiles
 
 if TYPE_CHECKING:
     from splitlint.analysis.diagnosis import Diagnosis
-    from splitlint.analysis.run import Analysis
+    from splitlint.analysis.run import Analyser, Analysis
     from splitlint.domain.sites import Site
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Trees, Workspace
@@ -72,6 +72,7 @@ class Checker:
         self.files = files or ProjectFiles()
         self._indexes = Indexes(self.files)
         self._trees = trees  # These may outlive a checker: they are never out of date.
+        self._analysers: dict[object, Analyser] = {}
 
     @property
     def trees(self) -> Trees:
@@ -115,11 +116,9 @@ class Checker:
                 suppressed.append(finding)
             else:
                 wanted.append((finding, diagnosis))
-        findings = (
-            _with_fixes(wanted, outcome, inquiry, settings)
-            if self.plans_fixes
-            else [f for f, _ in wanted]
-        )
+        findings = [finding for finding, _ in wanted]
+        if self.plans_fixes and outcome.analysis:
+            findings = _with_fixes(wanted, outcome, inquiry, self._analyser(outcome.task, settings))
         if "SPL002" in settings.rules:
             unused = self._unused(document.path, own, outcome, settings, inquiry)
             faulty = suppression.malformed(directives, require_reasons=settings.require_reasons)
@@ -181,16 +180,23 @@ class Checker:
     ) -> tuple[ParsedFile, Analysis | None, list[Finding]]:
         """The analysis is None if it ran out of stack."""
         load_analyser()
-        from splitlint.analysis.run import analyse
         from splitlint.syntax.workspace import Workspace
 
         file = self.trees.checked(document)
         workspace = Workspace(file, inquiry, self.trees)
         try:
-            analysis = analyse(file, workspace, task, settings.models, settings.stubs)
+            analysis = self._analyser(task, settings).analyse(file, workspace)
         except RecursionError:
             analysis = None
         return file, analysis, [*_gaps(file, analysis), *_gaps_in_imports(workspace)]
+
+    def _analyser(self, task: Task, settings: Settings) -> Analyser:
+        from splitlint.analysis.run import Analyser
+
+        key = task, settings.models, settings.stubs
+        if key not in self._analysers:
+            self._analysers[key] = Analyser(*key)
+        return self._analysers[key]
 
     def _unused(
         self, path: Path, own: Suppressions, outcome: _Outcome, settings: Settings, inquiry: Inquiry
@@ -273,16 +279,14 @@ def _with_fixes(
     found: list[tuple[Finding, Diagnosis | None]],
     outcome: _Outcome,
     inquiry: Inquiry,
-    settings: Settings,
+    analyser: Analyser,
 ) -> list[Finding]:
     diagnoses = [diagnosis for _, diagnosis in found if diagnosis]
     if not (diagnoses and outcome.file and outcome.analysis):
         return [finding for finding, _ in found]
     from splitlint.fixes.planner import plan
 
-    planned = iter(
-        plan(outcome.file, outcome.analysis, diagnoses, inquiry, settings.models, settings.stubs)
-    )
+    planned = iter(plan(outcome.file, outcome.analysis, diagnoses, inquiry, analyser))
     answers = ((finding, diagnosis and next(planned)) for finding, diagnosis in found)
     return [
         finding._replace(fix=answer) if isinstance(answer, Fix) else finding._replace(no_fix=answer)

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from splitlint.analysis.diagnosis import Diagnosis
-from splitlint.analysis.run import Analysis
+from splitlint.analysis.run import Analyser, Analysis
 from splitlint.base.findings import Fix, NoFix
-from splitlint.base.stubs import Stub
 from splitlint.fixes.edit.case import Case, Strategy
 from splitlint.fixes.edit.draft import Draft
 from splitlint.fixes.edit.imports import write_imports
@@ -16,7 +15,6 @@ from splitlint.fixes.program.preconditions import Declined, because
 from splitlint.fixes.program.script import Script
 from splitlint.fixes.repertoire import REPERTOIRE, reason_for
 from splitlint.fixes.safety.changed_values import require_only_scores_change
-from splitlint.libraries.specs.schema import CallModel
 from splitlint.sources.inquiry import Inquiry
 from splitlint.syntax.parsed import ParsedFile
 
@@ -29,11 +27,10 @@ def plan(
     analysis: Analysis,
     diagnoses: list[Diagnosis],
     inquiry: Inquiry,
-    models: tuple[CallModel, ...],
-    stubs: tuple[Stub, ...],
+    analyser: Analyser,
 ) -> list[Fix | NoFix]:
     """An answer for each diagnosis. A fix edits the file where its finding stands."""
-    seen = Observations(entry, analysis.study, models, stubs)
+    seen = Observations(entry, analysis.study.workspace, analyser)
     scripts: dict[ParsedFile, Script] = {}
     answers: dict[int, Fix | NoFix] = {}
     # From the top, so that what several fixes need is inserted above the first of them.

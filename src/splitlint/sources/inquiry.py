@@ -90,6 +90,13 @@ class Inquiry:
     def records(self) -> list[Record]:
         return list(self._records.values())
 
+    def anew(self) -> Inquiry:
+        """One that has asked nothing yet."""
+        return Inquiry(self._indexes, self._words)
+
+    def include(self, other: Inquiry) -> None:
+        self._records |= other._records
+
     def confirms(self, records: Sequence[Record]) -> bool:
         """Whether these questions still get these answers."""
         paths = {name: Path(name) for name in {record.path for record in records}}

@@ -46,13 +46,16 @@ class Trees:
             checked.release()
 
     def imported(self, document: Document) -> ParsedFile:
-        file = self._kept.pop(document.path, None)
-        if file is not None:
-            self._characters -= len(file.document.text)
-        if file is None or not file.document.has_same_source(document):
-            file = parse(document)
+        file = self._kept.get(document.path)
+        return self.keep(
+            file if file and file.document.has_same_source(document) else parse(document)
+        )
+
+    def keep(self, file: ParsedFile) -> ParsedFile:
+        if earlier := self._kept.pop(file.path, None):
+            self._characters -= len(earlier.document.text)
         self._characters += len(file.document.text)
-        self._kept[document.path] = file
+        self._kept[file.path] = file
         while self._characters > _KEPT_CHARACTERS:
             self._characters -= len(self._kept.pop(next(iter(self._kept))).document.text)
         return file
@@ -64,6 +67,7 @@ class Workspace:
     def __init__(self, checked: ParsedFile, inquiry: Inquiry, trees: Trees) -> None:
         self._inquiry = inquiry
         self._trees = trees
+        self._outer: Workspace | None = None  # Of the run that this one is a writer for.
         self._checked = checked.path
         self._parsed: dict[Path, ParsedFile | None] = {checked.path: checked}
         self._modules: set[Path | None] = set()
@@ -75,6 +79,33 @@ class Workspace:
         """What could not be read or parsed of the modules that were imported and used."""
         own = (self._problems[path] for path in self._problems if path in self._modules)
         return [problem for problems in own for problem in problems]
+
+    def apart(self, script: ParsedFile) -> Workspace:
+        """For the run of another script, which other checks may then use too."""
+        other = Workspace(self._trees.keep(script), self._inquiry.anew(), self._trees)
+        other._outer = self
+        other._problems[script.path] = script.problems
+        other._inquiry.depend_on(script.path)
+        return other
+
+    def include(self, other: Workspace) -> None:
+        """What the other's run has read counts as read by this one."""
+        self._inquiry.include(other._inquiry)
+        self._parsed = other._parsed | self._parsed
+        self._problems |= other._problems
+        self._modules |= other._modules
+
+    def has_same_trees(self, other: Workspace) -> bool:
+        """False once a module that the other has used was dropped, or parsed anew."""
+        modules = (path for path, file in other._parsed.items() if file and not is_settings(path))
+        return all(self._tree(path) is other._parsed[path] for path in modules)
+
+    def _tree(self, path: Path) -> ParsedFile:
+        if own := self._parsed.get(path):
+            return self._trees.keep(own)
+        if self._outer:
+            return self._outer._tree(path)
+        return self._trees.imported(self._inquiry.files.document(path))
 
     def find_module(self, name: str, importer: Path, level: int = 0) -> Path | None:
         """The project's own `.py` file, package `__init__.py` or namespace package folder."""
@@ -111,7 +142,7 @@ class Workspace:
         """None for a folder, and for a file of which nothing could be parsed."""
         if path not in self._parsed:
             try:
-                file = self._trees.imported(self._inquiry.files.document(path))
+                file = self._tree(path)
                 self._parsed[path] = file if file.body or not file.problems else None
                 self._problems[path] = file.problems
             except UnreadableError as error:

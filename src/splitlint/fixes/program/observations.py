@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.analysis.assessments import Study
-from splitlint.base.stubs import Stub
+from splitlint.analysis.run import Analyser
 from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.facts import of_type
 from splitlint.domain.table import Data
@@ -22,10 +21,10 @@ from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import Seq, Table, Unknown, Value, each_value
 from splitlint.libraries.context import Invocation
 from splitlint.libraries.dispatch.library_semantics import Meaning
-from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel
 from splitlint.syntax.parsed import ParsedFile
+from splitlint.syntax.workspace import Workspace
 
 # The analysis need not know that `np.where(column, 1, 0)` is an array, and an edit must.
 _MAY_BE_ARRAY = Doubt(Reason.UNKNOWN_CALL, None)
@@ -44,28 +43,19 @@ class LibraryCall(NamedTuple):
 class Observations:
     """An expression that runs several times, or on several paths, has an answer for each."""
 
-    def __init__(
-        self,
-        entry: ParsedFile,
-        study: Study,
-        models: tuple[CallModel, ...],
-        stubs: tuple[Stub, ...],
-    ) -> None:
-        self._entry, self._study, self._models, self._stubs = entry, study, models, stubs
+    def __init__(self, entry: ParsedFile, workspace: Workspace, analyser: Analyser) -> None:
+        self._entry, self._workspace, self._analyser = entry, workspace, analyser
 
     @cached_property
-    def _run(self) -> _Recorder:
-        machine = _Recorder(self._study.workspace)
-        machine.values, machine.calls = defaultdict(list), defaultdict(list)
-        machine.semantics = _RecordedMeaning(
-            machine, catalogue(self._models), self._study.task, self._stubs
-        )
-        machine.run_script(self._entry)
-        return machine
+    def _runs(self) -> list[_Recorder]:
+        """Of the file, and of the scripts that write what it reads."""
+        own = self._analyser.interpret(self._entry, _Recorder(self._workspace), _RecordedMeaning)
+        machines = (each.machine for each in (own, *own.lineup.values()) if each)
+        return [each for each in machines if isinstance(each, _Recorder)]
 
     def tables(self, node: cst.CSTNode) -> list[Data]:
         """Empty unless it is a table each time."""
-        values = self._run.values.get(node, [])
+        values = [each for run in self._runs for each in run.values.get(node, ())]
         tables = [each for each in values if each is not None]
         return tables if len(tables) == len(values) else []
 
@@ -84,7 +74,9 @@ class Observations:
 
     def call(self, node: object) -> LibraryCall | None:
         """None unless it always calls the same."""
-        calls = self._run.calls.get(node, []) if isinstance(node, cst.Call) else []
+        if not isinstance(node, cst.Call):
+            return None
+        calls = [each for run in self._runs for each in run.calls.get(node, ())]
         return calls[0] if len({each.name for each in calls}) == 1 else None
 
     def role(self, node: object) -> Role | None:
@@ -92,7 +84,8 @@ class Observations:
         return call.model.role if call else None
 
     def calls(self, *roles: Role) -> list[LibraryCall]:
-        return [c for calls in self._run.calls.values() for c in calls if c.model.role in roles]
+        made = (each for run in self._runs for calls in run.calls.values() for each in calls)
+        return [each for each in made if each.model.role in roles]
 
 
 class Observed(Outline):
@@ -104,8 +97,10 @@ class Observed(Outline):
 
 
 class _Recorder(Interpreter):
-    values: dict[cst.CSTNode, list[Data | None]]
-    calls: dict[cst.CSTNode, list[LibraryCall]]
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.values: dict[cst.CSTNode, list[Data | None]] = defaultdict(list)
+        self.calls: dict[cst.CSTNode, list[LibraryCall]] = defaultdict(list)
 
     def evaluate(self, node: cst.BaseExpression) -> Value:
         value = super().evaluate(node)

@@ -22,7 +22,7 @@ from splitlint.interpreter.values import (
     Value,
     settled,
 )
-from splitlint.libraries.context import Context
+from splitlint.libraries.context import Context, KeptRuns
 from splitlint.libraries.dispatch import operators
 from splitlint.libraries.dispatch.iteration import Walking
 from splitlint.libraries.io.exports import export
@@ -33,13 +33,25 @@ from splitlint.libraries.specs.catalogue import Catalogue, library_names, load_t
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.loaded_rows import repeats_training_call
 from splitlint.libraries.tables.naming import named_inputs, named_table
+from splitlint.syntax.workspace import Workspace
 
 
 class Meaning(Configured, Walking):
     def __init__(
-        self, machine: Machine, catalogue: Catalogue, task: Task, stubs: tuple[Stub, ...]
+        self,
+        machine: Machine,
+        catalogue: Catalogue,
+        task: Task,
+        stubs: tuple[Stub, ...],
+        kept: KeptRuns | None = None,
     ) -> None:
-        self.context = Context(machine, catalogue, task, stubs)
+        self.context = Context(machine, catalogue, task, stubs, kept or KeptRuns(), self._another)
+        machine.semantics = self
+
+    def _another(self, workspace: Workspace) -> Context:
+        own = self.context
+        machine = type(own.machine)(workspace)
+        return type(self)(machine, own.catalogue, own.task, own.stubs, own.kept).context
 
     def is_known(self, qualified: str) -> bool:
         return self.context.catalogue.lists(qualified)

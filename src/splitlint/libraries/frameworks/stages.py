@@ -40,7 +40,7 @@ def commands_near(machine: Machine, script: Path) -> list[Command]:
 
 def arguments_of_script(context: Context) -> list[Value] | None:
     script = context.machine.script
-    command = context.wiring.commands.get(script) or next(
+    command = context.wiring.command or next(
         (each for each in commands_near(context.machine, script) if each.script == script), None
     )
     if command is None:

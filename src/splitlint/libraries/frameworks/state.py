@@ -11,11 +11,11 @@ from splitlint.interpreter.values import Dict, Value
 
 
 class Command(NamedTuple):
-    """How a stage runs a script."""
+    """How a script is run. Only a stage of a workflow says more than its path."""
 
     script: Path
-    arguments: tuple[str, ...]
-    outputs: tuple[str, ...]
+    arguments: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
 
     def writes(self, path: str) -> bool:
         """An output may be a folder, and `path` may start anywhere."""
@@ -34,8 +34,7 @@ class Stage(NamedTuple):
 
 class Wiring:
     def __init__(self) -> None:
-        # For a script that several stages run: the one that is being followed.
-        self.commands: dict[Path, Command] = {}
+        self.command: Command | None = None  # Of the stage at hand, where several run the script.
         self.graphs: Cell[tuple[Value, ...]] = Cell((), born=0)  # Declared, and not yet run.
         self.messages: Cell[dict[tuple[str, str], Value]] = Cell({}, born=0)  # By sender and key.
         self.has_futures = False

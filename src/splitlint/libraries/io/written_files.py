@@ -16,6 +16,7 @@ from splitlint.interpreter.paths import Alternatives
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Text, Value, settled
 from splitlint.libraries.context import Context, Invocation, Writing, handles
 from splitlint.libraries.frameworks.stages import commands_near
+from splitlint.libraries.frameworks.state import Command
 from splitlint.libraries.io.exports import FILES, export
 from splitlint.libraries.io.file_names import (
     base_name,
@@ -25,11 +26,10 @@ from splitlint.libraries.io.file_names import (
     may_be_named,
     searched_texts,
 )
+from splitlint.libraries.io.writer_runs import STEPS_OF_WRITERS, consult, names_written, writings
 from splitlint.libraries.specs.roles import Role, Trait
 
 _WRITERS = Cap(4, "places that write one file")
-# Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
-_STEPS_OF_WRITERS = Cap(30_000, "steps in the scripts that write files")
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -91,7 +91,7 @@ def writers_passed_over(context: Context) -> Doubts:
     """The caps that kept the statement at hand from following a file to its writers."""
     machine = context.machine
     site = machine.site(machine.frame.statement) if machine.frame.statement else None
-    caps = (cap.doubts(cap.limit + 1, site) for cap in (_WRITERS, _STEPS_OF_WRITERS))
+    caps = (cap.doubts(cap.limit + 1, site) for cap in (_WRITERS, STEPS_OF_WRITERS))
     reached = (each for cap in caps for each in cap if each in machine.trace.doubts)
     return frozenset(each._replace(reason=Reason.UNREAD_WRITERS) for each in reached)
 
@@ -102,10 +102,9 @@ def _from_another_run(context: Context, path: str) -> Value | None:
     last: list[Writing] = []
     name = base_name(path)
     # By the same name, or else by the one other name that fits it.
-    names = (
-        [name] if name in context.written else [n for n in context.written if may_be_named(n, name)]
-    )
-    for each in context.written[names[0]] if len(names) == 1 else ():
+    written = names_written(context)
+    names = [name] if name in written else [n for n in written if may_be_named(n, name)]
+    for each in writings(context, names[0]) if len(names) == 1 else ():
         where = each.path if each.site.file is reader else _from_its_folder(each.site, each.path)
         if folders_agree(where, path) and not _is_made_up(each.value):
             last = [*(old for old in last if not _overwrites(each, old)), each]
@@ -146,29 +145,15 @@ def _without_guards(saved: Value) -> Value:
 
 def _run_writers(context: Context, path: str) -> None:
     machine = context.machine
-    context.scripts_run.add(machine.frame.file.path)
+    context.readers.add(machine.frame.file.path)
     near = commands_near(machine, machine.script)
     staged = [e for e in near if e.writes(path) and e.script != machine.script][: _WRITERS.limit]
-    commands = context.wiring.commands
-    for command in staged:
-        if commands.get(command.script, command) != command:  # It is run with other arguments.
-            context.scripts_run.discard(command.script)
-        commands[command.script] = command
-    for candidate in [each.script for each in staged] or _possible_writers(context, path):
-        if candidate in context.scripts_run:
+    for command in staged or map(Command, _possible_writers(context, path)):
+        if command.script in context.readers or command in context.writers:
             continue
-        if machine.note_cap(_STEPS_OF_WRITERS, context.writers_steps):
+        if machine.note_cap(STEPS_OF_WRITERS, context.writers_steps):
             return
-        if file := machine.workspace.parsed(candidate):
-            context.scripts_run.add(candidate)
-            # The writer's own models are for a check of the writer to report on.
-            events, machine.trace.events = machine.trace.events, []
-            stack, machine.stack = machine.stack, []
-            on_disk, context.on_disk = context.on_disk, {}
-            spent, before = context.writers_steps, machine.steps_taken
-            machine.run_script(file, for_its_files=True)
-            context.writers_steps = spent + machine.steps_taken - before
-            machine.trace.events, machine.stack, context.on_disk = events, stack, on_disk
+        consult(context, command)
 
 
 def _possible_writers(context: Context, path: str) -> list[Path]:

@@ -1,0 +1,175 @@
+"""Copies values from the finished run of one script into the run of another.
+
+A run changes the values that it holds, even by naming them. So each reader gets its own copy, and
+the writer's run stays as it ended, for the next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from operator import is_
+from types import FunctionType, MethodType
+from typing import Any, TypeVar
+
+from splitlint.domain.clock import now
+from splitlint.domain.doubts import Doubt
+from splitlint.domain.events import Event
+from splitlint.domain.facts import Packed, Weighted
+from splitlint.domain.guards import ALWAYS, NEVER, Guard
+from splitlint.domain.loop_counters import Loop
+from splitlint.domain.rows import Part, Source, Split
+from splitlint.domain.sites import Site
+from splitlint.interpreter.imports import module_at
+from splitlint.interpreter.journal import Slot
+from splitlint.interpreter.objects import Module, Scope
+from splitlint.interpreter.paths import Alternatives
+from splitlint.interpreter.values import Const, Length, Unknown, Value
+from splitlint.libraries.context import Context, Invocation
+from splitlint.libraries.specs.schema import CallModel
+
+_Item = TypeVar("_Item")
+_Copier = Callable[["Transfer", Any], Any]
+# What may reach a reader through several writers, and must then still be one thing.
+_RECORDS = (Source, Split, Part, Event, Loop)
+_CHANGING = (Value, Slot, Scope, Alternatives, Invocation, Packed, Weighted)
+_CONSTANT = (Site, Doubt, CallModel, Const, Length)
+_CLOCKED = ("born", "ended", "when")
+
+
+class Transfer:
+    """Call it with anything that the writer's run holds. One thing always gives the same copy."""
+
+    def __init__(self, writer: Context, reader: Context) -> None:
+        self._writer, self._reader = writer, reader
+        theirs, ours = writer.machine, reader.machine
+        # The writer's events and conditions take their place as if it had run at this point.
+        self._first_tick = ours.trace.reserve(theirs.trace.ticks)
+        self._first_rank = ours.path.diagram.reserve(theirs.path.diagram.questions)
+        self._source_keys = {source: key for key, source in writer.sources.items()}
+        self._copies: dict[int, Any] = {
+            id(writer): reader,
+            id(ALWAYS): ALWAYS,
+            id(NEVER): NEVER,
+        }
+        # Objects are made empty and filled in later, since they refer to each other.
+        self._unfilled: list[tuple[Any, Any]] = []
+
+    def __call__(self, item: _Item) -> _Item:
+        copy: _Item = self._copy(item)
+        stamps: list[tuple[int, int, object, str]] = []
+        for own, original in self._unfilled:  # It grows meanwhile.
+            for field, content in _contents(original):
+                if field == "when" and isinstance(own, Event):
+                    own.when = self._first_tick + content
+                elif field in _CLOCKED and content:
+                    stamps.append((content, len(stamps), own, field))
+                elif isinstance(own, (Source, Part)):
+                    self._merge(own, field, content)
+                else:
+                    setattr(own, field, self._copy(content))
+        self._unfilled.clear()
+        for _, _, own, field in sorted(stamps):
+            setattr(own, field, now())
+        return copy
+
+    def _copy(self, item: Any) -> Any:
+        kind: type = type(item)
+        if (copier := _copier(kind)) is None:
+            return item
+        if (copy := self._copies.get(id(item))) is None:
+            copy = self._copies[id(item)] = copier(self, item)
+        return copy
+
+    def _merge(self, own: Any, field: str, content: Any) -> None:
+        """A source or a part that both runs have keeps what each has found out about it."""
+        present = getattr(own, field, None)
+        if isinstance(present, list):
+            present += [each for each in self._copy(content) if each not in present]
+        elif isinstance(present, dict):
+            present |= {key: each for key, each in content.items() if key not in present}
+        elif present is None:
+            setattr(own, field, self._copy(content))
+
+    def _frozen(self, items: tuple[Any, ...] | frozenset[Any]) -> Any:
+        copies = list(map(self._copy, items))
+        if all(map(is_, copies, items)):
+            return items
+        return tuple.__new__(type(items), copies) if isinstance(items, tuple) else frozenset(copies)
+
+    def _collection(self, items: list[Any] | set[Any]) -> Any:
+        return type(items)(map(self._copy, items))
+
+    def _mapping(self, entries: dict[Any, Any]) -> dict[Any, Any]:
+        return dict(zip(map(self._copy, entries), map(self._copy, entries.values()), strict=True))
+
+    def _guard(self, guard: Guard) -> Guard:
+        atom = guard.atom._replace(rank=self._first_rank + guard.atom.rank)
+        return self._reader.machine.path.diagram.node(atom, *map(self._copy, (guard.yes, guard.no)))
+
+    def _module(self, module: Module) -> Module:
+        return module_at(self._reader.machine, module.path)
+
+    def _closure(self, function: object) -> Callable[..., Value]:
+        """What a closure holds cannot be copied, and must not be run."""
+        return lambda *_: Unknown()
+
+    def _alternatives(self, original: Alternatives) -> Alternatives:
+        return Alternatives(self._reader.machine.path, self._copy(original.options), born=0)
+
+    def _object(self, original: Any) -> Any:
+        self._unfilled.append((own := object.__new__(type(original)), original))
+        return own
+
+    def _record(self, original: Any) -> Any:
+        origin = self._writer.origins.get(id(original), original)
+        own = self._reader.received.get(id(origin))
+        if is_new := own is None:
+            own = self._reader.received[id(origin)] = self._new_record(original)
+            self._reader.origins.setdefault(id(own), origin)
+        if is_new or isinstance(own, (Source, Part)):
+            self._unfilled.append((own, original))
+        return own
+
+    def _new_record(self, original: Any) -> Any:
+        own = object.__new__(type(original))
+        if isinstance(original, Part):  # It is hashed by its split's axis, before it is filled.
+            split = self._copy(original.split)
+            if not hasattr(split, "axis"):
+                split.axis = self._copy(original.split.axis)
+            return Part(split, self._copy(original.side))
+        if isinstance(original, Source) and original in self._source_keys:
+            return self._reader.sources.setdefault(self._copy(self._source_keys[original]), own)
+        return own
+
+
+@cache
+def _copier(kind: type) -> _Copier | None:
+    """None for what never changes, and holds nothing that does."""
+    if kind in _CONSTANT:
+        return None
+    copiers: list[tuple[Any, _Copier]] = [
+        ((tuple, frozenset), Transfer._frozen),
+        ((list, set), Transfer._collection),
+        (dict, Transfer._mapping),
+        (Guard, Transfer._guard),
+        (Module, Transfer._module),
+        ((FunctionType, MethodType, partial), Transfer._closure),
+        (Alternatives, Transfer._alternatives),
+        (_RECORDS, Transfer._record),
+        ((*_CHANGING, Context), Transfer._object),
+    ]
+    return next((copier for kinds, copier in copiers if issubclass(kind, kinds)), None)
+
+
+def _contents(original: object) -> Iterator[tuple[str, Any]]:
+    kind: type = type(original)
+    for field in _fields(kind):
+        with suppress(AttributeError):  # Where a cell has alternatives, `getattr` would pick one.
+            yield field, object.__getattribute__(original, field)
+
+
+@cache
+def _fields(kind: type) -> list[str]:
+    return [name for each in kind.__mro__ for name in vars(each).get("__slots__", ())]
