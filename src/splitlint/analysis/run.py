@@ -36,6 +36,7 @@ class Analysis(NamedTuple):
     diagnoses: list[Diagnosis]
     questions: list[Question]
     trails: list[Trail]
+    runs: list[Context]
 
     @property
     def cut_short(self) -> Site | None:
@@ -59,19 +60,19 @@ class Analyser:
 
     def interpret(
         self, file: ParsedFile, machine: Interpreter, meaning: type[Meaning] = Meaning
-    ) -> Context:
-        context = meaning(
-            machine, self._catalogue, self._task, self._stubs, self._kept[meaning]
-        ).context
+    ) -> list[Context]:
+        """The file's own run, and then those of the scripts that write what it reads."""
+        kept = self._kept[meaning]
+        own = meaning(machine, self._catalogue, self._task, self._stubs, kept).context
         machine.run_script(file)
-        return context
+        return [own, *filter(None, own.lineup.values())]
 
     def analyse(self, file: ParsedFile, workspace: Workspace) -> Analysis:
-        trace = self.interpret(file, Interpreter(workspace)).machine.trace
-        return _judged(Study(trace, self._task, workspace))
+        runs = self.interpret(file, Interpreter(workspace))
+        return _judged(Study(runs[0].machine.trace, self._task, workspace), runs)
 
 
-def _judged(study: Study) -> Analysis:
+def _judged(study: Study, runs: list[Context]) -> Analysis:
     backtests = study.trace.all(SameStepReturn)
     is_judged = study.evaluations or study.presumed or backtests
     found = [each for rule in _rules() for each in rule(study)] if is_judged else []
@@ -81,4 +82,5 @@ def _judged(study: Study) -> Analysis:
         [graded(each, study) for each in causes],
         open_questions(causes, study),
         trails(study, study.workspace),
+        runs,
     )

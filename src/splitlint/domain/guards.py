@@ -54,15 +54,18 @@ class Guard:
         diagram = top._diagram
         found = diagram.conjunctions.get((top, rest))
         if found is None:
-            if top.size > 1 and diagram.is_full:
+            if top.size > 1 and diagram.work_left < 0:
                 return top  # Too wide, and so a few paths may be taken that do not exist.
             yes, no = (rest.yes, rest.no) if rest.atom is top.atom else (rest, rest)
             found = diagram.node(top.atom, top.yes & yes, top.no & no)
             diagram.conjunctions[top, rest] = found
+            diagram.work_left -= 1
         return found
 
     def __or__(self, other: Guard) -> Guard:
-        return ~(~self & ~other)
+        if self is NEVER or self is other:
+            return other
+        return self if other is NEVER else ~(~self & ~other)
 
     def among(self, paths: Guard) -> Guard:
         """A smaller guard that picks the same of these paths: Coudert and Madre's `restrict`."""
@@ -85,10 +88,24 @@ class Guard:
 
     def agrees(self, other: Guard) -> bool:
         """Whether some path meets both."""
-        return self & other is not NEVER
+        if self is NEVER or other is NEVER or self._negation is other:
+            return False
+        if self is other or self is ALWAYS or other is ALWAYS:
+            return True
+        # The search ends at the first such path, where `&` would build them all.
+        top, rest = (self, other) if self.atom.rank >= other.atom.rank else (other, self)
+        diagram = top._diagram
+        found = diagram.agreements.get((top, rest))
+        if found is None:
+            if top.size > 1 and diagram.work_left < 0:
+                return True
+            yes, no = (rest.yes, rest.no) if rest.atom is top.atom else (rest, rest)
+            found = diagram.agreements[top, rest] = top.yes.agrees(yes) or top.no.agrees(no)
+            diagram.work_left -= 1
+        return found
 
     def implies(self, other: Guard) -> bool:
-        return self & other is self
+        return not self.agrees(~other)
 
     @property
     def changed_options(self) -> float:
@@ -127,9 +144,10 @@ class Diagram:
 
     def __init__(self) -> None:
         self.conjunctions: dict[tuple[Guard, Guard], Guard] = {}
+        self.agreements: dict[tuple[Guard, Guard], bool] = {}
         self.restrictions: dict[tuple[Guard, Guard], Guard] = {}
         self.questions = 0
-        self._allowed = MOST_WORK.limit
+        self.work_left = MOST_WORK.limit
         self._nodes: dict[tuple[int, Guard, Guard], Guard] = {}
         self._atoms: dict[Hashable, Guard] = {}
         self._equalities: dict[Hashable, dict[Hashable, Guard]] = {}
@@ -137,10 +155,10 @@ class Diagram:
     @property
     def is_full(self) -> bool:
         """Then conditions are no longer related to each other, and a join keeps one alternative."""
-        return len(self.conjunctions) > self._allowed
+        return self.work_left < 0
 
     def renew(self) -> None:
-        self._allowed = len(self.conjunctions) + MOST_WORK.limit
+        self.work_left = MOST_WORK.limit
 
     def reserve(self, questions: int) -> int:
         """The rank of the first of so many new atoms."""
@@ -148,8 +166,10 @@ class Diagram:
         return self.questions - questions
 
     def forget_results(self) -> None:
-        """Frees all but the guards that others hold, once the run is over."""
-        for table in (self.conjunctions, self.restrictions, self._nodes, self._atoms):
+        """Once no guard will be combined again. It spares the garbage collector a long walk."""
+        for guard in self._nodes.values():
+            guard._negation = None
+        for table in (self.conjunctions, self.agreements, self.restrictions, self._nodes):
             table.clear()
 
     def node(self, atom: Atom, yes: Guard, no: Guard) -> Guard:

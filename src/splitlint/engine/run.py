@@ -72,6 +72,8 @@ class _Worker:
         def check() -> FileResult:
             report = self._checker.check(document, job.settings, inquiry)
             scores = scores_of(report.analysis) if report.analysis else {}
+            if report.analysis:
+                report.analysis.runs[0].machine.path.diagram.forget_results()
             if report.file:  # Before the garbage collector wakes, which would walk the tree.
                 self._checker.trees.release(report.file)
             return FileResult(report.findings, bool(report.file), True, report.remarks, scores)
@@ -156,7 +158,8 @@ class Runner:
                 yield job, attempt(worker, job)
         is_shared = len(slow) > 1 and any(attempt(worker.is_modelling, job) for job in slow)
         groups = self._grouped(slow) if is_shared else [slow]
-        yield from map_groups(worker, groups, self._jobs)
+        characters = sum(len(self.checker.files.text(job.path)) for job in slow)
+        yield from map_groups(worker, groups, worker_count(self._jobs, len(slow), characters))
 
     def _grouped(self, work: list[_Job]) -> list[list[_Job]]:
         load_analyser()  # Once here, not once in each worker.

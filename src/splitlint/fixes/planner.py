@@ -30,7 +30,7 @@ def plan(
     analyser: Analyser,
 ) -> list[Fix | NoFix]:
     """An answer for each diagnosis. A fix edits the file where its finding stands."""
-    seen = Observations(entry, analysis.study.workspace, analyser)
+    seen = Observations(entry, analysis, analyser)
     scripts: dict[ParsedFile, Script] = {}
     answers: dict[int, Fix | NoFix] = {}
     # From the top, so that what several fixes need is inserted above the first of them.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable
 from copy import copy
 from itertools import takewhile
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from splitlint.domain.doubts import Cap
 from splitlint.domain.guards import ALWAYS, MOST_WORK, NEVER, any_of
@@ -37,13 +37,6 @@ from splitlint.interpreter.values import (
 
 _ALTERNATIVES = Cap(8, "alternatives for one value")
 _GUARD_SIZE = Cap(200, "tests in the condition for one alternative")
-
-
-@runtime_checkable
-class Joinable(Protocol):
-    """The content of a cell that knows when two paths' contents amount to one."""
-
-    def join(self, other: Any) -> Any | None: ...
 
 
 class Join:
@@ -212,7 +205,8 @@ def _join_contents(first: Guarded, second: Guarded, before: list[Any]) -> Any | 
         return first[1]
     if isinstance(first[1], frozenset):
         return first[1] | second[1]
-    return first[1].join(second[1]) if isinstance(first[1], Joinable) else None
+    # Other contents may know when two of them amount to one, as a model's `State` does.
+    return first[1].join(second[1]) if hasattr(first[1], "join") else None
 
 
 def _join_objects(first: Guarded, second: Guarded, unchanged: list[Data]) -> Value | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import libcst as cst
+
 from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.domain.doubts import NO_DOUBTS, Doubts
@@ -26,6 +28,14 @@ from splitlint.syntax.workspace import Workspace
 
 _Event = TypeVar("_Event", bound=Event)
 _KEPT_STEPS = 1_000_000
+
+
+class LibraryCall(NamedTuple):
+    """A call in the program's text that a library model describes."""
+
+    node: cst.Call
+    name: str  # The library's own, whatever the program imports it as.
+    model: CallModel
 
 
 class Writing(NamedTuple):
@@ -92,6 +102,7 @@ class Context:
         self.has_expressions = False  # Whether any call may be given a column expression.
         self.experiment: Slot[Value | None] = Slot(None)  # What the last `setup(data)` made.
         self.wiring = Wiring()
+        self.library_calls: dict[cst.Call, dict[str, LibraryCall]] = {}  # By node, then by name.
         self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:

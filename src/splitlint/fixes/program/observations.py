@@ -1,17 +1,16 @@
 """What the interpreter makes of each expression: its table, or the library's call that it is.
 
-A check keeps none of this. The program is interpreted again, the first time that a fix asks.
+A check keeps no tables. The program is interpreted again, the first time that a fix asks for one.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
 
 import libcst as cst
 
-from splitlint.analysis.run import Analyser
+from splitlint.analysis.run import Analyser, Analysis
 from splitlint.domain.doubts import Doubt, Reason
 from splitlint.domain.facts import of_type
 from splitlint.domain.table import Data
@@ -19,7 +18,7 @@ from splitlint.fixes.program.def_use import Outline
 from splitlint.interpreter.entry_points import Interpreter
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import Seq, Table, Unknown, Value, each_value
-from splitlint.libraries.context import Invocation
+from splitlint.libraries.context import Invocation, LibraryCall
 from splitlint.libraries.dispatch.library_semantics import Meaning
 from splitlint.libraries.specs.roles import Role
 from splitlint.libraries.specs.schema import CallModel
@@ -31,33 +30,28 @@ _MAY_BE_ARRAY = Doubt(Reason.UNKNOWN_CALL, None)
 _KEEP_TYPE = (Role.READ, Role.FRAME, Role.SPLIT, Role.JOIN, Role.TIMESTAMP)
 
 
-class LibraryCall(NamedTuple):
-    """A call that a library model describes."""
-
-    node: cst.Call
-    name: str  # The library's own, whatever the program imports it as.
-    model: CallModel
-    subjects: list[Data]  # The tables that it acts on.
-
-
 class Observations:
     """An expression that runs several times, or on several paths, has an answer for each."""
 
-    def __init__(self, entry: ParsedFile, workspace: Workspace, analyser: Analyser) -> None:
-        self._entry, self._workspace, self._analyser = entry, workspace, analyser
+    def __init__(self, entry: ParsedFile, analysis: Analysis, analyser: Analyser) -> None:
+        self._entry, self._analysis, self._analyser = entry, analysis, analyser
 
     @cached_property
-    def _runs(self) -> list[_Recorder]:
-        """Of the file, and of the scripts that write what it reads."""
-        own = self._analyser.interpret(self._entry, _Recorder(self._workspace), _RecordedMeaning)
-        machines = (each.machine for each in (own, *own.lineup.values()) if each)
-        return [each for each in machines if isinstance(each, _Recorder)]
+    def _recordings(self) -> list[_Recorder]:
+        recorder = _Recorder(self._analysis.study.workspace)
+        runs = self._analyser.interpret(self._entry, recorder, _RecordedMeaning)
+        recorder.path.diagram.forget_results()
+        return [each.machine for each in runs if isinstance(each.machine, _Recorder)]
 
     def tables(self, node: cst.CSTNode) -> list[Data]:
         """Empty unless it is a table each time."""
-        values = [each for run in self._runs for each in run.values.get(node, ())]
+        values = [each for run in self._recordings for each in run.values.get(node, ())]
         tables = [each for each in values if each is not None]
         return tables if len(tables) == len(values) else []
+
+    def subjects(self, call: LibraryCall) -> list[Data]:
+        """The tables that it acts on."""
+        return [each for run in self._recordings for each in run.subjects.get(call.node, ())]
 
     def is_pandas(self, node: cst.CSTNode) -> bool:
         """Whether it surely is, as some column has been through nothing that may give an array."""
@@ -76,7 +70,8 @@ class Observations:
         """None unless it always calls the same."""
         if not isinstance(node, cst.Call):
             return None
-        calls = [each for run in self._runs for each in run.calls.get(node, ())]
+        runs = self._analysis.runs
+        calls = [each for run in runs for each in run.library_calls.get(node, {}).values()]
         return calls[0] if len({each.name for each in calls}) == 1 else None
 
     def role(self, node: object) -> Role | None:
@@ -84,8 +79,8 @@ class Observations:
         return call.model.role if call else None
 
     def calls(self, *roles: Role) -> list[LibraryCall]:
-        made = (each for run in self._runs for calls in run.calls.values() for each in calls)
-        return [each for each in made if each.model.role in roles]
+        by_node = (calls for run in self._analysis.runs for calls in run.library_calls.values())
+        return [each for calls in by_node for each in calls.values() if each.model.role in roles]
 
 
 class Observed(Outline):
@@ -100,7 +95,7 @@ class _Recorder(Interpreter):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.values: dict[cst.CSTNode, list[Data | None]] = defaultdict(list)
-        self.calls: dict[cst.CSTNode, list[LibraryCall]] = defaultdict(list)
+        self.subjects: dict[cst.CSTNode, list[Data]] = defaultdict(list)
 
     def evaluate(self, node: cst.BaseExpression) -> Value:
         value = super().evaluate(node)
@@ -111,21 +106,14 @@ class _Recorder(Interpreter):
 
 
 class _RecordedMeaning(Meaning):
-    _node: cst.CSTNode | None = None  # The call that is being made.
-
     def invoke(
         self, model: CallModel, name: str, call: Call, receiver: Value | None = None
     ) -> Value | None:
-        machine, node = self.context.machine, call.site.node
-        subject = Invocation(self.context, model, name, call, receiver).subject
-        tables = [each for each in _contents(subject) if each is not None]
-        outer, self._node = self._node, node
+        machine = self.context.machine
+        if isinstance(machine, _Recorder):
+            subject = Invocation(self.context, model, name, call, receiver).subject
+            machine.subjects[call.site.node] += filter(None, _contents(subject))
         result = super().invoke(model, name, call, receiver)
-        self._node = outer
-        # `cross_val_score` calls `fit` in turn, at its own site.
-        is_written = result is not None and node is not outer
-        if is_written and isinstance(node, cst.Call) and isinstance(machine, _Recorder):
-            machine.calls[node].append(LibraryCall(node, name.rpartition(".")[2], model, tables))
         is_function = not model.of and model.role not in _KEEP_TYPE
         may_convert = is_function or model.role in (Role.FIT, Role.TRANSFORM, Role.PREDICT)
         return _marked(result) if result and may_convert else result

@@ -164,7 +164,7 @@ def _require_gaps_allowed(draft: Draft, case: Case, holds: Callable[[Facts], boo
         holds(table.facts)
         for call in closers
         if call.name != "ffill" and "subset" not in keywords(call.node)
-        for table in call.subjects
+        for table in seen.subjects(call)
     )
     is_taken = all(each.training.name.startswith(_TAKES_GAPS) for each in case.spoiled)
     require(is_closed or is_taken, "the first rows would get gaps, which nothing drops or fills")

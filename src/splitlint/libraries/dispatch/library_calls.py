@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager
 
+import libcst as cst
+
 from splitlint.domain.doubts import Reason, doubt
 from splitlint.domain.events import Evaluation
 from splitlint.domain.facts import NO_FACTS, Facts, Forecast, Sought, only
@@ -22,7 +24,7 @@ from splitlint.interpreter.values import (
     key_of,
     settled,
 )
-from splitlint.libraries.context import HANDLERS, Context, Invocation
+from splitlint.libraries.context import HANDLERS, Context, Invocation, LibraryCall
 from splitlint.libraries.dispatch.callbacks import call_back
 from splitlint.libraries.dispatch.unknown_trainers import (
     method_like,
@@ -71,11 +73,24 @@ _ON_ROWS = frozenset(
 
 class Calling:
     context: Context
+    _node: cst.CSTNode | None = None  # The call that is being made.
 
     def invoke(
         self, model: CallModel, name: str, call: Call, receiver: Value | None = None
     ) -> Value | None:
-        invocation = Invocation(self.context, model, name.rpartition(".")[2], call, receiver)
+        node, name = call.site.node, name.rpartition(".")[2]
+        outer, self._node = self._node, node
+        result = self._result_of(Invocation(self.context, model, name, call, receiver))
+        self._node = outer
+        # `cross_val_score` calls `fit` in turn, at its own site.
+        if result is not None and node is not outer and type(node) is cst.Call:
+            if name not in (made := self.context.library_calls.setdefault(node, {})):
+                made[name] = LibraryCall(node, name, model)
+        return result
+
+    def _result_of(self, invocation: Invocation) -> Value | None:
+        model, name = invocation.model, invocation.name
+        call, receiver = invocation.call, invocation.receiver
         subject = invocation.subject
         if self.context.has_expressions and any(
             isinstance(v, Deferred) for v in _flattened(call.values)

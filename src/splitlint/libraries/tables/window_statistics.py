@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from splitlint.domain.events import in_order
 from splitlint.domain.facts import NO_FACTS, Facts, of_type
 from splitlint.domain.rows import Span
 from splitlint.domain.sites import Site
@@ -53,7 +54,7 @@ def cuts_of(context: Context, data: Data, rows: Value, columns: Value, site: Sit
         return NO_FACTS
     return frozenset(
         context.record(WindowCut(step, "head" if is_head else "tail", at), site)
-        for step in of_type(WindowStatistic, data.facts)
+        for step in in_order(WindowStatistic, data.facts)
         # Time runs down the rows of one window, and across those of a batch.
         if is_by_row == (step.rows == data.rows and step.axis == 0)
     )
