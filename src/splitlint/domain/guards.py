@@ -158,6 +158,9 @@ class Diagram:
         return self.work_left < 0
 
     def renew(self) -> None:
+        if self.is_full:  # What was worked out from then on is too wide.
+            for table in (self.conjunctions, self.agreements, self.restrictions):
+                table.clear()
         self.work_left = MOST_WORK.limit
 
     def reserve(self, questions: int) -> int:

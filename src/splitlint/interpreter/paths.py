@@ -41,17 +41,17 @@ class Alternatives:
     def __init__(self, path: Path, options: list[Guarded], born: int | None = None) -> None:
         self.path, self.options = path, options
         self.born = now() if born is None else born
-        self._last: tuple[OperationCase | None, Any] = None, None
+        self._last: tuple[OperationCase | None, Guard, Any] = None, ALWAYS, None
 
     def pick(self, is_idle: Callable[[Any], bool] | None = None) -> Any:
         """Options for which `is_idle` holds are passed over where there are others."""
-        case, (last_case, last) = self.path.case, self._last
+        path, (case, guard, last) = self.path, self._last
         # Guards no longer keep two reads by one operation alike, once the diagram has filled up.
-        if case and case is last_case and self.path.diagram.is_full:
-            if not (is_idle and is_idle(last)):
-                return last
-        self._last = case, self._choose(is_idle)
-        return self._last[1]
+        is_same_read = case and case is path.case and (guard is path.guard or path.diagram.is_full)
+        if not is_same_read or (is_idle and is_idle(last)):
+            last = self._choose(is_idle)
+            self._last = path.case, path.guard, last
+        return last
 
     def _choose(self, is_idle: Callable[[Any], bool] | None) -> Any:
         path, case = self.path, self.path.case
