@@ -66,6 +66,25 @@ def test_the_advice_suits_what_was_lost(report, body, line, message, advice):
     assert advice in lost["suggestion"]
 
 
+FIT = "import matplotlib.pyplot as plt\nmodel = Ridge().fit(df[['x']], df.y)\n"
+DRAW = "plt.plot(df.x, model.predict(df[['x']]))\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        (FIT + DRAW, 0),
+        (FIT + "_, axes = plt.subplots()\naxes.plot(model.coef_)\n", 0),
+        (FIT + "plt.plot(df.x, df.y)\n", 1),
+        (FIT + DRAW + "import joblib\njoblib.dump(model, 'model.pkl')\n", 1),
+        ("df = df[:80]\n" + FIT + DRAW, 1),
+    ],
+    ids=["curve", "weights", "only the data", "saved", "rows are left out"],
+)
+def test_a_model_that_is_only_drawn_has_no_score_to_lose(report, body, count):
+    assert len(report(HEAD + READ + body)["coverage"]["lost_trails"]) == count
+
+
 def test_the_advised_model_settles_the_trail(report, write):
     [lost] = report(LOST)["coverage"]["lost_trails"]
     assert 'role = "dataset"' in lost["suggestion"]

@@ -12,7 +12,7 @@ import libcst as cst
 from splitlint.analysis.assessments import Study
 from splitlint.analysis.wording import quoted, subject
 from splitlint.domain.doubts import NO_DOUBTS, Doubt, Doubts, Reason, has_reason
-from splitlint.domain.events import Evaluation, Training
+from splitlint.domain.events import Evaluation, Learn, Training, Usage, Use
 from splitlint.domain.facts import of_type
 from splitlint.domain.rows import Provenance, Source, Split
 from splitlint.domain.sites import Site
@@ -67,7 +67,7 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
     ]
     found = [(each.doubts, Trail(each.site, True, lost_trails(study, each))) for each in judged]
     for training in () if judged else study.trace.all(Training):
-        if training.supervised:
+        if training.supervised and not _is_only_drawn(study, training):
             site = (training.forward_pass or training).site
             # A model that a function is given, as `self` is, is for its caller to score.
             caller = _unseen_caller(training.doubts, site.subject())
@@ -85,6 +85,22 @@ def trails(study: Study, workspace: Workspace) -> list[Trail]:
     # Settings that were not read are told of even where no score shows the want of them.
     unread = study.ask(_unread_settings) if kept else []
     return kept + [Trail(each.site, False, (each,)) for each in unread]
+
+
+def _is_only_drawn(study: Study, training: Training) -> bool:
+    """A curve through all the rows, which stays in this program, has no score to lose."""
+    if training.features.rows.any_parts or has_reason(Reason.UNCALLED, training.doubts):
+        return False
+    return study.ask(_uses_of_models).get(training.site.node) == {Usage.DRAWN}
+
+
+def _uses_of_models(study: Study) -> dict[object, set[Usage]]:
+    """By the call that trains them."""
+    found: dict[object, set[Usage]] = {}
+    for use in study.trace.all(Use):
+        if isinstance(use.event, Learn):
+            found.setdefault(use.event.site.node, set()).add(use.how)
+    return found
 
 
 def is_called_elsewhere(doubts: Doubts, workspace: Workspace) -> bool:

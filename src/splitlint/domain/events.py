@@ -191,6 +191,8 @@ class Usage(Enum):
     APPLIED = auto()  # A gradient step: `optimizer.step()`. A choice: `probabilities > best`.
     LOADED = auto()  # A choice that went to a file: `model.load_weights(path)`.
     DESCRIBED = auto()  # A choice that picks nothing: `plt.ylim(0, max(scores))`.
+    DRAWN = auto()  # What a model learned: `plt.plot(x, model.predict(x))`.
+    SAVED = auto()  # The same: `joblib.dump(model, path)`.
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -264,3 +266,7 @@ class Trace:
 def in_order(kind: type[_Event], facts: Facts) -> list[_Event]:
     """The events of one kind among `facts`, earliest first."""
     return sorted(of_type(kind, facts), key=lambda event: event.when)
+
+
+def models_behind(facts: Facts) -> list[Learn]:
+    return [each for each in in_order(Learn, facts) if each.kind == "model"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from splitlint.domain.conditional_facts import unconditional
 from splitlint.domain.doubts import Cap, Doubts, Reason
+from splitlint.domain.events import Usage, models_behind
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.guards import ALWAYS
 from splitlint.domain.sites import Site
@@ -57,6 +58,7 @@ def write(invocation: Invocation) -> Value:
         invocation.context.machine.trace.saved_parts.update(value.content.rows.parts)
     if value is not None:
         export(invocation.context, value, base_name(path or ""), FILES, invocation.site)
+        invocation.context.use(models_behind(value.facts()), Usage.SAVED, invocation.site)
     if path is not None and value is not None:
         context, name = invocation.context, base_name(path)
         writing = Writing(invocation.site, context.machine.path.guard, path, _snapshot(value))

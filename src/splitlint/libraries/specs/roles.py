@@ -211,6 +211,7 @@ class Trait(Enum):
     CUMULATIVE = "cumulative"
     CURRENT = "current"
     DIFFERENCE = "difference"
+    DRAWS = "draws"
     FEATURES_ONLY = "features-only"
     FIT_COPIES = "fit-copies"
     FOR_LOOK_UPS = "for-look-ups"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from splitlint.domain.events import Choice, Score, Usage, in_order
+from splitlint.domain.events import Choice, Score, Usage, in_order, models_behind
 from splitlint.domain.facts import NO_ROWS, Timestamps, only
 from splitlint.domain.table import FirstAxis
 from splitlint.interpreter.python.operators import unknown_result
@@ -51,6 +51,8 @@ def report(invocation: Invocation) -> Value:
     context, site, values = invocation.context, invocation.site, invocation.call.values
     if invocation.has(Trait.LIMITS):
         context.use(in_order(Choice, facts_of(values)), Usage.DESCRIBED, site)
+    if invocation.has(Trait.DRAWS):
+        context.use(models_behind(facts_of(values)), Usage.DRAWN, site)
     for value in values:
         if isinstance(value, (Unknown, Text)):
             shown = facts_of(value.inputs) if isinstance(value, Text) else value.known
