@@ -120,13 +120,13 @@ class Propagation:
         elif not made:  # A function changes a variable of the module.
             made = [each for each in outline.binders.get(name, ()) if each.scope is None]
             require(made)
-        later = {*outline.uses(name, at)}
+        later = [*outline.uses(name, at)]  # In a fixed order, as the first refusal is the reason.
         for binder in made:
             require(not isinstance(binder.small, cst.Import | cst.ImportFrom))
             self._require_private(name, binder.scope, at, taint)
             reads = outline.uses(name, binder)
             # What took the object earlier sees the change too: `bundle = {"model": model}`.
-            later.update(r for r in reads if binder.scope is not scope or self._is_held(r))
+            later += (r for r in reads if binder.scope is not scope or self._is_held(r))
             value = getattr(binder.node, "iter", None) or assigned(binder, name) or binder.value
             for read in self._sources(value):
                 self._mutate(read.value, binder, taint, written)
