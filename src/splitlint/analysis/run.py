@@ -21,8 +21,9 @@ from splitlint.base.task import Task
 from splitlint.domain.sites import Site
 from splitlint.domain.time_events import SameStepReturn
 from splitlint.interpreter.entry_points import Interpreter
-from splitlint.libraries.context import Context, KeptRuns
+from splitlint.libraries.context import Context
 from splitlint.libraries.dispatch.library_semantics import Meaning
+from splitlint.libraries.io.other_runs import KeptRuns
 from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.schema import CallModel
 
@@ -56,7 +57,7 @@ class Analyser:
 
     def __init__(self, task: Task, models: tuple[CallModel, ...], stubs: tuple[Stub, ...]) -> None:
         self._task, self._catalogue, self._stubs = task, catalogue(models), stubs
-        self._kept: dict[type, KeptRuns] = defaultdict(KeptRuns)
+        self._kept: dict[type, KeptRuns[Context]] = defaultdict(KeptRuns)
 
     def interpret(
         self, file: ParsedFile, machine: Interpreter, meaning: type[Meaning] = Meaning
@@ -65,7 +66,7 @@ class Analyser:
         kept = self._kept[meaning]
         own = meaning(machine, self._catalogue, self._task, self._stubs, kept).context
         machine.run_script(file)
-        return [own, *filter(None, own.lineup.values())]
+        return [own, *filter(None, own.others.lineup.values())]
 
     def analyse(self, file: ParsedFile, workspace: Workspace) -> Analysis:
         runs = self.interpret(file, Interpreter(workspace))

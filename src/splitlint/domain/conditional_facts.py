@@ -7,7 +7,7 @@ from splitlint.domain.facts import UNNAMED, Conditional, Fact, Facts, LookAhead,
 from splitlint.domain.guards import ALWAYS, NEVER, Guard
 
 # The facts that can be the cause of a finding. Others are simply kept at a join.
-_GUARDED = (Learn, LookAhead, Origin)
+_GUARDED = (Conditional, Learn, LookAhead, Origin)
 
 
 def guards_in(facts: Facts) -> dict[Fact, Guard]:
@@ -16,7 +16,8 @@ def guards_in(facts: Facts) -> dict[Fact, Guard]:
     recorded: dict[Fact, Guard] = {}
     for each in facts:
         if type(each) is Conditional:
-            stated[each.fact] = stated.get(each.fact, NEVER) | each.guard
+            if (earlier := stated.setdefault(each.fact, each.guard)) is not each.guard:
+                stated[each.fact] = earlier | each.guard
         elif isinstance(each, Event) and each.guard is not ALWAYS:
             recorded[each] = each.guard
     return recorded | stated
@@ -38,12 +39,12 @@ def unconditional(facts: Facts) -> Facts:
 
 def join_facts(first: tuple[Guard, Facts], second: tuple[Guard, Facts]) -> Facts:
     """The facts of both paths, each with the guard under which the value has it."""
-    if first[1] == second[1]:
+    if first[1] is second[1] or first[1] == second[1]:
         return first[1]
     differing = {
         each.fact if type(each) is Conditional else each
         for each in first[1] ^ second[1]
-        if isinstance(each, (Conditional, *_GUARDED)) and each != UNNAMED
+        if isinstance(each, _GUARDED) and each != UNNAMED
     }
     both = first[1] | second[1]
     if not differing:
@@ -53,5 +54,5 @@ def join_facts(first: tuple[Guard, Facts], second: tuple[Guard, Facts]) -> Facts
         own = guards_in(facts)
         for fact in differing & facts:
             guards[fact] |= path & own.get(fact, ALWAYS)
-    kept = (each for each in both if type(each) is not Conditional or each.fact not in differing)
-    return frozenset(kept).union(Conditional(*each) for each in guards.items())
+    outdated = [each for each in both if type(each) is Conditional and each.fact in differing]
+    return both.difference(outdated).union(map(Conditional._make, guards.items()))

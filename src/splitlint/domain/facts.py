@@ -180,8 +180,10 @@ def of_type(kind: type[_Fact], facts: Iterable[object]) -> list[_Fact]:
 
 
 def without(facts: Facts, *kinds: type) -> Facts:
-    return frozenset(fact for fact in facts if not isinstance(fact, kinds))
+    # A difference hashes none of those that stay, and the hash of a site is dear.
+    gone = [fact for fact in facts if isinstance(fact, kinds)]
+    return facts.difference(gone) if gone else facts
 
 
 def only(facts: Facts, *kinds: type) -> Facts:
-    return frozenset(fact for fact in facts if isinstance(fact, kinds))
+    return frozenset([fact for fact in facts if isinstance(fact, kinds)])

@@ -19,6 +19,8 @@ class Amount(NamedTuple):
         return Amount(0, frozenset({(symbol, 1)}))
 
     def plus(self, other: Amount) -> Amount:
+        if not other.terms:
+            return Amount(self.constant + other.constant, self.terms)
         weights = dict(self.terms)
         for symbol, weight in other.terms:
             weights[symbol] = weights.get(symbol, 0) + weight
@@ -26,6 +28,8 @@ class Amount(NamedTuple):
         return Amount(self.constant + other.constant, terms)
 
     def minus(self, other: Amount) -> Amount:
+        if self.terms == other.terms:
+            return Amount(self.constant - other.constant)
         return self.plus(other.scaled(-1))
 
     def scaled(self, factor: float) -> Amount:

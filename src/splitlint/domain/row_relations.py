@@ -36,7 +36,7 @@ def contains(outer: Rows, inner: Rows) -> bool:
 
 def distinguishing(rows: Rows, other: Rows) -> list[Part]:
     """The parts that narrow `rows` and not `other`."""
-    shared = other.parts
+    shared = set(other.parts)
     return [part for part in rows.any_parts if part not in shared]
 
 
@@ -61,8 +61,11 @@ def _between(a: Piece, b: Piece) -> Relation:
     if a.source is not b.source:
         may_be_one_file = a.source.label == b.source.label and GAP in a.source.label
         return "unknown" if a.source.guessed or b.source.guessed or may_be_one_file else "apart"
-    if any(are_opposed(p, q) for p in a.parts for q in b.parts):
-        return "apart"
+    for p in a.parts:
+        is_fold = p.split.kind == "folds"
+        for q in b.parts:
+            if (is_fold or p.axis_hash == q.axis_hash) and are_opposed(p, q):
+                return "apart"
     only_a, only_b = _narrowing(a, b), _narrowing(b, a)
     if not only_a or not only_b:
         return "overlapping"
@@ -75,11 +78,17 @@ def _between(a: Piece, b: Piece) -> Relation:
 
 def _narrowing(piece: Piece, other: Piece) -> list[Part]:
     """The parts of `piece` that the rows of `other` need not lie in."""
-    return [p for p in piece.parts if not any(_covers(p, q) for q in other.parts)]
+    same, axes = {id(each) for each in other.parts}, {each.axis_hash for each in other.parts}
+    return [
+        p
+        for p in piece.parts
+        if id(p) not in same
+        and not (p.axis_hash in axes and any(_covers(p, q) for q in other.parts))
+    ]
 
 
 def _covers(outer: Part, inner: Part) -> bool:
-    if outer.split.axis != inner.split.axis:
+    if not outer.shares_axis(inner):
         return False
     a, b = outer.side, inner.side
     if isinstance(a, int) or isinstance(b, int):
@@ -90,7 +99,7 @@ def _covers(outer: Part, inner: Part) -> bool:
 
 
 def are_opposed(p: Part, q: Part) -> bool:
-    if p.split.axis != q.split.axis:
+    if not p.shares_axis(q):
         return _turns_of_one_loop(p, q) and p.side == q.side == HELD_OUT
     a, b = p.side, q.side
     if isinstance(a, int) or isinstance(b, int):
@@ -117,7 +126,7 @@ def _starts_before_end(first: Span, second: Span) -> bool:
 def _cross(p: Part, q: Part) -> bool:
     """Whether two parts, neither inside the other, are bound to share rows."""
     a, b = p.side, q.side
-    if p.split.axis == q.split.axis and isinstance(a, Span) and isinstance(b, Span):
+    if p.shares_axis(q) and isinstance(a, Span) and isinstance(b, Span):
         return _starts_before_end(a, b) and _starts_before_end(b, a)
     if "unknown" in (p.split.kind, q.split.kind):
         return False

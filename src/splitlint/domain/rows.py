@@ -277,13 +277,23 @@ def order_of(first: Amount | str | None, second: Amount | str | None) -> int | N
 class Part:
     """One side of a split."""
 
-    __slots__ = ("identity", "named_at_depth", "named_under", "names", "side", "split", "taken_at")
+    __slots__ = (
+        "axis_hash",
+        "identity",
+        "named_at_depth",
+        "named_under",
+        "names",
+        "side",
+        "split",
+        "taken_at",
+    )
 
     def __init__(self, split: Split, side: int | Span, taken_at: Site | None = None) -> None:
         self.taken_at = taken_at  # Where a mask or index that the split made was applied.
         self.split = split
         self.side = side
-        self.identity = hash((split.axis, side))
+        self.axis_hash = hash(split.axis)  # An axis may hold whole rows, and is slow to compare.
+        self.identity = hash((self.axis_hash, side))
         self.names: list[str] = []  # The variables that held it.
         self.named_at_depth: int | None = None  # Of the outermost call that named its purpose.
         self.named_under: tuple[object, ...] | None = None  # The conditions around its first name.
@@ -291,9 +301,12 @@ class Part:
     def __hash__(self) -> int:
         return self.identity
 
+    def shares_axis(self, other: Part) -> bool:
+        return self.axis_hash == other.axis_hash and self.split.axis == other.split.axis
+
     def __eq__(self, other: object) -> bool:
         return (
-            isinstance(other, Part)
+            type(other) is Part
             and self.identity == other.identity
             and self.side == other.side
             and self.split.axis == other.split.axis
@@ -370,7 +383,7 @@ class Rows(NamedTuple):
 
     @property
     def sources(self) -> list[Source]:
-        return list(dict.fromkeys(piece.source for piece in self.pieces))
+        return list({piece.source: None for piece in self.pieces})
 
     @property
     def parts(self) -> list[Part]:

@@ -29,9 +29,9 @@ def join_tables(first: _Guarded, second: _Guarded, unchanged: Sequence[object]) 
 
 
 def _stands_for(narrow: Data, wide: Data, *, may_drop: bool) -> bool:
-    if narrow.rows != wide.rows and not _is_filtered(narrow.rows, wide.rows):
-        return False
     if _shape(narrow) != _shape(wide) or _alias_name(narrow) != _alias_name(wide):
+        return False
+    if narrow.rows != wide.rows and not _is_filtered(narrow.rows, wide.rows):
         return False
     is_sorted = wide.order.kind == "as-read" and narrow.order.kind in ("ascending", "other-key")
     if narrow.order.kind != wide.order.kind and not is_sorted:
@@ -63,8 +63,8 @@ def _is_filtered(narrow: Rows, wide: Rows) -> bool:
     """As by `if start: df = df[df.day >= start]`, which sets no rows aside."""
     return (
         narrow.sources == wide.sources
-        and contains(wide, narrow)
         and all(isinstance(part.split, (Filter, Draw)) for part in distinguishing(narrow, wide))
+        and contains(wide, narrow)
         and purpose_of(narrow) == purpose_of(wide)
     )
 
@@ -72,7 +72,9 @@ def _is_filtered(narrow: Rows, wide: Rows) -> bool:
 def _with_facts_of_both(kept: _Guarded, other: _Guarded) -> Data:
     (mine, a), (theirs, b) = kept, other
     columns = {
-        name: join_facts((mine, _column(a, name, b)), (theirs, _column(b, name, a)))
+        name: facts
+        if (facts := a.columns.get(name)) is not None and facts is b.columns.get(name)
+        else join_facts((mine, _column(a, name, b)), (theirs, _column(b, name, a)))
         for name in (*a.columns, *(e for e in b.columns if e not in a.columns and a.may_have(e)))
     }
     rest = None if a.rest is None else join_facts((mine, a.rest), (theirs, b.rest or NO_FACTS))

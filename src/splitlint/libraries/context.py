@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import libcst as cst
@@ -20,14 +19,13 @@ from splitlint.interpreter.journal import Cell, Slot
 from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
-from splitlint.libraries.frameworks.state import Command, Wiring
+from splitlint.libraries.frameworks.state import Wiring
+from splitlint.libraries.io.other_runs import OtherRuns
 from splitlint.libraries.specs.catalogue import Catalogue
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
-from splitlint.syntax.workspace import Workspace
 
 _Event = TypeVar("_Event", bound=Event)
-_KEPT_STEPS = 1_000_000
 
 
 class LibraryCall(NamedTuple):
@@ -47,29 +45,8 @@ class Writing(NamedTuple):
     value: Value
 
 
-# The finished run of each writer that one analysis has met. None for one that is still under way.
-Lineup = dict[Command, "Context | None"]
-
-
-class KeptRuns:
-    """The finished runs of writers, for all the files that are checked with the same settings."""
-
-    def __init__(self) -> None:
-        self._runs: dict[Command, list[Context]] = {}
-        self._steps = 0
-
-    def runs_of(self, command: Command) -> list[Context]:
-        return self._runs.get(command, [])
-
-    def add(self, command: Command, run: Context) -> None:
-        self._runs.setdefault(command, []).append(run)
-        self._steps += run.machine.steps_taken
-        if self._steps > _KEPT_STEPS:
-            self._runs, self._steps = {}, 0
-
-
 class Context:
-    """One run of a script. `start` begins another, with the same settings."""
+    """One run of a script."""
 
     def __init__(
         self,
@@ -77,25 +54,16 @@ class Context:
         catalogue: Catalogue,
         task: Task,
         stubs: tuple[Stub, ...],
-        kept: KeptRuns,
-        start: Callable[[Workspace], Context],
+        others: OtherRuns[Context],
     ) -> None:
         self.machine, self.catalogue, self.task, self.stubs = machine, catalogue, task, stubs
-        self.kept, self.start = kept, start
+        self.others = others
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
         # By the file's base name: what any path wrote, and what the present path did.
         self.written: dict[str, list[Writing]] = {}
         self.on_disk: dict[str, Cell[tuple[Writing, ...]]] = {}
         self.named_tables: dict[Hashable, Slot[Value | None]] = {}  # That queries may read.
         self.shared_by_queries: dict[Hashable, object] = {}  # Equal SQL gives equal values.
-        self.lineup: Lineup = {}  # Shared with the runs of its writers.
-        self.writers: Lineup = {}  # Those that it has asked for itself, in that order.
-        self.writers_steps = 0  # The expressions that those scripts have evaluated.
-        self.readers: set[Path] = set()  # The modules that have looked for a writer.
-        self.transfers: dict[Context, Callable[[Any], Any]] = {}  # Each copies from one writer.
-        # By `id`: its copy of each record that another run first made, and the way back.
-        self.received: dict[int, Any] = {}
-        self.origins: dict[int, object] = {}
         self.large_classes: set[Value] = set()  # Estimators whose `fit` ran past its budget.
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.
         self.gradients: Cell[frozenset[Training]] = Cell(frozenset())  # Not yet applied.

@@ -22,10 +22,11 @@ from splitlint.interpreter.values import (
     Value,
     settled,
 )
-from splitlint.libraries.context import Context, KeptRuns
+from splitlint.libraries.context import Context
 from splitlint.libraries.dispatch import operators
 from splitlint.libraries.dispatch.iteration import Walking
 from splitlint.libraries.io.exports import export
+from splitlint.libraries.io.other_runs import KeptRuns, OtherRuns
 from splitlint.libraries.library_values import Deferred, Labelled
 from splitlint.libraries.scoring import score_tables
 from splitlint.libraries.settings.semantics import Configured
@@ -43,15 +44,16 @@ class Meaning(Configured, Walking):
         catalogue: Catalogue,
         task: Task,
         stubs: tuple[Stub, ...],
-        kept: KeptRuns | None = None,
+        kept: KeptRuns[Context] | None = None,
     ) -> None:
-        self.context = Context(machine, catalogue, task, stubs, kept or KeptRuns(), self._another)
+        others = OtherRuns(kept or KeptRuns(), self._another)
+        self.context = Context(machine, catalogue, task, stubs, others)
         machine.semantics = self
 
     def _another(self, workspace: Workspace) -> Context:
         own = self.context
         machine = type(own.machine)(workspace)
-        return type(self)(machine, own.catalogue, own.task, own.stubs, own.kept).context
+        return type(self)(machine, own.catalogue, own.task, own.stubs, own.others.kept).context
 
     def is_known(self, qualified: str) -> bool:
         return self.context.catalogue.lists(qualified)

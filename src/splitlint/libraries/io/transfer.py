@@ -6,8 +6,7 @@ the writer's run stays as it ended, for the next.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache, partial
 from operator import is_
 from types import FunctionType, MethodType
@@ -27,6 +26,7 @@ from splitlint.interpreter.objects import Module, Scope
 from splitlint.interpreter.paths import Alternatives
 from splitlint.interpreter.values import Const, Length, Unknown, Value
 from splitlint.libraries.context import Context, Invocation
+from splitlint.libraries.io.other_runs import Copies
 from splitlint.libraries.specs.schema import CallModel
 
 _Item = TypeVar("_Item")
@@ -43,16 +43,16 @@ class Transfer:
 
     def __init__(self, writer: Context, reader: Context) -> None:
         self._writer, self._reader = writer, reader
-        theirs, ours = writer.machine, reader.machine
-        # The writer's events and conditions take their place as if it had run at this point.
-        self._first_tick = ours.trace.reserve(theirs.trace.ticks)
-        self._first_rank = ours.path.diagram.reserve(theirs.path.diagram.questions)
+        if writer not in reader.others.copies:
+            # The writer's events and conditions take their place as if it had run at this point.
+            theirs, ours = writer.machine, reader.machine
+            reader.others.copies[writer] = Copies(
+                ours.trace.reserve(theirs.trace.ticks),
+                ours.path.diagram.reserve(theirs.path.diagram.questions),
+                {id(writer): reader, id(ALWAYS): ALWAYS, id(NEVER): NEVER},
+            )
+        self._first_tick, self._first_rank, self._copies = reader.others.copies[writer]
         self._source_keys = {source: key for key, source in writer.sources.items()}
-        self._copies: dict[int, Any] = {
-            id(writer): reader,
-            id(ALWAYS): ALWAYS,
-            id(NEVER): NEVER,
-        }
         # Objects are made empty and filled in later, since they refer to each other.
         self._unfilled: list[tuple[Any, Any]] = []
 
@@ -73,6 +73,9 @@ class Transfer:
         for _, _, own, field in sorted(stamps):
             setattr(own, field, now())
         return copy
+
+    def has_copied(self, item: object) -> bool:
+        return id(item) in self._copies
 
     def _copy(self, item: Any) -> Any:
         kind: type = type(item)
@@ -123,11 +126,11 @@ class Transfer:
         return own
 
     def _record(self, original: Any) -> Any:
-        origin = self._writer.origins.get(id(original), original)
-        own = self._reader.received.get(id(origin))
+        origin = self._writer.others.origins.get(id(original), original)
+        own = self._reader.others.received.get(id(origin))
         if is_new := own is None:
-            own = self._reader.received[id(origin)] = self._new_record(original)
-            self._reader.origins.setdefault(id(own), origin)
+            own = self._reader.others.received[id(origin)] = self._new_record(original)
+            self._reader.others.origins.setdefault(id(own), origin)
         if is_new or isinstance(own, (Source, Part)):
             self._unfilled.append((own, original))
         return own
@@ -163,11 +166,12 @@ def _copier(kind: type) -> _Copier | None:
     return next((copier for kinds, copier in copiers if issubclass(kind, kinds)), None)
 
 
-def _contents(original: object) -> Iterator[tuple[str, Any]]:
+def _contents(original: object) -> list[tuple[str, Any]]:
     kind: type = type(original)
-    for field in _fields(kind):
-        with suppress(AttributeError):  # Where a cell has alternatives, `getattr` would pick one.
-            yield field, object.__getattribute__(original, field)
+    # Where a cell has alternatives, it has no content.
+    absent = "content" if isinstance(original, Slot) and original.alternatives else None
+    fields = (field for field in _fields(kind) if field != absent and hasattr(original, field))
+    return [(field, getattr(original, field)) for field in fields]
 
 
 @cache

@@ -147,13 +147,13 @@ def _without_guards(saved: Value) -> Value:
 
 def _run_writers(context: Context, path: str) -> None:
     machine = context.machine
-    context.readers.add(machine.frame.file.path)
+    context.others.readers.add(machine.frame.file.path)
     near = commands_near(machine, machine.script)
     staged = [e for e in near if e.writes(path) and e.script != machine.script][: _WRITERS.limit]
     for command in staged or map(Command, _possible_writers(context, path)):
-        if command.script in context.readers or command in context.writers:
+        if command.script in context.others.readers or command in context.others.writers:
             continue
-        if machine.note_cap(STEPS_OF_WRITERS, context.writers_steps):
+        if machine.note_cap(STEPS_OF_WRITERS, sum(context.others.steps.values())):
             return
         consult(context, command)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from itertools import islice, takewhile
+from operator import eq
 
 from splitlint.domain.sites import Site
 from splitlint.interpreter.machine import Machine
@@ -30,17 +31,14 @@ def place_of(machine: Machine, call: Site, sql: str, start: int, end: int) -> Si
     tokens = list(islice(_TOKEN.finditer(sql, start, end), _MOST_TOKENS))
     if all(HOLE.search(each[0]) for each in tokens):
         return call
-    pattern = _pattern([each[0] for each in tokens])
-    before = _plain(sql[max(0, start - _SURROUNDINGS) : tokens[0].start()])[::-1]
-    after = _plain(sql[tokens[-1].end() :][:_SURROUNDINGS])
+    pattern = _pattern(tuple(each[0] for each in tokens))
+    before, after = _around(sql, tokens[0].start(), tokens[-1].end())
     # Of equal strings, the nearest one above the call is the likeliest.
     here = call.file.span(call.node)[1]
     best, place = (0, False, 0), call
     for file in dict.fromkeys((call.file, *machine.workspace.files_read())):
         text = file.document.text
-        for first, last in _matches(pattern, text):
-            left = _plain(text[max(0, first - _SURROUNDINGS) : first])[::-1]
-            right = _plain(text[last : last + _SURROUNDINGS])
+        for first, last, left, right in _matches(pattern, text):
             likeness = _shared_start(before, left) + _shared_start(after, right)
             likeness += len(tokens) > 2
             is_above = file is call.file and first < here
@@ -53,11 +51,19 @@ def place_of(machine: Machine, call: Site, sql: str, start: int, end: int) -> Si
 
 
 @lru_cache(8192)
-def _matches(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in islice(pattern.finditer(text), _MOST_MATCHES)]
+def _matches(pattern: re.Pattern[str], text: str) -> list[tuple[int, int, str, str]]:
+    """Where each starts and ends, with the text before it, backwards, and the text after it."""
+    spans = (found.span() for found in islice(pattern.finditer(text), _MOST_MATCHES))
+    return [(first, last, *_around(text, first, last)) for first, last in spans]
 
 
-def _pattern(tokens: list[str]) -> re.Pattern[str]:
+def _around(text: str, first: int, last: int) -> tuple[str, str]:
+    before, after = text[max(0, first - _SURROUNDINGS) : first], text[last : last + _SURROUNDINGS]
+    return _plain(before)[::-1], _plain(after)
+
+
+@lru_cache(1024)
+def _pattern(tokens: tuple[str, ...]) -> re.Pattern[str]:
     def spelled(token: str, index: int) -> str:
         if HOLE.search(token):
             return _PARAMETER
@@ -70,9 +76,8 @@ def _pattern(tokens: list[str]) -> re.Pattern[str]:
     return re.compile(_BETWEEN.join(spelled(each, i) for i, each in enumerate(tokens)))
 
 
-@lru_cache(1024)
 def _shared_start(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, first, second)))
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 @lru_cache(1024)

@@ -1,0 +1,55 @@
+"""What the run of a script keeps about the runs of those that write its files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from splitlint.libraries.frameworks.state import Command
+from splitlint.syntax.workspace import Workspace
+
+_Run = TypeVar("_Run")
+# A kept run takes some hundreds of bytes for each of its steps.
+_KEPT_STEPS = 500_000
+
+
+class KeptRuns(Generic[_Run]):
+    """The finished runs of writers, for all the files that are checked with the same settings."""
+
+    def __init__(self) -> None:
+        self._runs: dict[Command, list[_Run]] = {}
+        self._steps = 0
+
+    def runs_of(self, command: Command) -> list[_Run]:
+        return self._runs.get(command, [])
+
+    def add(self, command: Command, run: _Run, steps: int) -> None:
+        self._runs.setdefault(command, []).append(run)
+        self._steps += steps
+        if self._steps > _KEPT_STEPS:
+            self._runs, self._steps = {}, 0
+
+
+class Copies(NamedTuple):
+    """From one writer. Its events and its conditions are numbered on from the reader's."""
+
+    first_tick: int
+    first_rank: int
+    by_id: dict[int, Any]
+
+
+class OtherRuns(Generic[_Run]):
+    """`start` begins a run with the same settings. None stands for one that is still under way."""
+
+    def __init__(self, kept: KeptRuns[_Run], start: Callable[[Workspace], _Run]) -> None:
+        self.kept, self.start = kept, start
+        # Each writer that the check of one file has met. All of its runs share this.
+        self.lineup: dict[Command, _Run | None] = {}
+        self.writers: dict[Command, _Run | None] = {}  # Those that this run asked for, in order.
+        self.steps: dict[_Run, int] = {}  # That each of them took, and each of their own writers.
+        self.readers: set[Path] = set()  # The modules that have looked for a writer.
+        self.copies: dict[_Run, Copies] = {}
+        # By `id`: its copy of each record that another run first made, and the way back.
+        self.received: dict[int, Any] = {}
+        self.origins: dict[int, object] = {}
