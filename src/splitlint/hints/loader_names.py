@@ -15,3 +15,7 @@ def leaves_rows_alone(parameter: str) -> bool:
 
 def switches_training(parameter: str) -> bool:
     return bool(name_pattern("loaders", "training-switches").fullmatch(parameter))
+
+
+def is_look_back(parameter: str) -> bool:
+    return bool(name_pattern("loaders", "look-backs").fullmatch(parameter))

@@ -13,6 +13,7 @@ from splitlint.domain.row_relations import contains
 from splitlint.domain.rows import Provenance, Source
 from splitlint.domain.sites import Site
 from splitlint.domain.table import Data
+from splitlint.hints.loader_names import is_look_back
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.objects import Call, Instance
 from splitlint.interpreter.values import (
@@ -32,7 +33,12 @@ from splitlint.interpreter.values import (
 )
 from splitlint.libraries.context import Context, Invocation
 from splitlint.libraries.library_values import Accessor, Labelled
-from splitlint.libraries.tables.concatenation import beyond_loops, row_on_row, side_by_side
+from splitlint.libraries.tables.concatenation import (
+    beyond_loops,
+    row_on_row,
+    side_by_side,
+    without_look_back,
+)
 from splitlint.libraries.tables.entities import rejoined
 from splitlint.libraries.tables.loaded_rows import dataset_source, source_of
 from splitlint.libraries.tables.row_selection import positions, take_item, take_slice, take_unknown
@@ -281,6 +287,9 @@ def _dataset(context: Context, instance: Instance, site: Site, depth: int) -> Da
                 instance.as_pairs = Labelled(*held)
     if found is None and (given := tables_in(instance.call.values)):
         found = given[0].vague(site)
+        # `Windows(df[n - 96 :], seq_len=96)`, whose items were not followed.
+        if width := next(filter(is_look_back, instance.scope.cells), None):
+            found = without_look_back(found, amount_of(instance.scope.get(width) or Const(0)))
     if found is None:
         found = Data.from_source(dataset_source(context, instance.cls.name, instance.call))
     instance.as_table = table = Table(found)

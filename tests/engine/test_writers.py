@@ -1,0 +1,140 @@
+"""A script that writes a file is run once, and its readers get what a run of their own would."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from splitlint.config.settings import Settings
+from splitlint.engine.run import check_files
+from splitlint.engine.schedule import Schedule
+from splitlint.interpreter.entry_points import Interpreter
+from splitlint.libraries.io import other_runs
+from splitlint.syntax import workspace
+
+PRELUDE = """\
+import joblib
+import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+"""
+SPLIT = 'train, test = train_test_split(df)\ntrain.to_csv("train.csv")\ntest.to_csv("test.csv")\n'
+CLEAN = 'df = pd.read_csv("raw.csv")\n' + SPLIT
+LEAKY = (
+    'df = pd.read_csv("raw.csv")\ndf[["a"]] = StandardScaler().fit_transform(df[["a"]])\n' + SPLIT
+)
+
+
+def study(train="train.csv", test="test.csv"):
+    return (
+        f'a, b = pd.read_csv("{train}"), pd.read_csv("{test}")\n'
+        'print(Ridge().fit(a[["a"]], a.y).score(b[["a"]], b.y))\n'
+    )
+
+
+def relay(source, target):
+    return f'pd.read_csv("{source}").to_csv("{target}")\n'
+
+
+@pytest.fixture
+def check(write, monkeypatch):
+    """Checks the scripts in the order given."""
+
+    def check(**scripts):
+        paths = [write(f"{name}.py", PRELUDE + text) for name, text in scripts.items()]
+        monkeypatch.setattr("splitlint.engine.run.schedule", lambda *_: Schedule([paths], set()))
+        result = check_files(paths, lambda _: Settings(), jobs=1)
+        assert result.internal_errors == []
+        return result
+
+    return check
+
+
+@pytest.fixture
+def runs_as_writer(monkeypatch):
+    runs, run_script = Counter(), Interpreter.run_script
+
+    def counting(self, file, *, for_its_files=False):
+        if for_its_files and type(self) is Interpreter:
+            runs[file.path.stem] += 1
+        run_script(self, file, for_its_files=for_its_files)
+
+    monkeypatch.setattr(Interpreter, "run_script", counting)
+    return runs
+
+
+def places(result):
+    return [(each.code, each.location.path.rpartition("/")[2]) for each in result.findings]
+
+
+def test_a_writer_runs_once_for_all_of_its_readers(check, runs_as_writer):
+    result = check(prepare=LEAKY, **{f"study_{n}": study() for n in range(5)})
+    assert runs_as_writer == {"prepare": 1}
+    (finding,) = result.findings
+    readers = {each.location.path for each in finding.related if each.role == "evaluate"}
+    assert finding.code == "SPL101" and len(readers) >= 5
+
+
+def test_a_split_stays_one_split_through_two_other_writers(check, runs_as_writer):
+    result = check(
+        first=study("left.csv", "right.csv"),
+        second=study("left.csv", "test.csv"),
+        prepare=CLEAN,
+        left=relay("train.csv", "left.csv"),
+        right=relay("test.csv", "right.csv"),
+    )
+    assert runs_as_writer == {"prepare": 1, "left": 1, "right": 1}
+    assert result.findings == []
+    assert all(was for key, was in result.scores.items() if "prepare" not in key)
+
+
+def test_a_reader_and_its_writer_get_the_same_rows_from_one_file(check):
+    assert places(check(prepare=CLEAN, reader=study("raw.csv"))) == [("SPL202", "reader.py")]
+
+
+def test_what_one_reader_does_to_a_saved_model_is_not_seen_by_the_next(check):
+    saved = 'joblib.dump(Ridge().fit(train[["a"]], train.y), "model.pkl")\n'
+    load = 'model, test = joblib.load("model.pkl"), pd.read_csv("test.csv")\n'
+    score = 'print(model.score(test[["a"]], test.y))\n'
+    refit = 'model.fit(test[["a"]], test.y)\n'
+    result = check(refits=load + refit + score, scores=load + score, prepare=CLEAN + saved)
+    assert [name for _, name in places(result)] == ["refits.py"]
+
+
+PROJECTS = {
+    "chain": {
+        "prepare": LEAKY,
+        "left": relay("train.csv", "left.csv"),
+        "one": study("left.csv"),
+        "two": study(),
+        "three": study("raw.csv"),
+    },
+    "cycle": {
+        "prepare": LEAKY + relay("back.csv", "again.csv"),
+        "left": relay("train.csv", "left.csv") + relay("again.csv", "back.csv"),
+        "one": study("left.csv"),
+        "two": study("back.csv") + study(),
+        "three": study("again.csv") + study("left.csv"),
+    },
+    "imported": {
+        "prepare": "from tools import scaled\n"
+        + CLEAN.replace("train, ", "df = scaled(df)\ntrain, "),
+        "tools": "def scaled(t):\n    return t.fillna(t.mean())\n" + study(),
+        "one": "import tools\ntools.scaled(None)\n" + study(),
+    },
+}
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_the_result_is_the_same_in_any_order_and_with_reuse_off(check, monkeypatch, name):
+    scripts = list(PROJECTS[name].items())
+    with monkeypatch.context() as patch:
+        patch.setattr(other_runs, "_KEPT_STEPS", -1)
+        expected = check(**dict(scripts))
+    assert expected.findings
+    for seed in range(8):
+        random.Random(seed).shuffle(scripts)
+        if seed > 5:
+            monkeypatch.setattr(workspace, "_KEPT_CHARACTERS", 0)
+        assert check(**dict(scripts)) == expected
