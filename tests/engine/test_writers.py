@@ -9,7 +9,7 @@ from splitlint.config.settings import Settings
 from splitlint.engine.run import check_files
 from splitlint.engine.schedule import Schedule
 from splitlint.interpreter.entry_points import Interpreter
-from splitlint.libraries.io import other_runs
+from splitlint.libraries.io import other_runs, transfer
 from splitlint.syntax import workspace
 
 PRELUDE = """\
@@ -138,3 +138,117 @@ def test_the_result_is_the_same_in_any_order_and_with_reuse_off(check, monkeypat
         if seed > 5:
             monkeypatch.setattr(workspace, "_KEPT_CHARACTERS", 0)
         assert check(**dict(scripts)) == expected
+
+
+FIT = 'joblib.dump(Ridge().fit(train[["a"]], train.y), "model.pkl")\n'
+SCORE = 'print(joblib.load("model.pkl").score(test[["a"]], test.y))\n'
+READ = 'df = pd.read_csv("raw.csv")\n'
+SAVE = "def save(t):\n    t.to_csv('train.csv')\n"
+
+
+def codes(result):
+    return [each.code for each in result.findings]
+
+
+@pytest.mark.parametrize("save", ["part.to_csv('train.csv')", "from files import save\nsave(part)"])
+@pytest.mark.parametrize(("part", "expected"), [("train", []), ("df", ["SPL202"])])
+def test_rows_that_come_back_through_a_writer_are_the_readers_own(check, save, part, expected):
+    fit = 'train = pd.read_csv("train.csv")\n' + FIT
+    driver = READ + f"train, test = train_test_split(df)\npart = {part}\n{save}\n" + SCORE
+    other = 'joblib.load("model.pkl")\nRidge().fit(pd.read_csv("b.csv"), 1)\n'
+    assert codes(check(other=other, driver=driver, fit=fit, files=SAVE)) == expected
+    assert codes(check(driver=driver, other=other, fit=fit, files=SAVE)) == expected
+
+
+def shared(tools, fit="train, _ = parts()\n", score="_, test = parts()\n"):
+    """Two scripts that take their rows from one module."""
+    use = "from tools import *\n"
+    return {
+        "tools": "import acme, os, sqlite3\n" + tools,
+        "fit": use + fit + FIT,
+        "score": use + score + SCORE,
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "test"),
+    [
+        ("", 'os.getenv("STRATIFY")'),
+        ("", 'os.environ["MODE"] == "even"'),
+        ('EVEN = os.getenv("EVEN", "yes")', 'EVEN == "yes"'),
+        ("CONFIG = acme.settings()", 'CONFIG["even"]'),
+        ("class Config:\n    even = acme.flag()", "Config.even"),
+        ('CONFIG = {"even": acme.flag()}', 'CONFIG["even"]'),
+    ],
+)
+@pytest.mark.parametrize(("side", "expected"), [(1, []), (0, ["SPL202"])])
+def test_a_setting_has_one_value_for_a_writer_and_its_reader(check, settings, test, side, expected):
+    tools = f"""{settings}
+def parts():
+    df = pd.read_csv("raw.csv")
+    if {test}:
+        return train_test_split(df, random_state=1, stratify=df.y)
+    return train_test_split(df, random_state=2)
+"""
+    assert codes(check(**shared(tools, score=f"test = parts()[{side}]\n"))) == expected
+
+
+QUERY = 'def rows(sql):\n    return pd.read_sql(sql, sqlite3.connect("a.db"))\n'
+LIMITED = 'rows("SELECT * FROM sales ORDER BY day LIMIT 100")'
+
+
+@pytest.mark.parametrize(
+    ("tools", "train", "test"),
+    [
+        (READ + 'ALL = df.groupby("k").mean()\n', "ALL", "train_test_split(ALL)[1]"),
+        ("ALL = acme.load()\n", "ALL", "train_test_split(ALL)[1]"),
+        (READ + "CUT = acme.cut()\n", "df[df.n < CUT]", "df[df.n < CUT].sample(9)"),
+        (QUERY, LIMITED, LIMITED + ".sample(9)"),
+    ],
+)
+def test_a_module_gives_a_writer_and_its_reader_the_same_rows(check, tools, train, test):
+    assert codes(check(**shared(tools, f"train = {train}\n", f"test = {test}\n"))) == ["SPL202"]
+
+
+def test_a_model_that_a_writer_fitted_is_not_the_one_in_the_readers_module(check):
+    scripts = shared(READ + "MODEL = acme.Model()\n", score="test = train_test_split(df)[1]\n")
+    scripts["fit"] = (
+        'from tools import *\nMODEL.fit(df[["a"]], df.y)\njoblib.dump([MODEL], "model.pkl")\n'
+    )
+    scripts["score"] = scripts["score"].replace('"model.pkl")', '"model.pkl")[0]')
+    assert codes(check(**scripts)) == ["SPL202"]
+
+
+def test_a_reader_sees_the_tables_that_a_writer_stored_in_a_database(check):
+    connect = 'import sqlite3\ndb = sqlite3.connect("a.db")\n'
+    fit = connect + READ + 'train = df\ndf.to_sql("rows", db)\n' + FIT
+    score = (
+        connect + 'model = joblib.load("model.pkl")\n'
+        'test = train_test_split(pd.read_sql("SELECT * FROM rows", db))[1]\n'
+        'print(model.score(test[["a"]], test.y))\n'
+    )
+    assert codes(check(fit=fit, score=score)) == ["SPL202"]
+
+
+def test_a_saved_column_expression_is_computed_in_the_readers_run(check):
+    save = (
+        'import polars as pl\njoblib.dump({"a": pl.col("a") - pl.col("a").mean()}, "steps.pkl")\n'
+    )
+    use = (
+        'import polars as pl\ndf = pl.read_csv("raw.csv")\n'
+        'df = df.with_columns(joblib.load("steps.pkl")["a"])\n'
+        "train, test = train_test_split(df)\n"
+        'print(Ridge().fit(train[["a"]], train["y"]).score(test[["a"]], test["y"]))\n'
+    )
+    result = check(save=save, one=use, two=use)
+    scored = {e.location.path for f in result.findings for e in f.related if e.role == "evaluate"}
+    assert codes(result) == ["SPL102"] and len(scored) == 2
+
+
+def test_whatever_is_copied_has_all_of_its_state_in_slots():
+    def with_subclasses(kind):
+        return [kind, *(each for sub in kind.__subclasses__() for each in with_subclasses(sub))]
+
+    kinds = [k for base in (*transfer._RECORDS, *transfer._CHANGING) for k in with_subclasses(base)]
+    assert len(kinds) > 50
+    assert [kind for kind in kinds if "__dict__" in dir(kind)] == []

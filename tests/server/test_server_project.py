@@ -76,3 +76,24 @@ async def test_hover_says_why_there_is_no_fix(editor, write):
     told = (await editor.hover("train.py", LEAK_LINE, 5)).contents.value
     assert told.startswith("```python\n# No fix: train.py would have to change too.\n")
     assert "scaler.fit(X_train)" in told and "**SPL101 " in told
+
+
+async def test_an_unsaved_repair_of_a_writers_module_reaches_its_reader(editor, write):
+    prepare = (
+        "import pandas as pd\nfrom sklearn.model_selection import train_test_split\n"
+        'from steps import prepared\ndf = prepared(pd.read_csv("raw.csv"))\n'
+        'a, b = train_test_split(df)\na.to_csv("train.csv")\nb.to_csv("test.csv")\n'
+    )
+    study = (
+        "import pandas as pd\nfrom sklearn.linear_model import Ridge\n"
+        'a, b = pd.read_csv("train.csv"), pd.read_csv("test.csv")\n'
+        'print(Ridge().fit(a[["x"]], a.y).score(b[["x"]], b.y))\n'
+    )
+    broken = "def prepared(t:\n    return t.fillna(t.mean())\n"
+    for name, text in {"prepare": prepare, "study": study, "steps": broken}.items():
+        write(f"{name}.py", text)
+    await editor.open("study.py", study)
+    await editor.open("steps.py", broken)
+    editor.send("steps.py", broken.replace("(t:", "(t):"))
+    (leak,) = await editor.shows("steps.py", "SPL102")
+    assert any(each.location.uri.endswith("study.py") for each in leak.related_information)

@@ -28,6 +28,8 @@ from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.specs.schema import CallModel
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from splitlint.syntax.parsed import ParsedFile
     from splitlint.syntax.workspace import Workspace
 
@@ -42,6 +44,9 @@ class Analysis(NamedTuple):
     @property
     def cut_short(self) -> Site | None:
         return self.study.trace.cut_short
+
+    def close(self) -> None:
+        self.runs[0].machine.close()
 
 
 @cache
@@ -67,6 +72,11 @@ class Analyser:
         own = meaning(machine, self._catalogue, self._task, self._stubs, kept).context
         machine.run_script(file)
         return [own, *filter(None, own.others.lineup.values())]
+
+    def forget(self, changed: set[Path]) -> None:
+        """Drops the runs that have read one of these files."""
+        for kept in self._kept.values():
+            kept.discard(lambda run: run.machine.workspace.depends_on(changed))
 
     def analyse(self, file: ParsedFile, workspace: Workspace) -> Analysis:
         runs = self.interpret(file, Interpreter(workspace))

@@ -22,6 +22,12 @@ class Atom(NamedTuple):
     rank: int
     usual: bool | None = None  # The answer that its author most likely expects.
     default: bool | None = None  # The answer under the options' defaults.
+    question: Hashable = None
+
+
+class Equality(NamedTuple):
+    symbol: Hashable
+    constant: Hashable
 
 
 class Guard:
@@ -149,8 +155,8 @@ class Diagram:
         self.questions = 0
         self.work_left = MOST_WORK.limit
         self._nodes: dict[tuple[int, Guard, Guard], Guard] = {}
-        self._atoms: dict[Hashable, Guard] = {}
-        self._equalities: dict[Hashable, dict[Hashable, Guard]] = {}
+        self._answers: dict[Hashable, Guard] = {}
+        self._equalities: dict[Hashable, list[Guard]] = {}
 
     @property
     def is_full(self) -> bool:
@@ -168,7 +174,7 @@ class Diagram:
         self.questions += questions
         return self.questions - questions
 
-    def forget_results(self) -> None:
+    def close(self) -> None:
         """Once no guard will be combined again. It spares the garbage collector a long walk."""
         for guard in self._nodes.values():
             guard._negation = None
@@ -188,10 +194,9 @@ class Diagram:
         self, question: Hashable, usual: bool | None = None, default: bool | None = None
     ) -> Guard:
         """Where the answer is yes. Equal questions have one answer."""
-        if question not in self._atoms:
-            atom = Atom(self.reserve(1), usual, default)
-            self._atoms[question] = self.node(atom, ALWAYS, NEVER)
-        return self._atoms[question]
+        if question not in self._answers:
+            self.answer(Atom(self.reserve(1), usual, default, question))
+        return self._answers[question]
 
     def equals(
         self,
@@ -201,7 +206,23 @@ class Diagram:
         default: bool | None = None,
     ) -> Guard:
         """Where `symbol == constant`, which rules out the others that it was tested for."""
-        seen = self._equalities.setdefault(symbol, {})
-        if constant not in seen:
-            seen[constant] = self.ask((symbol, constant), usual, default) & ~any_of(seen.values())
-        return seen[constant]
+        return self.ask(Equality(symbol, constant), usual, default)
+
+    def answer(self, atom: Atom) -> Guard:
+        """As `ask`. The atom has a reserved rank, and is used if its question is new."""
+        question = atom.question
+        if question not in self._answers:
+            guard = self.node(atom, ALWAYS, NEVER)
+            if isinstance(question, Equality):
+                others = self._equalities.setdefault(question.symbol, [])
+                guard &= ~any_of(others)
+                others.append(guard)
+            self._answers[question] = guard
+        return self._answers[question]
+
+    def choice(self, test: Guard, yes: Guard, no: Guard) -> Guard:
+        """`if test then yes else no`, whatever the ranks of their atoms."""
+        is_atom = test.size == 1 and test.yes is ALWAYS
+        if is_atom and test.atom.rank > max(yes.atom.rank, no.atom.rank):
+            return self.node(test.atom, yes, no)
+        return (test & yes) | (~test & no)

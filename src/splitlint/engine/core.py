@@ -82,6 +82,13 @@ class Checker:
         self._trees = self._trees or Trees()
         return self._trees
 
+    def update_buffers(self, buffers: Mapping[Path, Document]) -> None:
+        """From now on these stand in for their files. The graph of the project stays as it is."""
+        old, self.files.buffers = self.files.buffers, buffers
+        if changed := {path for path in (*old, *buffers) if old.get(path) is not buffers.get(path)}:
+            for analyser in self._analysers.values():
+                analyser.forget(changed)
+
     def with_buffers(self, buffers: Mapping[Path, Document]) -> Checker:
         """A checker that sees these edits, and spares itself a new graph of the project."""
         own = self.files

@@ -73,7 +73,7 @@ class _Worker:
             report = self._checker.check(document, job.settings, inquiry)
             scores = scores_of(report.analysis) if report.analysis else {}
             if report.analysis:
-                report.analysis.runs[0].machine.path.diagram.forget_results()
+                report.analysis.close()
             if report.file:  # Before the garbage collector wakes, which would walk the tree.
                 self._checker.trees.release(report.file)
             return FileResult(report.findings, bool(report.file), True, report.remarks, scores)

@@ -15,9 +15,9 @@ from splitlint.hints.row_names import purpose, stem
 from splitlint.interpreter.branches import each_case
 from splitlint.interpreter.calling_order import callers_first, in_order_of_use
 from splitlint.interpreter.calls import Calls
-from splitlint.interpreter.imports import run_module
+from splitlint.interpreter.imports import module_at, run_module
 from splitlint.interpreter.machine import Frame, dispatch_table
-from splitlint.interpreter.objects import Call, Class, Function, Instance, Module, Scope
+from splitlint.interpreter.objects import Call, Class, Function, Instance, Scope
 from splitlint.interpreter.values import Const, Returned, Value, operand
 
 if TYPE_CHECKING:
@@ -38,15 +38,12 @@ class Interpreter(Calls):
         steps = _STEPS + _STEPS_PER_CHARACTER * len(file.document.text)
         self.steps_granted += steps
         self.steps_left += steps
-        module = Module(file.path)
-        module.scope = scope = Scope()
-        self.modules.setdefault(file.path, module)
-        start = len(self.defined)
-        outer_script, self.script = getattr(self, "script", file.path), file.path
+        module_at(self, file.path).scope = scope = Scope()
+        self.script = file.path
         with self.semantics.deferring():
             run_module(self, file, scope, "__main__")
-        outer, self.frame = self.frame, Frame(file, scope)
-        own = [each for each in self.defined[start:] if _is_top_level(each, file, scope)]
+        self.frame = Frame(file, scope)
+        own = [each for each in self.defined if _is_top_level(each, file, scope)]
         own = [each for each in own if self._has_uncalled_code(each)]
         leading = self.workspace.leading_names(file.path, or_to_files=for_its_files) if own else ()
         tests_end = self.steps_taken + _STEPS_FOR_TESTS
@@ -59,7 +56,6 @@ class Interpreter(Calls):
                         self._enter_class(defined)
                     else:
                         self._enter(defined)
-        self.frame, self.script = outer, outer_script
 
     def _has_uncalled_code(self, defined: Function | Class) -> bool:
         if isinstance(defined, Class):

@@ -111,6 +111,10 @@ class Machine(ABC):
     def steps_taken(self) -> int:
         return self.steps_granted - self.steps_left
 
+    def close(self) -> None:
+        """Once nothing more will be run or asked."""
+        self.path.diagram.close()
+
     def site(self, node: cst.CSTNode) -> Site:
         frame = self.frame
         return Site(frame.file, node, frame.caller)

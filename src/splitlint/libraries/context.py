@@ -20,7 +20,7 @@ from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Call
 from splitlint.interpreter.values import NONE, Const, Value, constant, is_none, settled
 from splitlint.libraries.frameworks.state import Wiring
-from splitlint.libraries.io.other_runs import OtherRuns
+from splitlint.libraries.io.other_runs import OtherRuns, Receipts
 from splitlint.libraries.specs.catalogue import Catalogue
 from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.specs.schema import CallModel
@@ -57,12 +57,13 @@ class Context:
         others: OtherRuns[Context],
     ) -> None:
         self.machine, self.catalogue, self.task, self.stubs = machine, catalogue, task, stubs
-        self.others = others
+        self.others, self.receipts = others, Receipts()
         self.sources: dict[Hashable, Source] = {}  # Reading one file twice gives the same rows.
         # By the file's base name: what any path wrote, and what the present path did.
         self.written: dict[str, list[Writing]] = {}
         self.on_disk: dict[str, Cell[tuple[Writing, ...]]] = {}
-        self.named_tables: dict[Hashable, Slot[Value | None]] = {}  # That queries may read.
+        # That queries may read, by database and name.
+        self.named_tables: dict[tuple[Hashable, str], Slot[Value | None]] = {}
         self.shared_by_queries: dict[Hashable, object] = {}  # Equal SQL gives equal values.
         self.large_classes: set[Value] = set()  # Estimators whose `fit` ran past its budget.
         self.group_keys: tuple[str, ...] = ()  # Of the group that a user's function is given.

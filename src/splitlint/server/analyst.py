@@ -81,7 +81,7 @@ class Analyst:
     def _timed(
         self, work: Callable[[], _Result], buffers: Mapping[Path, Buffer]
     ) -> _Result | Failure:
-        self._checker.files.buffers = {path: buffer.document for path, buffer in buffers.items()}
+        self._checker.update_buffers({path: buffer.document for path, buffer in buffers.items()})
         started = time.process_time()
         result = attempt(on_deep_stack, work)
         self.slowest_seconds = max(self.slowest_seconds, time.process_time() - started)

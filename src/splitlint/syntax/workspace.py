@@ -10,7 +10,7 @@ from splitlint.base.paths import absolute_path
 from splitlint.sources.discovery import is_settings
 from splitlint.sources.document import Document
 from splitlint.sources.errors import UnreadableError
-from splitlint.sources.inquiry import Inquiry
+from splitlint.sources.inquiry import Inquiry, files_read
 from splitlint.syntax.parsed import ParsedFile, Problem, parse
 from splitlint.syntax.parser import Batches
 
@@ -94,6 +94,9 @@ class Workspace:
         self._parsed = other._parsed | self._parsed
         self._problems |= other._problems
         self._modules |= other._modules
+
+    def depends_on(self, paths: Iterable[Path]) -> bool:
+        return not files_read(self._inquiry.records).isdisjoint(map(str, paths))
 
     def has_same_trees(self, other: Workspace) -> bool:
         """False once a module that the other has used was dropped, or parsed anew."""

@@ -40,7 +40,7 @@ class Observations:
     def _recordings(self) -> list[_Recorder]:
         recorder = _Recorder(self._analysis.study.workspace)
         runs = self._analyser.interpret(self._entry, recorder, _RecordedMeaning)
-        recorder.path.diagram.forget_results()
+        recorder.close()
         return [each.machine for each in runs if isinstance(each.machine, _Recorder)]
 
     def tables(self, node: cst.CSTNode) -> list[Data]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from splitlint.interpreter.objects import Scope
 from splitlint.libraries.frameworks.state import Command
 from splitlint.syntax.workspace import Workspace
 
@@ -30,13 +32,9 @@ class KeptRuns(Generic[_Run]):
         if self._steps > _KEPT_STEPS:
             self._runs, self._steps = {}, 0
 
-
-class Copies(NamedTuple):
-    """From one writer. Its events and its conditions are numbered on from the reader's."""
-
-    first_tick: int
-    first_rank: int
-    by_id: dict[int, Any]
+    def discard(self, is_outdated: Callable[[_Run], bool]) -> None:
+        for runs in self._runs.values():
+            runs[:] = filterfalse(is_outdated, runs)
 
 
 class OtherRuns(Generic[_Run]):
@@ -49,7 +47,25 @@ class OtherRuns(Generic[_Run]):
         self.writers: dict[Command, _Run | None] = {}  # Those that this run asked for, in order.
         self.steps: dict[_Run, int] = {}  # That each of them took, and each of their own writers.
         self.readers: set[Path] = set()  # The modules that have looked for a writer.
-        self.copies: dict[_Run, Copies] = {}
-        # By `id`: its copy of each record that another run first made, and the way back.
-        self.received: dict[int, Any] = {}
+        self.waiting: list[_Run] = []  # The runs that wait for this one to end, nearest first.
+        self.lenders: list[_Run] = []  # Those of them whose files it has read.
+        self.sought: set[str] = set()  # The base names that none of them had written.
+
+
+class Copies(NamedTuple):
+    """From one writer. Its events and its conditions are numbered on from the reader's."""
+
+    first_tick: int
+    first_rank: int
+    by_id: dict[int, Any]
+
+
+class Receipts:
+    """What a run has been handed by others."""
+
+    def __init__(self) -> None:
+        self.copies: dict[object, Copies] = {}  # By writer.
+        # By `id`: what stands here for a thing that another run first made, and the way back.
+        self.counterparts: dict[int, Any] = {}
         self.origins: dict[int, object] = {}
+        self.matched_modules: set[Scope] = set()

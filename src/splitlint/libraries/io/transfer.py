@@ -7,24 +7,26 @@ the writer's run stays as it ended, for the next.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from operator import is_
-from types import FunctionType, MethodType
+from types import CellType, FunctionType, MethodType, NoneType
 from typing import Any, TypeVar
 
 from splitlint.domain.clock import now
 from splitlint.domain.doubts import Doubt
 from splitlint.domain.events import Event
 from splitlint.domain.facts import Packed, Weighted
-from splitlint.domain.guards import ALWAYS, NEVER, Guard
+from splitlint.domain.guards import ALWAYS, NEVER, Atom, Guard
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.rows import Part, Source, Split
 from splitlint.domain.sites import Site
 from splitlint.interpreter.imports import module_at
 from splitlint.interpreter.journal import Slot
+from splitlint.interpreter.machine import Machine
 from splitlint.interpreter.objects import Module, Scope
 from splitlint.interpreter.paths import Alternatives
-from splitlint.interpreter.values import Const, Length, Unknown, Value
+from splitlint.interpreter.semantics import Semantics
+from splitlint.interpreter.values import Const, Length, Option, Text, Unknown, Value
 from splitlint.libraries.context import Context, Invocation
 from splitlint.libraries.io.other_runs import Copies
 from splitlint.libraries.specs.schema import CallModel
@@ -35,6 +37,8 @@ _Copier = Callable[["Transfer", Any], Any]
 _RECORDS = (Source, Split, Part, Event, Loop)
 _CHANGING = (Value, Slot, Scope, Alternatives, Invocation, Packed, Weighted)
 _CONSTANT = (Site, Doubt, CallModel, Const, Length)
+_RUN = (Context, Machine, Semantics)  # For each of these, the reader has its own.
+_LITERALS = (str, int, float, NoneType)
 _CLOCKED = ("born", "ended", "when")
 
 
@@ -43,16 +47,18 @@ class Transfer:
 
     def __init__(self, writer: Context, reader: Context) -> None:
         self._writer, self._reader = writer, reader
-        if writer not in reader.others.copies:
+        theirs, ours = writer.machine, reader.machine
+        if writer not in reader.receipts.copies:
             # The writer's events and conditions take their place as if it had run at this point.
-            theirs, ours = writer.machine, reader.machine
-            reader.others.copies[writer] = Copies(
+            same = [(writer, reader), (theirs, ours), (theirs.semantics, ours.semantics)]
+            reader.receipts.copies[writer] = Copies(
                 ours.trace.reserve(theirs.trace.ticks),
                 ours.path.diagram.reserve(theirs.path.diagram.questions),
-                {id(writer): reader, id(ALWAYS): ALWAYS, id(NEVER): NEVER},
+                {id(old): new for old, new in (*same, (ALWAYS, ALWAYS), (NEVER, NEVER))},
             )
-        self._first_tick, self._first_rank, self._copies = reader.others.copies[writer]
+        self._first_tick, self._first_rank, self._copies = reader.receipts.copies[writer]
         self._source_keys = {source: key for key, source in writer.sources.items()}
+        self._query_keys = {id(each): key for key, each in writer.shared_by_queries.items()}
         # Objects are made empty and filled in later, since they refer to each other.
         self._unfilled: list[tuple[Any, Any]] = []
 
@@ -82,7 +88,11 @@ class Transfer:
         if (copier := _copier(kind)) is None:
             return item
         if (copy := self._copies.get(id(item))) is None:
-            copy = self._copies[id(item)] = copier(self, item)
+            copy = copier(self, item)
+            if id(item) in self._query_keys:
+                key = self._copy(self._query_keys[id(item)])
+                copy = self._reader.shared_by_queries.setdefault(key, copy)
+            self._copies[id(item)] = copy
         return copy
 
     def _merge(self, own: Any, field: str, content: Any) -> None:
@@ -108,32 +118,67 @@ class Transfer:
         return dict(zip(map(self._copy, entries), map(self._copy, entries.values()), strict=True))
 
     def _guard(self, guard: Guard) -> Guard:
-        atom = guard.atom._replace(rank=self._first_rank + guard.atom.rank)
-        return self._reader.machine.path.diagram.node(atom, *map(self._copy, (guard.yes, guard.no)))
+        yes, no = self._copy(guard.yes), self._copy(guard.no)
+        return self._reader.machine.path.diagram.choice(self._copy(guard.atom), yes, no)
+
+    def _test(self, atom: Atom) -> Guard:
+        """A question about what both runs have, such as a setting, has one answer for both."""
+        diagram, own = self._reader.machine.path.diagram, self._counterpart(atom)
+        if own is None:
+            own = atom._replace(rank=self._first_rank + atom.rank)
+            if self._is_shared(atom.question):
+                return diagram.answer(own._replace(question=self._copy(atom.question)))
+            self._reader.receipts.counterparts[id(self._note_origin(own, atom))] = own
+        return diagram.node(own, ALWAYS, NEVER)
+
+    def _is_shared(self, question: object) -> bool:
+        if isinstance(question, (tuple, frozenset)):
+            return all(map(self._is_shared, question))
+        return isinstance(question, _LITERALS) or self._counterpart(question) is not None
 
     def _module(self, module: Module) -> Module:
         return module_at(self._reader.machine, module.path)
 
-    def _closure(self, function: object) -> Callable[..., Value]:
-        """What a closure holds cannot be copied, and must not be run."""
-        return lambda *_: Unknown()
+    def _closure(self, function: FunctionType) -> FunctionType:
+        cells = self._copy(function.__closure__)
+        return FunctionType(function.__code__, function.__globals__, closure=cells)
+
+    def _method(self, method: MethodType) -> MethodType:
+        return MethodType(method.__func__, self._copy(method.__self__))
 
     def _alternatives(self, original: Alternatives) -> Alternatives:
         return Alternatives(self._reader.machine.path, self._copy(original.options), born=0)
 
     def _object(self, original: Any) -> Any:
-        self._unfilled.append((own := object.__new__(type(original)), original))
+        kind: Any = type(original)
+        self._unfilled.append((own := kind.__new__(kind), original))
+        return own
+
+    def _symbol(self, original: Value) -> Any:
+        if (own := self._counterpart(original)) is None:
+            self._note_origin(own := self._object(original), original)
         return own
 
     def _record(self, original: Any) -> Any:
-        origin = self._writer.others.origins.get(id(original), original)
-        own = self._reader.others.received.get(id(origin))
+        own = self._counterpart(original)
         if is_new := own is None:
-            own = self._reader.others.received[id(origin)] = self._new_record(original)
-            self._reader.others.origins.setdefault(id(own), origin)
+            own = self._new_record(original)
+            self._reader.receipts.counterparts[id(self._note_origin(own, original))] = own
         if is_new or isinstance(own, (Source, Part)):
             self._unfilled.append((own, original))
         return own
+
+    def _counterpart(self, original: object) -> Any:
+        origin = self._writer.receipts.origins.get(id(original), original)
+        return self._reader.receipts.counterparts.get(id(origin))
+
+    def _note_origin(self, own: object, original: object) -> object:
+        origin = self._writer.receipts.origins.get(id(original), original)
+        self._reader.receipts.origins.setdefault(id(own), origin)
+        if self._writer in self._reader.others.waiting and not isinstance(own, Value):
+            # It comes back with what the reader writes.
+            self._writer.receipts.counterparts.setdefault(id(origin), original)
+        return origin
 
     def _new_record(self, original: Any) -> Any:
         own = object.__new__(type(original))
@@ -152,18 +197,21 @@ def _copier(kind: type) -> _Copier | None:
     """None for what never changes, and holds nothing that does."""
     if kind in _CONSTANT:
         return None
-    copiers: list[tuple[Any, _Copier]] = [
+    copiers: list[tuple[tuple[type, ...], _Copier]] = [
+        ((Atom,), Transfer._test),
         ((tuple, frozenset), Transfer._frozen),
         ((list, set), Transfer._collection),
-        (dict, Transfer._mapping),
-        (Guard, Transfer._guard),
-        (Module, Transfer._module),
-        ((FunctionType, MethodType, partial), Transfer._closure),
-        (Alternatives, Transfer._alternatives),
+        ((dict,), Transfer._mapping),
+        ((Guard,), Transfer._guard),
+        ((Module,), Transfer._module),
+        ((FunctionType,), Transfer._closure),
+        ((MethodType,), Transfer._method),
+        ((Alternatives,), Transfer._alternatives),
+        ((Unknown, Option, Text), Transfer._symbol),
         (_RECORDS, Transfer._record),
-        ((*_CHANGING, Context), Transfer._object),
+        ((*_CHANGING, *_RUN, CellType), Transfer._object),
     ]
-    return next((copier for kinds, copier in copiers if issubclass(kind, kinds)), None)
+    return next((copier for kinds, copier in copiers if set(kinds) & set(kind.__mro__)), None)
 
 
 def _contents(original: object) -> list[tuple[str, Any]]:
@@ -176,4 +224,6 @@ def _contents(original: object) -> list[tuple[str, Any]]:
 
 @cache
 def _fields(kind: type) -> list[str]:
+    if kind is CellType:
+        return ["cell_contents"]
     return [name for each in kind.__mro__ for name in vars(each).get("__slots__", ())]

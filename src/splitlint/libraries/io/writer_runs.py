@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Trace
 from splitlint.domain.rows import Rows
+from splitlint.interpreter.journal import Slot
 from splitlint.libraries.context import Context, Writing
 from splitlint.libraries.frameworks.state import Command
+from splitlint.libraries.io.counterparts import match_modules
 from splitlint.libraries.io.transfer import Transfer
 
 # Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
@@ -23,20 +27,42 @@ def consult(reader: Context, command: Command) -> None:
         ours, theirs = machine.trace, writer.machine.trace
         machine.workspace.include(writer.machine.workspace)
         reader.others.steps |= {writer: writer.machine.steps_taken, **writer.others.steps}
+        reader.others.sought |= writer.others.sought
+        reader.others.lenders += [e for e in writer.others.lenders if e in reader.others.waiting]
         ours.doubts |= theirs.doubts
         ours.skipped_modelling |= theirs.skipped_modelling
         ours.cut_short = ours.cut_short or theirs.cut_short
+        _add_stored_tables(reader, writer)
+
+
+def borrow(reader: Context, name: str, is_wanted: Callable[[Writing], bool]) -> bool:
+    """Whether a script that waits for this one has written the file, and so is its writer.
+
+    A second run of that script would deal other rows than it holds itself.
+    """
+    others = reader.others
+    for waiting in others.waiting:
+        if any(map(is_wanted, waiting.written.get(name, ()))):
+            others.lenders.append(waiting)
+            return True
+    others.sought.add(name)
+    return False
 
 
 def names_written(reader: Context) -> set[str]:
     """The base names of the files that this run and its writers have written."""
-    return set(reader.written).union(*(e.written for e in reader.others.writers.values() if e))
+    return set(reader.written).union(*(each.written for each in _suppliers(reader)))
 
 
 def writings(reader: Context, name: str) -> list[Writing]:
-    writers = (each for each in reader.others.writers.values() if each and name in each.written)
+    writers = [each for each in _suppliers(reader) if name in each.written]
     theirs = [each for writer in writers for each in _received(reader, writer, name)]
     return theirs + reader.written.get(name, [])
+
+
+def _suppliers(reader: Context) -> list[Context]:
+    runs = dict.fromkeys([*reader.others.lenders, *reader.others.writers.values()])
+    return list(filter(None, runs))
 
 
 def _run(reader: Context, command: Command) -> None:
@@ -45,16 +71,22 @@ def _run(reader: Context, command: Command) -> None:
     if file := workspace.parsed(command.script):
         writer = reader.others.start(workspace.apart(file))
         writer.others.lineup = reader.others.lineup
+        writer.others.waiting = [reader, *reader.others.waiting]
         writer.wiring.command = command if command.outputs else None
         writer.machine.run_script(file, for_its_files=True)
         writer.machine.trace.events.clear()  # Its own models are for a check of it to report on.
-        writer.machine.path.diagram.forget_results()
+        writer.machine.close()
+        writer.others.waiting = []
         reader.others.lineup[command] = writer
-        reader.others.kept.add(command, writer, writer.machine.steps_taken)
+        if not writer.others.lenders:
+            reader.others.kept.add(command, writer, writer.machine.steps_taken)
 
 
 def _reuse(reader: Context, command: Command) -> bool:
     for earlier in reader.others.kept.runs_of(command):
+        waiting = (reader, *reader.others.waiting)
+        if any(name in each.written for each in waiting for name in earlier.others.sought):
+            continue
         lineup = dict(reader.others.lineup)
         if _would_repeat(earlier, command, lineup) and reader.machine.workspace.has_same_trees(
             earlier.machine.workspace
@@ -76,8 +108,26 @@ def _would_repeat(run: Context, command: Command, lineup: dict[Command, Context 
     return True
 
 
+def _transfer(writer: Context, reader: Context) -> Transfer:
+    for each in (writer, *writer.others.steps):
+        match_modules(each, reader)
+    reader.has_expressions |= writer.has_expressions
+    return Transfer(writer, reader)
+
+
+def _add_stored_tables(reader: Context, writer: Context) -> None:
+    """A database keeps them. The views of a session, which have no key, end with it."""
+    for key, slot in writer.named_tables.items():
+        if key[0] is not None and slot.content:
+            copy = _transfer(writer, reader)
+            own = reader.named_tables.setdefault(copy(key), Slot(None, born=0))
+            if own.content is None:
+                reader.write(own, copy(slot.content))
+                _add_names(copy, writer.machine.trace, reader.machine.trace)
+
+
 def _received(reader: Context, writer: Context, name: str) -> list[Writing]:
-    transfer, written = Transfer(writer, reader), writer.written[name]
+    transfer, written = _transfer(writer, reader), writer.written[name]
     if not transfer.has_copied(written):
         transfer(written)
         _add_names(transfer, writer.machine.trace, reader.machine.trace)

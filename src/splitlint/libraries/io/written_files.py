@@ -27,7 +27,13 @@ from splitlint.libraries.io.file_names import (
     may_be_named,
     searched_texts,
 )
-from splitlint.libraries.io.writer_runs import STEPS_OF_WRITERS, consult, names_written, writings
+from splitlint.libraries.io.writer_runs import (
+    STEPS_OF_WRITERS,
+    borrow,
+    consult,
+    names_written,
+    writings,
+)
 from splitlint.libraries.specs.roles import Role, Trait
 
 _WRITERS = Cap(4, "places that write one file")
@@ -84,7 +90,8 @@ def handed_over(context: Context, given: Value | None) -> Value | None:
     on_disk = context.on_disk[name].content if name in context.on_disk else ()
     if own := [each.value for each in on_disk if folders_agree(each.path, path)]:
         return own[-1]
-    if not name.endswith(_WEIGHTS):
+    is_lent = borrow(context, name, lambda each: folders_agree(each.path, path))
+    if not is_lent and not name.endswith(_WEIGHTS):
         _run_writers(context, path)
     return _from_another_run(context, path)
 
