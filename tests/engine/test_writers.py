@@ -194,6 +194,7 @@ def parts():
 
 
 QUERY = 'def rows(sql):\n    return pd.read_sql(sql, sqlite3.connect("a.db"))\n'
+UNTIL = """rows(f"SELECT * FROM sales WHERE day < '{DAY}'")"""
 LIMITED = 'rows("SELECT * FROM sales ORDER BY day LIMIT 100")'
 
 
@@ -204,6 +205,7 @@ LIMITED = 'rows("SELECT * FROM sales ORDER BY day LIMIT 100")'
         ("ALL = acme.load()\n", "ALL", "train_test_split(ALL)[1]"),
         (READ + "CUT = acme.cut()\n", "df[df.n < CUT]", "df[df.n < CUT].sample(9)"),
         (QUERY, LIMITED, LIMITED + ".sample(9)"),
+        (QUERY + "DAY = acme.day()\n", UNTIL, UNTIL + ".sample(9)"),
     ],
 )
 def test_a_module_gives_a_writer_and_its_reader_the_same_rows(check, tools, train, test):

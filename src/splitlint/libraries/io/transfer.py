@@ -88,11 +88,10 @@ class Transfer:
         if (copier := _copier(kind)) is None:
             return item
         if (copy := self._copies.get(id(item))) is None:
-            copy = copier(self, item)
-            if id(item) in self._query_keys:
+            copy = self._copies[id(item)] = copier(self, item)
+            if id(item) in self._query_keys:  # The key may hold the item itself.
                 key = self._copy(self._query_keys[id(item)])
-                copy = self._reader.shared_by_queries.setdefault(key, copy)
-            self._copies[id(item)] = copy
+                copy = self._copies[id(item)] = self._reader.shared_by_queries.setdefault(key, copy)
         return copy
 
     def _merge(self, own: Any, field: str, content: Any) -> None:
