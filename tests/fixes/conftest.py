@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pytest
+from oracle.fixing import fix_document
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
-from splitlint.engine.fixing import fix_document
 from splitlint.sources.document import Document
 
 ROWS = 80

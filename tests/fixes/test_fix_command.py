@@ -9,6 +9,7 @@ import subprocess
 import nbformat
 import pytest
 from click.testing import CliRunner
+from oracle.fixing import fix_document, fix_finding
 
 from splitlint.base.findings import Edit, Fix
 from splitlint.cli import fixing
@@ -17,7 +18,6 @@ from splitlint.cli.inputs import Inputs
 from splitlint.cli.main import cli
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
-from splitlint.engine.fixing import fix_document, fix_finding
 from splitlint.fixes import planner
 from splitlint.sources import inquiry
 from splitlint.sources.document import Document

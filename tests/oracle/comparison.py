@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oracle.experiments import Crash, Symptom, Truth, observe
+from oracle.fixing import fix_document, fix_finding
 from oracle.programs import Program
 from splitlint.base.catalog import all_rules
 from splitlint.base.findings import Finding
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker
-from splitlint.engine.fixing import fix_document, fix_finding
 from splitlint.sources.document import Document
 
 _LEARNED = {Symptom.TRAINING_CHANGES, Symptom.INPUT_CHANGES}

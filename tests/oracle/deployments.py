@@ -18,10 +18,10 @@ from hypothesis import strategies as st
 
 from oracle import dress
 from oracle.comparison import SETTINGS
+from oracle.fixing import fix_document
 from oracle.programs import Program, in_random_dress, plain_scripts
 from oracle.tables import contents
 from oracle.writer import Dice
-from splitlint.engine.fixing import fix_document
 from splitlint.sources.document import Document
 
 _STEPS = ("encoder", "imputer", "scaler", "reducer")

@@ -75,12 +75,12 @@ class ResultCache:
         content = json.dumps(fields, separators=(",", ":")).encode()
         self._write(self._entry(path, settings), self._build, content)
 
-    def _write(self, entry: Path, writer: bytes, content: bytes) -> None:
+    def _write(self, entry: Path, salt: bytes, content: bytes) -> None:
         """In place: to replace or empty a file can wait a millisecond for the disk."""
         with suppress(OSError):
             self._prepare()
             with entry.open("r+b" if entry.exists() else "wb") as file:
-                file.write(_checksum(writer, content) + b"\n" + content)
+                file.write(_checksum(salt, content) + b"\n" + content)
                 file.truncate()
 
     @cached_property
@@ -123,17 +123,17 @@ def _settings_key(settings: Settings) -> bytes:
     return ascii(settings).encode()
 
 
-def _read(entry: Path, writer: bytes) -> bytes | None:
+def _read(entry: Path, salt: bytes) -> bytes | None:
     """Only an intact entry that this very build of splitlint wrote."""
     try:
         checksum, _, content = _content(entry).partition(b"\n")
     except OSError:
         return None
-    return content if checksum == _checksum(writer, content) else None
+    return content if checksum == _checksum(salt, content) else None
 
 
-def _checksum(writer: bytes, content: bytes) -> bytes:
-    return digest(writer + content).encode()
+def _checksum(salt: bytes, content: bytes) -> bytes:
+    return digest(salt + content).encode()
 
 
 def _own_files() -> list[str]:

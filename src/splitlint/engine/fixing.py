@@ -1,6 +1,6 @@
 """Applies fixes to documents, and keeps only those that a second analysis bears out.
 
-Nothing here writes to disk. `buffers` are other documents with unsaved changes.
+Nothing here writes to disk.
 """
 
 from __future__ import annotations
@@ -17,23 +17,15 @@ from splitlint.engine.core import Checker, is_wanted
 from splitlint.engine.merging import merged
 from splitlint.engine.stack import on_deep_stack
 from splitlint.sources.document import Document
-from splitlint.sources.project import ProjectFiles
 
 MOST_PASSES = 30
 # A fix goes before those that rewrite what it relies on: a fit, a split's call, a splitter.
 _EARLY_STAGES = (("SPL104",), ("SPL101", "SPL102"), ("SPL30", "SPL40"))
 _OVERLAP = "SPL202"
 
-Buffers = Mapping[Path, Document]
 # A finding's code, and the path, cell, line and column where it starts.
 _Mark = tuple[str, str, "int | None", int, int]
 _ANYWHERE = ("", None, 0, 0)  # For code that an edit replaces, and may write again elsewhere.
-
-
-class Fixed(NamedTuple):
-    document: Document
-    fixed: list[Finding]  # As they were in the original document.
-    left: list[Finding]  # What a check of `document` reports.
 
 
 class FixedTogether(NamedTuple):
@@ -54,19 +46,6 @@ def is_applicable(finding: Finding, *, unsafe: bool) -> bool:
     return finding.fix is not None and (unsafe or finding.fix.applicability == "safe")
 
 
-def fix_finding(
-    document: Document, finding: Finding, settings: Settings, buffers: Buffers | None = None
-) -> Document | None:
-    """The document after this finding's fix, safe or not; None if the fix does not hold."""
-
-    def work() -> Document | None:
-        group = _alone(document, settings, _checker_for(document, buffers))
-        after = _Version(group, {}).after_only(finding)
-        return after.edited[document.path] if after else None
-
-    return on_deep_stack(work)
-
-
 def holding(group: Group, findings: Sequence[Finding]) -> list[Finding]:
     """Those whose fix holds when it is applied on its own."""
 
@@ -75,20 +54,6 @@ def holding(group: Group, findings: Sequence[Finding]) -> list[Finding]:
         return [each for each in findings if first.after_only(each)]
 
     return on_deep_stack(work)
-
-
-def fix_document(
-    document: Document,
-    settings: Settings,
-    buffers: Buffers | None = None,
-    *,
-    unsafe: bool = False,
-    only: Callable[[Finding], bool] = lambda _: True,
-) -> Fixed:
-    """As `fix_group`, for the fixes that a check of this document plans for its own text."""
-    group = _alone(document, settings, _checker_for(document, buffers))
-    documents, fixed, left = fix_group(group, unsafe=unsafe, only=only)
-    return Fixed(documents.get(document.path, document), fixed, left)
 
 
 def fix_group(
@@ -120,14 +85,6 @@ def fix_group(
         return FixedTogether(version.edited, fixed, version.reported)
 
     return on_deep_stack(work)
-
-
-def _alone(document: Document, settings: Settings, checker: Checker) -> Group:
-    return Group([(document.path, settings)], {document.path: document}, checker)
-
-
-def _checker_for(document: Document, buffers: Buffers | None) -> Checker:
-    return Checker(ProjectFiles({**(buffers or {}), document.path: document}))
 
 
 def _one_pass(version: _Version, wanted: list[Finding]) -> _Version | None:
