@@ -1,5 +1,6 @@
 """A script that writes a file is run once, and its readers get what a run of their own would."""
 
+import inspect
 import random
 from collections import Counter
 
@@ -176,6 +177,10 @@ def shared(tools, fit="train, _ = parts()\n", score="_, test = parts()\n"):
         ("", 'os.getenv("STRATIFY")'),
         ("", 'os.environ["MODE"] == "even"'),
         ('EVEN = os.getenv("EVEN", "yes")', 'EVEN == "yes"'),
+        ('EVEN = os.getenv("EVEN", "0").lower() == "true"', "EVEN"),
+        ('try:\n    EVEN = int(os.environ["EVEN"])\nexcept KeyError:\n    EVEN = 0', "EVEN"),
+        ("NAMES = [acme.name()]", '"y" in NAMES'),
+        ("", "len(df) > 1000"),
         ("CONFIG = acme.settings()", 'CONFIG["even"]'),
         ("class Config:\n    even = acme.flag()", "Config.even"),
         ('CONFIG = {"even": acme.flag()}', 'CONFIG["even"]'),
@@ -210,6 +215,72 @@ LIMITED = 'rows("SELECT * FROM sales ORDER BY day LIMIT 100")'
 )
 def test_a_module_gives_a_writer_and_its_reader_the_same_rows(check, tools, train, test):
     assert codes(check(**shared(tools, f"train = {train}\n", f"test = {test}\n"))) == ["SPL202"]
+
+
+PARTS = (
+    'PATH = os.environ["DATA"]\n'
+    "def parts():\n    return train_test_split(pd.read_csv(PATH), random_state=1)\n"
+)
+
+
+def test_a_module_is_shared_even_if_the_reader_imports_it_later(check):
+    scripts = shared(PARTS)
+    scripts["score"] = (
+        'model = joblib.load("model.pkl")\nfrom tools import parts\ntest, _ = parts()\n'
+        'print(model.score(test[["a"]], test.y))\n'
+    )
+    assert codes(check(**scripts)) == ["SPL202"]
+
+
+def test_two_writers_share_a_module_that_their_reader_does_not_import(check):
+    save = 'from tools import parts\nparts()[0].to_csv("{}.csv")\n'
+    scripts = {"tools": "import os\n" + PARTS, "a": save.format("train"), "b": save.format("test")}
+    assert codes(check(**scripts, reader=study())) == ["SPL203"]
+
+
+@pytest.mark.parametrize(
+    ("seed", "more", "expected"),
+    [
+        ("np.random.seed(4)", "", []),
+        ("", "", ["SPL202"]),
+        ("np.random.seed(4)", "parts()", ["SPL202"]),
+    ],
+)
+def test_a_global_seed_fixes_each_later_draw_by_its_turn(check, seed, more, expected):
+    tools = (
+        f"import numpy as np\n{seed}\n"
+        'def parts():\n    return train_test_split(pd.read_csv("raw.csv").sample(frac=1))\n'
+    )
+    assert codes(check(**shared(tools, score=f"{more}\n_, test = parts()\n"))) == expected
+
+
+@pytest.mark.parametrize(("part", "expected"), [("train", []), ("df", ["SPL202"])])
+def test_a_writer_sees_the_tables_of_the_script_that_waits_for_it(check, part, expected):
+    connect = 'import sqlite3\ndb = sqlite3.connect("a.db")\n'
+    driver = connect + READ + f'train, test = train_test_split(df)\n{part}.to_sql("rows", db)\n'
+    fit = connect + 'train = pd.read_sql("SELECT * FROM rows", db)\n' + FIT
+    assert codes(check(driver=driver + SCORE, fit=fit)) == expected
+
+
+@pytest.mark.parametrize("seed", [*range(12), 438])
+def test_reuse_changes_nothing_among_scripts_that_read_each_others_files(check, monkeypatch, seed):
+    draw = random.Random(seed)
+    count = draw.randint(3, 4)
+    names = [f"part{n}{side}.csv" for n in range(count) for side in "ab"]
+    scripts = {}
+    for n in range(count):
+        first, second = own = names[2 * n : 2 * n + 2]
+        others = [name for name in names if name not in own]
+        if n:
+            start = relay(draw.choice([names[0], *others]), first)
+        else:
+            saved = draw.choice(["x", "df"])
+            start = READ + f'x, y = train_test_split(df)\n{saved}.to_csv("{first}")\n'
+        scripts[f"step{n}"] = start + relay(draw.choice(others), second)
+    scripts |= {f"study{n}": study(*draw.sample(names, 2)) for n in range(3)}
+    results = check(**scripts), check(**dict(reversed(scripts.items())))
+    monkeypatch.setattr(other_runs, "_KEPT_STEPS", -1)
+    assert results == (check(**scripts),) * 2
 
 
 def test_a_model_that_a_writer_fitted_is_not_the_one_in_the_readers_module(check):
@@ -252,5 +323,7 @@ def test_whatever_is_copied_has_all_of_its_state_in_slots():
         return [kind, *(each for sub in kind.__subclasses__() for each in with_subclasses(sub))]
 
     kinds = [k for base in (*transfer._RECORDS, *transfer._CHANGING) for k in with_subclasses(base)]
+    # `dataclass(slots=True)` leaves the class that it replaces behind.
+    kinds = [kind for kind in kinds if getattr(inspect.getmodule(kind), kind.__name__) is kind]
     assert len(kinds) > 50
     assert [kind for kind in kinds if "__dict__" in dir(kind)] == []

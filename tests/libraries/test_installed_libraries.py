@@ -39,9 +39,10 @@ REMOVED = (
     "pyspark.ml.feature.OneHotEncoderEstimator",
     "tensorflow.InteractiveSession",
 )
-# Python 3.10 gets scikit-learn 1.7 at most, which lacks these.
+# Python 3.10 gets scikit-learn 1.7 and pandas 2 at most, which lack these.
 NOT_YET_ADDED = (
     (
+        "pandas.col",
         "sklearn.metrics.confusion_matrix_at_thresholds",
         "sklearn.metrics.d2_brier_score",
         "sklearn.metrics.metric_at_thresholds",

@@ -22,7 +22,7 @@ class Atom(NamedTuple):
     rank: int
     usual: bool | None = None  # The answer that its author most likely expects.
     default: bool | None = None  # The answer under the options' defaults.
-    question: Hashable = None
+    question: Hashable = None  # Equal for tests that have one answer, in another run too.
 
 
 class Equality(NamedTuple):

@@ -129,7 +129,7 @@ def _symbol(value: Value, depth: int = 0) -> Hashable:
     if isinstance(value, Const):
         return value if type(value) is Option else (value.value,)
     if isinstance(value, Slot):  # A list or a table is another one after each change.
-        return value, _Identity(stored(value))
+        return value, Identity(stored(value))
     if depth >= _DEEPEST or not isinstance(value, (Unknown, Text)) or value.joined:
         return value
     inputs = tuple(_symbol(each, depth + 1) for each in value.inputs)
@@ -142,7 +142,7 @@ def _symbol(value: Value, depth: int = 0) -> Hashable:
     return value.qualified or value.amount or value
 
 
-class _Identity:
+class Identity:
     """Compares by `is`. A bare `id` would pass to the next object at that address."""
 
     __slots__ = ("content",)
@@ -154,4 +154,4 @@ class _Identity:
         return id(self.content)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is _Identity and other.content is self.content
+        return type(other) is Identity and other.content is self.content

@@ -6,27 +6,42 @@ Each runs its top level for itself. A setting or a table that it makes is still 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from splitlint.domain.facts import Noise, of_type
+from splitlint.domain.guards import Atom, Guard
 from splitlint.domain.table import Data
 from splitlint.interpreter.imports import module_scope
 from splitlint.interpreter.journal import Slot, stored
 from splitlint.interpreter.objects import Class, Function, Instance, Scope
 from splitlint.interpreter.paths import Alternatives
-from splitlint.interpreter.values import Either, Items, Option, Table, Text, Unknown
+from splitlint.interpreter.values import (
+    Dict,
+    Either,
+    Items,
+    Option,
+    Seq,
+    Table,
+    Text,
+    Unknown,
+    text_of,
+)
 from splitlint.libraries.context import Context
 from splitlint.libraries.tables.coercion import as_data
 
 
 def match_modules(writer: Context, reader: Context) -> None:
-    """Those that the writer has used and the reader imports. To load one may import the next."""
-    theirs, ours, matched = writer.machine, reader.machine, reader.receipts.matched_modules
-    used = {p: m.scope for p, m in theirs.modules.items() if m.scope and p != theirs.script}
-    while shared := [p for p in used if p in ours.modules and used[p] not in matched]:
-        for path in shared:
-            matched.add(used[path])
-            _match(reader, used[path], module_scope(ours, ours.modules[path].path))
+    """Imports the writer's modules in the reader, which may come to use them only later."""
+    matched = reader.receipts.matched_modules
+    for path, module in list(writer.machine.modules.items()):
+        if module.scope and module.scope not in matched:
+            # A script that was run, as by `%run`, is no module that the reader could share unasked.
+            is_script = text_of(module.scope.get("__name__")) == "__main__"
+            own = reader.machine.modules.get(path)
+            if not is_script or (own and own.scope and path != writer.machine.script):
+                matched.add(module.scope)
+                _match(reader, module.scope, module_scope(reader.machine, module.path))
 
 
 def _match(reader: Context, theirs: object, ours: object) -> None:
@@ -43,8 +58,12 @@ def _match(reader: Context, theirs: object, ours: object) -> None:
 def _is_same(theirs: Any, ours: Any) -> bool:
     if isinstance(theirs, Option):
         return bool(theirs.value == ours.value)
+    if isinstance(theirs, Atom):  # Only its place tells what it asks, as for `except KeyError:`.
+        return type(theirs.question) is type(ours.question) is object
     if isinstance(theirs, Text):
         return bool(theirs.pattern == ours.pattern)
+    if isinstance(theirs, (Seq, Dict, Items, dict, Instance)):
+        return True  # Only tests of these are shared. They are copied all the same.
     # What the writer has fitted or filled in is its own.
     return _is_made_alike(theirs, ours) and not theirs.became and not theirs.stored
 
@@ -73,15 +92,21 @@ def _members(reader: Context, theirs: Any, ours: Any) -> Iterable[tuple[object, 
         case Either():
             yield theirs.joined, ours.joined
         case Alternatives():
-            yield from zip(*([e for _, e in v.options] for v in (theirs, ours)), strict=False)
+            yield from zip(*(chain(*each.options) for each in (theirs, ours)), strict=False)
+        case Guard() if theirs.size and theirs.size == ours.size:
+            yield from ((theirs.atom, ours.atom), (theirs.yes, ours.yes), (theirs.no, ours.no))
         case Items():
             yield from zip(theirs.values, ours.values, strict=False)
+        case Option():
+            yield theirs.test, ours.test
         case Text():
             yield from zip(theirs.inputs, ours.inputs, strict=False)
+            yield theirs.joined, ours.joined
         case Data():
             _match_sources(reader, theirs, ours)
         case Unknown():
             yield from zip(theirs.inputs, ours.inputs, strict=False)
+            yield theirs.joined, ours.joined
             if _is_made_alike(theirs, ours):
                 yield from _learned_by_use(reader, theirs, ours)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -45,11 +45,12 @@ class OtherRuns(Generic[_Run]):
         # Each writer that the check of one file has met. All of its runs share this.
         self.lineup: dict[Command, _Run | None] = {}
         self.writers: dict[Command, _Run | None] = {}  # Those that this run asked for, in order.
+        self.started: set[Command] = set()  # Those of them that no run had met before.
         self.steps: dict[_Run, int] = {}  # That each of them took, and each of their own writers.
         self.readers: set[Path] = set()  # The modules that have looked for a writer.
         self.waiting: list[_Run] = []  # The runs that wait for this one to end, nearest first.
         self.lenders: list[_Run] = []  # Those of them whose files it has read.
-        self.sought: set[str] = set()  # The base names that none of them had written.
+        self.sought: set[Hashable] = set()  # The files and tables that none of them had saved.
 
 
 class Copies(NamedTuple):

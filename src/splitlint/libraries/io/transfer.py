@@ -7,6 +7,7 @@ the writer's run stays as it ended, for the next.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from operator import is_
 from types import CellType, FunctionType, MethodType, NoneType
@@ -20,6 +21,7 @@ from splitlint.domain.guards import ALWAYS, NEVER, Atom, Guard
 from splitlint.domain.loop_counters import Loop
 from splitlint.domain.rows import Part, Source, Split
 from splitlint.domain.sites import Site
+from splitlint.interpreter.conditions import Identity
 from splitlint.interpreter.imports import module_at
 from splitlint.interpreter.journal import Slot
 from splitlint.interpreter.machine import Machine
@@ -40,6 +42,10 @@ _CONSTANT = (Site, Doubt, CallModel, Const, Length)
 _RUN = (Context, Machine, Semantics)  # For each of these, the reader has its own.
 _LITERALS = (str, int, float, NoneType)
 _CLOCKED = ("born", "ended", "when")
+
+
+class _UnsharedError(Exception):
+    """A question is about something that only the writer has."""
 
 
 class Transfer:
@@ -105,10 +111,7 @@ class Transfer:
             setattr(own, field, self._copy(content))
 
     def _frozen(self, items: tuple[Any, ...] | frozenset[Any]) -> Any:
-        copies = list(map(self._copy, items))
-        if all(map(is_, copies, items)):
-            return items
-        return tuple.__new__(type(items), copies) if isinstance(items, tuple) else frozenset(copies)
+        return _rebuilt(items, list(map(self._copy, items)))
 
     def _collection(self, items: list[Any] | set[Any]) -> Any:
         return type(items)(map(self._copy, items))
@@ -118,22 +121,28 @@ class Transfer:
 
     def _guard(self, guard: Guard) -> Guard:
         yes, no = self._copy(guard.yes), self._copy(guard.no)
-        return self._reader.machine.path.diagram.choice(self._copy(guard.atom), yes, no)
+        return self._reader.machine.path.diagram.choice(self._answer(guard.atom), yes, no)
 
-    def _test(self, atom: Atom) -> Guard:
+    def _answer(self, atom: Atom) -> Guard:
         """A question about what both runs have, such as a setting, has one answer for both."""
         diagram, own = self._reader.machine.path.diagram, self._counterpart(atom)
         if own is None:
             own = atom._replace(rank=self._first_rank + atom.rank)
-            if self._is_shared(atom.question):
-                return diagram.answer(own._replace(question=self._copy(atom.question)))
-            self._reader.receipts.counterparts[id(self._note_origin(own, atom))] = own
+            with suppress(_UnsharedError):
+                return diagram.answer(own._replace(question=self._restated(atom.question)))
+            self._register(own, atom)
         return diagram.node(own, ALWAYS, NEVER)
 
-    def _is_shared(self, question: object) -> bool:
+    def _restated(self, question: Any) -> Any:
+        if (own := self._counterpart(question)) is not None:
+            return own
         if isinstance(question, (tuple, frozenset)):
-            return all(map(self._is_shared, question))
-        return isinstance(question, _LITERALS) or self._counterpart(question) is not None
+            return _rebuilt(question, list(map(self._restated, question)))
+        if isinstance(question, Identity):
+            return Identity(self._restated(question.content))
+        if isinstance(question, (*_LITERALS, Source, Part)):
+            return self._copy(question)
+        raise _UnsharedError
 
     def _module(self, module: Module) -> Module:
         return module_at(self._reader.machine, module.path)
@@ -155,29 +164,32 @@ class Transfer:
 
     def _symbol(self, original: Value) -> Any:
         if (own := self._counterpart(original)) is None:
-            self._note_origin(own := self._object(original), original)
+            own = self._object(original)
+            self._reader.receipts.origins[id(own)] = self._origin(original)
         return own
 
     def _record(self, original: Any) -> Any:
         own = self._counterpart(original)
         if is_new := own is None:
-            own = self._new_record(original)
-            self._reader.receipts.counterparts[id(self._note_origin(own, original))] = own
+            self._register(own := self._new_record(original), original)
         if is_new or isinstance(own, (Source, Part)):
             self._unfilled.append((own, original))
         return own
 
-    def _counterpart(self, original: object) -> Any:
-        origin = self._writer.receipts.origins.get(id(original), original)
-        return self._reader.receipts.counterparts.get(id(origin))
+    def _origin(self, original: object) -> object:
+        """The writer may itself have had it from another run."""
+        return self._writer.receipts.origins.get(id(original), original)
 
-    def _note_origin(self, own: object, original: object) -> object:
-        origin = self._writer.receipts.origins.get(id(original), original)
+    def _counterpart(self, original: object) -> Any:
+        return self._reader.receipts.counterparts.get(id(self._origin(original)))
+
+    def _register(self, own: object, original: object) -> None:
+        """Whichever way it reaches one of the two runs again, it is then the same thing."""
+        origin = self._origin(original)
+        self._reader.receipts.counterparts[id(origin)] = own
         self._reader.receipts.origins.setdefault(id(own), origin)
-        if self._writer in self._reader.others.waiting and not isinstance(own, Value):
-            # It comes back with what the reader writes.
+        if self._writer in self._reader.others.waiting:
             self._writer.receipts.counterparts.setdefault(id(origin), original)
-        return origin
 
     def _new_record(self, original: Any) -> Any:
         own = object.__new__(type(original))
@@ -197,7 +209,6 @@ def _copier(kind: type) -> _Copier | None:
     if kind in _CONSTANT:
         return None
     copiers: list[tuple[tuple[type, ...], _Copier]] = [
-        ((Atom,), Transfer._test),
         ((tuple, frozenset), Transfer._frozen),
         ((list, set), Transfer._collection),
         ((dict,), Transfer._mapping),
@@ -211,6 +222,12 @@ def _copier(kind: type) -> _Copier | None:
         ((*_CHANGING, *_RUN, CellType), Transfer._object),
     ]
     return next((copier for kinds, copier in copiers if set(kinds) & set(kind.__mro__)), None)
+
+
+def _rebuilt(items: tuple[Any, ...] | frozenset[Any], copies: list[Any]) -> Any:
+    if all(map(is_, copies, items)):
+        return items
+    return tuple.__new__(type(items), copies) if isinstance(items, tuple) else frozenset(copies)
 
 
 def _contents(original: object) -> list[tuple[str, Any]]:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 from splitlint.domain.doubts import Cap
 from splitlint.domain.events import Trace
 from splitlint.domain.rows import Rows
 from splitlint.interpreter.journal import Slot
+from splitlint.interpreter.values import Value
 from splitlint.libraries.context import Context, Writing
 from splitlint.libraries.frameworks.state import Command
 from splitlint.libraries.io.counterparts import match_modules
 from splitlint.libraries.io.transfer import Transfer
 
+_Item = TypeVar("_Item")
 # Scripts that prepare data take far fewer. Chains of trainings that pass on predictions take more.
 STEPS_OF_WRITERS = Cap(30_000, "steps in the scripts that write files")
 
@@ -20,8 +23,10 @@ STEPS_OF_WRITERS = Cap(30_000, "steps in the scripts that write files")
 def consult(reader: Context, command: Command) -> None:
     """Afterwards `writings` has what the script wrote, unless that script is still under way."""
     machine, lineup = reader.machine, reader.others.lineup
-    if command not in lineup and not _reuse(reader, command):
-        _run(reader, command)
+    if command not in lineup:
+        reader.others.started.add(command)
+        if not _reuse(reader, command):
+            _run(reader, command)
     writer = reader.others.writers[command] = lineup[command]
     if writer is not None:
         ours, theirs = machine.trace, writer.machine.trace
@@ -40,13 +45,35 @@ def borrow(reader: Context, name: str, is_wanted: Callable[[Writing], bool]) -> 
 
     A second run of that script would deal other rows than it holds itself.
     """
+    return bool(_lender(reader, name, lambda run: any(map(is_wanted, run.written[name]))))
+
+
+def borrowed_table(reader: Context, key: tuple[Hashable, str]) -> Value | None:
+    """What a script that waits for this one has stored in a database."""
+    lender = _lender(reader, key)
+    return _handed(lender, reader, lender.named_tables[key].content) if lender else None
+
+
+def _lender(
+    reader: Context, name: Hashable, fits: Callable[[Context], bool] = bool
+) -> Context | None:
     others = reader.others
-    for waiting in others.waiting:
-        if any(map(is_wanted, waiting.written.get(name, ()))):
-            others.lenders.append(waiting)
-            return True
-    others.sought.add(name)
-    return False
+    lender = next((run for run in others.waiting if _has_saved(run, name) and fits(run)), None)
+    if lender:
+        others.lenders.append(lender)
+    else:
+        others.sought.add(name)
+    return lender
+
+
+def _has_saved(run: Context, name: Hashable) -> bool:
+    return name in run.written or name in _stored_tables(run)
+
+
+def _stored_tables(run: Context) -> dict[tuple[Hashable, str], Value]:
+    """A database keeps them. The views of a session, which have no key, end with it."""
+    slots = run.named_tables.items()
+    return {key: slot.content for key, slot in slots if key[0] is not None and slot.content}
 
 
 def names_written(reader: Context) -> set[str]:
@@ -56,7 +83,7 @@ def names_written(reader: Context) -> set[str]:
 
 def writings(reader: Context, name: str) -> list[Writing]:
     writers = [each for each in _suppliers(reader) if name in each.written]
-    theirs = [each for writer in writers for each in _received(reader, writer, name)]
+    theirs = [each for writer in writers for each in _handed(writer, reader, writer.written[name])]
     return theirs + reader.written.get(name, [])
 
 
@@ -83,55 +110,57 @@ def _run(reader: Context, command: Command) -> None:
 
 
 def _reuse(reader: Context, command: Command) -> bool:
+    waiting, workspace = [reader, *reader.others.waiting], reader.machine.workspace
     for earlier in reader.others.kept.runs_of(command):
-        waiting = (reader, *reader.others.waiting)
-        if any(name in each.written for each in waiting for name in earlier.others.sought):
-            continue
         lineup = dict(reader.others.lineup)
-        if _would_repeat(earlier, command, lineup) and reader.machine.workspace.has_same_trees(
-            earlier.machine.workspace
+        if (
+            _needs_nothing_from(waiting, earlier)
+            and _would_repeat(earlier, command, lineup, waiting)
+            and workspace.has_same_trees(earlier.machine.workspace)
         ):
             reader.others.lineup.update(lineup)
             return True
     return False
 
 
-def _would_repeat(run: Context, command: Command, lineup: dict[Command, Context | None]) -> bool:
+def _needs_nothing_from(waiting: list[Context], run: Context) -> bool:
+    saved = (_has_saved(each, name) for each in waiting for name in run.others.sought)
+    return not run.others.lenders and not any(saved)
+
+
+def _would_repeat(
+    run: Context, command: Command, lineup: dict[Command, Context | None], waiting: list[Context]
+) -> bool:
     """Whether it would meet the same writers now. In a cycle, it matters which one began."""
-    lineup[command] = None
+    lineup[command], waiting = None, [run, *waiting]
     for asked, answer in run.others.writers.items():
-        if asked not in lineup and not (answer and _would_repeat(answer, asked, lineup)):
-            return False
-        if lineup[asked] is not answer:
+        if asked not in lineup and answer:
+            is_alike = asked in run.others.started or _needs_nothing_from(waiting, answer)
+            if not (is_alike and _would_repeat(answer, asked, lineup, waiting)):
+                return False
+        if asked not in lineup or lineup[asked] is not answer:
             return False
     lineup[command] = run
     return True
 
 
-def _transfer(writer: Context, reader: Context) -> Transfer:
+def _add_stored_tables(reader: Context, writer: Context) -> None:
+    for key, table in _stored_tables(writer).items():
+        slot = reader.named_tables.setdefault(_handed(writer, reader, key), Slot(None, born=0))
+        if slot.content is None:
+            reader.write(slot, _handed(writer, reader, table))
+
+
+def _handed(writer: Context, reader: Context, item: _Item) -> _Item:
+    """The reader's copy of something that the writer's run holds."""
     for each in (writer, *writer.others.steps):
         match_modules(each, reader)
     reader.has_expressions |= writer.has_expressions
-    return Transfer(writer, reader)
-
-
-def _add_stored_tables(reader: Context, writer: Context) -> None:
-    """A database keeps them. The views of a session, which have no key, end with it."""
-    for key, slot in writer.named_tables.items():
-        if key[0] is not None and slot.content:
-            copy = _transfer(writer, reader)
-            own = reader.named_tables.setdefault(copy(key), Slot(None, born=0))
-            if own.content is None:
-                reader.write(own, copy(slot.content))
-                _add_names(copy, writer.machine.trace, reader.machine.trace)
-
-
-def _received(reader: Context, writer: Context, name: str) -> list[Writing]:
-    transfer, written = _transfer(writer, reader), writer.written[name]
-    if not transfer.has_copied(written):
-        transfer(written)
+    transfer = Transfer(writer, reader)
+    if not transfer.has_copied(item):
+        transfer(item)
         _add_names(transfer, writer.machine.trace, reader.machine.trace)
-    return transfer(written)
+    return transfer(item)
 
 
 def _add_names(copy: Transfer, theirs: Trace, ours: Trace) -> None:

@@ -10,6 +10,7 @@ from splitlint.domain.table import Data
 from splitlint.interpreter.journal import Slot
 from splitlint.interpreter.values import LibraryName, Returned, Table, Unknown, Value, settled
 from splitlint.libraries.context import Context
+from splitlint.libraries.io.writer_runs import borrowed_table
 from splitlint.libraries.tables.coercion import as_data
 from splitlint.libraries.tables.loaded_rows import spelling
 
@@ -50,6 +51,7 @@ class Database:
     def table(self, name: str, identity: Hashable, site: Site) -> Data:
         context, key = self.context, ("table", self.key, identity)
         stored = self._slot(self.key, name).content or self._slot(None, name).content
+        stored = stored or borrowed_table(context, (self.key, name.lower()))
         if stored is None and self.sees_variables and key not in context.sources:
             stored = self._variable(name)
         if data := as_data(context, stored, site):

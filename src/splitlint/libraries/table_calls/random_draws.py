@@ -46,9 +46,9 @@ def seed(invocation: Invocation) -> Value:
     context, generator = invocation.context, invocation.receiver
     given = next(iter(invocation.call.values), None)
     if isinstance(generator, Generator):
-        context.write(generator.fresh_seed, given)
+        context.write(generator.random_state, given)
         return generator
-    context.write(context.fresh_seed, given)
+    context.write(context.random_state, given)
     return Unknown()
 
 
