@@ -3,6 +3,7 @@
 import inspect
 import random
 from collections import Counter
+from textwrap import indent
 
 import pytest
 
@@ -181,6 +182,9 @@ def shared(tools, fit="train, _ = parts()\n", score="_, test = parts()\n"):
         ('try:\n    EVEN = int(os.environ["EVEN"])\nexcept KeyError:\n    EVEN = 0', "EVEN"),
         ("NAMES = [acme.name()]", '"y" in NAMES'),
         ("", "len(df) > 1000"),
+        ("", "df.y.nunique() < 20"),
+        ("", "df.y.value_counts().min() >= 2"),
+        ("", "len(df.y.unique()) > 1"),
         ("CONFIG = acme.settings()", 'CONFIG["even"]'),
         ("class Config:\n    even = acme.flag()", "Config.even"),
         ('CONFIG = {"even": acme.flag()}', 'CONFIG["even"]'),
@@ -281,6 +285,40 @@ def test_reuse_changes_nothing_among_scripts_that_read_each_others_files(check, 
     results = check(**scripts), check(**dict(reversed(scripts.items())))
     monkeypatch.setattr(other_runs, "_KEPT_STEPS", -1)
     assert results == (check(**scripts),) * 2
+
+
+EITHER_SPLIT = """import os
+df = pd.read_csv("raw.csv")
+if os.getenv("EVEN"):
+    train, test = train_test_split(df, stratify=df.y)
+else:
+    train, test = {}
+train.to_csv("train.csv")
+test.to_csv("test.csv")
+"""
+
+
+@pytest.mark.parametrize(
+    ("otherwise", "expected"),
+    [("train_test_split(df)", []), ("df, train_test_split(df)[1]", ["SPL202"])],
+)
+@pytest.mark.parametrize("writers", [["prepare"], ["prepare", "prepare_again"]])
+def test_the_parts_of_a_split_come_from_one_path_of_one_script(check, otherwise, expected, writers):
+    scripts = dict.fromkeys(writers, EITHER_SPLIT.format(otherwise))
+    assert codes(check(**scripts, reader=study())) == expected
+
+
+def test_the_parts_stay_together_under_a_long_condition(check):
+    test = " or ".join(f'os.getenv("{name}") and os.getenv("{name}2")' for name in "ABC")
+    prepare = EITHER_SPLIT.format("train_test_split(df)").replace('os.getenv("EVEN")', test)
+    assert codes(check(prepare=prepare, reader=study())) == []
+
+
+def test_a_script_may_read_what_another_of_its_modes_wrote(check):
+    prepare, use = (
+        indent(e, "    ") for e in (EITHER_SPLIT.format("train_test_split(df)"), study())
+    )
+    assert codes(check(both=f"import sys\nif sys.argv[1]:\n{prepare}else:\n{use}")) == []
 
 
 def test_a_model_that_a_writer_fitted_is_not_the_one_in_the_readers_module(check):

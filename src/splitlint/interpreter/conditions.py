@@ -139,7 +139,7 @@ def _symbol(value: Value, depth: int = 0) -> Hashable:
         return _symbol(value.parent, depth + 1), value.key
     if value.made_by and inputs and not of_type(Noise, value.known):
         return value.made_by, inputs
-    return value.qualified or value.amount or value
+    return value.qualified or value.amount or value.definition or value
 
 
 class Identity:

@@ -80,6 +80,7 @@ class Unknown(Value):
     amount: Amount | None = None
     made_by: str | None = None
     source: Source | None = None
+    definition: Hashable = None
     operator = ""
     parent: Value | None = None
     key: Hashable = None
@@ -163,6 +164,16 @@ class Quantity(Unknown):
     ) -> None:
         super().__init__(known, inputs=inputs)
         self.amount = amount
+
+
+class Statistic(Unknown):
+    """A figure of a table. Those with equal definitions are equal."""
+
+    __slots__ = ("definition",)
+
+    def __init__(self, definition: Hashable, known: Facts) -> None:
+        super().__init__(known)
+        self.definition = definition
 
 
 class Condition(Unknown):

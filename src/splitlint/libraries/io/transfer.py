@@ -13,6 +13,8 @@ from operator import is_
 from types import CellType, FunctionType, MethodType, NoneType
 from typing import Any, TypeVar
 
+from libcst import CSTNode
+
 from splitlint.domain.clock import now
 from splitlint.domain.doubts import Doubt
 from splitlint.domain.events import Event
@@ -32,6 +34,7 @@ from splitlint.interpreter.values import Const, Length, Option, Text, Unknown, V
 from splitlint.libraries.context import Context, Invocation
 from splitlint.libraries.io.other_runs import Copies
 from splitlint.libraries.specs.schema import CallModel
+from splitlint.syntax.parsed import ParsedFile
 
 _Item = TypeVar("_Item")
 _Copier = Callable[["Transfer", Any], Any]
@@ -40,7 +43,7 @@ _RECORDS = (Source, Split, Part, Event, Loop)
 _CHANGING = (Value, Slot, Scope, Alternatives, Invocation, Packed, Weighted)
 _CONSTANT = (Site, Doubt, CallModel, Const, Length)
 _RUN = (Context, Machine, Semantics)  # For each of these, the reader has its own.
-_LITERALS = (str, int, float, NoneType)
+_LITERALS = (str, int, float, NoneType, CSTNode, ParsedFile)
 _CLOCKED = ("born", "ended", "when")
 
 

@@ -8,12 +8,13 @@ from splitlint.domain.conditional_facts import unconditional
 from splitlint.domain.doubts import Cap, Doubts, Reason
 from splitlint.domain.events import Usage, models_behind
 from splitlint.domain.facts import Noise, of_type
-from splitlint.domain.guards import ALWAYS
+from splitlint.domain.guards import ALWAYS, Guard, any_of
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell
-from splitlint.interpreter.paths import Alternatives
+from splitlint.interpreter.paths import Alternatives, Guarded
+from splitlint.interpreter.paths import Path as Paths
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Text, Value, settled
 from splitlint.libraries.context import Context, Invocation, Writing, handles
 from splitlint.libraries.frameworks.stages import commands_near
@@ -35,8 +36,10 @@ from splitlint.libraries.io.writer_runs import (
     writings,
 )
 from splitlint.libraries.specs.roles import Role, Trait
+from splitlint.syntax.parsed import ParsedFile
 
 _WRITERS = Cap(4, "places that write one file")
+_MOST_TESTS = 3  # A longer condition becomes one question, or joins would soon drop its tables.
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -119,17 +122,40 @@ def _from_another_run(context: Context, path: str) -> Value | None:
             last = [*(old for old in last if not _overwrites(each, old)), each]
     if not last or machine.note_cap(_WRITERS, len({each.site.node for each in last})):
         return None
-    options, others = [], ALWAYS
-    for each in last[-_WRITERS.limit :]:
-        wrote = others if each is last[-1] else others & machine.path.diagram.ask((path, each))
-        options.append((wrote, each.value))
-        others &= ~wrote
+    options = _options(machine.path, last[-_WRITERS.limit :])
     return _without_guards(Alternatives(machine.path, options, born=0).pick())
 
 
+def _options(paths: Paths, last: list[Writing]) -> list[Guarded]:
+    """Files that belong together, like the parts of a split, come from one path of one script."""
+    scripts = list(dict.fromkeys(map(_script_of, last)))
+    guards, others = {}, ALWAYS
+    for script in scripts:
+        left = others if script is scripts[-1] else others & paths.diagram.ask(("last", script))
+        others &= ~left
+        own = [each for each in last if _script_of(each) is script]
+        for each in reversed(own):
+            guards[each] = left if each is own[0] else left & _is_last_of(own, each, paths)
+            left &= ~guards[each]
+    return [(guards[each], each.value) for each in last]
+
+
+def _is_last_of(writings: list[Writing], writing: Writing, paths: Paths) -> Guard:
+    """The reader's own path does not decide it: the writer may have run with other options."""
+    guard = writing.guard.among(any_of(each.guard for each in writings))
+    present = paths.case.entry if paths.case else paths.guard
+    is_open = present.agrees(guard) and present.agrees(~guard)
+    if is_open and guard.size <= _MOST_TESTS:
+        return guard
+    return paths.diagram.ask(writing if guard is ALWAYS else guard)
+
+
+def _script_of(writing: Writing) -> ParsedFile:
+    return (writing.site.callers() or [writing.site])[0].file
+
+
 def _overwrites(later: Writing, earlier: Writing) -> bool:
-    scripts = [(each.site.callers() or [each.site])[0].file for each in (later, earlier)]
-    return scripts[0] is scripts[1] and earlier.guard.implies(later.guard)
+    return _script_of(later) is _script_of(earlier) and earlier.guard.implies(later.guard)
 
 
 def _is_made_up(value: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from typing import Literal
 
 from splitlint.domain.doubts import Doubts, Reason, doubt
@@ -15,6 +16,7 @@ from splitlint.interpreter.values import (
     Const,
     Quantity,
     Seq,
+    Statistic,
     Table,
     Unknown,
     Value,
@@ -106,8 +108,9 @@ def summary(invocation: Invocation) -> Value | None:
     ):
         return unknown_result(invocation.name, invocation.call.values or [subject])
     data = subject_data(invocation)
-    if data is None:
-        return Unknown(facts_of([subject, *invocation.others]))
+    if data is None:  # `y.value_counts().min()`
+        inner = subject.definition if isinstance(subject, Unknown) else None
+        return _figure(invocation, inner, facts_of([subject, *invocation.others]))
     if data.window:
         is_opening = invocation.name == "first"  # It is known when its period starts.
         data = data._replace(by_facts=NO_FACTS) if is_opening else data
@@ -131,7 +134,15 @@ def summary(invocation: Invocation) -> Value | None:
     if of_type(Evaluation, data.facts):
         return Unknown(facts | frozenset(of_type(Evaluation, data.facts)), site=invocation.site)
     paired = tables_in(invocation.others)
-    return Unknown(facts | learn(invocation, data, labels=paired[0] if paired else None))
+    facts |= learn(invocation, data, labels=paired[0] if paired else None)
+    return _figure(invocation, (data.rows, data.name), facts)
+
+
+def _figure(invocation: Invocation, subject: Hashable, facts: Facts) -> Unknown:
+    """`if y.nunique() > 9:` in a helper goes one way, however often that is given these rows."""
+    if subject is None or invocation.context.machine.loops:
+        return Unknown(facts)
+    return Statistic((invocation.site.node, subject), facts)
 
 
 def subject_inputs(subject: Value) -> tuple[Value, ...]:
