@@ -248,6 +248,9 @@ def test_two_writers_share_a_module_that_their_reader_does_not_import(check):
         ("np.random.seed(4)", "", []),
         ("", "", ["SPL202"]),
         ("np.random.seed(4)", "parts()", ["SPL202"]),
+        ("np.random.seed(None)", "", ["SPL202"]),
+        ("import torch\ntorch.manual_seed(4)", "", ["SPL202"]),
+        ("import torch\nnp.random.seed(4)\ntorch.manual_seed(4)", "", []),
     ],
 )
 def test_a_global_seed_fixes_each_later_draw_by_its_turn(check, seed, more, expected):
@@ -312,6 +315,32 @@ def test_the_parts_stay_together_under_a_long_condition(check):
     test = " or ".join(f'os.getenv("{name}") and os.getenv("{name}2")' for name in "ABC")
     prepare = EITHER_SPLIT.format("train_test_split(df)").replace('os.getenv("EVEN")', test)
     assert codes(check(prepare=prepare, reader=study())) == []
+
+
+def test_a_writer_may_have_run_with_other_options_than_its_reader(check):
+    start = "import os\n" + READ + "train, test = train_test_split(df, random_state=1)\n"
+    fit = f'if os.getenv("MODE") == "train":\n    train = df\n    {FIT}else:\n    {FIT}'
+    score = (
+        'model = joblib.load("model.pkl")\n'
+        'if os.getenv("MODE") == "test":\n    print(model.score(test[["a"]], test.y))\n'
+    )
+    assert codes(check(fit=start + fit, score=start + score)) == ["SPL202"]
+
+
+def test_a_module_that_only_the_writer_imports_writes_nothing_for_the_reader(check):
+    score = 'model, test = joblib.load("model.pkl"), pd.read_csv("test.csv")\n'
+    score += 'print(model.score(test[["a"]], test.y))\n'
+    assert codes(check(tools=CLEAN, fit="from tools import train\n" + FIT, score=score)) == []
+
+
+def test_a_statistic_is_asked_anew_once_its_table_has_changed(check):
+    script = READ + (
+        "def gaps(t):\n    return t.isna().sum().sum()\n"
+        "if gaps(df):\n    df.fillna(df.mean(), inplace=True)\n"
+        "if gaps(df):\n    raise ValueError\n"
+        "a, b = train_test_split(df)\n"
+    )
+    assert codes(check(script=script + study().partition("\n")[2])) == ["SPL102"]
 
 
 def test_a_script_may_read_what_another_of_its_modes_wrote(check):

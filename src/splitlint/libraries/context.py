@@ -72,7 +72,8 @@ class Context:
         self.experiment: Slot[Value | None] = Slot(None)  # What the last `setup(data)` made.
         self.wiring = Wiring()
         self.library_calls: dict[cst.Call, dict[str, LibraryCall]] = {}  # By node, then by name.
-        self.random_state: Slot[Value | None] = Slot(None)  # The global generator's.
+        self.fresh_seed: Slot[Value | None] = Slot(None)  # Set globally, and not yet drawn from.
+        self.stream: Slot[Value | None] = Slot(None)  # Of NumPy's global generator.
 
     def record(self, event: _Event, site: Site, doubts: Doubts = NO_DOUBTS) -> _Event:
         return self.machine.trace.record(event, site, self.machine.repeats, doubts)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from splitlint.domain.facts import Noise, of_type
@@ -41,7 +42,18 @@ def match_modules(writer: Context, reader: Context) -> None:
             own = reader.machine.modules.get(path)
             if not is_script or (own and own.scope and path != writer.machine.script):
                 matched.add(module.scope)
-                _match(reader, module.scope, module_scope(reader.machine, module.path))
+                _match(reader, module.scope, _loaded(reader, module.path))
+
+
+def _loaded(reader: Context, path: Path) -> Scope:
+    """A module that the reader has not imported writes nothing for it."""
+    if path in reader.machine.modules:
+        return module_scope(reader.machine, path)
+    saved = reader.written, reader.on_disk, reader.named_tables
+    reader.written, reader.on_disk, reader.named_tables = {}, {}, {}
+    scope = module_scope(reader.machine, path)
+    reader.written, reader.on_disk, reader.named_tables = saved
+    return scope
 
 
 def _match(reader: Context, theirs: object, ours: object) -> None:

@@ -45,24 +45,22 @@ def borrow(reader: Context, name: str, is_wanted: Callable[[Writing], bool]) -> 
 
     A second run of that script would deal other rows than it holds itself.
     """
-    return bool(_lender(reader, name, lambda run: any(map(is_wanted, run.written[name]))))
+    wrote = (run for run in reader.others.waiting if any(map(is_wanted, run.written.get(name, ()))))
+    return _note_lender(reader, name, next(wrote, None)) is not None
 
 
 def borrowed_table(reader: Context, key: tuple[Hashable, str]) -> Value | None:
     """What a script that waits for this one has stored in a database."""
-    lender = _lender(reader, key)
+    stored = (run for run in reader.others.waiting if key in _stored_tables(run))
+    lender = _note_lender(reader, key, next(stored, None))
     return _handed(lender, reader, lender.named_tables[key].content) if lender else None
 
 
-def _lender(
-    reader: Context, name: Hashable, fits: Callable[[Context], bool] = bool
-) -> Context | None:
-    others = reader.others
-    lender = next((run for run in others.waiting if _has_saved(run, name) and fits(run)), None)
+def _note_lender(reader: Context, name: Hashable, lender: Context | None) -> Context | None:
     if lender:
-        others.lenders.append(lender)
+        reader.others.lenders.append(lender)
     else:
-        others.sought.add(name)
+        reader.others.sought.add(name)
     return lender
 
 

@@ -8,13 +8,12 @@ from splitlint.domain.conditional_facts import unconditional
 from splitlint.domain.doubts import Cap, Doubts, Reason
 from splitlint.domain.events import Usage, models_behind
 from splitlint.domain.facts import Noise, of_type
-from splitlint.domain.guards import ALWAYS, Guard, any_of
+from splitlint.domain.guards import ALWAYS, Diagram, Guard, any_of
 from splitlint.domain.sites import Site
 from splitlint.domain.text_patterns import GAP
 from splitlint.hints.row_names import purpose
 from splitlint.interpreter.journal import Cell
 from splitlint.interpreter.paths import Alternatives, Guarded
-from splitlint.interpreter.paths import Path as Paths
 from splitlint.interpreter.values import NONE, Dict, Seq, Table, Text, Value, settled
 from splitlint.libraries.context import Context, Invocation, Writing, handles
 from splitlint.libraries.frameworks.stages import commands_near
@@ -39,7 +38,6 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.syntax.parsed import ParsedFile
 
 _WRITERS = Cap(4, "places that write one file")
-_MOST_TESTS = 3  # A longer condition becomes one question, or joins would soon drop its tables.
 _WEIGHTS = (".pth", ".ckpt", ".h5", ".hdf5", ".keras")  # Not worth running their writer for.
 
 
@@ -122,32 +120,28 @@ def _from_another_run(context: Context, path: str) -> Value | None:
             last = [*(old for old in last if not _overwrites(each, old)), each]
     if not last or machine.note_cap(_WRITERS, len({each.site.node for each in last})):
         return None
-    options = _options(machine.path, last[-_WRITERS.limit :])
+    options = _options(machine.path.diagram, last[-_WRITERS.limit :])
     return _without_guards(Alternatives(machine.path, options, born=0).pick())
 
 
-def _options(paths: Paths, last: list[Writing]) -> list[Guarded]:
+def _options(diagram: Diagram, last: list[Writing]) -> list[Guarded]:
     """Files that belong together, like the parts of a split, come from one path of one script."""
     scripts = list(dict.fromkeys(map(_script_of, last)))
     guards, others = {}, ALWAYS
     for script in scripts:
-        left = others if script is scripts[-1] else others & paths.diagram.ask(("last", script))
+        left = others if script is scripts[-1] else others & diagram.ask(("last", script))
         others &= ~left
         own = [each for each in last if _script_of(each) is script]
         for each in reversed(own):
-            guards[each] = left if each is own[0] else left & _is_last_of(own, each, paths)
+            guards[each] = left if each is own[0] else left & _took_path(diagram, each, own)
             left &= ~guards[each]
     return [(guards[each], each.value) for each in last]
 
 
-def _is_last_of(writings: list[Writing], writing: Writing, paths: Paths) -> Guard:
-    """The reader's own path does not decide it: the writer may have run with other options."""
-    guard = writing.guard.among(any_of(each.guard for each in writings))
-    present = paths.case.entry if paths.case else paths.guard
-    is_open = present.agrees(guard) and present.agrees(~guard)
-    if is_open and guard.size <= _MOST_TESTS:
-        return guard
-    return paths.diagram.ask(writing if guard is ALWAYS else guard)
+def _took_path(diagram: Diagram, writing: Writing, rivals: list[Writing]) -> Guard:
+    """A question of its own, as the writer may have run with other options than the reader."""
+    guard = writing.guard.among(any_of(each.guard for each in rivals))
+    return diagram.ask(writing if guard is ALWAYS else guard)
 
 
 def _script_of(writing: Writing) -> ParsedFile:

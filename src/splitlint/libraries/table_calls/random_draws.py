@@ -19,7 +19,7 @@ from splitlint.libraries.specs.roles import Role, Trait
 from splitlint.libraries.tables.assignment import update
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.libraries.tables.row_selection import length, positions, shuffled, take_span
-from splitlint.libraries.tables.seeds import Generator
+from splitlint.libraries.tables.seeds import Generator, Stream
 
 
 @handles(Role.COUNT_UP)
@@ -46,9 +46,12 @@ def seed(invocation: Invocation) -> Value:
     context, generator = invocation.context, invocation.receiver
     given = next(iter(invocation.call.values), None)
     if isinstance(generator, Generator):
-        context.write(generator.random_state, given)
+        context.write(generator.fresh_seed, given)
         return generator
-    context.write(context.random_state, given)
+    context.write(context.fresh_seed, given)
+    if invocation.has(Trait.ARRAY):
+        number = constant(given)
+        context.write(context.stream, Unknown() if number is None else Stream(number))
     return Unknown()
 
 

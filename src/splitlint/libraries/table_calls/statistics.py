@@ -23,6 +23,7 @@ from splitlint.interpreter.values import (
     constant,
     facts_of,
     items_of,
+    key_of,
     text_of,
 )
 from splitlint.libraries.context import Invocation, handles
@@ -135,14 +136,14 @@ def summary(invocation: Invocation) -> Value | None:
         return Unknown(facts | frozenset(of_type(Evaluation, data.facts)), site=invocation.site)
     paired = tables_in(invocation.others)
     facts |= learn(invocation, data, labels=paired[0] if paired else None)
-    return _figure(invocation, (data.rows, data.name), facts)
+    return _figure(invocation, (data.rows, data.name, data.facts), facts)
 
 
 def _figure(invocation: Invocation, subject: Hashable, facts: Facts) -> Unknown:
-    """`if y.nunique() > 9:` in a helper goes one way, however often that is given these rows."""
+    """`if y.nunique() > 9:` in a helper goes one way, however often that is given this table."""
     if subject is None or invocation.context.machine.loops:
         return Unknown(facts)
-    return Statistic((invocation.site.node, subject), facts)
+    return Statistic((invocation.site.node, subject, *map(key_of, invocation.others)), facts)
 
 
 def subject_inputs(subject: Value) -> tuple[Value, ...]:

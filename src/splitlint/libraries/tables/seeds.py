@@ -3,56 +3,58 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from math import inf
 
 from splitlint.domain.facts import Noise, of_type
 from splitlint.domain.loop_counters import Counter, counter_in
 from splitlint.domain.sites import Site
 from splitlint.interpreter.journal import Slot
-from splitlint.interpreter.values import Returned, Unknown, Value, constant, each_value
+from splitlint.interpreter.values import Returned, Unknown, Value, constant
 from splitlint.libraries.context import Context
 
 
 class Generator(Returned):
     """A random generator object. It is no seed: each draw moves it on."""
 
-    __slots__ = ("random_state",)
+    __slots__ = ("fresh_seed",)
 
     def __init__(self, made_by: str, seed: Value | None, site: Site) -> None:
         super().__init__(made_by, site=site)
-        self.random_state: Slot[Value | None] = Slot(seed)
+        self.fresh_seed: Slot[Value | None] = Slot(seed)  # Until it is drawn from.
 
 
-class Advanced(Value):
-    """The state of a seeded generator that has been drawn from. Before that, it is the seed."""
+class Stream(Value):
+    """A generator's state: a constant seed, and the statements that have drawn since."""
 
-    __slots__ = ("draws", "seed")
+    __slots__ = ("history",)
 
-    def __init__(self, seed: Value, draws: int) -> None:
-        self.seed, self.draws = seed, draws
+    def __init__(self, history: Hashable) -> None:
+        self.history = history
 
 
 def seed_family(context: Context, seed: Value | None) -> Hashable:
     """Equal for draws that may well come out the same; None for one that is its own."""
-    slot = seed.random_state if isinstance(seed, Generator) else context.random_state
-    if state := _present(slot):
-        origin, draws = (state.seed, state.draws) if isinstance(state, Advanced) else (state, 0)
-        context.write(slot, Advanced(origin, draws + 1))
-    return family_of(state if seed is None or isinstance(seed, Generator) else seed)
+    state = seed.fresh_seed if isinstance(seed, Generator) else context.fresh_seed
+    if fresh := state.content:
+        context.write(state, None)
+    if seed is None:
+        history = _drawn_from_stream(context)
+        return family_of(fresh) or history
+    return family_of(fresh if isinstance(seed, Generator) else seed)
 
 
-def _present(state: Slot[Value | None]) -> Value | None:
-    """Where paths differ: a seed that one has not drawn from, or else the furthest state."""
-    options = each_value(state.content) if state.content else []
-    return max(options, key=lambda each: getattr(each, "draws", inf), default=None)
+def _drawn_from_stream(context: Context) -> Hashable:
+    """After one seed, the same code makes the same draws. None once paths have drawn apart."""
+    if not isinstance(stream := context.stream.content, Stream):
+        return None
+    history = stream.history, context.machine.frame.statement
+    context.write(context.stream, Stream(history))
+    return history
 
 
 def family_of(seed: Value | None) -> Hashable:
     """Seeds that we do not know may be equal, unless they are drawn or change with a loop."""
     if isinstance(seed, Generator):
-        return family_of(_present(seed.random_state))
-    if isinstance(seed, Advanced):
-        return family_of(seed.seed), seed.draws
+        return family_of(seed.fresh_seed.content)
     if seed is None:
         return None
     if isinstance(seed, Unknown) and of_type(Noise, seed.known):
