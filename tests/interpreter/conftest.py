@@ -15,6 +15,7 @@ from splitlint.engine.core import Checker
 from splitlint.interpreter.entry_points import Interpreter
 from splitlint.interpreter.values import NONE, Const, Seq, Table, Text
 from splitlint.libraries.dispatch.library_semantics import Meaning
+from splitlint.libraries.io.other_runs import KeptRuns
 from splitlint.libraries.specs.catalogue import catalogue
 from splitlint.libraries.tables.coercion import as_data, tables_in
 from splitlint.sources.document import Document
@@ -94,7 +95,7 @@ def run(tmp_path):
         file = parse(Document.from_text(tmp_path / "main.py", PRELUDE + dedent(code)))
         assert not file.problems
         machine = Interpreter(Workspace(file, Checker().inquiry(Settings()), Trees()))
-        Probe(machine, catalogue(()), Task(), ())
+        Probe(machine, catalogue(()), Task(), (), KeptRuns())
         machine.run_script(file)
         return machine
 

@@ -15,7 +15,7 @@ from splitlint.analysis.diagnosis import Diagnosis, RuleFunction
 from splitlint.analysis.merging import one_for_each_cause
 from splitlint.analysis.questions import Question, open_questions
 from splitlint.analysis.severity import graded
-from splitlint.base.catalog import all_rules
+from splitlint.base.catalog import all_rules, is_leak
 from splitlint.base.stubs import Stub
 from splitlint.base.task import Task
 from splitlint.domain.sites import Site
@@ -52,7 +52,7 @@ class Analysis(NamedTuple):
 @cache
 def _rules() -> list[RuleFunction]:
     """The `check` function of the module named after each rule."""
-    rules = (rule for rule in all_rules().values() if rule.family != "tool")
+    rules = (rule for rule in all_rules().values() if is_leak(rule.code))
     modules = (f"splitlint.rules.{rule.family}.{rule.name.replace('-', '_')}" for rule in rules)
     return [import_module(module).check for module in modules]
 

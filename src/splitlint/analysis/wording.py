@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+import libcst as cst
+
 from splitlint.analysis.assessments import Assessment
 from splitlint.analysis.diagnosis import Note
 from splitlint.domain.events import Learn, Training
@@ -71,12 +73,16 @@ def subject(site: Site) -> str:
     return quoted(site.subject())
 
 
+def callee(site: Site) -> str:
+    """The last name of what is called here, or "" if this is no call."""
+    function = site.node.func if isinstance(site.node, cst.Call) else None
+    function = function.attr if isinstance(function, cst.Attribute) else function
+    return function.value if isinstance(function, cst.Name) else ""
+
+
 def class_of(made_at: Site, name: str) -> str:
     """As it is spelled, or else the library's `name`, as for `instantiate(config)`."""
-    function = getattr(made_at.node, "func", None)
-    spelled = getattr(getattr(function, "attr", function), "value", None)
-    if not isinstance(spelled, str):
-        return name
+    spelled = callee(made_at) or name
     return name if name[:1].isupper() and not spelled[:1].isupper() else spelled
 
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 import libcst as cst
 
 from splitlint.analysis.queries.targets import shown
-from splitlint.analysis.wording import called, class_of, quoted, subject
+from splitlint.analysis.wording import called, callee, class_of, quoted, subject
 from splitlint.base.findings import Location
 from splitlint.domain.events import Evaluation, Learn, Score
 from splitlint.domain.rows import Rows, Source, Split
@@ -40,13 +40,6 @@ def sentence_case(clause: str) -> str:
 def new_ones(*columns: str | None) -> str:
     named = [shown(column) for column in columns if column]
     return f"new values of {listed(named)}" if named else "new entities"
-
-
-def callee(site: Site) -> str:
-    """The last name of what is called here, or "" if this is no call."""
-    function = site.node.func if isinstance(site.node, cst.Call) else None
-    function = function.attr if isinstance(function, cst.Attribute) else function
-    return function.value if isinstance(function, cst.Name) else ""
 
 
 def model_name(evaluation: Evaluation) -> str:

@@ -37,3 +37,8 @@ def all_rules() -> dict[str, Rule]:
     """Every rule by its code, in order."""
     rules = (Rule(*page.stem.split("-", 1)) for page in sorted(KNOWLEDGE.glob("SPL*.md")))
     return {rule.code: rule for rule in rules}
+
+
+def is_leak(code: str) -> bool:
+    """False for the rules about the check itself, such as a file that was not analysed."""
+    return all_rules()[code].family != "tool"

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from splitlint.base.catalog import all_rules
+from splitlint.base.catalog import all_rules, is_leak
 from splitlint.base.findings import Edit, Finding, Fix, Location
 from splitlint.config.settings import Settings
 from splitlint.engine.core import Checker, is_wanted
@@ -238,7 +238,7 @@ def _family(finding: Finding) -> str:
 
 def _was_hidden(finding: Finding, fixed: list[Finding]) -> bool:
     """Rows that were trained on are no holdout, so other leaks into them show only afterwards."""
-    is_other_leak = finding.code != _OVERLAP and _family(finding) != "tool"
+    is_other_leak = finding.code != _OVERLAP and is_leak(finding.code)
     return is_other_leak and all(each.code == _OVERLAP for each in fixed)
 
 

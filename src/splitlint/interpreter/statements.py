@@ -139,7 +139,7 @@ class Statements(Expressions):
             self.semantics.set_item(owner, key, value, self.site(target))
             self.effort.note(settled(owner), self.steps_taken)
         elif type(owner) is Dict:
-            self.semantics.entry_changed(owner, key)
+            self.semantics.entry_changed(owner)
 
     def _unpack(self, target: cst.Tuple | cst.List, value: Value) -> None:
         targets = target.elements

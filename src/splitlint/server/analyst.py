@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from splitlint.base.catalog import all_rules
+from splitlint.base.catalog import is_leak
 from splitlint.base.findings import Finding
 from splitlint.config.resolver import Resolver
 from splitlint.config.settings import ConfigError
@@ -69,7 +69,7 @@ class Analyst:
         outcome = self._timed(lambda: self._check(path, buffers), buffers)
         if isinstance(outcome, Failure):
             return CheckedBuffer([])
-        leaks = [each for each in outcome.findings if all_rules()[each.code].family != "tool"]
+        leaks = [each for each in outcome.findings if is_leak(each.code)]
         return CheckedBuffer(leaks, outcome.suppressed, reads=outcome.reads)
 
     def planner(self, buffers: Mapping[Path, Buffer]) -> Checker:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from pathlib import Path
 
-from splitlint.base.catalog import all_rules
+from splitlint.base.catalog import is_leak
 from splitlint.base.findings import Finding, Location
 from splitlint.engine.merging import merged
 from splitlint.server.analyst import CheckedBuffer
@@ -122,7 +122,7 @@ def _steady(shown: list[Finding], outcome: CheckedBuffer, moment: Moment) -> lis
 
 
 def _is_tool(finding: Finding) -> bool:
-    return all_rules()[finding.code].family == "tool"
+    return not is_leak(finding.code)
 
 
 def _matcher(findings: Iterable[Finding]) -> Callable[[Finding], bool]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from splitlint.base.catalog import all_rules
+from splitlint.base.catalog import all_rules, is_leak
 from splitlint.base.findings import Finding
 from splitlint.engine.suppression import codes_named
 from splitlint.output.text import printable
@@ -25,7 +25,7 @@ async def hover(cursor: SelectedText, session: Session, view: View) -> types.Hov
     codes = named or sorted({finding.code for finding in touched})
     if not codes:
         return None
-    leaks = [each for each in touched if all_rules()[each.code].family != "tool"]
+    leaks = [each for each in touched if is_leak(each.code)]
     planned = leaks and await with_mender(session, buffer, lambda mender: mender.planned(leaks))
     notes = (_about_fix(each, buffer.path) for each in planned or ())
     parts = [*dict.fromkeys(filter(None, notes)), *map(_explanation, codes)]

@@ -7,12 +7,11 @@ from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
 
 from splitlint.analysis.coverage import Loss
-from splitlint.analysis.wording import quoted, subject
+from splitlint.analysis.wording import callee, quoted, subject
 from splitlint.audit.cases import AuditCase, part_shape
 from splitlint.audit.designs import merged
 from splitlint.audit.display_names import (
     at,
-    callee,
     listed,
     rows_name,
     short_step_name,

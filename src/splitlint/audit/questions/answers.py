@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from splitlint.analysis.confidence import sentence
 from splitlint.analysis.coverage import Loss
+from splitlint.analysis.wording import callee
 from splitlint.audit.cases import AuditCase
-from splitlint.audit.display_names import at, callee
+from splitlint.audit.display_names import at
 from splitlint.audit.questions.final_assessment import assessment_points
 from splitlint.audit.questions.learned_steps import learned_steps
 from splitlint.audit.questions.score_meaning import meaning

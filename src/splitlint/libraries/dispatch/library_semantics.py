@@ -44,9 +44,9 @@ class Meaning(Configured, Walking):
         catalogue: Catalogue,
         task: Task,
         stubs: tuple[Stub, ...],
-        kept: KeptRuns[Context] | None = None,
+        kept: KeptRuns[Context],
     ) -> None:
-        others = OtherRuns(kept or KeptRuns(), self._another)
+        others = OtherRuns(kept, self._another)
         self.context = Context(machine, catalogue, task, stubs, others)
         machine.semantics = self
 

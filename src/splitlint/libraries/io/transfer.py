@@ -1,7 +1,7 @@
-"""Copies values from the finished run of one script into the run of another.
+"""Copies values from the run of one script into the run of another.
 
 A run changes the values that it holds, even by naming them. So each reader gets its own copy, and
-the writer's run stays as it ended, for the next.
+the writer's run stays as it is, for the next.
 """
 
 from __future__ import annotations

@@ -64,10 +64,6 @@ def _note_lender(reader: Context, name: Hashable, lender: Context | None) -> Con
     return lender
 
 
-def _has_saved(run: Context, name: Hashable) -> bool:
-    return name in run.written or name in _stored_tables(run)
-
-
 def _stored_tables(run: Context) -> dict[tuple[Hashable, str], Value]:
     """A database keeps them. The views of a session, which have no key, end with it."""
     slots = run.named_tables.items()
@@ -122,8 +118,8 @@ def _reuse(reader: Context, command: Command) -> bool:
 
 
 def _needs_nothing_from(waiting: list[Context], run: Context) -> bool:
-    saved = (_has_saved(each, name) for each in waiting for name in run.others.sought)
-    return not run.others.lenders and not any(saved)
+    saved = (name for each in waiting for name in (*each.written, *_stored_tables(each)))
+    return not run.others.lenders and run.others.sought.isdisjoint(saved)
 
 
 def _would_repeat(

@@ -57,11 +57,11 @@ class Configured(Wired):
         if type(owner) is Dict:
             self.context.machine.semantics.name(value, name)
             containers.set_item(self.context.machine, owner, Const(name), value)
-            self.entry_changed(owner, Const(name))
+            self.entry_changed(owner)
         else:
             super().set_attribute(owner, name, value, site)
 
-    def entry_changed(self, owner: Value, key: Value) -> None:
+    def entry_changed(self, owner: Value) -> None:
         if config := self._loading.interpolated.get(owner):
             from splitlint.libraries.settings.interpolation import resolve_again
 
